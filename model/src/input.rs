@@ -1,0 +1,213 @@
+//! What a step takes.
+
+use serde::{Deserialize, Serialize};
+
+use crate::SEATS;
+
+/// One call of the function.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Step {
+    pub start: Start,
+    pub tics: Vec<Tic>,
+    /// Return the state after this many tics instead of after all of them.
+    pub state_at: Option<u32>,
+    /// The seat whose picture, sounds and effects are returned.
+    pub view: u8,
+    /// Whether to draw a frame.
+    pub draw: bool,
+    pub observe: Observe,
+}
+
+/// Where a step begins.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Start {
+    New(NewGame),
+    State(Vec<u8>),
+}
+
+impl Default for Start {
+    fn default() -> Self {
+        Self::New(NewGame::default())
+    }
+}
+
+/// The rules of a game, fixed when it starts.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct NewGame {
+    /// Without a map the game starts at the title screen.
+    pub map: Option<String>,
+    /// 1 to 5.
+    pub skill: u8,
+    /// Seats `0..players` are taken.
+    pub players: u8,
+    pub mode: Mode,
+    pub nomonsters: bool,
+    pub fast: bool,
+    pub respawn: bool,
+    /// The starting random index. Vanilla's is 0.
+    pub seed: u8,
+    /// Round turns as a vanilla demo must, so that the run can be exported.
+    pub record: bool,
+    /// Multiplayer rules. By default, on with more than one player.
+    pub netgame: Option<bool>,
+    /// A deathmatch level ends when someone has this many frags; 0 for never.
+    pub frag_limit: u16,
+    /// A netgame's level ends after this many minutes; 0 for never.
+    pub time_limit: u16,
+}
+
+impl Default for NewGame {
+    fn default() -> Self {
+        Self {
+            map: None,
+            skill: 3,
+            players: 1,
+            mode: Mode::Coop,
+            nomonsters: false,
+            fast: false,
+            respawn: false,
+            seed: 0,
+            record: false,
+            netgame: None,
+            frag_limit: 0,
+            time_limit: 0,
+        }
+    }
+}
+
+/// The discriminants are those of a demo's header.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Mode {
+    #[default]
+    Coop = 0,
+    Deathmatch = 1,
+    Altdeath = 2,
+}
+
+impl Mode {
+    /// Every mode, indexed by its discriminant.
+    pub const ALL: [Self; 3] = [Self::Coop, Self::Deathmatch, Self::Altdeath];
+}
+
+/// The input of one tic, or of `repeat` tics in a row.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Tic {
+    pub repeat: u32,
+    /// Each with its seat. They apply on the first of the tics.
+    pub events: Vec<(u8, Event)>,
+    /// These apply on each of the tics. `None` is built from that seat's events.
+    pub cmds: [Option<Cmd>; SEATS],
+    /// Bit `n` seats player `n` on the first of the tics, after `leave`. Netgames only.
+    pub join: u8,
+    /// Bit `n` frees seat `n` on the first of the tics. Netgames only.
+    pub leave: u8,
+}
+
+impl Default for Tic {
+    fn default() -> Self {
+        Self { repeat: 1, events: Vec::new(), cmds: [None; SEATS], join: 0, leave: 0 }
+    }
+}
+
+/// DOOM's own tic command.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Cmd {
+    pub forward: i8,
+    pub side: i8,
+    pub turn: i16,
+    pub buttons: u8,
+}
+
+/// Something a player did.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Event {
+    Down(Action),
+    Up(Action),
+    /// Right and forward. One unit to the right turns by 8 of a command's `turn`.
+    Mouse(i16, i16),
+    /// An analogue stick, right and forward, each from -100 to 100. It stays until the next one.
+    Stick(i8, i8),
+    /// Typed characters: cheats, a save's name, `y` and `n`, the automap's letters.
+    Text(String),
+    /// The name of a filled save slot, in answer to [`EffectKind::ListSaves`](crate::EffectKind).
+    Slot(u8, String),
+}
+
+macro_rules! actions {
+    ($($(#[$doc:meta])* $name:ident,)*) => {
+        /// What a key or button means. The discriminants are part of the state and wire formats: add
+        /// only at the end.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        #[serde(rename_all = "snake_case")]
+        pub enum Action { $($(#[$doc])* $name,)* }
+
+        impl Action {
+            /// Every action, indexed by its discriminant.
+            pub const ALL: &[Self] = &[$(Self::$name,)*];
+        }
+    };
+}
+
+actions! {
+    /// Also moves up in a menu, and pans a free automap; likewise the next five.
+    Forward,
+    Back,
+    TurnLeft,
+    TurnRight,
+    StrafeLeft,
+    StrafeRight,
+    Run,
+    /// Also chooses in a menu.
+    Fire,
+    /// Also chooses in a menu.
+    Use,
+    Automap,
+    /// Opens and closes the menu, and answers no.
+    Menu,
+    /// Chooses in a menu, and answers yes.
+    Confirm,
+    /// While held, turning strafes.
+    Strafe,
+    Weapon1,
+    Weapon2,
+    Weapon3,
+    Weapon4,
+    Weapon5,
+    Weapon6,
+    Weapon7,
+    NextWeapon,
+    PreviousWeapon,
+    Pause,
+    /// Backspace: the previous menu, or one letter less of a save's name.
+    Erase,
+    /// The automap's zoom when it is open, else the size of the view.
+    ZoomIn,
+    ZoomOut,
+    Help,
+    SaveMenu,
+    LoadMenu,
+    Volume,
+    Detail,
+    QuickSave,
+    EndGame,
+    Messages,
+    QuickLoad,
+    Quit,
+    Gamma,
+}
+
+/// What to describe beyond the usual.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Observe {
+    /// The things in view.
+    pub things: bool,
+    pub depth: bool,
+    /// Implies `things`, to which the labels refer.
+    pub labels: bool,
+    /// The map's lines.
+    pub lines: bool,
+    /// Every thing and sector, as the simulation holds them.
+    pub world: bool,
+}

@@ -1,0 +1,40 @@
+//! The words of the frame function: what a step takes and what it gives.
+//!
+//! Plain data, shared by the engine, the wire formats, the rooms and the host. Nothing here knows C,
+//! HTTP or a byte layout.
+
+mod input;
+mod observation;
+mod output;
+
+pub use input::*;
+pub use observation::*;
+pub use output::*;
+
+/// Seats in a game.
+pub const SEATS: usize = 4;
+/// Tics in a second.
+pub const TIC_RATE: u32 = 35;
+/// Width of a frame in pixels.
+pub const WIDTH: usize = 320;
+/// Height of a frame in pixels.
+pub const HEIGHT: usize = 200;
+/// Slots in the save and load menus.
+pub const SAVE_SLOTS: usize = 6;
+
+/// Why a step gave no result. Sending the same step again gives the same error.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    /// The request makes no sense, or its state is damaged.
+    #[error("{0}")]
+    Malformed(String),
+    /// The state belongs to other game data, or to a newer format.
+    #[error("{0}")]
+    Foreign(String),
+    /// The request, or the game in it, is past a limit.
+    #[error("{0}")]
+    TooLarge(String),
+    /// The engine cannot go on with this input.
+    #[error("{0}")]
+    Stuck(String),
+}
