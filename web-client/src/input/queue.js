@@ -1,0 +1,38 @@
+/** @import { GameEvent } from "../model.js" */
+
+/** More than anyone does in a tic, and few enough that a long request stays within a host's limit. */
+const EVENTS_A_TIC = 16;
+
+/** @param {number} value */
+const toInt16 = (value) => Math.max(-32768, Math.min(32767, value));
+
+/** Holds events until the next tic takes them. */
+export class EventQueue {
+  /** @type {GameEvent[]} */
+  #events = [];
+
+  get empty() {
+    return this.#events.length === 0;
+  }
+
+  /**
+   * Motions of the mouse add up and the stick's last position wins, so that only presses take room.
+   * @param {GameEvent} event
+   */
+  push(event) {
+    const events = this.#events;
+    const kind = "mouse" in event ? "mouse" : "stick" in event ? "stick" : null;
+    const at = kind ? events.findIndex((queued) => kind in queued) : -1;
+    const earlier = events[at];
+    if (!earlier) events.push(event);
+    else if ("mouse" in earlier && "mouse" in event) {
+      const [x, y] = earlier.mouse;
+      events[at] = { ...event, mouse: [toInt16(x + event.mouse[0]), toInt16(y + event.mouse[1])] };
+    } else events[at] = event;
+  }
+
+  /** The events of one tic, in order. Any beyond its share wait for the next. */
+  take() {
+    return this.#events.splice(0, EVENTS_A_TIC);
+  }
+}

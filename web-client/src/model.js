@@ -1,0 +1,114 @@
+// The words of the frame function, as the `model` crate has them.
+
+export const TIC_RATE = 35;
+export const TIC_MS = 1000 / TIC_RATE;
+export const WIDTH = 320;
+export const HEIGHT = 200;
+export const SEATS = 4;
+export const SAVE_SLOTS = 6;
+
+/** Every action, indexed by its number on the wire. */
+export const ACTIONS = /** @type {const} */ ([
+  "forward", "back", "turn_left", "turn_right", "strafe_left", "strafe_right", "run", "fire", "use",
+  "automap", "menu", "confirm", "strafe", "weapon1", "weapon2", "weapon3", "weapon4", "weapon5",
+  "weapon6", "weapon7", "next_weapon", "previous_weapon", "pause", "erase", "zoom_in", "zoom_out",
+  "help", "save_menu", "load_menu", "volume", "detail", "quick_save", "end_game", "messages",
+  "quick_load", "quit", "gamma",
+]);
+
+/** @typedef {typeof ACTIONS[number]} Action */
+
+/**
+ * Something a player did, in the shape of the JSON format.
+ * @typedef {({down: Action} | {up: Action} | {mouse: [number, number]} | {stick: [number, number]}
+ *   | {text: string} | {slot: [number, string]}) & {player?: number}} GameEvent
+ */
+
+/** @typedef {[forward: number, side: number, turn: number, buttons: number]} Cmd */
+
+/**
+ * @typedef {object} Tic
+ * @property {number} [repeat]
+ * @property {GameEvent[]} [events]
+ * @property {(Cmd | null)[]} [cmds] by seat
+ * @property {number} [join] a mask of seats
+ * @property {number} [leave] a mask of seats
+ */
+
+/**
+ * @typedef {object} NewGame
+ * @property {string | null} [map]
+ * @property {number} [skill]
+ * @property {number} [players]
+ * @property {"coop" | "deathmatch" | "altdeath"} [mode]
+ * @property {boolean} [nomonsters]
+ * @property {boolean} [fast]
+ * @property {boolean} [respawn]
+ * @property {number} [seed]
+ * @property {boolean} [record]
+ * @property {boolean | null} [netgame]
+ * @property {number} [frag_limit]
+ * @property {number} [time_limit]
+ */
+
+/**
+ * @typedef {object} StepRequest
+ * @property {Uint8Array | NewGame} start a state, or the rules of a new game
+ * @property {Tic[]} tics
+ * @property {number} [stateAt]
+ * @property {number} [view]
+ * @property {"none" | "indexed" | "coded"} frame
+ * @property {number[]} [held] what the frame decoder already has
+ */
+
+/** @typedef {{pixels: Uint8Array, palette: Uint8Array}} Picture */
+/** @typedef {{menu: boolean, typing: boolean, automap: boolean, paused: boolean}} Interface */
+/** @typedef {{name: string, looping: boolean, position: number, volume: number}} Music */
+/** @typedef {{tic: number, name: string, volume: number, pan: number, source: number}} Sound */
+/** @typedef {{game: NewGame, tics: number, spoiled: string | null}} Recording */
+
+/**
+ * @typedef {{tic: number} & ({kind: "melt" | "quit" | "list_saves" | "new_game"}
+ *   | {kind: "save", slot: number, name: string} | {kind: "load", slot: number})} Effect
+ */
+
+/**
+ * @typedef {object} Player
+ * @property {number} x
+ * @property {number} y
+ * @property {number} z
+ * @property {number} angle
+ * @property {number} health
+ * @property {number} kills
+ * @property {number[]} frags
+ */
+
+/**
+ * `state` and `worldHash` are those at `stateAt`; the rest describes the game after all the tics.
+ * @typedef {object} Reply
+ * @property {Uint8Array} state
+ * @property {bigint} worldHash
+ * @property {number} tic
+ * @property {"title" | "level" | "intermission" | "finale"} phase
+ * @property {string | null} map
+ * @property {(Player | null)[]} players by seat
+ * @property {Interface} interface
+ * @property {Music | null} music
+ * @property {Sound[]} sounds
+ * @property {Effect[]} effects
+ * @property {(Cmd | null)[][]} cmds by tic, then by seat
+ * @property {Recording | null} recording
+ * @property {{encoding: "indexed" | "coded", bytes: Uint8Array} | null} frame
+ */
+
+/**
+ * The answer of `/v1/info`.
+ * @typedef {object} Info
+ * @property {string} version
+ * @property {{title: string, identity: string}} game
+ * @property {string[]} maps
+ * @property {{tics: number, body_bytes: number, events?: number}} limits
+ * @property {number | null} [max_fps]
+ * @property {"edge" | "page"} [engine] where frames come from until the player chooses
+ * @property {string | null} [rooms]
+ */
