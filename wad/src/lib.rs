@@ -1,1 +1,35 @@
+//! DOOM's game data: found, checked and merged into one [`Bundle`] that the engine can trust.
+//!
+//! [`load`] runs once, on the user's machine. A guest only calls [`Bundle::parse`].
 
+mod bundle;
+pub mod dehacked;
+pub mod demo;
+#[cfg(feature = "files")]
+pub mod files;
+mod load;
+mod name;
+mod rules;
+
+pub use bundle::{Bundle, Lump, Map};
+pub use load::{Loaded, Source, Sources, load};
+pub use name::lump_name;
+pub use rules::{GameMode, GameVersion, Mission, Rules};
+
+/// Why game data or a demo cannot be used, in words for the user.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Error(pub String);
+
+impl Error {
+    /// Says in which file, map or lump the fault lies.
+    pub(crate) fn within(self, place: impl std::fmt::Display) -> Self {
+        Self(format!("{place}: {}", self.0))
+    }
+}
+
+/// Returns an [`Error`] with a formatted message.
+macro_rules! refuse {
+    ($($message:tt)*) => { return Err($crate::Error(format!($($message)*))) };
+}
+pub(crate) use refuse;

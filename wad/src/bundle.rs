@@ -1,0 +1,154 @@
+//! Checked, merged game data as one run of bytes.
+//!
+//! The layout is private to a build: the length of an index, the index, then the lumps' data. Nothing
+//! that outlives a deployment depends on it.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::dehacked::Patch;
+use crate::{Error, Rules, lump_name, refuse};
+
+const MAGIC: &[u8; 4] = b"EDB1";
+const ALIGNMENT: usize = 4;
+/// The renderer may read this far past a picture's column, so that much follows the last lump.
+const TAIL: usize = 256;
+/// The most that a map's ten lumps may add up to. Sixteen-bit indexes keep real maps far below it.
+pub(crate) const MAX_MAP_BYTES: usize = 32 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Lump<'a> {
+    /// Upper case, zero padded.
+    pub name: [u8; 8],
+    pub data: &'a [u8],
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Map<'a> {
+    /// Such as `E1M1` or `MAP01`.
+    pub name: String,
+    /// Deflated, as it is only read while baking.
+    pub packed: &'a [u8],
+}
+
+impl Map<'_> {
+    /// THINGS, LINEDEFS, SIDEDEFS, VERTEXES, SEGS, SSECTORS, NODES, SECTORS, REJECT and BLOCKMAP.
+    pub fn unpack(&self) -> Result<[Vec<u8>; 10], Error> {
+        miniz_oxide::inflate::decompress_to_vec_with_limit(self.packed, MAX_MAP_BYTES + 64)
+            .ok()
+            .and_then(|bytes| {
+                postcard::from_bytes::<[&[u8]; 10]>(&bytes).ok().map(|lumps| lumps.map(Vec::from))
+            })
+            .ok_or_else(|| Error(format!("the bundle's {} is damaged", self.name)))
+    }
+
+    pub(crate) fn pack(lumps: [&[u8]; 10]) -> Vec<u8> {
+        miniz_oxide::deflate::compress_to_vec(&encode(&lumps), 2)
+    }
+}
+
+/// Everything the engine needs to know about a game.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Bundle<'a> {
+    pub rules: Rules,
+    pub title: String,
+    /// Equal for the same game however it was packaged. States carry it.
+    pub identity: [u8; 16],
+    /// Merged, without maps, with one `S_START`..`S_END` and one `F_START`..`F_END`. The last of a name
+    /// wins.
+    pub lumps: Vec<Lump<'a>>,
+    /// Sorted by name.
+    pub maps: Vec<Map<'a>>,
+    pub patch: Patch,
+}
+
+/// An offset into the data and a length.
+type Span = (u32, u32);
+
+#[derive(Serialize, Deserialize)]
+struct Index {
+    rules: Rules,
+    title: String,
+    identity: [u8; 16],
+    lumps: Vec<([u8; 8], Span)>,
+    maps: Vec<(String, Span)>,
+    patch: Patch,
+}
+
+impl<'a> Bundle<'a> {
+    /// Reads what [`Bundle::to_bytes`] wrote, borrowing the lumps. They are 4-aligned if `bytes` is.
+    pub fn parse(bytes: &'a [u8]) -> Result<Self, Error> {
+        let Some(rest) = bytes.strip_prefix(MAGIC) else { refuse!("this is not a bundle of game data") };
+        Self::parse_body(rest).ok_or_else(|| Error("the bundle of game data is cut short or damaged".into()))
+    }
+
+    fn parse_body(bytes: &'a [u8]) -> Option<Self> {
+        let (length, rest) = bytes.split_first_chunk()?;
+        let (index, data) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)?;
+        let data = &data[..data.len().checked_sub(TAIL)?];
+        let Index { rules, title, identity, lumps, maps, patch } = postcard::from_bytes(index).ok()?;
+        let at = |(offset, length): Span| data.get(offset as usize..)?.get(..length as usize);
+        let lumps = lumps.into_iter().map(|(name, span)| Some(Lump { name, data: at(span)? }));
+        let maps = maps.into_iter().map(|(name, span)| Some(Map { name, packed: at(span)? }));
+        let (lumps, maps) = (lumps.collect::<Option<_>>()?, maps.collect::<Option<_>>()?);
+        Some(Self { rules, title, identity, lumps, maps, patch })
+    }
+
+    /// Lumps with the same contents share their bytes.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut pieces = Vec::new();
+        let mut offsets = BTreeMap::new();
+        let mut end = 0;
+        let mut place = |data: &'a [u8]| {
+            let offset = *offsets.entry((data.len(), data)).or_insert_with(|| {
+                let offset = end;
+                end += data.len().next_multiple_of(ALIGNMENT);
+                pieces.push(data);
+                offset
+            });
+            (offset as u32, data.len() as u32)
+        };
+        let mut index = encode(&Index {
+            rules: self.rules,
+            title: self.title.clone(),
+            identity: self.identity,
+            lumps: self.lumps.iter().map(|lump| (lump.name, place(lump.data))).collect(),
+            maps: self.maps.iter().map(|map| (map.name.clone(), place(map.packed))).collect(),
+            patch: self.patch.clone(),
+        });
+        index.resize(index.len().next_multiple_of(ALIGNMENT), 0);
+
+        let mut bytes = Vec::with_capacity(8 + index.len() + end + TAIL);
+        bytes.extend(MAGIC);
+        bytes.extend((index.len() as u32).to_le_bytes());
+        for piece in [index.as_slice()].into_iter().chain(pieces) {
+            bytes.extend_from_slice(piece);
+            bytes.resize(bytes.len().next_multiple_of(ALIGNMENT), 0);
+        }
+        bytes.resize(bytes.len() + TAIL, 0);
+        bytes
+    }
+
+    /// The contents of the last lump of this name, in any letter case.
+    pub fn lump(&self, name: &str) -> Option<&'a [u8]> {
+        let wanted = (name.len() <= 8 && !name.contains('\0')).then(|| lump_name(name))?;
+        self.lumps.iter().rfind(|lump| lump.name == wanted).map(|lump| lump.data)
+    }
+
+    /// The map of this name, in any letter case.
+    pub fn map(&self, name: &str) -> Option<&Map<'a>> {
+        self.maps.iter().find(|map| map.name.eq_ignore_ascii_case(name))
+    }
+
+    /// The same game with only these maps and what they use.
+    pub fn with_only(&self, maps: &[impl AsRef<str>]) -> Result<Self, Error> {
+        let mut bundle = self.clone();
+        bundle.maps.retain(|map| maps.iter().any(|name| map.name.eq_ignore_ascii_case(name.as_ref())));
+        Ok(bundle)
+    }
+}
+
+fn encode(value: &impl Serialize) -> Vec<u8> {
+    postcard::to_allocvec(value).expect("plain data always encodes")
+}
