@@ -1,1 +1,175 @@
+//! The two formats of `/v1/step`, binary and JSON, in both directions.
+//!
+//! `docs/wire.md` specifies the first and `docs/api.md` the second. Both carry the same [`Request`] and
+//! [`Reply`], and refuse the same things.
 
+pub mod binary;
+pub mod json;
+mod limits;
+
+use model::{Error, HEIGHT, Outcome, Step, WIDTH};
+use serde::{Deserialize, Serialize};
+
+pub use limits::Limits;
+
+/// Pixels in a frame.
+const PIXELS: usize = WIDTH * HEIGHT;
+const BOTH_STARTS: &str = "the request has both `new` and `state`; send one of them";
+const NO_START: &str = "the request has neither `new` nor `state`; send one of them";
+
+/// The most tags in [`Request::held`].
+pub const MAX_HELD: usize = 16;
+
+/// A call of the function.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Request {
+    /// Whether to draw travels as `frame`: encoding ignores `step.draw`, and decoding sets it.
+    pub step: Step,
+    pub frame: Encoding,
+    /// What the client's frame decoder holds, for a coded frame to leave out.
+    pub held: Vec<u32>,
+}
+
+impl Request {
+    pub fn new(step: Step, frame: Encoding) -> Self {
+        Self { step: Step { draw: frame != Encoding::None, ..step }, frame, held: Vec::new() }
+    }
+}
+
+/// How the frame is returned. The discriminants are those of the binary format.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Encoding {
+    None = 0,
+    #[default]
+    Indexed = 1,
+    Png = 2,
+    Coded = 3,
+}
+
+impl Encoding {
+    /// Every encoding, indexed by its discriminant.
+    pub const ALL: [Self; 4] = [Self::None, Self::Indexed, Self::Png, Self::Coded];
+}
+
+/// The function's answer.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Reply {
+    pub outcome: Outcome,
+    pub frame: Option<Frame>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Frame {
+    Indexed {
+        pixels: Box<[u8; PIXELS]>,
+        palette: Box<[u8; 768]>,
+    },
+    Png(Vec<u8>),
+    /// For `frame_codec::Decoder`.
+    Coded(Vec<u8>),
+}
+
+impl Frame {
+    /// The picture in an indexed frame.
+    pub fn picture(&self) -> Option<model::Picture<'_>> {
+        match self {
+            Self::Indexed { pixels, palette } => Some(model::Picture { pixels, palette }),
+            Self::Png(_) | Self::Coded(_) => None,
+        }
+    }
+
+    fn indexed(pixels: &[u8], palette: &[u8]) -> Result<Self, Error> {
+        match (Box::<[u8]>::from(pixels).try_into(), Box::<[u8]>::from(palette).try_into()) {
+            (Ok(pixels), Ok(palette)) => Ok(Self::Indexed { pixels, palette }),
+            _ => Err(malformed("an indexed frame has 64000 pixels and 768 bytes of palette")),
+        }
+    }
+
+    fn lend(&self) -> FrameRef<'_> {
+        match self {
+            Self::Indexed { pixels, palette } => FrameRef::Indexed(model::Picture { pixels, palette }),
+            Self::Png(bytes) => FrameRef::Png(bytes),
+            Self::Coded(bytes) => FrameRef::Coded(bytes),
+        }
+    }
+}
+
+/// A [`Frame`] that lies somewhere else.
+#[derive(Clone, Copy, Debug)]
+pub enum FrameRef<'a> {
+    Indexed(model::Picture<'a>),
+    Png(&'a [u8]),
+    Coded(&'a [u8]),
+}
+
+/// The body of an error response, `application/problem+json`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Problem {
+    pub status: u16,
+    pub title: String,
+    pub detail: String,
+}
+
+impl Problem {
+    pub const MEDIA_TYPE: &str = "application/problem+json";
+
+    pub fn new(status: u16, detail: impl Into<String>) -> Self {
+        let title = match status {
+            400 => "Bad Request",
+            404 => "Not Found",
+            405 => "Method Not Allowed",
+            408 => "Request Timeout",
+            409 => "Conflict",
+            413 => "Content Too Large",
+            422 => "Unprocessable Content",
+            500 => "Internal Server Error",
+            503 => "Service Unavailable",
+            _ => "Error",
+        };
+        Self { status, title: title.into(), detail: detail.into() }
+    }
+
+    pub fn to_json(&self) -> Vec<u8> {
+        to_json(self)
+    }
+}
+
+impl From<Error> for Problem {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Malformed(detail) => Self::new(400, detail),
+            Error::Foreign(detail) => Self::new(409, detail),
+            Error::TooLarge(detail) => Self::new(413, detail),
+            Error::Stuck(detail) => Self::new(422, detail),
+        }
+    }
+}
+
+impl std::fmt::Display for Problem {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} ({} {})", self.detail, self.status, self.title)
+    }
+}
+
+impl std::error::Error for Problem {}
+
+#[cold]
+fn malformed(detail: impl Into<String>) -> Error {
+    Error::Malformed(detail.into())
+}
+
+fn to_json(value: &impl Serialize) -> Vec<u8> {
+    serde_json::to_vec(value).expect("plain data with string keys is always JSON")
+}
+
+fn words_to_bytes(words: &[u16]) -> Vec<u8> {
+    words.iter().flat_map(|word| word.to_le_bytes()).collect()
+}
+
+fn bytes_to_words(bytes: &[u8]) -> Result<Vec<u16>, Error> {
+    if bytes.len() != 2 * PIXELS {
+        return Err(malformed("a depth or label buffer has two bytes for each of 64000 pixels"));
+    }
+    Ok(bytes.as_chunks().0.iter().map(|&pair| u16::from_le_bytes(pair)).collect())
+}

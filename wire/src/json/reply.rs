@@ -1,0 +1,253 @@
+use std::borrow::Cow;
+
+use base64::Engine as _;
+use base64::prelude::BASE64_STANDARD;
+use model::{
+    Effect, Error, HEIGHT, Happening, Interface, KEYS, Level, Line, Music, Observation, Outcome, Phase,
+    Player, Recording, SEATS, SeenThing, Sound, WEAPONS, WIDTH, World,
+};
+use serde::{Deserialize, Serialize};
+
+use super::{CmdList, decode_state, encode_state, list_cmds, list_seats, to_cmd};
+use crate::{Frame, FrameRef, Reply, bytes_to_words, malformed, words_to_bytes};
+
+#[derive(Serialize, Deserialize)]
+struct ReplyFields<'a> {
+    state: String,
+    world_hash: String,
+    tic: u32,
+    phase: Phase,
+    map: Cow<'a, Option<String>>,
+    level: Level,
+    players: Vec<Option<PlayerFields>>,
+    interface: Interface,
+    music: Cow<'a, Option<Music>>,
+    sounds: Cow<'a, [Sound]>,
+    effects: Cow<'a, [Effect]>,
+    happenings: Cow<'a, [Happening]>,
+    cmds: Vec<Vec<Option<CmdList>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    recording: Option<Cow<'a, Recording>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    things: Option<Cow<'a, [SeenThing]>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lines: Option<Cow<'a, [Line]>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    world: Option<Cow<'a, World>>,
+    // `write_reply` appends these three itself.
+    #[serde(skip_serializing)]
+    depth: Option<String>,
+    #[serde(skip_serializing)]
+    labels: Option<String>,
+    #[serde(skip_serializing)]
+    frame: Option<FrameFields>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct PlayerFields {
+    x: i32,
+    y: i32,
+    z: i32,
+    angle: u32,
+    health: i32,
+    armor: i32,
+    dead: bool,
+    ammo: Ammo,
+    weapon: Cow<'static, str>,
+    weapons: Vec<Cow<'static, str>>,
+    keys: Vec<Cow<'static, str>>,
+    kills: i32,
+    items: i32,
+    secrets: i32,
+    frags: [i32; SEATS],
+    message: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Ammo {
+    bullets: i32,
+    shells: i32,
+    cells: i32,
+    rockets: i32,
+}
+
+#[derive(Deserialize)]
+struct FrameFields {
+    pixels: Option<String>,
+    palette: Option<String>,
+    png: Option<String>,
+    coded: Option<String>,
+}
+
+pub fn encode_reply(reply: &Reply) -> Vec<u8> {
+    write_reply(&reply.outcome, reply.frame.as_ref().map(Frame::lend))
+}
+
+pub fn write_reply(outcome: &Outcome, frame: Option<FrameRef>) -> Vec<u8> {
+    let seen = &outcome.observation;
+    let mut out = crate::to_json(&ReplyFields {
+        state: encode_state(&outcome.state),
+        world_hash: format!("{:016x}", outcome.world_hash),
+        tic: outcome.tic,
+        phase: outcome.phase,
+        map: Cow::Borrowed(&outcome.map),
+        level: outcome.level,
+        players: list_seats(&outcome.players, describe_player),
+        interface: outcome.interface,
+        music: Cow::Borrowed(&outcome.music),
+        sounds: Cow::Borrowed(&outcome.sounds),
+        effects: Cow::Borrowed(&outcome.effects),
+        happenings: Cow::Borrowed(&outcome.happenings),
+        cmds: outcome.cmds.iter().map(list_cmds).collect(),
+        recording: outcome.recording.as_ref().map(Cow::Borrowed),
+        things: seen.things.as_deref().map(Cow::Borrowed),
+        lines: seen.lines.as_deref().map(Cow::Borrowed),
+        world: seen.world.as_ref().map(Cow::Borrowed),
+        depth: None,
+        labels: None,
+        frame: None,
+    });
+    // Base64 needs no escapes, so the large buffers go straight into the body instead of being copied and
+    // scanned by the serialiser.
+    out.pop();
+    for (name, words) in [("depth", &seen.depth), ("labels", &seen.labels)] {
+        words.iter().for_each(|words| append_base64(&mut out, name, &words_to_bytes(words)));
+    }
+    if let Some(frame) = frame {
+        out.extend(format!(r#","frame":{{"width":{WIDTH},"height":{HEIGHT}"#).as_bytes());
+        match frame {
+            FrameRef::Indexed(picture) => {
+                append_base64(&mut out, "palette", picture.palette);
+                append_base64(&mut out, "pixels", picture.pixels);
+            }
+            FrameRef::Png(bytes) => append_base64(&mut out, "png", bytes),
+            FrameRef::Coded(bytes) => append_base64(&mut out, "coded", bytes),
+        }
+        out.push(b'}');
+    }
+    out.push(b'}');
+    out
+}
+
+fn append_base64(out: &mut Vec<u8>, name: &str, bytes: &[u8]) {
+    let len = bytes.len().div_ceil(3) * 4;
+    out.reserve(len + 32);
+    out.extend(format!(r#","{name}":""#).as_bytes());
+    let start = out.len();
+    out.resize(start + len, 0);
+    BASE64_STANDARD.encode_slice(bytes, &mut out[start..]).expect("the room was just measured");
+    out.push(b'"');
+}
+
+fn describe_player(player: &Player) -> PlayerFields {
+    let names = |all: &[&'static str], mask: u16| {
+        (0..).zip(all).filter(|(bit, _)| mask >> bit & 1 != 0).map(|(_, &name)| name.into()).collect()
+    };
+    let [bullets, shells, cells, rockets] = player.ammo;
+    PlayerFields {
+        x: player.x,
+        y: player.y,
+        z: player.z,
+        angle: player.angle,
+        health: player.health,
+        armor: player.armor,
+        dead: player.dead,
+        ammo: Ammo { bullets, shells, cells, rockets },
+        weapon: WEAPONS.get(usize::from(player.weapon)).copied().unwrap_or(WEAPONS[0]).into(),
+        weapons: names(&WEAPONS, player.weapons),
+        keys: names(&KEYS, player.keys.into()),
+        kills: player.kills,
+        items: player.items,
+        secrets: player.secrets,
+        frags: player.frags,
+        message: player.message.clone(),
+    }
+}
+
+pub fn decode_reply(bytes: &[u8]) -> Result<Reply, Error> {
+    let fields: ReplyFields =
+        serde_json::from_slice(bytes).map_err(|error| malformed(format!("the reply is damaged: {error}")))?;
+    let words = |text: Option<String>| text.map(|text| bytes_to_words(&read_base64(&text)?)).transpose();
+    let cmds = fields.cmds.into_iter().map(|cmds| by_seat(cmds, |cmd| Ok(to_cmd(cmd))));
+    let outcome = Outcome {
+        state: decode_state(&fields.state)?,
+        world_hash: u64::from_str_radix(&fields.world_hash, 16)
+            .map_err(|_| malformed("the reply's world_hash is not hexadecimal"))?,
+        tic: fields.tic,
+        phase: fields.phase,
+        map: fields.map.into_owned(),
+        level: fields.level,
+        players: by_seat(fields.players, read_player)?,
+        interface: fields.interface,
+        music: fields.music.into_owned(),
+        sounds: fields.sounds.into_owned(),
+        effects: fields.effects.into_owned(),
+        happenings: fields.happenings.into_owned(),
+        cmds: cmds.collect::<Result<_, _>>()?,
+        recording: fields.recording.map(Cow::into_owned),
+        observation: Observation {
+            things: fields.things.map(Cow::into_owned),
+            depth: words(fields.depth)?,
+            labels: words(fields.labels)?,
+            lines: fields.lines.map(Cow::into_owned),
+            world: fields.world.map(Cow::into_owned),
+        },
+    };
+    Ok(Reply { outcome, frame: fields.frame.map(read_frame).transpose()? })
+}
+
+fn by_seat<T, U>(
+    list: Vec<Option<T>>,
+    convert: impl Fn(T) -> Result<U, Error>,
+) -> Result<[Option<U>; SEATS], Error> {
+    let mut seats = [const { None }; SEATS];
+    for (seat, entry) in list.into_iter().enumerate() {
+        let seat = seats.get_mut(seat).ok_or_else(|| malformed("the reply has more than four seats"))?;
+        *seat = entry.map(&convert).transpose()?;
+    }
+    Ok(seats)
+}
+
+fn read_base64(text: &str) -> Result<Vec<u8>, Error> {
+    BASE64_STANDARD.decode(text).map_err(|error| malformed(format!("the reply has damaged base64: {error}")))
+}
+
+fn read_frame(fields: FrameFields) -> Result<Frame, Error> {
+    match fields {
+        FrameFields { pixels: Some(pixels), palette: Some(palette), .. } => {
+            Frame::indexed(&read_base64(&pixels)?, &read_base64(&palette)?)
+        }
+        FrameFields { png: Some(png), .. } => read_base64(&png).map(Frame::Png),
+        FrameFields { coded: Some(coded), .. } => read_base64(&coded).map(Frame::Coded),
+        _ => Err(malformed("the reply's frame has no picture")),
+    }
+}
+
+fn read_player(fields: PlayerFields) -> Result<Player, Error> {
+    let index = |all: &[&str], name: &str| {
+        let index = all.iter().position(|&known| known == name);
+        index.ok_or_else(|| malformed(format!("the reply names an unknown weapon or key, {name:?}")))
+    };
+    let mask = |all: &[&str], names: &[Cow<str>]| {
+        names.iter().try_fold(0u16, |mask, name| index(all, name).map(|bit| mask | 1 << bit))
+    };
+    let Ammo { bullets, shells, cells, rockets } = fields.ammo;
+    Ok(Player {
+        x: fields.x,
+        y: fields.y,
+        z: fields.z,
+        angle: fields.angle,
+        health: fields.health,
+        armor: fields.armor,
+        dead: fields.dead,
+        ammo: [bullets, shells, cells, rockets],
+        weapon: index(&WEAPONS, &fields.weapon)? as u8,
+        weapons: mask(&WEAPONS, &fields.weapons)?,
+        keys: mask(&KEYS, &fields.keys)? as u8,
+        kills: fields.kills,
+        items: fields.items,
+        secrets: fields.secrets,
+        frags: fields.frags,
+        message: fields.message,
+    })
+}

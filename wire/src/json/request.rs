@@ -1,0 +1,298 @@
+use std::fmt;
+use std::marker::PhantomData;
+
+use model::{Action, Error, Event, NewGame, Observe, SEATS, Start, Step, Tic};
+use serde::de::{self, DeserializeOwned, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use super::{CmdList, decode_state, encode_state, list_cmds, to_cmd};
+use crate::limits::{Budget, check_seat};
+use crate::{Encoding, Limits, MAX_HELD, Request, malformed};
+
+// Fields stay unparsed until their turn. An error can then name its field, and a list is counted against
+// the limits entry by entry instead of being built first.
+type Raw<'a> = Option<&'a RawValue>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct RequestFields<'a> {
+    #[serde(borrow)]
+    new: Raw<'a>,
+    state: Raw<'a>,
+    tics: Raw<'a>,
+    state_at: Raw<'a>,
+    view: Raw<'a>,
+    frame: Raw<'a>,
+    observe: Raw<'a>,
+    held: Raw<'a>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct TicFields<'a> {
+    #[serde(borrow)]
+    repeat: Raw<'a>,
+    events: Raw<'a>,
+    cmds: Raw<'a>,
+    join: Raw<'a>,
+    leave: Raw<'a>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct EventFields {
+    player: Option<u8>,
+    down: Option<Action>,
+    up: Option<Action>,
+    mouse: Option<(i16, i16)>,
+    stick: Option<(i8, i8)>,
+    text: Option<String>,
+    slot: Option<(u8, String)>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Observed {
+    Things,
+    Depth,
+    Labels,
+    Lines,
+    World,
+}
+
+impl Observed {
+    const ALL: [Self; 5] = [Self::Things, Self::Depth, Self::Labels, Self::Lines, Self::World];
+
+    fn flag(self, observe: &mut Observe) -> &mut bool {
+        match self {
+            Self::Things => &mut observe.things,
+            Self::Depth => &mut observe.depth,
+            Self::Labels => &mut observe.labels,
+            Self::Lines => &mut observe.lines,
+            Self::World => &mut observe.world,
+        }
+    }
+}
+
+pub fn encode_request(request: &Request) -> Vec<u8> {
+    let step = &request.step;
+    let mut body = match &step.start {
+        Start::New(game) => json!({ "new": game }),
+        Start::State(state) => json!({ "state": encode_state(state) }),
+    };
+    let mut observe = step.observe;
+    body["tics"] = step.tics.iter().map(tic_to_json).collect();
+    body["state_at"] = json!(step.state_at);
+    body["view"] = json!(step.view);
+    body["frame"] = json!(request.frame);
+    body["observe"] =
+        Observed::ALL.iter().filter(|kind| *kind.flag(&mut observe)).map(|kind| json!(kind)).collect();
+    body["held"] = json!(request.held);
+    crate::to_json(&without_blanks(body))
+}
+
+fn tic_to_json(tic: &Tic) -> Value {
+    let seats = |mask: u8| (0..u8::BITS).filter(|seat| mask >> seat & 1 != 0).collect::<Vec<_>>();
+    let events = tic.events.iter().map(|(seat, event)| {
+        let mut object = match event {
+            Event::Down(action) => json!({ "down": action }),
+            Event::Up(action) => json!({ "up": action }),
+            Event::Mouse(x, y) => json!({ "mouse": [x, y] }),
+            Event::Stick(x, y) => json!({ "stick": [x, y] }),
+            Event::Text(text) => json!({ "text": text }),
+            Event::Slot(slot, name) => json!({ "slot": [slot, name] }),
+        };
+        if *seat != 0 {
+            object["player"] = json!(seat);
+        }
+        object
+    });
+    without_blanks(json!({
+        "repeat": Some(tic.repeat).filter(|&repeat| repeat != 1),
+        "events": events.collect::<Value>(),
+        "cmds": list_cmds(&tic.cmds),
+        "join": seats(tic.join),
+        "leave": seats(tic.leave),
+    }))
+}
+
+fn without_blanks(mut object: Value) -> Value {
+    if let Value::Object(fields) = &mut object {
+        fields.retain(|_, value| !value.is_null() && !value.as_array().is_some_and(Vec::is_empty));
+    }
+    object
+}
+
+pub fn decode_request(bytes: &[u8], limits: &Limits) -> Result<Request, Error> {
+    limits.check_body(bytes.len() as u64)?;
+    // Windows tools put a byte order mark before JSON.
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    let body = serde_json::from_slice(bytes)
+        .map_err(|error| malformed(format!("the request is not JSON: {error}")))?;
+    let fields: RequestFields = object(body).map_err(within("the request"))?;
+    let start = match (fields.new, fields.state) {
+        (Some(_), Some(_)) => return Err(malformed(crate::BOTH_STARTS)),
+        (None, None) => return Err(malformed(crate::NO_START)),
+        (Some(game), None) => Start::New(read_game(game).map_err(within("new"))?),
+        (None, Some(state)) => Start::State(decode_state(&parse::<String>(state).map_err(within("state"))?)?),
+    };
+    let mut step = Step {
+        start,
+        state_at: field("state_at", fields.state_at)?,
+        view: field("view", fields.view)?.unwrap_or(0),
+        ..Step::default()
+    };
+    let mut budget = Budget::new(limits);
+    each("tics", fields.tics, |_, raw| {
+        let tic = read_tic(object(raw)?, &mut budget)?;
+        budget.push_tic(&mut step.tics, tic)
+    })?;
+    each("observe", fields.observe, |_, raw| {
+        *parse::<Observed>(raw)?.flag(&mut step.observe) = true;
+        Ok(())
+    })?;
+    let mut held = Vec::new();
+    each("held", fields.held, |index, raw| {
+        if index == MAX_HELD {
+            return Err(malformed("a client holds at most 16 tags"));
+        }
+        held.push(parse(raw)?);
+        Ok(())
+    })?;
+    let frame: Option<Encoding> = field("frame", fields.frame)?;
+    Ok(Request { held, ..Request::new(step, frame.unwrap_or_default()) })
+}
+
+fn read_game(raw: &RawValue) -> Result<NewGame, Error> {
+    object(raw).map_err(|error| {
+        // serde does not say whose value was wrong, so try the fields one at a time.
+        let fields = Some(raw.get()).filter(|text| text.len() < 4096);
+        let fields: serde_json::Map<_, _> =
+            fields.and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default();
+        let wrong = fields.iter().find_map(|(name, value)| {
+            let error = NewGame::deserialize(json!({ name: value })).err()?;
+            Some(within(name)(explain(&error)))
+        });
+        wrong.unwrap_or(error)
+    })
+}
+
+fn read_tic(fields: TicFields, budget: &mut Budget) -> Result<Tic, Error> {
+    // A count past 32 bits is too large rather than malformed.
+    let repeat = field::<u64>("repeat", fields.repeat)?.unwrap_or(1).try_into().unwrap_or(u32::MAX);
+    let mut tic = Tic { repeat, ..Tic::default() };
+    each("cmds", fields.cmds, |seat, raw| {
+        if seat == SEATS {
+            return Err(malformed("a tic has at most four commands, one for each seat"));
+        }
+        tic.cmds[seat] = parse::<Option<CmdList>>(raw)?.map(to_cmd);
+        Ok(())
+    })?;
+    each("events", fields.events, |_, raw| {
+        let EventFields { player, down, up, mouse, stick, text, slot } = object(raw)?;
+        let given = [
+            down.map(Event::Down),
+            up.map(Event::Up),
+            mouse.map(|(x, y)| Event::Mouse(x, y)),
+            stick.map(|(x, y)| Event::Stick(x, y)),
+            text.map(Event::Text),
+            slot.map(|(slot, name)| Event::Slot(slot, name)),
+        ];
+        let mut given = given.into_iter().flatten();
+        match (given.next(), given.next()) {
+            (Some(event), None) => budget.push_event(&mut tic.events, player.unwrap_or(0), event),
+            _ => Err(malformed("an event has exactly one of down, up, mouse, stick, text and slot")),
+        }
+    })?;
+    for (name, list, mask) in [("join", fields.join, &mut tic.join), ("leave", fields.leave, &mut tic.leave)]
+    {
+        each(name, list, |_, raw| {
+            let seat = parse(raw)?;
+            check_seat(seat).map(|()| *mask |= 1 << seat)
+        })?;
+    }
+    Ok(tic)
+}
+
+fn parse<'a, T: Deserialize<'a>>(raw: &'a RawValue) -> Result<T, Error> {
+    serde_json::from_str(raw.get()).map_err(|error| explain(&error))
+}
+
+/// serde would also fill a struct from a list, by position.
+fn object<'a, T: Deserialize<'a>>(raw: &'a RawValue) -> Result<T, Error> {
+    if raw.get().starts_with('{') { parse(raw) } else { Err(malformed("expected an object")) }
+}
+
+fn field<T: DeserializeOwned>(name: &str, raw: Raw) -> Result<Option<T>, Error> {
+    raw.map(parse).transpose().map_err(within(name))
+}
+
+/// serde's message in the user's terms, without its position, which is relative to a fragment.
+fn explain(error: &serde_json::Error) -> Error {
+    let text = error.to_string();
+    let text = text.rsplit_once(" at line ").map_or(&*text, |(text, _)| text);
+    let types = [
+        ("expected u8", "a whole number from 0 to 255"),
+        ("expected i8", "a whole number from -128 to 127"),
+        ("expected u16", "a whole number from 0 to 65535"),
+        ("expected i16", "a whole number from -32768 to 32767"),
+        ("expected u32", "a whole number from 0 to 4294967295"),
+        ("expected u64", "a whole number, 0 or more"),
+    ];
+    let plain = types.iter().find_map(|(name, plain)| Some((text.strip_suffix(name)?, plain)));
+    match plain {
+        Some((start, plain)) => malformed(format!("{start}expected {plain}")),
+        None if text == "trailing characters" => malformed("the list is too long"),
+        None => malformed(text),
+    }
+}
+
+/// Says where a request is malformed. A limit is the whole request's, so its error stays as it is.
+fn within(place: impl fmt::Display) -> impl FnOnce(Error) -> Error {
+    move |error| match error {
+        Error::Malformed(detail) => malformed(format!("{place}: {detail}")),
+        other => other,
+    }
+}
+
+/// Visits the entries of a list until one fails.
+fn each<'a>(
+    name: &str,
+    list: Raw<'a>,
+    mut visit: impl FnMut(usize, &'a RawValue) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let Some(list) = list else { return Ok(()) };
+    let mut failure = None;
+    let entries = Entries(
+        |index, raw| {
+            failure = visit(index, raw).map_err(within(format_args!("{name}[{index}]"))).err();
+            failure.is_none()
+        },
+        PhantomData,
+    );
+    let result = serde_json::Deserializer::from_str(list.get()).deserialize_seq(entries);
+    result.map_err(|error| failure.unwrap_or_else(|| within(name)(explain(&error))))
+}
+
+struct Entries<'a, F: FnMut(usize, &'a RawValue) -> bool>(F, PhantomData<&'a ()>);
+
+impl<'a, F: FnMut(usize, &'a RawValue) -> bool> Visitor<'a> for Entries<'a, F> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a list")
+    }
+
+    fn visit_seq<A: SeqAccess<'a>>(mut self, mut list: A) -> Result<(), A::Error> {
+        let mut index = 0;
+        while let Some(raw) = list.next_element()? {
+            if !self.0(index, raw) {
+                return Err(de::Error::custom("stopped"));
+            }
+            index += 1;
+        }
+        Ok(())
+    }
+}

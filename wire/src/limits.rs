@@ -1,0 +1,98 @@
+//! What both decoders check, so that a request is refused before it costs memory.
+
+use model::{Error, Event, SAVE_SLOTS, SEATS, Tic};
+use serde::{Deserialize, Serialize};
+
+use crate::malformed;
+
+/// The most that one request may ask.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Limits {
+    pub tics: u32,
+    /// Each byte of a text counts as one more.
+    pub events: u32,
+    pub body_bytes: u32,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { tics: 1024, events: 16_384, body_bytes: 2 << 20 }
+    }
+}
+
+impl Limits {
+    pub fn check_body(&self, bytes: u64) -> Result<(), Error> {
+        if bytes > u64::from(self.body_bytes) {
+            return Err(Error::TooLarge(format!(
+                "the request's body is larger than the limit of {} bytes",
+                self.body_bytes
+            )));
+        }
+        Ok(())
+    }
+}
+
+/// Counts a request's input against the limits as it is read.
+pub(crate) struct Budget<'a> {
+    limits: &'a Limits,
+    tics: u64,
+    events: u64,
+}
+
+impl<'a> Budget<'a> {
+    pub(crate) fn new(limits: &'a Limits) -> Self {
+        Self { limits, tics: 0, events: 0 }
+    }
+
+    /// Adds a tic to the list, unless it is repeated no times.
+    pub(crate) fn push_tic(&mut self, tics: &mut Vec<Tic>, tic: Tic) -> Result<(), Error> {
+        self.tics += u64::from(tic.repeat);
+        if self.tics > u64::from(self.limits.tics) {
+            return Err(Error::TooLarge(format!(
+                "the request has more tics than the limit of {}; send the rest in another",
+                self.limits.tics
+            )));
+        }
+        if tic.repeat > 0 {
+            tics.push(tic);
+        } else if !tic.events.is_empty() || tic.join != 0 || tic.leave != 0 {
+            return Err(malformed("a tic with a repeat of 0 would lose its events, joins and leaves"));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn push_event(
+        &mut self,
+        events: &mut Vec<(u8, Event)>,
+        seat: u8,
+        event: Event,
+    ) -> Result<(), Error> {
+        check_seat(seat)?;
+        match event {
+            Event::Stick(x, y) if x.unsigned_abs().max(y.unsigned_abs()) > 100 => {
+                return Err(malformed(format!("a stick goes from -100 to 100, not to [{x}, {y}]")));
+            }
+            Event::Slot(slot, _) if usize::from(slot) >= SAVE_SLOTS => {
+                return Err(malformed(format!("there is no save slot {slot}: they go from 0 to 5")));
+            }
+            Event::Text(ref text) | Event::Slot(_, ref text) => self.events += text.len() as u64,
+            _ => {}
+        }
+        self.events += 1;
+        if self.events > u64::from(self.limits.events) {
+            return Err(Error::TooLarge(format!(
+                "the request has more events and bytes of text than the limit of {}",
+                self.limits.events
+            )));
+        }
+        events.push((seat, event));
+        Ok(())
+    }
+}
+
+pub(crate) fn check_seat(seat: u8) -> Result<(), Error> {
+    if usize::from(seat) >= SEATS {
+        return Err(malformed(format!("there is no player {seat}: seats go from 0 to 3")));
+    }
+    Ok(())
+}
