@@ -1,6 +1,20 @@
-//! The lossless encoding of a frame.
+//! The lossless encoding of a frame, as specified in docs/frame-codec.md.
+//!
+//! DOOM magnifies its textures and shades them through a small palette, so most pixels repeat the one
+//! above or to the left, and the rest are among the few colours lately seen under the one above. Both
+//! facts are coded with fixed tables: a frame carries none, and the encoder makes a single pass.
 
-use model::{HEIGHT, Picture, WIDTH};
+mod bits;
+mod codes;
+mod decode;
+mod encode;
+mod recent;
+
+use std::ops::Range;
+
+pub use decode::Decoder;
+pub use encode::encode;
+use model::{HEIGHT, WIDTH};
 
 /// The most tags that a client may say it holds. The encoder ignores any more.
 pub const MAX_HELD: usize = 16;
@@ -10,31 +24,20 @@ pub const MAX_HELD: usize = 16;
 pub enum Error {
     #[error("the frame is damaged")]
     Damaged,
+    #[error("the frame is in format {0}, which this release cannot read")]
+    Format(u8),
+    #[error("the frame leaves out a part that this decoder does not hold")]
+    NotHeld,
 }
 
-/// Appends a frame to `out`, leaving out the parts whose tags are in `held`.
-pub fn encode(picture: Picture<'_>, _held: &[u32], out: &mut Vec<u8>) {
-    out.push(0);
-    out.extend_from_slice(picture.palette);
-    out.extend_from_slice(picture.pixels);
-}
+const FORMAT: u8 = 1;
+const PALETTE_BYTES: usize = 768;
 
-/// Reads one client's frames, in any order.
-#[derive(Default)]
-pub struct Decoder {
-    frame: Vec<u8>,
-}
-
-impl Decoder {
-    /// What to send with the next request.
-    pub fn held(&self) -> Vec<u32> {
-        Vec::new()
-    }
-
-    pub fn decode(&mut self, bytes: &[u8]) -> Result<Picture<'_>, Error> {
-        self.frame = bytes.to_vec();
-        let (palette, pixels) = self.frame.get(1..).and_then(<[u8]>::split_first_chunk).ok_or(Error::Damaged)?;
-        let pixels: &[u8; WIDTH * HEIGHT] = pixels.try_into().map_err(|_| Error::Damaged)?;
-        Ok(Picture { pixels, palette })
-    }
-}
+/// The first row of the status bar. What is above it is sent in every frame.
+const BAR_TOP: usize = 168;
+const BAR_HEIGHT: usize = HEIGHT - BAR_TOP;
+/// The columns of the status bar's pieces, which change at different times: ammo, health and arms, face,
+/// armour and keys, ammo table.
+const PIECES: [Range<usize>; 5] = [0..48, 48..144, 144..176, 176..240, 240..WIDTH];
+/// What a client can hold: the palette, then the pieces.
+const PARTS: usize = 1 + PIECES.len();

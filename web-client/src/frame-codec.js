@@ -1,21 +1,211 @@
-// Reads the lossless frame encoding.
+// Reads the lossless frame encoding, as specified in docs/frame-codec.md.
+
+const FORMAT = 1;
+const WIDTH = 320;
+const HEIGHT = 200;
+const BAR_TOP = 168;
+/** Where the status bar is cut. Part 0 is the palette, and part n the piece that ends at cut n. */
+const CUTS = [0, 48, 144, 176, 240, WIDTH];
+const HEADER_BYTES = 2 + 4 * CUTS.length;
+const PALETTE_BYTES = 768;
+const MAX_HELD = 16;
+/** A reply may rely on a part that was named many frames ago, so far more are kept than named. */
+const KEPT = 1024;
+
+const LONGEST = 12;
+const MISS = 16;
+const ENTRY = 6;
+const LEAST_WEIGHT = 4096;
+const PIXEL_WEIGHTS = [32, 17, 15, 25, 12, 27, 20, 10, 34, 56, 0, 8, 14, 38, 12, 16, 31, 17];
+const RANK_WEIGHTS = [275, 190, 122, 82, 57, 40, 32, 25, 19, 16, 13, 11, 9, 7, 6, 5, 90];
+const RANK_CONTEXT = 32;
+
+/** @typedef {{weight: number, symbol: number, branches: Tree[]}} Tree */
+
+/**
+ * @param {number} context
+ * @param {number} symbol
+ */
+function groupWeight(context, symbol) {
+  if (symbol & (symbol >> 4)) return 0;
+  let before = context & 16 ? 0 : 2;
+  let weight = 1;
+  for (let pixel = 0; pixel < 4; pixel++) {
+    const kind = (symbol >> pixel) & 1 ? 0 : (symbol >> pixel) & 16 ? 1 : 2;
+    weight *= PIXEL_WEIGHTS[((context >> pixel) & 1) * 9 + before * 3 + kind];
+    before = kind;
+  }
+  return weight && weight + LEAST_WEIGHT;
+}
+
+/**
+ * Fills a table that gives, for each value of the next bits, a symbol above four bits of length.
+ * @param {Uint16Array} table
+ * @param {number[]} weights
+ */
+function fillTable(table, weights) {
+  /** @type {Tree[]} */
+  const trees = weights.flatMap((weight, symbol) => (weight ? [{ weight, symbol, branches: [] }] : []));
+  while (trees.length > 1) {
+    const branches = trees.sort((a, b) => a.weight - b.weight).splice(0, 2);
+    trees.push({ weight: branches[0].weight + branches[1].weight, symbol: 0, branches });
+  }
+  /** @type {(tree: Tree, bits: number, length: number) => void} */
+  const walk = ({ symbol, branches }, bits, length) => {
+    branches.forEach((branch, bit) => walk(branch, bits | (bit << length), length + 1));
+    if (branches.length) return;
+    for (let at = bits; at < table.length; at += 1 << length) table[at] = (symbol << 4) | length;
+  };
+  walk(trees[0], 0, 0);
+}
+
+/** One table for each context of a group, then that of the ranks. */
+const TABLES = new Uint16Array((RANK_CONTEXT + 1) << LONGEST);
+for (let context = 0; context <= RANK_CONTEXT; context++) {
+  const weights =
+    context === RANK_CONTEXT
+      ? RANK_WEIGHTS
+      : Array.from({ length: 256 }, (_, symbol) => groupWeight(context, symbol));
+  fillTable(TABLES.subarray(context << LONGEST, (context + 1) << LONGEST), weights);
+}
+
+/** The lists of recent colours as every frame starts them. */
+const NEIGHBOURS = Uint8Array.from({ length: 256 * 16 }, (_, at) => {
+  const away = ((at & 15) >> 1) + 1;
+  return (at >> 4) + (at & 1 ? -away : away);
+});
+
+/** The coded pixels of one frame. Past their end it reads zeros. */
+class PixelReader {
+  position = 0;
+  #recent = NEIGHBOURS.slice();
+  #bytes;
+
+  /** @param {Uint8Array} bytes */
+  constructor(bytes) {
+    this.#bytes = bytes;
+  }
+
+  /** At least the next 16 bits. */
+  #peek() {
+    const at = this.position >> 3;
+    const bytes = this.#bytes;
+    return (bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16)) >> (this.position & 7);
+  }
+
+  /** @param {number} context */
+  #symbol(context) {
+    const entry = TABLES[(context << LONGEST) | (this.#peek() & ((1 << LONGEST) - 1))];
+    this.position += entry & 15;
+    return entry >> 4;
+  }
+
+  /** @param {number} above */
+  #newColour(above) {
+    const recent = this.#recent;
+    const list = above << 4;
+    const rank = this.#symbol(RANK_CONTEXT);
+    const missed = rank === MISS;
+    const colour = missed ? this.#peek() & 255 : recent[list + rank];
+    if (missed) this.position += 8;
+    const to = list + (missed ? ENTRY : rank >> 1);
+    for (let at = list + Math.min(rank, 15); at > to; at--) recent[at] = recent[at - 1];
+    recent[to] = colour;
+    return colour;
+  }
+
+  /**
+   * @param {Uint8Array} pixels filled row by row
+   * @param {number} width
+   */
+  rectangle(pixels, width) {
+    const symbols = new Uint8Array(width / 4);
+    // The row above, overwritten by each row in turn, and which of its pixels repeat their left.
+    const row = new Uint8Array(width);
+    const runs = new Uint8Array(width / 4).fill(15);
+    for (let start = 0; start < pixels.length; start += width) {
+      let before = 16;
+      for (let group = 0; group < symbols.length; group++) {
+        symbols[group] = this.#symbol(before | runs[group]);
+        before = (symbols[group] & 8) << 1;
+      }
+      let left = 0;
+      for (let group = 0, x = 0; group < symbols.length; group++) {
+        let run = 0;
+        for (let bit = 1, symbol = symbols[group]; bit < 16; bit <<= 1, symbol >>= 1, x++) {
+          const colour = symbol & 1 ? row[x] : symbol & 16 ? left : this.#newColour(row[x]);
+          if (colour === left) run |= bit;
+          row[x] = left = colour;
+        }
+        runs[group] = run;
+      }
+      pixels.set(row, start);
+    }
+    return pixels;
+  }
+}
 
 /** Reads one client's frames, in any order. */
 export class FrameDecoder {
+  /**
+   * Parts by their number above their tag, least recently used first.
+   * @type {Map<number, Uint8Array>}
+   */
+  #kept = new Map();
+
   /**
    * What to send with the next request.
    * @returns {number[]} at most 16 unsigned 32-bit tags
    */
   held() {
-    return [];
+    return [...this.#kept.keys()]
+      .slice(-MAX_HELD)
+      .map((key) => key >>> 0)
+      .reverse();
   }
 
   /**
+   * Throws if the bytes are not a frame, and then changes nothing that it holds.
    * @param {Uint8Array} bytes
    * @returns {{pixels: Uint8Array, palette: Uint8Array}} new arrays, of 64,000 and 768 bytes
    */
   decode(bytes) {
-    if (bytes.length !== 1 + 768 + 64000) throw new Error("the frame is damaged");
-    return { palette: bytes.slice(1, 769), pixels: bytes.slice(769) };
+    const [format, sent] = bytes;
+    if (bytes.length >= 2 && format !== FORMAT) {
+      throw new Error(`the frame is in format ${format}, which this release cannot read`);
+    }
+    const start = HEADER_BYTES + (sent & 1) * PALETTE_BYTES;
+    if (bytes.length < start || sent >> CUTS.length) throw new Error("the frame is damaged");
+
+    const header = new DataView(bytes.buffer, bytes.byteOffset, HEADER_BYTES);
+    const reader = new PixelReader(bytes.subarray(start));
+    const pixels = new Uint8Array(WIDTH * HEIGHT);
+    reader.rectangle(pixels.subarray(0, WIDTH * BAR_TOP), WIDTH);
+    const parts = CUTS.map((cut, part) => {
+      const key = part * 2 ** 32 + header.getUint32(2 + 4 * part, true);
+      const width = part && cut - CUTS[part - 1];
+      let content = this.#kept.get(key);
+      if ((sent >> part) & 1) {
+        content = part
+          ? reader.rectangle(new Uint8Array(width * (HEIGHT - BAR_TOP)), width)
+          : new Uint8Array(bytes.subarray(HEADER_BYTES, start));
+      }
+      if (!content) throw new Error("the frame leaves out a part that this decoder does not hold");
+      for (let y = 0; part && y < HEIGHT - BAR_TOP; y++) {
+        pixels.set(content.subarray(y * width, (y + 1) * width), (BAR_TOP + y) * WIDTH + cut - width);
+      }
+      return { key, content };
+    });
+    if (start + Math.ceil(reader.position / 8) !== bytes.length) throw new Error("the frame is damaged");
+
+    for (const { key, content } of parts) {
+      this.#kept.delete(key);
+      this.#kept.set(key, content);
+    }
+    for (const key of this.#kept.keys()) {
+      if (this.#kept.size <= KEPT) break;
+      this.#kept.delete(key);
+    }
+    return { pixels, palette: parts[0].content.slice() };
   }
 }
