@@ -1,0 +1,95 @@
+//! The newest checkpoint, the tics since, and the hashes that clients are checked against.
+
+use std::collections::VecDeque;
+
+use model::{Outcome, Start, Step};
+use serde::{Deserialize, Serialize};
+
+use crate::protocol::Beat;
+
+/// A checkpoint is made, and clients report their checksums, at each multiple of this many tics.
+pub const CHECKPOINT_TICS: u32 = 70;
+const HASHES_KEPT: usize = 32;
+
+/// What a room keeps of a step of the frame function.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Checkpoint {
+    /// Stored apart, as bytes.
+    #[serde(skip)]
+    pub state: Vec<u8>,
+    pub world_hash: u64,
+    pub map: Option<String>,
+}
+
+impl From<Outcome> for Checkpoint {
+    fn from(outcome: Outcome) -> Self {
+        Self { state: outcome.state, world_hash: outcome.world_hash, map: outcome.map }
+    }
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct History {
+    pub checkpoint: Checkpoint,
+    pub checkpoint_tic: u32,
+    checkpoint_seats: u8,
+    #[serde(skip)]
+    since: Vec<Beat>,
+    #[serde(skip)]
+    hashes: VecDeque<(u32, u64)>,
+    /// The tics in the step that the host is running.
+    #[serde(skip)]
+    running: Option<usize>,
+}
+
+impl History {
+    pub fn new(checkpoint: Checkpoint) -> Self {
+        Self { checkpoint, ..Self::default() }
+    }
+
+    /// Tics so far.
+    pub fn tic(&self) -> u32 {
+        self.checkpoint_tic + self.since.len() as u32
+    }
+
+    /// The mask of the seats that the world has players in.
+    pub fn seats(&self) -> u8 {
+        self.since.last().map_or(self.checkpoint_seats, Beat::seats)
+    }
+
+    pub fn push(&mut self, beat: Beat) {
+        self.since.push(beat);
+    }
+
+    /// `tic` must not lie before the checkpoint.
+    pub fn since(&self, tic: u32) -> &[Beat] {
+        &self.since[(tic - self.checkpoint_tic) as usize..]
+    }
+
+    pub fn hash_at(&self, tic: u32) -> Option<u64> {
+        self.hashes.iter().find(|entry| entry.0 == tic).map(|entry| entry.1)
+    }
+
+    /// The step towards the next checkpoint, if one is due and none is running. Where a step may hold fewer
+    /// tics than lie between two checkpoints, it takes several.
+    pub fn start_step(&mut self, most_tics: u32) -> Option<Step> {
+        let due = (CHECKPOINT_TICS - self.checkpoint_tic % CHECKPOINT_TICS) as usize;
+        if self.running.is_some() || self.since.len() < due {
+            return None;
+        }
+        let count = *self.running.insert(due.min(most_tics.max(1) as usize));
+        let tics = self.since[..count].iter().map(Into::into).collect();
+        Some(Step { start: Start::State(self.checkpoint.state.clone()), tics, ..Step::default() })
+    }
+
+    pub fn finish_step(&mut self, checkpoint: Checkpoint) {
+        let Some(count) = self.running.take() else { return };
+        self.checkpoint_seats = self.since[count - 1].seats();
+        self.since.drain(..count);
+        self.checkpoint_tic += count as u32;
+        if self.checkpoint_tic.is_multiple_of(CHECKPOINT_TICS) {
+            self.hashes.push_front((self.checkpoint_tic, checkpoint.world_hash));
+            self.hashes.truncate(HASHES_KEPT);
+        }
+        self.checkpoint = checkpoint;
+    }
+}

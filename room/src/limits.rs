@@ -1,0 +1,67 @@
+//! Every bound on what a stranger can make a room do. All lie well above real play.
+
+use std::time::Duration;
+
+use crate::Time;
+
+/// The longest message that a client may send, and the longest body of a lobby's request.
+pub const MAX_MESSAGE_BYTES: usize = 2048;
+/// Commands in one message.
+pub const MAX_COMMANDS: usize = 64;
+/// Players and spectators of one room.
+pub const MAX_MEMBERS: usize = 16;
+/// Connections of one room that have not said hello. One more pushes out the oldest.
+pub const MAX_STRANGERS: usize = 16;
+/// Characters in the name of a player or a room.
+pub const MAX_NAME_CHARS: usize = 32;
+/// Characters in a line of chat.
+pub const MAX_CHAT_CHARS: usize = 200;
+/// Rooms with nobody in them that one address may have made.
+pub const MAX_VACANT_PER_ADDRESS: usize = 8;
+/// Rooms of one lobby, unless its host says otherwise.
+pub const DEFAULT_MAX_ROOMS: usize = 256;
+
+/// A connection must say hello this soon.
+pub const HELLO_TIMEOUT: Duration = Duration::from_secs(10);
+/// A client must echo a ping this soon. As it cannot without reading all that came before, this also bounds
+/// what waits in a slow reader's queue.
+pub const PONG_TIMEOUT: Duration = Duration::from_secs(15);
+/// A seat is kept this long for a player who lost their connection.
+pub const SEAT_GRACE: Duration = Duration::from_secs(60);
+/// A player who neither moves nor chats for this long becomes a spectator.
+pub const IDLE_TIMEOUT: Duration = Duration::from_secs(180);
+/// A room ends after this long without a connected player.
+pub const VACANT_TIMEOUT: Duration = Duration::from_secs(300);
+
+/// A token bucket.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Allowance {
+    interval: Duration,
+    burst: u32,
+    /// When the bucket will be full again.
+    full_at: Time,
+}
+
+impl Allowance {
+    /// Messages of any kind from one connection.
+    pub const MESSAGES: Self = Self::new(100, 300);
+    /// Chat, and whatever else of one connection makes the room write to everyone.
+    pub const REQUESTS: Self = Self::new(1, 8);
+    /// New members of one room, each of whom is sent a checkpoint.
+    pub const ARRIVALS: Self = Self::new(4, 32);
+    /// Reconnections of one member.
+    pub const RETURNS: Self = Self::new(1, 10);
+
+    const fn new(per_second: u64, burst: u32) -> Self {
+        Self { interval: Duration::from_micros(1_000_000 / per_second), burst, full_at: Time::ZERO }
+    }
+
+    pub fn take(&mut self, now: Time) -> bool {
+        let full_at = self.full_at.max(now) + self.interval;
+        let allowed = full_at <= now + self.interval * self.burst;
+        if allowed {
+            self.full_at = full_at;
+        }
+        allowed
+    }
+}

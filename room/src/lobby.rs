@@ -1,0 +1,228 @@
+//! The list of rooms, and the HTTP routes that make and find them.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use model::Mode;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::protocol::VERSION;
+use crate::{Entropy, Region, RoomId, Rules, Time};
+use crate::{MAX_MESSAGE_BYTES, MAX_VACANT_PER_ADDRESS, VACANT_TIMEOUT};
+
+/// A seat that a quick match pointed someone at counts as taken for this long.
+const PROMISE: Duration = Duration::from_secs(10);
+/// A room that has been silent for this long is taken to have gone without a word.
+const SILENCE: Duration = VACANT_TIMEOUT.saturating_add(Duration::from_secs(30));
+
+/// What a host's frame function can play.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Catalog {
+    /// The identity of the game data, as `/v1/info` spells it.
+    pub game: String,
+    pub maps: Vec<String>,
+    /// The most tics that one step may hold.
+    pub step_tics: u32,
+}
+
+/// A room as the lobby knows it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Listing {
+    pub id: RoomId,
+    pub region: Region,
+    pub rules: Rules,
+    /// The map being played now.
+    pub map: String,
+    /// Seats taken or held.
+    pub players: u8,
+    /// Players and spectators who are there now.
+    pub connected: u8,
+}
+
+/// A request to the lobby.
+#[derive(Clone, Copy, Debug)]
+pub struct Call<'a> {
+    pub method: &'a str,
+    pub path: &'a str,
+    /// The query's `region`, or the host's choice for this caller.
+    pub region: &'a str,
+    pub body: &'a [u8],
+    /// Who is calling. Only a hash of it is kept.
+    pub address: &'a str,
+}
+
+/// What to tell the caller.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Answer {
+    pub status: u16,
+    pub headers: Vec<(&'static str, &'static str)>,
+    pub body: String,
+    /// A room to open before answering. If that fails, [`Lobby::remove`] it and answer with the cause.
+    pub open: Option<Listing>,
+}
+
+impl Answer {
+    fn new(status: u16, content_type: &'static str, body: String) -> Self {
+        // Any page may call: no cookie or credential counts here, and deployments on other hosts need it.
+        let headers = vec![
+            ("content-type", content_type),
+            ("cache-control", "no-store"),
+            ("x-content-type-options", "nosniff"),
+            ("access-control-allow-origin", "*"),
+            ("access-control-allow-headers", "content-type"),
+        ];
+        Self { status, headers, body, open: None }
+    }
+
+    fn json(status: u16, body: serde_json::Value) -> Self {
+        Self::new(status, "application/json", body.to_string())
+    }
+
+    pub fn problem(status: u16, detail: &str) -> Self {
+        let body = json!({ "status": status, "detail": detail });
+        let mut answer = Self::new(status, "application/problem+json", body.to_string());
+        if matches!(status, 429 | 503) {
+            answer.headers.push(("retry-after", "30"));
+        }
+        answer
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Entry {
+    listing: Listing,
+    heard: Time,
+    maker: Option<u64>,
+    /// When quick matches sent players who have not arrived.
+    promises: Vec<Time>,
+}
+
+impl Entry {
+    fn expected_players(&self) -> usize {
+        usize::from(self.listing.players) + self.promises.len()
+    }
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, deny_unknown_fields)]
+struct Wish {
+    mode: Mode,
+}
+
+/// A host may keep one for all regions, or one for each. It can be stored with serde.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Lobby {
+    max_rooms: usize,
+    rooms: BTreeMap<RoomId, Entry>,
+}
+
+impl Lobby {
+    pub fn new(max_rooms: usize) -> Self {
+        Self { max_rooms, rooms: BTreeMap::new() }
+    }
+
+    pub fn update(&mut self, now: Time, listing: Listing) {
+        let Some(entry) = self.rooms.get_mut(&listing.id) else {
+            self.rooms
+                .insert(listing.id.clone(), Entry { listing, heard: now, maker: None, promises: vec![] });
+            return;
+        };
+        let arrived = usize::from(listing.players.saturating_sub(entry.listing.players));
+        entry.promises.drain(..arrived.min(entry.promises.len()));
+        (entry.listing, entry.heard) = (listing, now);
+    }
+
+    pub fn remove(&mut self, id: &RoomId) {
+        self.rooms.remove(id);
+    }
+
+    pub fn answer(&mut self, now: Time, call: &Call, catalog: &Catalog, entropy: Entropy) -> Answer {
+        self.rooms.retain(|_, entry| {
+            entry.promises.retain(|&made| now < made + PROMISE);
+            now < entry.heard + SILENCE
+        });
+        self.route(now, call, catalog, &entropy).unwrap_or_else(|(status, why)| Answer::problem(status, &why))
+    }
+
+    fn route(&mut self, now: Time, call: &Call, catalog: &Catalog, entropy: &Entropy) -> Routed<Answer> {
+        let region = Region::parse(call.region).map_err(|detail| (400, detail))?;
+        let (rules, quick) = match (call.method, call.path.trim_end_matches('/')) {
+            ("OPTIONS", _) => return Ok(Answer::json(200, json!({}))),
+            ("GET", "/v1/rooms") => {
+                let mut rooms: Vec<_> = self.public(region).map(|entry| &entry.listing).collect();
+                rooms.retain(|room| room.connected > 0);
+                rooms.sort_by_key(|room| (room.players >= room.rules.seats, u8::MAX - room.players));
+                let list =
+                    json!({ "version": VERSION, "game": catalog.game, "region": region, "rooms": rooms });
+                return Ok(Answer::json(200, list));
+            }
+            ("POST", "/v1/rooms") => (parse::<Rules>(call.body)?, false),
+            ("POST", "/v1/rooms/match") => {
+                let Wish { mode } = parse(call.body)?;
+                if let Some(listing) = self.find_match(now, region, mode) {
+                    return Ok(Answer::json(200, json!(listing)));
+                }
+                (Rules::quick(mode), true)
+            }
+            (method, path @ ("/v1/rooms" | "/v1/rooms/match")) => {
+                return Err((405, format!("{path} does not take {method}")));
+            }
+            _ => return Err((404, "there is no such route; a room is reached by a WebSocket".into())),
+        };
+        let rules = rules.settle(catalog, entropy[entropy.len() - 1]).map_err(|detail| (400, detail))?;
+        let maker = Some(xxh3_64(call.address.as_bytes()));
+        self.check_space(maker)?;
+        let (id, map) = (RoomId::random(entropy), rules.map.clone());
+        let listing = Listing { id: id.clone(), region, rules, map, players: 0, connected: 0 };
+        let promises = if quick { vec![now] } else { vec![] };
+        self.rooms.insert(id, Entry { listing: listing.clone(), heard: now, maker, promises });
+        Ok(Answer { open: Some(listing.clone()), ..Answer::json(201, json!(listing)) })
+    }
+
+    fn public(&mut self, region: Region) -> impl Iterator<Item = &mut Entry> {
+        self.rooms
+            .values_mut()
+            .filter(move |entry| entry.listing.region == region && !entry.listing.rules.private)
+    }
+
+    /// The fullest room with a seat to spare, and somebody to play with.
+    fn find_match(&mut self, now: Time, region: Region, mode: Mode) -> Option<Listing> {
+        let suits = |entry: &&mut Entry| {
+            let Listing { rules, connected, .. } = &entry.listing;
+            let lively = *connected > 0 || !entry.promises.is_empty();
+            rules.mode == mode && lively && entry.expected_players() < rules.seats.into()
+        };
+        let entry = self.public(region).filter(suits).max_by_key(|entry| entry.expected_players())?;
+        entry.promises.push(now);
+        Some(entry.listing.clone())
+    }
+
+    fn check_space(&self, maker: Option<u64>) -> Routed<()> {
+        let vacant = self.rooms.values().filter(|entry| entry.maker == maker && entry.listing.connected == 0);
+        if vacant.count() >= MAX_VACANT_PER_ADDRESS {
+            return Err((429, format!("this address already has {MAX_VACANT_PER_ADDRESS} empty rooms")));
+        }
+        if self.rooms.len() >= self.max_rooms {
+            return Err((503, format!("all {} rooms are in use", self.max_rooms)));
+        }
+        Ok(())
+    }
+}
+
+/// An error is a status and its detail.
+type Routed<T> = Result<T, (u16, String)>;
+
+fn parse<T: DeserializeOwned + Default>(body: &[u8]) -> Routed<T> {
+    if body.len() > MAX_MESSAGE_BYTES {
+        return Err((413, format!("the body is longer than {MAX_MESSAGE_BYTES} bytes")));
+    }
+    match body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body).trim_ascii() {
+        [] => Ok(T::default()),
+        json => {
+            serde_json::from_slice(json).map_err(|error| (400, format!("the body is not valid: {error}")))
+        }
+    }
+}

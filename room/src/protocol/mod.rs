@@ -1,0 +1,298 @@
+//! The messages between a room and its clients, as docs/room-protocol.md specifies them.
+//!
+//! What is sent on every tic is binary; the rest is JSON. No decoder keeps state between messages.
+
+mod bits;
+mod tics;
+
+use model::{Cmd, SEATS};
+use serde::{Deserialize, Serialize};
+pub use tics::{Beat, is_possible};
+
+use crate::{MAX_COMMANDS, MAX_MESSAGE_BYTES, Region, RoomId, Rules};
+use bits::{Reader, Writer};
+
+/// The version of the protocol.
+pub const VERSION: u16 = 1;
+
+/// One WebSocket message.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Frame {
+    Text(String),
+    Binary(Vec<u8>),
+}
+
+impl Frame {
+    pub fn bytes(&self) -> &[u8] {
+        match self {
+            Self::Text(text) => text.as_bytes(),
+            Self::Binary(bytes) => bytes,
+        }
+    }
+
+    fn json(message: &impl Serialize) -> Self {
+        Self::Text(serde_json::to_string(message).expect("messages have only strings as keys"))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum DecodeError {
+    #[error("a message of {0} bytes is longer than the limit of {MAX_MESSAGE_BYTES}")]
+    TooLong(usize),
+    #[error("the message is cut short")]
+    CutShort,
+    #[error("the message goes on after its end")]
+    Trailing,
+    #[error("a message holds from 1 to {MAX_COMMANDS} commands, not {0}")]
+    Count(usize),
+    #[error("no player can give the command {0:?}")]
+    Impossible(Cmd),
+    #[error("the message is not valid: {0}")]
+    Json(String),
+}
+
+/// What a client sends.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ClientMessage {
+    /// Commands for the sender's own seat. A connection numbers them from 0, wrapping.
+    Input {
+        first: u16,
+        cmds: Vec<Cmd>,
+    },
+    /// The world's hash after this many confirmed tics.
+    Checksum {
+        tic: u32,
+        hash: u64,
+    },
+    Pong {
+        nonce: u32,
+    },
+    Request(Request),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Request {
+    Hello(Hello),
+    Chat {
+        text: String,
+    },
+    Rename {
+        name: String,
+    },
+    /// Take a free seat.
+    Sit,
+    /// Give up the seat, and watch.
+    Stand,
+    /// Go for good.
+    Leave,
+    /// Send the checkpoint and the tics since, again.
+    Resync,
+    /// A message of a later release. It is ignored.
+    #[serde(other)]
+    Unknown,
+}
+
+/// A connection's first message.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Hello {
+    pub version: u16,
+    /// The identity of the client's game data.
+    pub game: String,
+    pub name: String,
+    /// From an earlier welcome, to be the same member again.
+    pub token: Option<String>,
+    /// Use the token even if another connection holds it.
+    pub takeover: bool,
+    pub spectate: bool,
+}
+
+/// What a room sends.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum RoomMessage {
+    /// Tics `first..`. After them the room has used `ack` of this connection's commands, wrapping.
+    Tics {
+        first: u32,
+        ack: u16,
+        beats: Vec<Beat>,
+    },
+    /// Forget everything, and go on from this state.
+    Checkpoint {
+        tic: u32,
+        state: Vec<u8>,
+    },
+    /// With each seat's round trip in milliseconds, 0 if unknown.
+    Ping {
+        nonce: u32,
+        round_trips: [u16; SEATS],
+    },
+    News(News),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum News {
+    Welcome {
+        version: u16,
+        room: RoomId,
+        region: Region,
+        rules: Rules,
+        member: u32,
+        token: String,
+    },
+    Roster {
+        members: Vec<Presence>,
+    },
+    Chat {
+        name: String,
+        seat: Option<u8>,
+        text: String,
+    },
+    /// This member's world differed from the room's, and was replaced.
+    Desync {
+        name: String,
+        seat: Option<u8>,
+        tic: u32,
+    },
+    /// This member's seat was freed.
+    Idle {
+        name: String,
+    },
+    /// A request was not carried out. The connection stays.
+    Refused {
+        detail: String,
+    },
+    /// The room's last word on this connection.
+    Goodbye {
+        reason: Reason,
+        detail: String,
+    },
+    #[serde(other)]
+    Unknown,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Presence {
+    pub member: u32,
+    pub name: String,
+    pub seat: Option<u8>,
+    pub connected: bool,
+}
+
+/// Why a room ends a connection. After `Timeout` and `Busy` a client should try again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reason {
+    Timeout,
+    Busy,
+    Version,
+    Game,
+    Full,
+    Invalid,
+    Flood,
+    Replaced,
+    Left,
+    Over,
+}
+
+const COMMANDS: u32 = 1;
+const STATE: u32 = 2;
+const LIVENESS: u32 = 3;
+
+impl ClientMessage {
+    pub fn encode(&self) -> Frame {
+        let mut out = Writer::default();
+        match self {
+            Self::Input { first, cmds } => {
+                out.put(COMMANDS, 8).put((*first).into(), 16).put(cmds.len() as u32, 8);
+                tics::write_commands(&mut out, cmds);
+            }
+            Self::Checksum { tic, hash } => {
+                out.put(STATE, 8).put(*tic, 32).put(*hash as u32, 32).put((hash >> 32) as u32, 32);
+            }
+            Self::Pong { nonce } => _ = out.put(LIVENESS, 8).put(*nonce, 32),
+            Self::Request(request) => return Frame::json(request),
+        }
+        Frame::Binary(out.finish())
+    }
+
+    pub fn decode(frame: &Frame) -> Result<Self, DecodeError> {
+        if frame.bytes().len() > MAX_MESSAGE_BYTES {
+            return Err(DecodeError::TooLong(frame.bytes().len()));
+        }
+        let mut bits = match frame {
+            Frame::Text(text) => return from_json(text).map(Self::Request),
+            Frame::Binary(bytes) => Reader::new(bytes),
+        };
+        let message = match bits.take(8)? {
+            COMMANDS => {
+                let (first, count) = (bits.take(16)? as u16, bits.take(8)? as usize);
+                if !(1..=MAX_COMMANDS).contains(&count) {
+                    return Err(DecodeError::Count(count));
+                }
+                Self::Input { first, cmds: tics::read_commands(&mut bits, count)? }
+            }
+            STATE => Self::Checksum {
+                tic: bits.take(32)?,
+                hash: u64::from(bits.take(32)?) | u64::from(bits.take(32)?) << 32,
+            },
+            LIVENESS => Self::Pong { nonce: bits.take(32)? },
+            _ => return Ok(Self::Request(Request::Unknown)),
+        };
+        bits.finish().map(|()| message)
+    }
+}
+
+impl RoomMessage {
+    pub fn encode(&self) -> Frame {
+        let mut out = Writer::default();
+        match self {
+            Self::Tics { first, ack, beats } => return Self::encode_tics(*first, *ack, beats),
+            Self::Checkpoint { tic, state } => {
+                out.put(STATE, 8).put(*tic, 32);
+                return Frame::Binary([&out.finish()[..], state].concat());
+            }
+            Self::Ping { nonce, round_trips } => {
+                out.put(LIVENESS, 8).put(*nonce, 32);
+                round_trips.iter().for_each(|&time| _ = out.put(time.into(), 16));
+            }
+            Self::News(news) => return Frame::json(news),
+        }
+        Frame::Binary(out.finish())
+    }
+
+    pub(crate) fn encode_tics(first: u32, ack: u16, beats: &[Beat]) -> Frame {
+        let mut out = Writer::default();
+        out.put(COMMANDS, 8).put(first, 32).put(ack.into(), 16).put(beats.len() as u32, 16);
+        tics::write_beats(&mut out, beats);
+        Frame::Binary(out.finish())
+    }
+
+    pub fn decode(frame: &Frame) -> Result<Self, DecodeError> {
+        let mut bits = match frame {
+            Frame::Text(text) => return from_json(text).map(Self::News),
+            Frame::Binary(bytes) => Reader::new(bytes),
+        };
+        let message = match bits.take(8)? {
+            COMMANDS => {
+                let (first, ack, count) = (bits.take(32)?, bits.take(16)? as u16, bits.take(16)?);
+                Self::Tics { first, ack, beats: tics::read_beats(&mut bits, count as usize)? }
+            }
+            STATE => return Ok(Self::Checkpoint { tic: bits.take(32)?, state: bits.rest().to_vec() }),
+            LIVENESS => {
+                let (nonce, mut round_trips) = (bits.take(32)?, [0; SEATS]);
+                for time in &mut round_trips {
+                    *time = bits.take(16)? as u16;
+                }
+                Self::Ping { nonce, round_trips }
+            }
+            _ => return Ok(Self::News(News::Unknown)),
+        };
+        bits.finish().map(|()| message)
+    }
+}
+
+fn from_json<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, DecodeError> {
+    serde_json::from_str(text).map_err(|error| DecodeError::Json(error.to_string()))
+}

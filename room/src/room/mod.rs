@@ -1,0 +1,303 @@
+//! A room: its life, and what its host sees of it.
+
+mod beat;
+mod checks;
+mod members;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::time::Duration;
+
+use model::Step;
+use serde::{Deserialize, Serialize};
+
+use crate::history::History;
+use crate::protocol::{ClientMessage, Frame, News, Reason, Request, RoomMessage};
+use crate::{Allowance, Catalog, Checkpoint, Entropy, Listing, Region, RoomId, Rules, Time};
+use crate::{MAX_STRANGERS, VACANT_TIMEOUT};
+use beat::Metronome;
+use members::{Connection, Member};
+
+/// How often timeouts are looked at while anyone is connected.
+const SWEEP: Duration = Duration::from_secs(1);
+/// How often the lobby hears that an unchanged room is still there.
+const RELIST: Duration = Duration::from_secs(30);
+const STORED_FORMAT: u8 = 1;
+
+pub type ConnectionId = u32;
+
+/// Something that the host must do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Output {
+    /// Never wait for this to be written.
+    Send(ConnectionId, Frame),
+    /// Close it, after what was sent before. The room has already forgotten it.
+    Close(ConnectionId),
+    /// Run the frame function, and pass the result to [`Room::checkpointed`]. The room beats on meanwhile.
+    Step(Step),
+    /// What [`Room::store`] gives has changed.
+    Store,
+    /// Pass this to [`Lobby::update`](crate::Lobby::update).
+    List(Listing),
+    /// Drop the room, what was stored of it and its place in the lobby.
+    Over,
+}
+
+/// What outlasts a restart of the host.
+#[derive(Debug, Serialize, Deserialize)]
+struct Lasting {
+    format: u8,
+    id: RoomId,
+    region: Region,
+    rules: Rules,
+    game: String,
+    members: Vec<Member>,
+    next_member: u32,
+    history: History,
+    /// Since when no player has been connected.
+    vacant_since: Option<Time>,
+}
+
+#[derive(Debug)]
+pub struct Room {
+    kept: Lasting,
+    step_tics: u32,
+    connections: BTreeMap<ConnectionId, Connection>,
+    next_connection: ConnectionId,
+    /// Running while a player is connected.
+    metronome: Option<Metronome>,
+    /// The mask of the seats given out since the last beat.
+    newly_seated: u8,
+    arrivals: Allowance,
+    next_sweep: Time,
+    listed: Option<(Listing, Time)>,
+    roster_changed: bool,
+    over: bool,
+    outputs: VecDeque<Output>,
+}
+
+impl Room {
+    /// `first` is the result of [`Rules::first_step`].
+    pub fn new(now: Time, listing: Listing, catalog: &Catalog, first: Checkpoint) -> Self {
+        let kept = Lasting {
+            format: STORED_FORMAT,
+            id: listing.id,
+            region: listing.region,
+            rules: listing.rules,
+            game: catalog.game.clone(),
+            members: Vec::new(),
+            next_member: 1,
+            history: History::new(first),
+            vacant_since: None,
+        };
+        Self::resume(now, kept, catalog)
+    }
+
+    /// The room as it was at its last checkpoint, with its seats held for their players.
+    pub fn restore(now: Time, stored: &[u8], catalog: &Catalog) -> Result<Self, String> {
+        let end = stored.iter().position(|&byte| byte == 0).ok_or("the stored room is cut short")?;
+        let mut kept: Lasting = serde_json::from_slice(&stored[..end])
+            .map_err(|error| format!("the stored room is damaged: {error}"))?;
+        if kept.format > STORED_FORMAT {
+            return Err("the room was stored by a later release".into());
+        }
+        if kept.game != catalog.game {
+            return Err("the room was made for other game data".into());
+        }
+        kept.history.checkpoint.state = stored[end + 1..].to_vec();
+        kept.members.retain(|member| member.seat.is_some());
+        kept.members.iter_mut().for_each(|member| member.seen = now);
+        Ok(Self::resume(now, kept, catalog))
+    }
+
+    fn resume(now: Time, kept: Lasting, catalog: &Catalog) -> Self {
+        let mut room = Self {
+            kept,
+            step_tics: catalog.step_tics,
+            connections: BTreeMap::new(),
+            next_connection: 0,
+            metronome: None,
+            newly_seated: 0,
+            arrivals: Allowance::ARRIVALS,
+            next_sweep: now,
+            listed: None,
+            roster_changed: false,
+            over: false,
+            outputs: VecDeque::new(),
+        };
+        room.advance(now);
+        room
+    }
+
+    /// JSON, a zero byte, and the checkpoint's state. It holds the members' tokens.
+    pub fn store(&self) -> Vec<u8> {
+        let json = serde_json::to_vec(&self.kept).expect("a room has only strings as keys");
+        [&json[..], &[0], &self.kept.history.checkpoint.state].concat()
+    }
+
+    /// Tics so far.
+    pub fn tic(&self) -> u32 {
+        self.kept.history.tic()
+    }
+
+    pub fn poll(&mut self) -> Option<Output> {
+        self.outputs.pop_front()
+    }
+
+    /// When to call [`advance`](Self::advance) next. Any other call may change it.
+    pub fn deadline(&self) -> Time {
+        match self.kept.vacant_since {
+            Some(since) if self.connections.is_empty() => since + VACANT_TIMEOUT,
+            _ => self.next_beat().map_or(self.next_sweep, |beat| beat.min(self.next_sweep)),
+        }
+    }
+
+    pub fn advance(&mut self, now: Time) {
+        self.sweep(now);
+        self.settle(now);
+    }
+
+    pub fn connect(&mut self, now: Time, entropy: Entropy) -> ConnectionId {
+        self.sweep(now);
+        let strangers: Vec<_> = self.connections_where(|connection| connection.member.is_none());
+        if strangers.len() >= MAX_STRANGERS {
+            self.dismiss(now, strangers[0], Reason::Busy, "Too many people are connecting at once.");
+        }
+        let id = self.next_connection;
+        self.next_connection = id.wrapping_add(1);
+        self.connections.insert(id, Connection::new(now, entropy));
+        if self.over {
+            self.dismiss(now, id, Reason::Over, "This room has ended.");
+        }
+        self.settle(now);
+        id
+    }
+
+    pub fn receive(&mut self, now: Time, from: ConnectionId, frame: &Frame) {
+        let Some(connection) = self.connections.get_mut(&from) else { return };
+        if !connection.messages.take(now) {
+            self.dismiss(now, from, Reason::Flood, "Too many messages a second.");
+        } else if let Err(detail) = self.handle(now, from, frame) {
+            self.dismiss(now, from, Reason::Invalid, detail);
+        }
+        self.settle(now);
+    }
+
+    /// The connection ended, or the host gave up on it.
+    pub fn disconnect(&mut self, now: Time, id: ConnectionId) {
+        self.forget(now, id);
+        self.settle(now);
+    }
+
+    /// Takes the result of an [`Output::Step`]. The function is pure, so a failure ends the room.
+    pub fn checkpointed(&mut self, now: Time, result: Result<Checkpoint, String>) {
+        match result {
+            _ if self.over => {}
+            Ok(checkpoint) => {
+                self.kept.history.finish_step(checkpoint);
+                self.outputs.push_back(Output::Store);
+                self.compare_checksums();
+            }
+            Err(cause) => self.end(now, &format!("The game cannot go on: {cause}")),
+        }
+        self.settle(now);
+    }
+
+    /// Says goodbye to everyone, for good.
+    pub fn end(&mut self, now: Time, detail: &str) {
+        if !std::mem::replace(&mut self.over, true) {
+            for id in self.connections_where(|_| true) {
+                self.dismiss(now, id, Reason::Over, detail);
+            }
+            self.metronome = None;
+            self.outputs.push_back(Output::Over);
+        }
+    }
+
+    fn handle(&mut self, now: Time, from: ConnectionId, frame: &Frame) -> Result<(), String> {
+        let message = ClientMessage::decode(frame).map_err(|error| error.to_string())?;
+        match (self.member_of(from), message) {
+            (None, ClientMessage::Request(Request::Hello(hello))) => self.greet(now, from, hello),
+            (None, _) => return Err("the first message must be a hello".into()),
+            (Some(member), ClientMessage::Input { first, cmds }) => {
+                self.accept_input(now, from, member, first, &cmds)?;
+            }
+            (Some(_), ClientMessage::Checksum { tic, hash }) => self.accept_checksum(from, tic, hash),
+            (Some(_), ClientMessage::Pong { nonce }) => self.accept_pong(now, from, nonce),
+            (Some(member), ClientMessage::Request(request)) => self.grant(now, from, member, request),
+        }
+        Ok(())
+    }
+
+    fn sweep(&mut self, now: Time) {
+        if self.kept.vacant_since.is_some_and(|since| now >= since + VACANT_TIMEOUT) {
+            self.end(now, "Nobody has played here for a while.");
+        } else if now >= self.next_sweep {
+            self.next_sweep = now + SWEEP;
+            self.check_liveness(now);
+            self.free_unused_seats(now);
+        }
+    }
+
+    /// Draws the consequences of whatever just happened.
+    fn settle(&mut self, now: Time) {
+        if self.over {
+            return;
+        }
+        let playing = self.kept.members.iter().any(Member::is_playing);
+        let vacant_since = (!playing).then(|| self.kept.vacant_since.unwrap_or(now));
+        let vacancy_changed = std::mem::replace(&mut self.kept.vacant_since, vacant_since) != vacant_since;
+        let roster_changed = std::mem::take(&mut self.roster_changed);
+        if roster_changed {
+            let members = self.kept.members.iter().map(Member::presence).collect();
+            self.announce(News::Roster { members });
+        }
+        if roster_changed || vacancy_changed {
+            self.outputs.push_back(Output::Store);
+        }
+        self.keep_time(now, playing);
+        if let Some(step) = self.kept.history.start_step(self.step_tics) {
+            self.outputs.push_back(Output::Step(step));
+        }
+        self.relist(now, roster_changed);
+    }
+
+    fn relist(&mut self, now: Time, roster_changed: bool) {
+        let Lasting { id, region, rules, members, history, .. } = &self.kept;
+        let map = history.checkpoint.map.as_ref().unwrap_or(&rules.map);
+        let fresh = |(listing, at): &(Listing, Time)| listing.map == *map && now < *at + RELIST;
+        if self.over || !roster_changed && self.listed.as_ref().is_some_and(fresh) {
+            return;
+        }
+        let count = |test: fn(&Member) -> bool| members.iter().filter(|&member| test(member)).count() as u8;
+        let listing = Listing {
+            id: id.clone(),
+            region: *region,
+            rules: rules.clone(),
+            map: map.clone(),
+            players: count(|member| member.seat.is_some()),
+            connected: count(|member| member.connection.is_some()),
+        };
+        self.outputs.push_back(Output::List(listing.clone()));
+        self.listed = Some((listing, now));
+    }
+
+    fn connections_where(&self, test: impl Fn(&Connection) -> bool) -> Vec<ConnectionId> {
+        self.connections.iter().filter(|(_, connection)| test(connection)).map(|(&id, _)| id).collect()
+    }
+
+    fn send(&mut self, to: ConnectionId, message: RoomMessage) {
+        self.outputs.push_back(Output::Send(to, message.encode()));
+    }
+
+    fn announce(&mut self, news: News) {
+        let frame = RoomMessage::News(news).encode();
+        let everyone = self.kept.members.iter().filter_map(|member| member.connection);
+        self.outputs.extend(everyone.map(|to| Output::Send(to, frame.clone())));
+    }
+
+    fn dismiss(&mut self, now: Time, id: ConnectionId, reason: Reason, detail: impl Into<String>) {
+        self.send(id, RoomMessage::News(News::Goodbye { reason, detail: detail.into() }));
+        self.outputs.push_back(Output::Close(id));
+        self.forget(now, id);
+    }
+}
