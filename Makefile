@@ -1,0 +1,59 @@
+# Each target installs what it needs first. docs/development.md lists them.
+
+EDGEDOOM := target/release/edgedoom
+CARGO_FLAGS := --release --locked
+CACHE := $(or $(EDGEDOOM_CACHE_DIR),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/edgedoom)
+
+# Package managers and cargo each take a lock, and tests would disturb each other's timing.
+.NOTPARALLEL:
+.PHONY: play build test test-tools test-rust test-web test-exact test-install lint dist capacity soak
+
+# Flags for `edgedoom serve` go in ARGS: make play ARGS="--iwad freedoom2.wad --net 4g"
+play: build
+	$(EDGEDOOM) serve $(ARGS)
+
+build:
+	@scripts/install.sh build freedoom
+	cargo build $(CARGO_FLAGS)
+
+test: test-rust test-web
+
+test-tools: build
+	@scripts/install.sh test
+
+node_modules: package.json package-lock.json
+	npm ci --no-audit --no-fund
+	@touch $@
+
+# In two runs: one for the whole workspace would merge all crates' features, and build wasmtime again.
+test-rust: test-tools node_modules
+	cargo test $(CARGO_FLAGS) --workspace --exclude edgedoom --exclude 'guest-*'
+	cargo test $(CARGO_FLAGS)
+
+test-web: test-tools node_modules
+	npm test
+
+test-exact: test-tools
+	EDGEDOOM_EXACT=all cargo test $(CARGO_FLAGS) --test it exact::
+
+test-install: dist
+	scripts/test-install.sh
+
+lint:
+	@scripts/install.sh build lint
+	@$(MAKE) --no-print-directory node_modules
+	cargo fmt --all --check
+	cargo clippy $(CARGO_FLAGS) --workspace --exclude 'guest-*' --all-targets -- -D warnings
+	cargo clippy $(CARGO_FLAGS) --target wasm32-wasip1 -p 'guest-*' -p doom-core -p synth -- -D warnings
+	npm run lint
+	npm run check
+
+dist: build
+	scripts/dist.sh
+
+capacity: build
+	@scripts/install.sh wasmtime
+	cargo run $(CARGO_FLAGS) --example load -- capacity --wasmtime "$(CACHE)/tools/bin/wasmtime" $(ARGS)
+
+soak: build
+	cargo run $(CARGO_FLAGS) --example load -- soak $(ARGS)

@@ -1,0 +1,170 @@
+#!/bin/sh
+# Installs what is missing of the things named, and touches nothing that is there already.
+#
+#   build     a linker, Rust's wasm32-wasip1 target, and a clang with WASI's C headers
+#   freedoom  the game data
+#   test      FreeDM, dsda-doom, Chocolate Doom, Node.js, Chromium and Python's venv
+#   lint      rustfmt, clippy and Node.js
+#   wasmtime, viceroy   the hosts' own runtimes, built from crates.io into the cache
+set -eu
+
+CACHE=${EDGEDOOM_CACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/edgedoom}
+OWN_WADS=${XDG_DATA_HOME:-$HOME/.local/share}/games/doom
+PATH=$PATH:/usr/games:/usr/local/games
+
+FREEDOOM_URL=https://github.com/freedoom/freedoom/releases/download/v0.13.0/freedoom-0.13.0.zip
+FREEDOOM_SHA256=3f9b264f3e3ce503b4fb7f6bdcb1f419d93c7b546f4df3e874dd878db9688f59
+
+has() { command -v "$1" >/dev/null 2>&1; }
+say() { echo "edgedoom: $*" >&2; }
+fail() { say "$@"; exit 1; }
+
+manager=
+for candidate in apt-get dnf pacman apk brew; do
+    if has $candidate; then manager=$candidate; break; fi
+done
+
+as_root() {
+    if [ "$(id -u)" = 0 ]; then "$@"
+    elif has sudo; then sudo "$@"
+    elif has doas; then doas "$@"
+    else say "this needs root: $*"; return 1
+    fi
+}
+
+refresh_apt() {
+    # One broken source fails the update, while the others may still have what is wanted.
+    [ -n "${refreshed:-}" ] || as_root apt-get update -qq || true
+    refreshed=yes
+}
+
+# Takes MANAGER=PACKAGES pairs, and installs those of this system's manager.
+packages() {
+    for pair in "$@"; do
+        [ "${pair%%=*}" = "$manager" ] || continue
+        say "installing ${pair#*=}"
+        # shellcheck disable=SC2086 # the names are meant to be split
+        set -- ${pair#*=}
+        case $manager in
+            apt-get)
+                refresh_apt
+                as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+                    -o DPkg::Lock::Timeout=120 "$@" ;;
+            dnf) as_root dnf install -y "$@" ;;
+            pacman) as_root pacman -S --needed --noconfirm "$@" ;;
+            apk) as_root apk add "$@" ;;
+            brew) brew install "$@" ;;
+        esac
+        return
+    done
+    return 1
+}
+
+# ensure TEST ADVICE MANAGER=PACKAGES...
+ensure() {
+    check=$1 advice=$2
+    shift 2
+    $check && return
+    packages "$@" || true
+    $check || fail "$advice"
+}
+
+has_rust_target() { [ -d "$(rustc --print target-libdir --target wasm32-wasip1)" ]; }
+
+has_wasi_clang() {
+    [ -z "${WASI_SDK_PATH:-}" ] || return 0
+    for root in /usr/include /usr/share/wasi-sysroot/include /usr/wasm32-wasi/include \
+        /opt/homebrew/share/wasi-sysroot/include /usr/local/share/wasi-sysroot/include; do
+        for headers in "$root/wasm32-wasip1" "$root/wasm32-wasi" "$root"; do
+            [ -f "$headers/wasi/api.h" ] || continue
+            for clang in clang-19 clang /opt/homebrew/opt/llvm/bin/clang /usr/local/opt/llvm/bin/clang; do
+                "$clang" --print-targets 2>/dev/null | grep -q wasm32 && return 0
+            done
+        done
+    done
+    return 1
+}
+
+has_wad() (
+    IFS=:
+    for folder in ${DOOMWADDIR:-} ${DOOMWADPATH:-} "$OWN_WADS" /usr/share/games/doom /usr/share/doom \
+        /usr/local/share/games/doom /usr/local/share/doom; do
+        [ -f "$folder/$1" ] && exit 0
+    done
+    exit 1
+)
+has_freedoom() { has_wad freedoom1.wad && has_wad freedoom2.wad; }
+
+download_freedoom() {
+    ensure "has curl" "install curl" apt-get="curl ca-certificates" dnf=curl pacman=curl apk=curl
+    ensure "has unzip" "install unzip" apt-get=unzip dnf=unzip pacman=unzip apk=unzip
+    scratch=$(mktemp -d)
+    trap 'rm -rf "$scratch"' EXIT
+    say "downloading $FREEDOOM_URL"
+    curl -fL --retry 2 -o "$scratch/freedoom.zip" "$FREEDOOM_URL" ||
+        fail "get Freedoom from https://freedoom.github.io/ and put its two WADs into $OWN_WADS"
+    sum=$( (sha256sum "$scratch/freedoom.zip" 2>/dev/null || shasum -a 256 "$scratch/freedoom.zip") | cut -c 1-64)
+    [ "$sum" = $FREEDOOM_SHA256 ] || fail "$FREEDOOM_URL has the SHA-256 $sum, not $FREEDOOM_SHA256"
+    unzip -qj "$scratch/freedoom.zip" '*.wad' -d "$scratch"
+    mkdir -p "$OWN_WADS"
+    mv "$scratch"/*.wad "$OWN_WADS"
+}
+
+has_node() { has npm && node -e 'process.exit(parseInt(process.versions.node) >= 20 ? 0 : 1)'; }
+has_chromium() { has chromium || has chromium-browser || has google-chrome; }
+has_venv() { python3 -c 'import ensurepip, venv' 2>/dev/null; }
+
+node_js() {
+    ensure has_node "install Node.js 20 or later, with npm: https://nodejs.org/" \
+        apt-get="nodejs npm" dnf="nodejs npm" pacman="nodejs npm" apk="nodejs npm" brew=node
+}
+
+# runtime COMMAND CRATE VERSION
+runtime() {
+    "$CACHE/tools/bin/$1" --version 2>/dev/null | grep -qF "$3" && return
+    say "building $2 $3 into $CACHE/tools; this takes about a quarter of an hour, once"
+    (cd / && env -u CARGO_BUILD_BUILD_DIR cargo install --locked --root "$CACHE/tools" "$2" --version "$3")
+}
+
+for need in "$@"; do
+    case $need in
+        build)
+            has cargo || fail "install Rust: https://rustup.rs/"
+            ensure "has cc" "install a C compiler, which Rust links with" \
+                apt-get="gcc libc6-dev" dnf=gcc pacman=gcc apk=build-base
+            has_rust_target || { has rustup && rustup target add wasm32-wasip1; } || true
+            ensure has_rust_target "install Rust's wasm32-wasip1 target: rustup target add wasm32-wasip1" \
+                dnf=rust-std-static-wasm32-wasip1 pacman=rust-wasm apk=rust-wasm
+            has_wasi_clang || packages apt-get="clang-19 llvm-19 wasi-libc" || true
+            ensure has_wasi_clang \
+                "install clang and wasi-libc, or set WASI_SDK_PATH to https://github.com/WebAssembly/wasi-sdk unpacked" \
+                apt-get="clang llvm wasi-libc" dnf="clang llvm wasi-libc-devel" pacman="clang llvm wasi-libc" \
+                apk="clang llvm wasi-libc" brew="llvm wasi-libc"
+            ;;
+        freedoom)
+            has_freedoom || packages apt-get=freedoom dnf="freedoom freedoom2" apk=freedoom || true
+            has_freedoom || download_freedoom
+            ;;
+        test)
+            ensure "has_wad freedm.wad" "put freedm.wad from https://freedoom.github.io/ into $OWN_WADS" \
+                apt-get=freedm dnf=freedoom-freedm
+            ensure "has dsda-doom" "install dsda-doom, the tests' reference: https://github.com/kraflab/dsda-doom" \
+                apt-get=dsda-doom dnf=dsda-doom brew=dsda-doom
+            ensure "has chocolate-doom" "install Chocolate Doom, the reference for music: https://www.chocolate-doom.org/" \
+                apt-get=chocolate-doom dnf=chocolate-doom apk=chocolate-doom brew=chocolate-doom
+            ensure has_chromium "install Chromium" apt-get=chromium dnf=chromium pacman=chromium apk=chromium
+            ensure has_venv "install Python 3 with its venv module" \
+                apt-get=python3-venv dnf=python3 pacman=python apk=python3 brew=python
+            ensure "has curl" "install curl" apt-get=curl dnf=curl pacman=curl apk=curl
+            node_js
+            ;;
+        lint)
+            cargo fmt --version >/dev/null 2>&1 || rustup component add rustfmt
+            cargo clippy --version >/dev/null 2>&1 || rustup component add clippy
+            node_js
+            ;;
+        wasmtime) runtime wasmtime wasmtime-cli 48.0.8 ;;
+        viceroy) runtime viceroy viceroy 0.22.0 ;;
+        *) fail "scripts/install.sh does not know \"$need\"" ;;
+    esac
+done

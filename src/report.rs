@@ -1,0 +1,79 @@
+//! Progress, warnings and errors on standard error. The library keeps quiet; the command picks an audience.
+
+use std::fmt::Display;
+use std::io::{IsTerminal, Write, stderr};
+use std::sync::atomic::{AtomicU8, Ordering};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+#[derive(Clone, Copy)]
+pub enum Audience {
+    Person = 1,
+    /// Everything becomes an event of the structured log.
+    Log = 2,
+}
+
+static AUDIENCE: AtomicU8 = AtomicU8::new(0);
+
+pub fn to(audience: Audience) {
+    AUDIENCE.store(audience as u8, Ordering::Relaxed);
+}
+
+fn audience() -> Option<Audience> {
+    [Audience::Person, Audience::Log].into_iter().find(|&one| one as u8 == AUDIENCE.load(Ordering::Relaxed))
+}
+
+fn tell(prefix: &str, message: impl Display, log: impl FnOnce(&dyn Display)) {
+    match audience() {
+        // With standard error closed there is nobody left to tell.
+        Some(Audience::Person) => drop(writeln!(stderr(), "{prefix}: {message}")),
+        Some(Audience::Log) => log(&message),
+        None => {}
+    }
+}
+
+pub fn warning(message: impl Display) {
+    tell("warning", message, |message| tracing::warn!("{message}"));
+}
+
+pub fn error(message: impl Display) {
+    tell("error", message, |message| tracing::error!("{message}"));
+}
+
+/// The stages of a bake: a bar on a terminal, which goes when this is dropped, and else a line for each.
+#[derive(Clone)]
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    pub fn new() -> Self {
+        if !(matches!(audience(), Some(Audience::Person)) && stderr().is_terminal()) {
+            return Self(ProgressBar::hidden());
+        }
+        let bar = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
+        bar.enable_steady_tick(Duration::from_millis(100));
+        Self(bar)
+    }
+
+    /// A stage whose length is unknown.
+    pub fn stage(&self, what: &str) {
+        self.count(what, 0, 0);
+    }
+
+    pub fn count(&self, what: &str, done: u64, total: u64) {
+        let bar = &self.0;
+        if bar.message() != what {
+            let template = match total {
+                0 => "{spinner} baking: {msg}",
+                _ => "{spinner} baking: {msg} {bar:30} {pos}/{len}",
+            };
+            bar.set_style(ProgressStyle::with_template(template).expect("the templates are valid"));
+            bar.set_message(what.to_owned());
+            if bar.is_hidden() {
+                tell("baking", what, |stage| tracing::info!(%stage, "baking"));
+            }
+        }
+        bar.set_length(total);
+        bar.set_position(done);
+    }
+}

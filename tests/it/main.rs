@@ -1,0 +1,3 @@
+//! The integration tests, in one binary so that wasmtime is linked once. A module is a topic.
+
+mod support;

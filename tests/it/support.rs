@@ -1,0 +1,166 @@
+//! What tests of every topic need: game data, baked games, the command, and a running server.
+
+#![allow(dead_code, reason = "a build with only some guests leaves some of this unused")]
+
+use std::ffi::OsStr;
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+use edgedoom::http::{Request, Response};
+use edgedoom::{Data, Game};
+use tempfile::NamedTempFile;
+
+/// Where an installed IWAD is, by its bare name.
+pub fn iwad(name: &str) -> PathBuf {
+    wad::files::find(Path::new(name)).unwrap()
+}
+
+pub fn freedoom1() -> &'static Game {
+    static GAME: LazyLock<Game> = LazyLock::new(|| Game::load(&Data::default()).unwrap());
+    &GAME
+}
+
+pub fn freedoom2() -> &'static Game {
+    static GAME: LazyLock<Game> = LazyLock::new(|| Game::load(&Data::iwad("freedoom2.wad")).unwrap());
+    &GAME
+}
+
+/// The folder of other people's demos and WADs. Without one, says that the calling test is skipped.
+pub fn corpus() -> Option<PathBuf> {
+    let Some(folder) = std::env::var_os("EDGEDOOM_CORPUS").map(PathBuf::from) else {
+        // Not `eprintln`, which the test harness would swallow.
+        let line = format!("{}: skipped, as EDGEDOOM_CORPUS is not set\n", std::thread::current().name()?);
+        std::io::Write::write_all(&mut std::io::stderr(), line.as_bytes()).unwrap();
+        return None;
+    };
+    assert!(folder.is_dir(), "EDGEDOOM_CORPUS names {}, which is no folder", folder.display());
+    Some(folder)
+}
+
+/// A program that scripts/install.sh provides: in the cache, on the `PATH`, or among the system's games.
+pub fn tool(name: &str) -> PathBuf {
+    let variable = |name| std::env::var_os(name).map(PathBuf::from);
+    let caches = variable("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(".cache")));
+    let cache = variable("EDGEDOOM_CACHE_DIR").or_else(|| Some(caches?.join("edgedoom")));
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let folders = cache.map(|cache| cache.join("tools/bin")).into_iter().chain(std::env::split_paths(&path));
+    let found =
+        folders.chain(["/usr/games".into()]).map(|folder| folder.join(name)).find(|file| file.exists());
+    found.unwrap_or_else(|| panic!("{name} is not installed; the make target of this test installs it"))
+}
+
+pub fn edgedoom() -> Command {
+    Command::new(env!("CARGO_BIN_EXE_edgedoom"))
+}
+
+/// Runs a command that must succeed, and gives its standard output.
+#[track_caller]
+pub fn output(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+/// Runs a command that must refuse without a panic, and gives its standard error.
+#[track_caller]
+pub fn refusal(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    let message = String::from_utf8_lossy(&output.stderr).into_owned();
+    assert!(matches!(output.status.code(), Some(1 | 2)), "{command:?}: {}: {message}", output.status);
+    assert!(!message.contains("panicked"), "{command:?}: {message}");
+    message
+}
+
+/// Waits for something that must come true.
+#[track_caller]
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !holds() {
+        assert!(started.elapsed() < Duration::from_secs(60), "it never happened that {what}");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+/// A client for which every status is an answer.
+pub fn http_client() -> ureq::Agent {
+    let config = ureq::Agent::config_builder().http_status_as_error(false).proxy(None);
+    config.timeout_global(Some(Duration::from_secs(60))).build().into()
+}
+
+/// `edgedoom serve` on a free port. It is killed when this is dropped.
+pub struct Server {
+    /// Without a closing slash: `http://127.0.0.1:PORT`.
+    pub url: String,
+    process: Child,
+    log: NamedTempFile,
+    client: ureq::Agent,
+}
+
+impl Server {
+    pub fn start(args: &[&str]) -> Self {
+        Self::start_with(edgedoom(), args)
+    }
+
+    /// For a `command` from [`edgedoom`] with an environment or a folder of its own.
+    pub fn start_with(mut command: Command, args: &[impl AsRef<OsStr>]) -> Self {
+        let log = NamedTempFile::new().unwrap();
+        command.args(["serve", "--addr", "127.0.0.1:0"]).args(args);
+        let mut process = command.stdout(Stdio::piped()).stderr(log.reopen().unwrap()).spawn().unwrap();
+        let mut line = String::new();
+        BufReader::new(process.stdout.take().unwrap()).read_line(&mut line).unwrap();
+        let url = line.split_whitespace().last().unwrap_or_default().trim_end_matches('/').to_owned();
+        let server = Self { url, process, log, client: http_client() };
+        assert!(server.url.starts_with("http://"), "the server did not start: {}", server.log());
+        server
+    }
+
+    /// `127.0.0.1:PORT`.
+    pub fn address(&self) -> &str {
+        self.url.trim_start_matches("http://")
+    }
+
+    /// Standard error so far.
+    pub fn log(&self) -> String {
+        std::fs::read_to_string(self.log.path()).unwrap()
+    }
+
+    pub fn get(&self, path: &str) -> Response<Vec<u8>> {
+        self.send(Request::get(format!("{}{path}", self.url)).body(()).unwrap())
+    }
+
+    pub fn post(&self, path: &str, media_type: &str, body: impl AsRef<[u8]>) -> Response<Vec<u8>> {
+        let request = Request::post(format!("{}{path}", self.url)).header("content-type", media_type);
+        self.send(request.body(body.as_ref()).unwrap())
+    }
+
+    pub fn send(&self, request: Request<impl ureq::AsSendBody>) -> Response<Vec<u8>> {
+        let response = self.client.run(request).unwrap_or_else(|error| panic!("{error}: {}", self.log()));
+        response.map(|body| body.into_with_config().read_to_vec().unwrap())
+    }
+
+    /// A line of `/metrics`, such as `edgedoom_requests_total{status="200"}`; 0 if it is not there.
+    pub fn metric(&self, name: &str) -> f64 {
+        let text = String::from_utf8(self.get("/metrics").into_body()).unwrap();
+        text.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(' ')?.parse().ok()).unwrap_or(0.0)
+    }
+
+    /// Asks the server to shut down.
+    pub fn terminate(&self) {
+        let process = rustix::process::Pid::from_child(&self.process);
+        rustix::process::kill_process(process, rustix::process::Signal::TERM).unwrap();
+    }
+
+    pub fn wait(&mut self) -> ExitStatus {
+        self.process.wait().unwrap()
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+}
