@@ -79,8 +79,17 @@ export const ACTIONS = /** @type {const} */ ([
  * @property {number} z
  * @property {number} angle
  * @property {number} health
+ * @property {number} armor
+ * @property {boolean} dead
+ * @property {number[]} ammo bullets, shells, cells and rockets
+ * @property {number} weapon
+ * @property {number} weapons a mask
+ * @property {number} keys a mask
  * @property {number} kills
- * @property {number[]} frags
+ * @property {number} items
+ * @property {number} secrets
+ * @property {number[]} frags by seat
+ * @property {string | null} message
  */
 
 /**
@@ -108,7 +117,8 @@ export const ACTIONS = /** @type {const} */ ([
  * @property {{title: string, identity: string}} game
  * @property {string[]} maps
  * @property {{tics: number, body_bytes: number, events?: number}} limits
- * @property {number | null} [max_fps]
- * @property {"edge" | "page"} [engine] where frames come from until the player chooses
- * @property {string | null} [rooms]
+ * @property {{max_fps: number | null, engine: "edge" | "page", rooms: string | null,
+ *   source: string | null}} settings
+ * @property {{lumps: string, synth: string | null, engine: string | null,
+ *   bundle: {url: string, bytes: number, piece_bytes: number, pieces: number}}} assets
  */

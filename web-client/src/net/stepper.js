@@ -38,7 +38,7 @@ export function httpStepper(url, protocol = "http/1.1") {
     async step(request, signal) {
       const response = await fetch(url, {
         method: "POST",
-        headers: { "Content-Type": "application/octet-stream" },
+        headers: { "Content-Type": "application/vnd.edgedoom.step" },
         body: /** @type {BodyInit} */ (request),
         signal,
       });

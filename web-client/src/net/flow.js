@@ -1,0 +1,178 @@
+// When the next request may leave, and when to give one up. No sockets and no clock: callers pass the
+// time, in milliseconds.
+//
+// Every request carries all unconfirmed input, so sending fewer costs frames and nothing else. The
+// window therefore aims at an almost empty queue, as FAST TCP does: it follows how far recent round
+// trips stand above the shortest one, and takes no notice of loss.
+
+/** Replies that the window keeps waiting at the bottleneck. More adds lag, fewer leaves it idle. */
+const QUEUED = 0.6;
+/** A round trip this close to the shortest met no queue. */
+const SLACK_MS = 12;
+/** A queue delays every reply and jitter only some, so the least of a few tells them apart. */
+const RECENT = 6;
+/** The shortest round trip is measured afresh when none has come near it for this long. */
+const FLOOR_LIFE_MS = 10_000;
+const LONGEST_TIMEOUT_MS = 8000;
+const LONGEST_BACKOFF_MS = 2000;
+const LONGEST_RETRY_AFTER_MS = 600_000;
+
+/**
+ * @template Request
+ */
+export class Flow {
+  /** The smoothed round trip; a guess until the first reply. */
+  roundTrip = 100;
+  /** @type {Map<Request, {sent: number, alone: boolean, overtaken: boolean}>} */
+  #flying = new Map();
+  #window;
+  /** @type {number[]} */
+  #recent = [];
+  #floor = Infinity;
+  #floorSeen = 0;
+  #nextSend = 0;
+  #failures = 0;
+  #backoffUntil = 0;
+  #refusedUntil = 0;
+  #timeouts = 0;
+  #lastTimeout = -Infinity;
+  #lanes;
+  #random;
+
+  /**
+   * @param {{lanes: number, maxFps?: number | null, random?: () => number}} link
+   */
+  constructor({ lanes, maxFps, random = Math.random }) {
+    this.#lanes = lanes;
+    this.#window = Math.min(lanes, 4);
+    this.#random = random;
+    /** The least time between requests. */
+    this.spacing = maxFps ? 1000 / maxFps : 0;
+  }
+
+  /** The requests under way, oldest first. */
+  get flying() {
+    return [...this.#flying.keys()];
+  }
+
+  /** Until when the server has asked to be left alone. */
+  get refusedUntil() {
+    return this.#refusedUntil;
+  }
+
+  /** When a request may next leave. Infinity: not before one ends. */
+  sendTime() {
+    if (this.#flying.size >= this.#lanes) return Infinity;
+    // An overdue request is probably lost, and stops counting against the window.
+    const blocker = [...this.#flying.values()].at(-Math.ceil(this.#window));
+    const room = blocker ? blocker.sent + this.#overdue : 0;
+    return Math.max(room, this.#nextSend, this.#backoffUntil, this.#refusedUntil);
+  }
+
+  /**
+   * @param {Request} request
+   * @param {number} now
+   */
+  sent(request, now) {
+    this.#flying.set(request, { sent: now, alone: this.#flying.size === 0, overtaken: false });
+    // Even spacing keeps a lowered frame rate smooth. Half a gap of credit absorbs late timers.
+    const paced = this.#window > 1 ? this.roundTrip / this.#window : 0;
+    const gap = Math.max(paced, this.spacing);
+    this.#nextSend = Math.max(this.#nextSend, now - gap / 2) + gap;
+  }
+
+  /**
+   * @param {Request} request
+   * @param {number} now
+   */
+  answered(request, now) {
+    const flight = this.#flying.get(request);
+    if (!flight) return;
+    for (const [other, earlier] of this.#flying) {
+      if (other === request) break;
+      earlier.overtaken = true;
+    }
+    this.#flying.delete(request);
+    this.#failures = this.#timeouts = this.#backoffUntil = 0;
+    this.#measure(now - flight.sent, flight.alone, now);
+  }
+
+  /**
+   * @param {Request} request
+   * @param {number} now
+   * @param {number} [retryAfter] given when the server said that it is overloaded, if only as 0
+   */
+  failed(request, now, retryAfter) {
+    if (!this.#flying.delete(request)) return;
+    this.#failures += 1;
+    // Spread out, so that a crowd turned away together does not come back together.
+    const spread = 1 + this.#random() / 4;
+    const backoff = Math.min(LONGEST_BACKOFF_MS, 8 * 2 ** this.#failures);
+    this.#backoffUntil = now + backoff * spread;
+    if (retryAfter === undefined) return;
+    const wait = Math.min(LONGEST_RETRY_AFTER_MS, retryAfter || 1000);
+    this.#refusedUntil = Math.max(this.#refusedUntil, now + wait * spread);
+    this.#window = 1;
+  }
+
+  /**
+   * Forgets the requests that are no longer worth their connection, and returns them.
+   * @param {number} now
+   */
+  expire(now) {
+    const expired = [...this.#flying].filter(([, flight]) => now >= this.#deadline(flight));
+    for (const [request, flight] of expired) {
+      this.#flying.delete(request);
+      if (flight.overtaken || flight.sent < this.#lastTimeout) continue;
+      this.#timeouts += 1;
+      this.#lastTimeout = now;
+    }
+    return expired.map(([request]) => request);
+  }
+
+  /** When `expire` next has something to return. */
+  expiryTime() {
+    return Math.min(...[...this.#flying.values()].map((flight) => this.#deadline(flight)));
+  }
+
+  get #overdue() {
+    return 2 * this.roundTrip + 100;
+  }
+
+  /**
+   * An overtaken request is useless at once, but aborting it costs an HTTP/1.1 connection.
+   * @param {{sent: number, overtaken: boolean}} flight
+   */
+  #deadline({ sent, overtaken }) {
+    if (overtaken) return sent + this.#overdue;
+    const patience = (2000 + 2 * this.roundTrip) * 2 ** this.#timeouts;
+    return sent + Math.min(LONGEST_TIMEOUT_MS + 2 * this.roundTrip, patience);
+  }
+
+  /**
+   * @param {number} sample
+   * @param {boolean} alone nothing of ours was ahead of it
+   * @param {number} now
+   */
+  #measure(sample, alone, now) {
+    this.roundTrip = this.#recent.length ? this.roundTrip + (sample - this.roundTrip) / 8 : sample;
+    this.#recent = [...this.#recent.slice(1 - RECENT), sample];
+
+    const stale = now - this.#floorSeen > FLOOR_LIFE_MS;
+    if (sample < this.#floor || (stale && alone)) this.#floor = sample;
+    const unqueued = this.#floor * 1.1 + SLACK_MS;
+    if (sample <= unqueued) this.#floorSeen = now;
+    else if (stale) {
+      // Either the path has grown longer or our own queue hides its length. A lone request tells.
+      this.#window = 1;
+      return;
+    }
+
+    const standing = Math.min(...this.#recent);
+    const growth = standing <= unqueued ? this.#window : QUEUED;
+    const target = this.#window * Math.min(1, unqueued / standing) + growth;
+    // A window's worth of replies comes in each round trip, and together they move it to the target.
+    const moved = this.#window + (target - this.#window) / this.#window;
+    this.#window = Math.max(1, Math.min(this.#lanes, moved));
+  }
+}

@@ -1,0 +1,172 @@
+// The page's side of the binary format of /v1/step, which docs/wire.md specifies.
+
+import { ACTIONS, SEATS } from "../model.js";
+import { Reader, Writer } from "./bytes.js";
+
+/** @import { Cmd, GameEvent, NewGame, Player, Reply, StepRequest, Tic } from "../model.js" */
+
+const REQUEST_MAGIC = [0x45, 0x44, 0x51, 1];
+const REPLY_MAGIC = [0x45, 0x44, 0x52, 1];
+const ASK = { new: 1, state: 2, tics: 3, options: 4, stateAt: 5, held: 6 };
+const TELL = {
+  state: 1, summary: 2, players: 3, music: 4, sounds: 5, cmds: 6, recording: 7, effects: 8, indexed: 16,
+  coded: 18,
+};
+const FRAMES = { none: 0, indexed: 1, coded: 3 };
+const PHASES = /** @type {const} */ (["title", "level", "intermission", "finale"]);
+const MODES = /** @type {const} */ (["coop", "deathmatch", "altdeath"]);
+
+/** @param {...unknown} flags the lowest bit first */
+const pack = (...flags) => flags.reduce((/** @type {number} */ bits, flag, at) => bits | (flag ? 1 << at : 0), 0);
+
+/** @param {number} bits */
+const unpack = (bits) => Array.from({ length: 8 }, (_, at) => Boolean(bits & (1 << at)));
+
+/** @param {StepRequest} request */
+export function encodeRequest({ start, tics, stateAt, view = 0, frame, held = [] }) {
+  const out = new Writer().raw(REQUEST_MAGIC);
+  /** @type {(tag: number, write: (body: Writer) => unknown) => void} */
+  const section = (tag, write) => {
+    const body = new Writer();
+    write(body);
+    out.u8(tag).block(body.finish());
+  };
+  if (start instanceof Uint8Array) out.u8(ASK.state).block(start);
+  else section(ASK.new, (body) => writeGame(body, start));
+  if (tics.length) section(ASK.tics, (body) => tics.forEach((tic) => writeTic(body, tic)));
+  section(ASK.options, (body) => body.u8(view, FRAMES[frame]).uint(0));
+  if (stateAt !== undefined) section(ASK.stateAt, (body) => body.uint(stateAt));
+  if (held.length) section(ASK.held, (body) => held.forEach((tag) => body.u32(tag)));
+  return out.finish();
+}
+
+/**
+ * @param {Writer} out
+ * @param {NewGame} game
+ */
+function writeGame(out, game) {
+  const { map, skill = 3, players = 1, mode = "coop", seed = 0, netgame = null } = game;
+  const flags = pack(game.nomonsters, game.fast, game.respawn, game.record, netgame !== null, netgame);
+  out.str(map ?? "").u8(skill, players, MODES.indexOf(mode), flags, seed);
+  out.uint(game.frag_limit ?? 0).uint(game.time_limit ?? 0);
+}
+
+/**
+ * @param {Writer} out
+ * @param {Tic} tic
+ */
+function writeTic(out, { repeat = 1, events = [], cmds = [], join = 0, leave = 0 }) {
+  out.u8(pack(cmds[0], cmds[1], cmds[2], cmds[3], repeat !== 1, events.length, join | leave));
+  if (repeat !== 1) out.uint(repeat);
+  for (const cmd of cmds) if (cmd) out.u8(cmd[0], cmd[1]).u16(cmd[2]).u8(cmd[3]);
+  if (join | leave) out.u8(join | (leave << SEATS));
+  if (events.length) out.uint(events.length);
+  for (const event of events) writeEvent(out, event);
+}
+
+/**
+ * @param {Writer} out
+ * @param {GameEvent} event
+ */
+function writeEvent(out, event) {
+  const kind = (/** @type {number} */ number) => out.u8(number * SEATS + (event.player ?? 0));
+  if ("down" in event) kind(0).u8(ACTIONS.indexOf(event.down));
+  else if ("up" in event) kind(1).u8(ACTIONS.indexOf(event.up));
+  else if ("mouse" in event) kind(2).int(event.mouse[0]).int(event.mouse[1]);
+  else if ("stick" in event) kind(3).u8(...event.stick);
+  else if ("text" in event) kind(4).str(event.text);
+  else kind(5).u8(event.slot[0]).str(event.slot[1]);
+}
+
+/**
+ * Throws if it is not a whole reply, as a captive portal's page is not.
+ * @param {Uint8Array} bytes
+ * @returns {Reply}
+ */
+export function decodeReply(bytes) {
+  const input = new Reader(bytes);
+  if (!REPLY_MAGIC.every((byte) => input.u8() === byte)) throw new Error("this is not a reply of edgedoom's");
+  /** @type {Map<number, Uint8Array>} */
+  const sections = new Map();
+  while (!input.done) sections.set(input.u8(), input.block());
+
+  /** @type {<T>(tag: number, read: (body: Reader) => T) => T | null} */
+  const one = (tag, read) => {
+    const body = sections.get(tag);
+    return body ? read(new Reader(body)) : null;
+  };
+  /** @type {<T>(tag: number, read: (body: Reader) => T) => T[]} */
+  const each = (tag, read) => {
+    const body = new Reader(sections.get(tag) ?? new Uint8Array());
+    const items = [];
+    while (!body.done) items.push(read(body));
+    return items;
+  };
+
+  const state = sections.get(TELL.state);
+  const summary = one(TELL.summary, readSummary);
+  if (!state || !summary) throw new Error("the reply is cut short");
+  const seated = new Map(each(TELL.players, readPlayer));
+  return {
+    state,
+    ...summary,
+    players: Array.from({ length: SEATS }, (_, seat) => seated.get(seat) ?? null),
+    music: one(TELL.music, (body) => ({
+      name: body.str(), looping: body.u8() !== 0, position: body.uint(), volume: body.u8(),
+    })),
+    sounds: each(TELL.sounds, (body) => ({
+      tic: body.uint(), name: body.str(), volume: body.u8(), pan: body.u8(), source: body.uint(),
+    })),
+    cmds: each(TELL.cmds, (body) => unpack(body.u8()).slice(0, SEATS).map((ran) => (ran ? readCmd(body) : null))),
+    recording: one(TELL.recording, (body) => ({
+      game: readGame(body), tics: body.uint(), spoiled: body.str() || null,
+    })),
+    effects: one(TELL.effects, (body) => JSON.parse(new TextDecoder().decode(body.raw()))) ?? [],
+    frame:
+      one(TELL.coded, (body) => ({ encoding: "coded", bytes: body.raw() })) ??
+      one(TELL.indexed, (body) => ({ encoding: "indexed", bytes: body.raw() })),
+  };
+}
+
+/** @param {Reader} body */
+function readSummary(body) {
+  const [worldHash, tic, phase] = [body.u64(), body.uint(), PHASES[body.u8()]];
+  const [menu, typing, automap, paused] = unpack(body.u8());
+  return { worldHash, tic, phase, interface: { menu, typing, automap, paused }, map: body.str() || null };
+}
+
+/**
+ * @param {Reader} body
+ * @returns {[number, Player]}
+ */
+function readPlayer(body) {
+  const four = () => [body.int(), body.int(), body.int(), body.int()];
+  const seat = body.u8();
+  const [x, y, z, angle] = [body.i32(), body.i32(), body.i32(), body.u32()];
+  const [health, armor, [dead, hasMessage], ammo] = [body.int(), body.int(), unpack(body.u8()), four()];
+  const [weapon, weapons, keys] = [body.u8(), body.u16(), body.u8()];
+  const [kills, items, secrets, frags] = [body.int(), body.int(), body.int(), four()];
+  const message = hasMessage ? body.str() : null;
+  return [seat, { x, y, z, angle, health, armor, dead, ammo, weapon, weapons, keys, kills, items, secrets, frags, message }];
+}
+
+/**
+ * @param {Reader} body
+ * @returns {Cmd}
+ */
+function readCmd(body) {
+  return [body.i8(), body.i8(), body.i16(), body.u8()];
+}
+
+/**
+ * @param {Reader} body
+ * @returns {NewGame}
+ */
+function readGame(body) {
+  const [map, skill, players, mode] = [body.str() || null, body.u8(), body.u8(), MODES[body.u8()]];
+  const [nomonsters, fast, respawn, record, netgameGiven, netgame] = unpack(body.u8());
+  return {
+    map, skill, players, mode, nomonsters, fast, respawn, record, netgame: netgameGiven ? netgame : null,
+    seed: body.u8(), frag_limit: body.uint(), time_limit: body.uint(),
+  };
+}

@@ -1,0 +1,172 @@
+// What every kind of game shares: the stepper, the screen, the sound, and the driver in charge of them.
+
+import { FrameDecoder } from "./frame-codec.js";
+import { HEIGHT, WIDTH } from "./model.js";
+import { Meter } from "./net/meter.js";
+import { decodeReply, encodeRequest } from "./net/wire.js";
+import { Screen } from "./screen.js";
+import { byId } from "./ui/dom.js";
+import { showNotice, toast } from "./ui/messages.js";
+import { openPanel } from "./ui/tabs.js";
+
+/** @import { Info, Reply } from "./model.js" */
+/** @import { AudioOutput, Driver, Page, Stepper } from "./seams.js" */
+
+/** @implements {Page} */
+export class GamePage {
+  screen = new Screen(byId("screen"));
+  meter = new Meter(() => performance.now());
+  overlay = byId("overlay");
+  interface = { menu: false, typing: false, automap: false, paused: false };
+  /** @type {Reply | null} The one whose frame is on show. */
+  reply = null;
+  /** @type {Driver | null} */
+  driver = null;
+  /** @type {Driver | null} */
+  solo = null;
+  notice = showNotice;
+  toast = toast;
+  openPanel = openPanel;
+  /** Lets go of every key and of the pointer. */
+  release = () => {};
+  /** @type {AudioOutput | null} */
+  #audio = null;
+  #volume = 1;
+  #hushed = false;
+  #decoder = new FrameDecoder();
+
+  /**
+   * @param {Info} info
+   * @param {Stepper} stepper
+   */
+  constructor(info, stepper) {
+    this.info = info;
+    this.stepper = stepper;
+    /** Settles when the first frame is on show. What can wait, waits for this. */
+    this.firstFrame = new Promise((resolve) => (this.#framed = resolve));
+    this.firstFrame.then(() => this.#loadAudio());
+    document.addEventListener("visibilitychange", () => this.driver?.setVisible(!document.hidden));
+    addEventListener("pagehide", () => this.driver?.setVisible(false));
+    addEventListener("pageshow", (event) => event.persisted && this.driver?.setVisible(!document.hidden));
+  }
+
+  /** @type {(value?: unknown) => void} */
+  #framed = () => {};
+
+  /** @type {Page["step"]} */
+  async step(request, draw, signal) {
+    const { stepper, meter } = this;
+    const frame = !draw ? "none" : stepper.local ? "indexed" : "coded";
+    const body = encodeRequest({ ...request, frame, held: frame === "coded" ? this.#decoder.held() : [] });
+    const state = request.start instanceof Uint8Array ? request.start.length : 0;
+    const up = { state, input: body.length - state };
+    if (!stepper.local) meter.add({ stateUp: up.state, inputUp: up.input });
+    const sent = performance.now();
+    try {
+      const bytes = await stepper.step(body, signal);
+      const roundTrip = performance.now() - sent;
+      const reply = decodeReply(bytes);
+      const down = { state: reply.state.length, frame: reply.frame?.bytes.length ?? 0, other: bytes.length };
+      down.other -= down.state + down.frame;
+      meter.add({ replies: 1, roundTrips: roundTrip });
+      if (!stepper.local) meter.add({ stateDown: down.state, frameDown: down.frame, otherDown: down.other });
+      return { ...reply, traffic: { roundTrip, up, down } };
+    } catch (error) {
+      meter.add({ failures: 1 });
+      throw error;
+    }
+  }
+
+  /** @type {Page["present"]} */
+  present(reply, { sounds, melt, silent = false }) {
+    const picture = this.#picture(reply);
+    if (picture) {
+      this.screen.show(picture, { melt, menu: reply.interface.menu });
+      this.meter.add({ frames: 1 });
+      this.#framed();
+    }
+    this.reply = reply;
+    this.interface = reply.interface;
+    const { classList } = document.body;
+    classList.toggle("in-menu", reply.interface.menu || reply.phase === "title");
+    classList.toggle("in-level", reply.phase === "level" && !reply.interface.menu);
+    classList.toggle("started", this.meter.total.frames > 0);
+    this.#hushed = silent;
+    if (!silent) this.#audio?.play(sounds, reply.tic);
+    this.#audio?.music(reply.music, !silent && !reply.interface.paused);
+  }
+
+  /** The game has stopped, so the music does. The next frame starts it again. */
+  hush() {
+    if (!this.#hushed) this.#audio?.music(this.reply?.music ?? null, false);
+    this.#hushed = true;
+  }
+
+  cutSounds() {
+    this.#audio?.cut();
+  }
+
+  unlockAudio() {
+    this.#audio?.unlock();
+  }
+
+  /** @param {number} volume 0 to 1 */
+  setVolume(volume) {
+    this.#volume = volume;
+    this.#audio?.setVolume(volume);
+  }
+
+  /** @param {boolean} rewinding */
+  setRewinding(rewinding) {
+    document.body.classList.toggle("rewinding", rewinding);
+  }
+
+  /** @param {number} tics */
+  advanced(tics) {
+    if (tics) this.meter.add({ tics });
+  }
+
+  /** @param {Driver} driver */
+  run(driver) {
+    if (driver === this.driver) return;
+    this.release();
+    this.driver?.stop();
+    this.cutSounds();
+    this.notice(null);
+    this.driver = driver;
+    document.body.classList.toggle("alone", driver === this.solo);
+    driver.setVisible(!document.hidden);
+  }
+
+  playAlone() {
+    if (this.solo) this.run(this.solo);
+  }
+
+  /** @param {Reply} reply */
+  #picture({ frame }) {
+    if (!frame) return null;
+    const { encoding, bytes } = frame;
+    if (encoding === "indexed") {
+      return { palette: bytes.subarray(0, -WIDTH * HEIGHT), pixels: bytes.subarray(-WIDTH * HEIGHT) };
+    }
+    try {
+      return this.#decoder.decode(bytes);
+    } catch (error) {
+      // Frames are expendable. A new decoder claims to hold nothing, so later ones come whole.
+      console.warn("skipped a frame:", error);
+      this.#decoder = new FrameDecoder();
+      return null;
+    }
+  }
+
+  async #loadAudio() {
+    try {
+      const { createAudio } = await import("./audio/index.js");
+      this.#audio = createAudio(this.info);
+      this.#audio.setVolume(this.#volume);
+      if (navigator.userActivation?.hasBeenActive) this.#audio.unlock();
+    } catch (error) {
+      console.warn("no sound:", error);
+    }
+  }
+}

@@ -1,0 +1,135 @@
+// Save files and links. docs/network.md specifies both; every later release must read what this writes.
+
+import { Tape } from "./tape.js";
+
+/** @import { Info } from "../model.js" */
+/** @import { Moment } from "./timeline.js" */
+
+/**
+ * @typedef {object} Save
+ * @property {string} name
+ * @property {string | null} map
+ * @property {number} time milliseconds since 1970, or NaN
+ * @property {Uint8Array} state
+ * @property {Tape | null} tape
+ * @property {string | null} picture a JPEG, as a data URL
+ */
+
+const FORMAT = "edgedoom-save";
+const VERSION = 1;
+/** What DOOM's menu has room for. */
+export const NAME_LENGTH = 23;
+
+/** @param {Uint8Array} bytes */
+export function toBase64Url(bytes) {
+  let text = "";
+  for (let at = 0; at < bytes.length; at += 0x2000) {
+    text += String.fromCharCode(...bytes.subarray(at, at + 0x2000));
+  }
+  return btoa(text).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
+}
+
+/**
+ * @param {unknown} text
+ * @returns {Uint8Array | null}
+ */
+function fromBase64Url(text) {
+  if (typeof text !== "string") return null;
+  try {
+    return Uint8Array.from(atob(text.replaceAll("-", "+").replaceAll("_", "/")), (c) => c.charCodeAt(0));
+  } catch {
+    return null;
+  }
+}
+
+/**
+ * @param {Save} save
+ * @param {Info["game"]} game
+ */
+export function writeSave({ name, map, time, state, tape, picture }, { title, identity }) {
+  return JSON.stringify({
+    format: FORMAT,
+    version: VERSION,
+    game: { title, identity },
+    name,
+    map,
+    time: Number.isNaN(time) ? undefined : new Date(time).toISOString(),
+    state: toBase64Url(state),
+    commands: tape ? toBase64Url(tape.bytes) : undefined,
+    picture: picture ?? undefined,
+  });
+}
+
+/**
+ * Throws with the reason. Only the function can tell whether the state inside is whole.
+ * @param {string} text
+ * @param {Info["game"]} game
+ * @returns {Save}
+ */
+export function readSave(text, game) {
+  let file;
+  try {
+    file = JSON.parse(text.trim());
+  } catch {
+    throw new Error(text.includes(FORMAT) ? "it is damaged or cut short" : "it is not an edgedoom save");
+  }
+  if (file?.format !== FORMAT) throw new Error("it is not an edgedoom save");
+  if (file.version > VERSION) throw new Error("it was made by a newer edgedoom");
+  const state = fromBase64Url(file.state);
+  if (file.version !== VERSION || !state?.length || typeof file.game?.identity !== "string") {
+    throw new Error("it is damaged");
+  }
+  if (file.game.identity !== game.identity) {
+    throw new Error(`it belongs to other game data (${String(file.game.title).slice(0, 80)})`);
+  }
+  const commands = fromBase64Url(file.commands);
+  const textOf = (/** @type {unknown} */ value) => (typeof value === "string" ? value : "");
+  return {
+    name: textOf(file.name).slice(0, NAME_LENGTH) || "Saved game",
+    map: textOf(file.map).slice(0, 8) || null,
+    time: Date.parse(textOf(file.time)),
+    state,
+    tape: commands && Tape.fromBytes(commands),
+    picture: textOf(file.picture).startsWith("data:image/jpeg;base64,") ? file.picture : null,
+  };
+}
+
+/**
+ * The text of a file, which an editor on Windows may have rewritten as UTF-16.
+ * @param {Uint8Array} bytes
+ */
+export function fileText(bytes) {
+  const mark = (bytes[0] << 8) | bytes[1];
+  return new TextDecoder(mark === 0xfffe ? "utf-16le" : mark === 0xfeff ? "utf-16be" : "utf-8").decode(bytes);
+}
+
+/**
+ * @param {Save} save
+ * @param {string} origin
+ * @returns {Moment}
+ */
+export function momentOf(save, origin) {
+  return { start: save.state, tape: save.tape, origin };
+}
+
+/**
+ * @param {string} address of the page
+ * @param {Uint8Array} state
+ */
+export function writeLink(address, state) {
+  return new URL(`#state=${toBase64Url(state)}`, address.replace(/[?#].*/, "")).href;
+}
+
+/**
+ * The moment in a link, or null if it names none. Throws if it is damaged.
+ * @param {string} address
+ * @returns {Moment | null}
+ */
+export function readLink(address) {
+  const text = new URLSearchParams(new URL(address).hash.slice(1)).get("state");
+  if (text === null) return null;
+  // Chat programs take the punctuation after a link for part of it.
+  const start = fromBase64Url(text.replace(/[.,;:!?)\]>"']+$/, ""));
+  if (!start?.length) throw new Error("it is damaged or cut short");
+  return { start, tape: null, origin: "This link" };
+}

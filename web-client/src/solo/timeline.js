@@ -1,0 +1,276 @@
+// The newest state that the function has confirmed, and all input since. Knows nothing of time.
+//
+// What the game becomes depends on the input alone, never on how requests happened to divide it. So
+// an effect that needs an answer gets it on the very next tic, however late the reply that told of it:
+// the input after that tic is simply sent again.
+
+import { ACTIONS } from "../model.js";
+import { Tape } from "./tape.js";
+
+/** @import { Action, Effect, GameEvent, NewGame, Reply, Sound, StepRequest, Tic } from "../model.js" */
+
+/**
+ * A place from which a game can go on.
+ * @typedef {object} Moment
+ * @property {Uint8Array | NewGame} start
+ * @property {Tape | null} tape the commands that led here, if they are known
+ * @property {string} [origin] what to call it if the function refuses it, such as "This link"
+ */
+
+/**
+ * @typedef {object} Slots
+ * @property {() => [number, string][]} names of the filled ones
+ * @property {(slot: number) => Moment | null} load
+ * @property {(slot: number, name: string, moment: Moment, map: string | null) => void} save
+ */
+
+/**
+ * A request, and where it lies on the timeline. Tics are numbered from 1 and never renumbered.
+ * @typedef {object} Ticket
+ * @property {Omit<StepRequest, "frame">} request
+ * @property {number} serial
+ * @property {number} epoch
+ * @property {number} from its state is the one after this tic
+ * @property {number} at its reply's state is the one after this tic
+ * @property {number} to its last tic
+ */
+
+/** @typedef {{reply: Reply, sounds: Sound[], melt: boolean, quit: boolean}} Showing */
+
+/** Pressed again in a state from elsewhere. Others are left up: there they would act as new presses. */
+const SUSTAINED = /** @type {Action[]} */ ([
+  "forward", "back", "turn_left", "turn_right", "strafe_left", "strafe_right", "run", "strafe",
+]);
+
+/** What a player's hands are doing. */
+export class Hands {
+  /** @type {Set<Action>} */
+  down = new Set();
+  /** @type {[number, number]} */
+  stick = [0, 0];
+
+  /** @param {GameEvent} event */
+  follow(event) {
+    if ("down" in event) this.down.add(event.down);
+    else if ("up" in event) this.down.delete(event.up);
+    else if ("stick" in event) this.stick = event.stick;
+  }
+
+  /**
+   * Events that make any state agree: it remembers the keys of when it was made.
+   * @returns {GameEvent[]}
+   */
+  restate() {
+    const kept = SUSTAINED.filter((action) => this.down.has(action));
+    return [
+      ...ACTIONS.filter((action) => !kept.includes(action)).map((up) => ({ up })),
+      ...kept.map((down) => ({ down })),
+      { stick: this.stick },
+    ];
+  }
+}
+
+export class Timeline {
+  /** The last confirmed tic. */
+  confirmed = 0;
+  /** The last tic whose frame was shown. */
+  shown = 0;
+  /** No frame of the game as it now stands has been shown yet. */
+  unseen = true;
+  /** @type {GameEvent[][]} The tics after `confirmed`. */
+  #log = [];
+  /** @type {Map<number, GameEvent[]>} Our own events, which go before the player's in a tic. */
+  #answers = new Map();
+  /** As of `confirmed`. */
+  #hands = new Hands();
+  /** Replies of another epoch ran a past that has since changed. */
+  #epoch = 0;
+  /** Their frames are still good enough to show, from this epoch on. */
+  #visibleEpoch = 0;
+  #serial = 0;
+  #shownSerial = 0;
+  /** A tic whose state must be saved before the timeline passes it. */
+  #saveAt = Infinity;
+  #melt = false;
+  #slots;
+
+  /**
+   * @param {Moment} moment
+   * @param {Slots} slots
+   */
+  constructor(moment, slots) {
+    this.moment = moment;
+    this.#slots = slots;
+    /** @type {Moment[]} Where to return if the function refuses `moment`, which it has yet to see. */
+    this.fallbacks = [];
+  }
+
+  /** The last tic. */
+  get end() {
+    return this.confirmed + this.#log.length;
+  }
+
+  /** All input is confirmed and its frame was shown. */
+  get settled() {
+    return this.#log.length === 0 && !this.unseen;
+  }
+
+  /** @param {GameEvent[]} events */
+  addTic(events) {
+    this.#log.push(events);
+  }
+
+  /**
+   * Goes to another moment, dropping unconfirmed input.
+   * @param {Moment} moment
+   * @param {"open" | "scrub" | "retreat"} how `scrub` is one step of a rewind; `retreat` follows a refusal
+   */
+  jump(moment, how) {
+    if (how === "open") this.fallbacks.push(this.moment);
+    this.#pass(this.end);
+    this.#restart(moment, how === "scrub");
+    this.#melt = how === "open";
+  }
+
+  /**
+   * The request that would bring the timeline up to date, unless one under way already does.
+   * @param {{tics: number, events: number}} limits
+   * @param {Ticket[]} flying
+   * @returns {Ticket | null}
+   */
+  next(limits, flying) {
+    if (this.settled) return null;
+    const from = this.confirmed;
+    /** @type {Tic[]} */
+    const tics = [];
+    let to = from;
+    let room = limits.events;
+    for (const logged of this.#log.slice(0, limits.tics)) {
+      const events = [...(this.#answers.get(to + 1) ?? []), ...logged];
+      room -= events.length;
+      if (room < 0 && to > from) break;
+      to += 1;
+      const last = tics.at(-1);
+      if (last && events.length === 0) last.repeat = (last.repeat ?? 1) + 1;
+      else tics.push({ events });
+    }
+    const at = Math.min(to, this.#saveAt);
+    const epoch = this.#epoch;
+    if (flying.some((other) => other.epoch === epoch && other.at === at && other.to === to)) return null;
+    const request = { start: this.moment.start, tics, stateAt: at < to ? at - from : undefined };
+    return { request, serial: ++this.#serial, epoch, from, at, to };
+  }
+
+  /**
+   * Whether a refusal of this request says anything about the game as it now stands.
+   * @param {Ticket} ticket
+   */
+  current(ticket) {
+    return ticket.epoch === this.#epoch;
+  }
+
+  /**
+   * Takes a reply, in any order and any number of times. Returns what to show, if anything.
+   * @param {Ticket} ticket
+   * @param {Reply} reply
+   * @returns {Showing | null}
+   */
+  accept(ticket, reply) {
+    const shift = ticket.to - reply.tic;
+    const effects = reply.effects.map((effect) => ({ ...effect, tic: effect.tic + shift }));
+    const current = this.current(ticket);
+    if (current) {
+      this.fallbacks = [];
+      this.#confirm(ticket, reply, effects);
+    }
+
+    // Past a load that has yet to be made, the function has run on in the game that was left.
+    const astray = effects.some(({ kind, tic }) => kind === "load" && tic > this.confirmed);
+    if (astray || ticket.epoch < this.#visibleEpoch || ticket.serial <= this.#shownSerial) return null;
+    if (ticket.to < this.shown && !this.unseen) return null;
+    const since = this.shown;
+    const happened = (/** @type {Effect["kind"]} */ kind) =>
+      effects.some((effect) => effect.kind === kind && effect.tic > since);
+    const melt = this.#melt || happened("melt");
+    this.#melt = false;
+    this.#shownSerial = ticket.serial;
+    this.shown = Math.max(since, ticket.to);
+    if (current) this.unseen = false;
+    const sounds = reply.sounds.filter((sound) => sound.tic + shift > since);
+    return { reply, sounds, melt, quit: happened("quit") };
+  }
+
+  /**
+   * Moves on to the reply's state, or as near as its effects allow.
+   * @param {Ticket} ticket
+   * @param {Reply} reply
+   * @param {Effect[]} effects numbered like the timeline
+   */
+  #confirm(ticket, reply, effects) {
+    for (const effect of effects.filter(({ tic }) => tic > this.confirmed)) {
+      if (effect.kind === "save") {
+        if (ticket.at !== effect.tic) {
+          this.#saveAt = effect.tic;
+          if (ticket.at > effect.tic) return;
+          break;
+        }
+        this.#adopt(ticket, reply, effects);
+        this.#saveAt = Infinity;
+        this.#slots.save(effect.slot, effect.name, this.moment, reply.map);
+      } else if (effect.kind === "load") {
+        const saved = this.#slots.load(effect.slot);
+        // The slot may have been emptied since the menu listed it. Then the game just goes on.
+        if (!saved) continue;
+        this.fallbacks = [this.moment];
+        this.#pass(effect.tic);
+        this.#restart(saved, false);
+        this.#melt = true;
+        return;
+      } else if (effect.kind === "list_saves" && !this.#answers.has(effect.tic + 1)) {
+        const names = this.#slots.names().map((slot) => ({ slot }));
+        this.#answers.set(effect.tic + 1, names);
+        if (names.length === 0) continue;
+        this.#epoch += 1;
+        return;
+      }
+    }
+    this.#adopt(ticket, reply, effects);
+  }
+
+  /**
+   * @param {Ticket} ticket
+   * @param {Reply} reply
+   * @param {Effect[]} effects
+   */
+  #adopt({ from, at }, reply, effects) {
+    if (at <= this.confirmed) return;
+    const begun = effects.findLast(({ kind, tic }) => kind === "new_game" && tic > this.confirmed && tic <= at);
+    const tape = begun ? new Tape() : this.moment.tape;
+    const first = begun ? begun.tic - 1 : this.confirmed;
+    const cmds = reply.cmds.slice(first - from, at - from).flatMap(([cmd]) => (cmd ? [cmd] : []));
+    // A copy, so that a kept state does not keep its whole reply alive.
+    this.moment = { start: reply.state.slice(), tape: reply.recording && tape && tape.append(cmds) };
+    this.#pass(at);
+  }
+
+  /** @param {number} tic becomes the last confirmed one */
+  #pass(tic) {
+    for (const event of this.#log.splice(0, tic - this.confirmed).flat()) this.#hands.follow(event);
+    for (const answered of this.#answers.keys()) if (answered <= tic) this.#answers.delete(answered);
+    this.confirmed = tic;
+  }
+
+  /**
+   * @param {Moment} moment
+   * @param {boolean} keepFrames of the requests under way
+   */
+  #restart(moment, keepFrames) {
+    this.moment = moment;
+    this.#answers = new Map([[this.confirmed + 1, this.#hands.restate()]]);
+    this.#saveAt = Infinity;
+    this.#epoch += 1;
+    if (!keepFrames) this.#visibleEpoch = this.#epoch;
+    this.shown = this.confirmed;
+    this.unseen = true;
+  }
+}

@@ -1,0 +1,133 @@
+// The network graph, and the figures at the top of the page.
+
+import { TIC_RATE } from "../model.js";
+import { SLICE_MS, SLICES } from "../net/meter.js";
+import { byId, el } from "./dom.js";
+
+/** @import { Meter } from "../net/meter.js" */
+
+/** @typedef {ReturnType<Meter["rates"]>} Rates */
+/** @typedef {{label: string, colour: string, of: (rates: Rates) => number}} Series */
+/** @typedef {{title: string, least: number, stacked?: boolean, format: (value: number) => string, series: Series[]}} Chart */
+
+const [EMBER, BLUE, GREEN, GREY] = ["#ff7a3d", "#62b6ff", "#7fd98b", "#a79c93"];
+
+/** @param {number} bytes */
+export function formatBytes(bytes) {
+  const power = Math.max(0, Math.min(3, Math.floor(Math.log10(bytes / 0.9995) / 3)));
+  const value = bytes / 1000 ** power;
+  return `${value.toFixed(power && value < 9.95 ? 1 : 0)} ${["B", "kB", "MB", "GB"][power]}`;
+}
+
+/** @param {number} time */
+const milliseconds = (time) => (Number.isNaN(time) ? "–" : `${time.toFixed(time < 9.95 ? 1 : 0)} ms`);
+/** @param {number} bytes */
+const bytesASecond = (bytes) => `${formatBytes(bytes)}/s`;
+
+/** @type {Chart[]} */
+const CHARTS = [
+  {
+    title: "Round trip", least: 10, format: milliseconds,
+    series: [{ label: "", colour: BLUE, of: (rates) => rates.roundTrip }],
+  },
+  {
+    title: "Each second", least: TIC_RATE, format: (count) => count.toFixed(0),
+    series: [
+      { label: "tics", colour: GREEN, of: (rates) => rates.tics },
+      { label: "frames", colour: EMBER, of: (rates) => rates.frames },
+    ],
+  },
+  {
+    title: "Received", least: 10_000, stacked: true, format: bytesASecond,
+    series: [
+      { label: "frame", colour: EMBER, of: (rates) => rates.frameDown },
+      { label: "state", colour: BLUE, of: (rates) => rates.stateDown },
+      { label: "other", colour: GREY, of: (rates) => rates.otherDown },
+    ],
+  },
+  {
+    title: "Sent", least: 10_000, stacked: true, format: bytesASecond,
+    series: [
+      { label: "state", colour: BLUE, of: (rates) => rates.stateUp },
+      { label: "input", colour: GREEN, of: (rates) => rates.inputUp },
+    ],
+  },
+];
+
+/** @param {Meter} meter */
+export function networkPanel(meter) {
+  const charts = CHARTS.map(makeChart);
+  const holder = byId("charts");
+  holder.append(...charts.map(({ element }) => element));
+
+  setInterval(() => {
+    if (document.hidden) return;
+    const now = meter.rates();
+    setText("now-frames", String(now.frames));
+    setText("now-trip", milliseconds(now.roundTrip));
+    setText("now-state", now.stateDown ? formatBytes(now.stateDown / now.replies) : "–");
+    if (!holder.offsetParent) return;
+    const past = Array.from({ length: SLICES }, (_, at) => meter.rates(SLICES - 1 - at));
+    for (const { draw } of charts) draw(past);
+    const { replies, failures, frameDown, stateDown, otherDown } = meter.total;
+    const received = formatBytes(frameDown + stateDown + otherDown);
+    setText("totals", `So far: ${replies} replies, ${failures} lost or given up, ${received} received.`);
+  }, 2 * SLICE_MS);
+}
+
+/**
+ * @param {string} id
+ * @param {string} text
+ */
+function setText(id, text) {
+  if (byId(id).textContent !== text) byId(id).textContent = text;
+}
+
+/** @param {Chart} chart */
+function makeChart({ title, least, stacked, format, series }) {
+  const canvas = el("canvas", { role: "img", ariaLabel: `${title}, over the last 30 seconds` });
+  const scale = el("small");
+  const values = series.map(() => el("b"));
+  const keys = series.map(({ label, colour }, at) => {
+    const key = el("span", {}, values[at], ` ${label}`);
+    key.style.setProperty("--series", colour);
+    return key;
+  });
+  const element = el("figure", { className: "chart" }, el("h3", {}, title), scale, canvas, el("figcaption", {}, ...keys));
+
+  /** @param {Rates[]} past oldest first */
+  const draw = (past) => {
+    series.forEach(({ of }, at) => (values[at].textContent = format(of(past[past.length - 1]))));
+    const lines = series.map((_, at) =>
+      past.map((rates) => series.slice(stacked ? 0 : at, at + 1).reduce((sum, { of }) => sum + (of(rates) || 0), 0)),
+    );
+    const top = Math.max(least, ...lines.flat());
+    scale.textContent = `up to ${format(top)}`;
+    plot(canvas, lines.map((line, at) => ({ heights: line.map((value) => value / top), colour: series[at].colour })), stacked);
+  };
+  return { element, draw };
+}
+
+/**
+ * @param {HTMLCanvasElement} canvas
+ * @param {{heights: number[], colour: string}[]} lines heights from 0 to 1
+ * @param {boolean} [stacked]
+ */
+function plot(canvas, lines, stacked) {
+  const width = (canvas.width = canvas.clientWidth * devicePixelRatio);
+  const height = (canvas.height = canvas.clientHeight * devicePixelRatio);
+  const context = canvas.getContext("2d");
+  if (!context) return;
+  context.lineWidth = 1.5 * devicePixelRatio;
+  context.lineJoin = "round";
+  for (const { heights, colour } of stacked ? [...lines].reverse() : lines) {
+    context.beginPath();
+    heights.forEach((part, at) => context.lineTo((at / (heights.length - 1)) * width, height * (1 - 0.9 * part)));
+    context.strokeStyle = colour;
+    if (!stacked) context.stroke();
+    context.lineTo(width, height);
+    context.lineTo(0, height);
+    context.fillStyle = stacked ? colour : `${colour}1f`;
+    context.fill();
+  }
+}
