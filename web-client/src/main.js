@@ -86,7 +86,7 @@ function listenToPlayer() {
     send: (event) => page.driver?.input(event),
     rewind: (held) => alone() && solo.setRewinding(held),
     wake: () => alone() && solo.wake(),
-    view: () => ({ ...page.interface, title: page.reply?.phase === "title", map: page.reply?.map ?? null }),
+    view: () => ({ ...page.interface, title: page.reply?.phase === "title" }),
   }, settings.values);
   listenToKeyboard(controls, settings.values);
   listenToGamepads(controls);

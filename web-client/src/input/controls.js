@@ -1,7 +1,5 @@
 // Where the keyboard, mouse, gamepad and touch screen meet, and become the game's events.
 
-import { NAME_LENGTH } from "../solo/formats.js";
-
 /** @import { GameEvent, Interface } from "../model.js" */
 /** @import { Preferences } from "../settings.js" */
 /** @import { Control } from "./bindings.js" */
@@ -11,7 +9,7 @@ import { NAME_LENGTH } from "../solo/formats.js";
  * @property {(event: GameEvent) => void} send
  * @property {(held: boolean) => void} rewind
  * @property {() => void} wake
- * @property {() => Interface & {title: boolean, map: string | null}} view
+ * @property {() => Interface & {title: boolean}} view
  */
 
 /** A stick this far over runs. */
@@ -62,16 +60,6 @@ export class Controls {
     this.tilt(0, 0);
   }
 
-  /** Chooses in a menu, for those without a keyboard: a save that wants a name is given one. */
-  choose() {
-    const { typing, map } = this.game.view();
-    if (typing) {
-      for (let letter = 0; letter < NAME_LENGTH; letter++) this.tap("erase");
-      this.game.send({ text: `${map ?? "Game"} ${new Date().toTimeString().slice(0, 5)}` });
-    }
-    this.tap("confirm");
-  }
-
   /** @param {number} pixels to the right */
   turn(pixels) {
     this.#turnLeft += (pixels * this.#preferences.sensitivity) / 2.5;
@@ -99,7 +87,9 @@ export class Controls {
     if (this.#preferences.alwaysRun && !wanted.delete("run") && wanted.size) wanted.add("run");
     if (Math.hypot(...this.#stick) > 100 * RUN_TILT) wanted.add("run");
     for (const control of this.#told) if (!wanted.has(control)) this.#change(control, false);
-    for (const control of wanted) if (!this.#told.has(control)) this.#change(control, true);
+    // Run goes first: the engine expects a key's letter right after its action.
+    const pressed = [...wanted].filter((control) => !this.#told.has(control));
+    for (const control of pressed.reverse()) this.#change(control, true);
     this.#told = wanted;
   }
 

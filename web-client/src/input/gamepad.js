@@ -8,9 +8,9 @@ const DEAD_ZONE = 0.18;
 const TURN_PER_MS = 1.5;
 const POLL_MS = 8;
 
-/** @type {Record<number, [playing: Control | null, inMenu: Control | "choose" | null]>} */
+/** @type {Record<number, [playing: Control | null, inMenu: Control | null]>} */
 const BUTTONS = {
-  0: ["use", "choose"],
+  0: ["use", "confirm"],
   1: ["strafe", "erase"],
   2: ["fire", null],
   3: ["rewind", null],
@@ -53,7 +53,6 @@ export class Pad {
       const control = meanings[menu || title ? 1 : 0];
       if (!pressed) controls.release(`Pad${index}`);
       else if (this.#pressed[index] || !control) controls.game.wake();
-      else if (control === "choose") controls.choose();
       else controls.press(`Pad${index}`, control);
       this.#pressed[index] = pressed;
     }

@@ -33,6 +33,8 @@ export class EventQueue {
 
   /** The events of one tic, in order. Any beyond its share wait for the next. */
   take() {
-    return this.#events.splice(0, EVENTS_A_TIC);
+    // A key's letter stays with its action.
+    const letter = "text" in (this.#events[EVENTS_A_TIC] ?? {});
+    return this.#events.splice(0, EVENTS_A_TIC + (letter ? 1 : 0));
   }
 }

@@ -87,8 +87,7 @@ export function listenToTouch(controls) {
     const control = /** @type {Control} */ (button.dataset.control);
     track(button, (down) => {
       const source = `Touch${down.pointerId}`;
-      if (control === "confirm") controls.choose();
-      else controls.press(source, control);
+      controls.press(source, control);
       button.classList.add("pressed");
       return {
         // The thumb that fires can go on aiming.

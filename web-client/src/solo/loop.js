@@ -104,8 +104,7 @@ export class Loop {
     else if ("mouse" in event) {
       this.#lastActive = now;
       // Motion that the player cannot see would all land at once when the game goes on.
-      const { menu, paused } = this.#onShow?.interface ?? {};
-      if (menu || paused || this.rewinding || (this.rest && this.rest !== "behind")) return;
+      if (this.rewinding || (this.rest && this.rest !== "behind")) return;
     }
     this.#queue.push(event);
   }

@@ -1,6 +1,6 @@
 // The game played alone: the request loop joined to timers, the page and the browser's storage.
 
-import { momentOf, NAME_LENGTH } from "./formats.js";
+import { momentOf, NAME_LENGTH, toBase64Url } from "./formats.js";
 import { Loop } from "./loop.js";
 import { demoFile, Tape } from "./tape.js";
 
@@ -105,7 +105,8 @@ export class Solo {
   }
 
   status() {
-    return { rest: this.#loop.rest, settled: this.#loop.settled };
+    const { rest, settled } = this.#loop;
+    return { rest, settled, flying: this.#flying.size, state: this.state && toBase64Url(this.state) };
   }
 
   /** @param {number} slot */
