@@ -122,3 +122,12 @@ export async function screenshot(page, name) {
   mkdirSync(folder, { recursive: true });
   await page.screenshot({ path: join(folder, `${name}.png`) });
 }
+
+/** One step in the JSON format, which owes nothing to the page. */
+export async function stepJson(url, request) {
+  const headers = { "Content-Type": "application/json" };
+  const response = await fetch(`${url}/v1/step`, { method: "POST", headers, body: JSON.stringify(request) });
+  const reply = await response.json();
+  assert.ok(response.ok, reply.detail);
+  return reply;
+}

@@ -9,7 +9,7 @@
 const QUEUED = 0.6;
 /** A round trip this close to the shortest met no queue. */
 const SLACK_MS = 12;
-/** A queue delays every reply and jitter only some, so the least of a few tells them apart. */
+/** A queue delays every reply and jitter only some, so the least of a window's worth, up to this many, tells. */
 const RECENT = 6;
 /** The shortest round trip is measured afresh when none has come near it for this long. */
 const FLOOR_LIFE_MS = 10_000;
@@ -160,7 +160,7 @@ export class Flow {
 
     const stale = now - this.#floorSeen > FLOOR_LIFE_MS;
     if (sample < this.#floor || (stale && alone)) this.#floor = sample;
-    const unqueued = this.#floor * 1.1 + SLACK_MS;
+    const unqueued = this.#floor + SLACK_MS;
     if (sample <= unqueued) this.#floorSeen = now;
     else if (stale) {
       // Either the path has grown longer or our own queue hides its length. A lone request tells.
@@ -168,9 +168,8 @@ export class Flow {
       return;
     }
 
-    const standing = Math.min(...this.#recent);
-    const growth = standing <= unqueued ? this.#window : QUEUED;
-    const target = this.#window * Math.min(1, unqueued / standing) + growth;
+    const standing = Math.min(...this.#recent.slice(-Math.ceil(this.#window)));
+    const target = this.#window * Math.min(1, unqueued / standing) + QUEUED;
     // A window's worth of replies comes in each round trip, and together they move it to the target.
     const moved = this.#window + (target - this.#window) / this.#window;
     this.#window = Math.max(1, Math.min(this.#lanes, moved));
