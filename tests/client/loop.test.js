@@ -40,13 +40,13 @@ const game = (sim) => read(sim.loop.moment.start);
 /** Rates a second, and the mean wait for a frame, over 30 seconds once the loop has warmed up. */
 async function measure(net, options) {
   const sim = new Simulation(toy, net, options);
-  await sim.run(5000);
+  await sim.run(15_000);
   const { tic } = game(sim);
   await sim.run(30_000);
   const sent = new Map(sim.of("send").map(({ ticket, time }) => [ticket.to, time]));
-  const shows = sim.of("show", 5000);
+  const shows = sim.of("show", 15_000);
   const lag = shows.reduce((sum, { reply, time }) => sum + time - sent.get(reply.tic), 0) / shows.length;
-  return { tics: (game(sim).tic - tic) / 30, frames: shows.length / 30, requests: sim.of("send", 5000).length / 30, lag };
+  return { tics: (game(sim).tic - tic) / 30, frames: shows.length / 30, requests: sim.of("send", 15_000).length / 30, lag };
 }
 
 function between(value, least, most) {

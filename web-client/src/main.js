@@ -143,5 +143,5 @@ function status() {
   const { tic, phase, map, players, music, recording } = page.reply ?? {};
   const { frames, tics } = page.meter.total;
   const shown = { tic, phase, map, players, music, recording, interface: page.interface };
-  return { frames, tics, ...shown, local: page.stepper.local, ...solo.status() };
+  return { frames, tics, ...shown, local: page.stepper.local, ...solo.status(), driver: page.driver?.status?.() };
 }

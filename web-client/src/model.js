@@ -100,6 +100,7 @@ export const ACTIONS = /** @type {const} */ ([
  * @property {number} tic
  * @property {"title" | "level" | "intermission" | "finale"} phase
  * @property {string | null} map
+ * @property {{time: number, kills: number, items: number, secrets: number}} level
  * @property {(Player | null)[]} players by seat
  * @property {Interface} interface
  * @property {Music | null} music

@@ -17,6 +17,7 @@
  * @property {(event: GameEvent) => void} input called as things happen; see `EventQueue`
  * @property {(visible: boolean) => void} setVisible
  * @property {() => void} stop another driver takes over
+ * @property {() => object} [status] for `edgedoom.status().driver`
  */
 
 /**

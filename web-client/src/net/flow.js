@@ -6,7 +6,7 @@
 // trips stand above the shortest one, and takes no notice of loss.
 
 /** Replies that the window keeps waiting at the bottleneck. More adds lag, fewer leaves it idle. */
-const QUEUED = 0.6;
+const QUEUED = 0.5;
 /** A round trip this close to the shortest met no queue. */
 const SLACK_MS = 12;
 /** A queue delays every reply and jitter only some, so the least of a window's worth, up to this many, tells. */

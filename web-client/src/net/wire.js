@@ -132,7 +132,9 @@ export function decodeReply(bytes) {
 function readSummary(body) {
   const [worldHash, tic, phase] = [body.u64(), body.uint(), PHASES[body.u8()]];
   const [menu, typing, automap, paused] = unpack(body.u8());
-  return { worldHash, tic, phase, interface: { menu, typing, automap, paused }, map: body.str() || null };
+  const map = body.str() || null;
+  const level = { time: body.uint(), kills: body.uint(), items: body.uint(), secrets: body.uint() };
+  return { worldHash, tic, phase, interface: { menu, typing, automap, paused }, map, level };
 }
 
 /**
