@@ -140,13 +140,6 @@ impl<'a> Bundle<'a> {
     pub fn map(&self, name: &str) -> Option<&Map<'a>> {
         self.maps.iter().find(|map| map.name.eq_ignore_ascii_case(name))
     }
-
-    /// The same game with only these maps and what they use.
-    pub fn with_only(&self, maps: &[impl AsRef<str>]) -> Result<Self, Error> {
-        let mut bundle = self.clone();
-        bundle.maps.retain(|map| maps.iter().any(|name| map.name.eq_ignore_ascii_case(name.as_ref())));
-        Ok(bundle)
-    }
 }
 
 fn encode(value: &impl Serialize) -> Vec<u8> {

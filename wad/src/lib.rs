@@ -2,14 +2,29 @@
 //!
 //! [`load`] runs once, on the user's machine. A guest only calls [`Bundle::parse`].
 
+#[cfg(feature = "builder")]
+pub mod builder;
 mod bundle;
 pub mod dehacked;
 pub mod demo;
+mod directory;
+mod draft;
 #[cfg(feature = "files")]
 pub mod files;
+mod identity;
+mod interface;
+mod iwad;
 mod load;
+mod map;
+mod merge;
 mod name;
+mod picture;
 mod rules;
+mod sprites;
+mod textures;
+mod trim;
+mod vanilla;
+mod warnings;
 
 pub use bundle::{Bundle, Lump, Map};
 pub use load::{Loaded, Source, Sources, load};

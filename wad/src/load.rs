@@ -1,9 +1,18 @@
 //! From the user's files to a bundle.
 
-use std::collections::BTreeMap;
+use std::borrow::Cow;
 
-use crate::name::{shown, trimmed};
-use crate::{Bundle, Error, GameMode, GameVersion, Lump, Map, Mission, Rules, lump_name, refuse};
+use crate::dehacked::Patch;
+use crate::draft::{Draft, Named};
+use crate::iwad::{self, Iwad};
+use crate::map::{Available, Level, Uses};
+use crate::merge::{FLAT_BYTES, Merged};
+use crate::name::shown;
+use crate::textures::RESERVED;
+use crate::trim::BLANK_FLAT;
+use crate::warnings::Warnings;
+use crate::{Error, GameMode, GameVersion, lump_name, refuse};
+use crate::{directory, identity, interface, sprites, textures, vanilla};
 
 /// A file's contents, and its name as messages should show it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -26,7 +35,7 @@ pub struct Sources {
 
 #[derive(Clone, Debug)]
 pub struct Loaded {
-    /// For [`Bundle::parse`].
+    /// For [`Bundle::parse`](crate::Bundle::parse).
     pub bundle: Vec<u8>,
     /// What will not play as its author meant, a line each.
     pub warnings: Vec<String>,
@@ -36,51 +45,144 @@ pub struct Loaded {
     pub freedoom: bool,
 }
 
-/// Checks and merges a game's files.
+/// Checks and merges a game's files. An error names the file, the map and the cause.
 pub fn load(sources: &Sources) -> Result<Loaded, Error> {
-    let mut lumps = Vec::new();
-    let mut maps = BTreeMap::new();
-    let mut hash = xxhash_rust::xxh3::Xxh3::new();
-    for source in [&sources.iwad].into_iter().chain(&sources.files) {
-        hash.update(&source.bytes);
-        let all = directory(&source.bytes).map_err(|error| error.within(&source.name))?;
-        let mut rest = all.as_slice();
-        while let [first, after @ ..] = rest {
-            rest = after;
-            if after.len() >= 10 && trimmed(&after[0].name) == b"THINGS" {
-                maps.insert(shown(&first.name), Map::pack(std::array::from_fn(|index| after[index].data)));
-                rest = &after[10..];
-            } else {
-                lumps.push(*first);
-            }
-        }
+    let mut warnings = Warnings::default();
+    let (iwad, merged) = merge(sources, &mut warnings)?;
+    let patch = read_patches(&merged, &sources.patches, &mut warnings)?;
+    let mut textures = textures::merge(&merged)?;
+    let identity = identity::of(iwad.rules, &merged, &textures, &patch);
+
+    textures::find_patches(&mut textures, &merged, &mut warnings);
+    let lumps = interface::collect(&merged, iwad.rules.mode, &patch, &mut warnings);
+    let mut draft = Draft {
+        rules: iwad.rules,
+        title: iwad.title.into(),
+        identity,
+        sprites: sprites::merge(&merged.sprites, &mut warnings),
+        flats: flats(&merged, &patch, &mut warnings),
+        textures,
+        lumps: lumps.map_err(|error| error.within(&sources.iwad.name))?,
+        maps: Vec::new(),
+        patch,
+    };
+    let uses = add_maps(&mut draft, &merged, &mut warnings)?;
+    let last = &sources.files.last().unwrap_or(&sources.iwad).name;
+    if draft.maps.is_empty() || draft.textures.is_empty() {
+        refuse!("{last}: the game has no maps or no textures");
     }
-    let (mode, mission, version) = match maps.contains_key("MAP01") {
-        true => (GameMode::Commercial, Mission::Doom2, GameVersion::V1_9),
-        false => (GameMode::Retail, Mission::Doom, GameVersion::Ultimate),
-    };
-    let bundle = Bundle {
-        rules: Rules { mode, mission, version: sources.version.unwrap_or(version) },
-        title: "DOOM".into(),
-        identity: hash.digest128().to_le_bytes(),
-        lumps,
-        maps: maps.iter().map(|(name, packed)| Map { name: name.clone(), packed }).collect(),
-        patch: Default::default(),
-    };
-    Ok(Loaded { bundle: bundle.to_bytes(), warnings: Vec::new(), commercial: false, freedoom: true })
+    draft.trim_scenery(&uses);
+    Ok(Loaded {
+        bundle: draft.into_bytes().map_err(|error| error.within(last))?,
+        warnings: warnings.into_lines(),
+        commercial: iwad.commercial,
+        freedoom: iwad.freedoom,
+    })
 }
 
-fn directory(bytes: &[u8]) -> Result<Vec<Lump<'_>>, Error> {
-    let word = |at: usize| Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize);
-    let entry = |at: usize| {
-        let data = bytes.get(word(at)?..)?.get(..word(at + 4)?)?;
-        Some(Lump { name: lump_name(bytes.get(at + 8..at + 16)?), data })
-    };
-    match word(4)
-        .zip(word(8))
-        .and_then(|(count, at)| (0..count).map(|index| entry(at + 16 * index)).collect())
-    {
-        Some(lumps) => Ok(lumps),
-        None => refuse!("this is not a whole WAD"),
+fn merge<'a>(sources: &'a Sources, warnings: &mut Warnings) -> Result<(Iwad, Merged<'a>), Error> {
+    let mut merged = Merged::default();
+    let Source { name, bytes } = &sources.iwad;
+    let iwad = directory::read(bytes).and_then(|lumps| {
+        let iwad = iwad::identify(&lumps, sources.version)?;
+        merged.add(name, &lumps).map(|_| iwad)
+    });
+    let iwad = iwad.map_err(|error| error.within(name))?;
+    for Source { name, bytes } in &sources.files {
+        directory::read(bytes)
+            .and_then(|lumps| merged.add(name, &lumps))
+            .and_then(|maps| check_reachable(&iwad, &maps, name, warnings))
+            .map_err(|error| error.within(name))?;
     }
+    Ok((iwad, merged))
+}
+
+/// A PWAD none of whose maps can be reached was meant for another IWAD.
+fn check_reachable(iwad: &Iwad, maps: &[String], file: &str, warnings: &mut Warnings) -> Result<(), Error> {
+    let reachable = vanilla::map_names(iwad.rules.mode);
+    let lost: Vec<_> = maps.iter().filter(|map| !reachable.contains(map)).collect();
+    if let Some(map) = lost.first().filter(|_| lost.len() == maps.len()) {
+        let title = iwad.title;
+        if iwad.rules.mode == GameMode::Commercial && vanilla::map_names(GameMode::Retail).contains(map) {
+            refuse!(
+                "{map}: this is a map for Doom, and the IWAD ({title}) is Doom II's kind: use --iwad freedoom1.wad"
+            );
+        }
+        if vanilla::map_names(GameMode::Commercial).contains(map) {
+            refuse!(
+                "{map}: this is a map for Doom II, and the IWAD ({title}) is Doom's kind: use --iwad freedoom2.wad"
+            );
+        }
+        let (first, last) = (&reachable[0], &reachable[reachable.len() - 1]);
+        let version = iwad.rules.version.name();
+        refuse!("{map}: {title} under the rules of version {version} reaches only {first} to {last}");
+    }
+    for map in lost {
+        warnings.add(file, "maps that this game cannot reach are left out", map);
+    }
+    Ok(())
+}
+
+fn read_patches(merged: &Merged, files: &[Source], warnings: &mut Warnings) -> Result<Patch, Error> {
+    let mut patch = Patch::default();
+    for lump in merged.versions(&lump_name("DEHACKED")).iter().filter(|lump| !lump.data.is_empty()) {
+        // Vanilla never reads this lump, so a bad one is no reason to refuse the WAD.
+        if let Err(error) = patch.read_from(&format!("{}: DEHACKED", lump.file), lump.data, warnings) {
+            warnings.add(lump.file, "the DEHACKED lump is ignored", error);
+        }
+    }
+    for Source { name, bytes } in files {
+        patch.read_from(name, bytes, warnings).map_err(|error| error.within(name))?;
+    }
+    Ok(patch)
+}
+
+/// The merged flats at their proper size, then a blank for each that the engine would look for in vain.
+fn flats<'a>(merged: &Merged<'a>, patch: &Patch, warnings: &mut Warnings) -> Vec<Named<'a>> {
+    let mut flats = Vec::new();
+    for flat in &merged.flats {
+        let usable = flat.data.get(..FLAT_BYTES).filter(|data| !data.starts_with(b"\x89PNG"));
+        if usable.is_none() {
+            warnings.add(flat.file, "flats that are not 64 by 64 plain pixels are black", shown(&flat.name));
+        }
+        flats.push((flat.name, usable.unwrap_or(&BLANK_FLAT).into()));
+    }
+    let named = vanilla::NAMED_FLATS.split(' ').map(|name| patch.text(name));
+    for name in named.chain(patch.story_flats()).map(lump_name) {
+        if flats.iter().all(|flat: &Named| flat.0 != name) {
+            flats.push((name, Cow::Borrowed(&BLANK_FLAT[..])));
+        }
+    }
+    flats
+}
+
+fn add_maps(draft: &mut Draft, merged: &Merged, warnings: &mut Warnings) -> Result<Uses, Error> {
+    let incomplete =
+        draft.textures.iter().filter(|texture| texture.parts.iter().any(|part| part.picture.is_none()));
+    // The engine looks a flat up among all lumps, and must not find one of another kind.
+    let hidden = |name: &[u8; 8]| name[0] == RESERVED || draft.lumps.contains_key(name);
+    let flats = draft.flats.iter().map(|flat| flat.0).filter(|name| !hidden(name));
+    let available = Available {
+        mode: draft.rules.mode,
+        patch: &draft.patch,
+        textures: draft.textures.iter().map(|texture| texture.name).collect(),
+        incomplete: incomplete.map(|texture| texture.name).collect(),
+        spare_flat: flats.clone().next().unwrap_or_default(),
+        flats: flats.collect(),
+    };
+    let mut uses = Uses::default();
+    for name in vanilla::map_names(draft.rules.mode) {
+        let Some(map) = merged.maps.get(&name) else { continue };
+        let place = format!("{}: {name}", map.marker.file);
+        let mut level = Level::new(map.lumps.map(Vec::from));
+        level.check(&place, warnings).map_err(|error| error.within(&place))?;
+        level.mend_names(&available, &place, warnings);
+        // Freedoom has a few stray specials of its own, which are no news to someone who starts it.
+        if map.marker.layer > 0 {
+            level.warn_of_extensions(&available, &place, warnings);
+        }
+        level.note_uses(&mut uses);
+        draft.maps.push((name, level.pack().into()));
+    }
+    Ok(uses)
 }

@@ -1,7 +1,103 @@
-//! DeHackEd and BEX patches.
+//! DeHackEd and BEX patches, parsed into a list of changes whose indexes are all in range.
+
+mod names;
+mod parse;
+mod text;
+
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Error;
+use crate::warnings::Warnings;
+
+/// The sizes of the engine's tables.
+pub const THINGS: u16 = 137;
+pub const FRAMES: u16 = 967;
+pub const SPRITES: u16 = 138;
+pub const SOUNDS: u16 = 109;
+pub const WEAPONS: u16 = 9;
+pub const AMMO: u16 = 4;
+
+/// The slot of a frame's code pointer. Its value is the frame that has this pointer in the unpatched game.
+pub const ACTION: u8 = 3;
+
+/// The discriminants are part of a game's identity, and so are the slots.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Table {
+    /// Counted from 0. Slots are the fields of `mobjinfo_t`, in order.
+    Thing = 0,
+    /// Slots are the fields of `state_t`.
+    Frame = 1,
+    /// Slots are the fields of `weaponinfo_t`.
+    Weapon = 2,
+    /// Slot 0 is the most that can be carried, and slot 1 a clip.
+    Ammo = 3,
+    /// One row, whose slots follow `deh_misc.h`.
+    Misc = 4,
+    /// Seconds. The index is the map, from 1, and the slot its episode, or 0 for DOOM II.
+    Par = 5,
+}
+
+/// One number in one of the engine's tables.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Field {
+    pub table: Table,
+    pub index: u16,
+    pub slot: u8,
+}
+
+/// One of the engine's strings.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Text {
+    /// By its words in the unpatched game.
+    Original(String),
+    /// By its BEX name, such as `GOTARMOR`, in upper case.
+    Named(String),
+}
+
 /// What all of a game's patches change.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Patch {}
+pub struct Patch {
+    pub numbers: BTreeMap<Field, i32>,
+    /// Each key once. Two keys can mean the same string, and then the later one wins.
+    pub texts: Vec<(Text, String)>,
+    /// By the cheat's place in a patch's Cheat section: music, chainsaw, god mode, keys, ammo, the two
+    /// for clipping, the six powers, their menu, level, position, map.
+    pub cheats: BTreeMap<u8, String>,
+}
+
+impl Patch {
+    /// Lays a patch over this one, and returns a warning for each kind of line that it could not use.
+    pub fn read(&mut self, bytes: &[u8]) -> Result<Vec<String>, Error> {
+        let mut warnings = Warnings::default();
+        self.read_from("patch", bytes, &mut warnings)?;
+        Ok(warnings.into_lines())
+    }
+
+    /// What stands in place of one of the engine's strings, going by its original words alone.
+    pub fn text<'a>(&'a self, original: &'a str) -> &'a str {
+        let found = self.texts.iter().find(|(key, _)| matches!(key, Text::Original(key) if key == original));
+        found.map_or(original, |(_, text)| text)
+    }
+
+    /// Whether a string short enough to name a sprite or a sound is replaced.
+    pub(crate) fn renames(&self) -> bool {
+        self.texts.iter().any(|(key, _)| matches!(key, Text::Original(key) if key.len() <= 6))
+    }
+
+    /// The flats that BEX strings put behind the story.
+    pub(crate) fn story_flats(&self) -> impl Iterator<Item = &str> {
+        let flats =
+            self.texts.iter().filter(|(key, _)| matches!(key, Text::Named(key) if key.starts_with("BGFLAT")));
+        flats.map(|(_, flat)| flat.as_str())
+    }
+
+    /// The numbers by which maps can place the things that were given one.
+    pub(crate) fn thing_numbers(&self) -> impl Iterator<Item = i32> {
+        self.numbers
+            .iter()
+            .filter(|(field, _)| field.table == Table::Thing && field.slot == 0)
+            .map(|(_, id)| *id)
+    }
+}

@@ -1,0 +1,116 @@
+//! Small WADs, maps and pictures, for tests and benchmarks.
+//!
+//! ```
+//! use wad::builder::{Plan, Wad};
+//!
+//! // Two rooms with a door between them. Using the far room's walls ends the level.
+//! let plan = Plan::new(&["aaDbb", "aa#bb"])
+//!     .sector('D', |door| door.ceiling = 0)
+//!     .special('a', 'D', 1, 0)
+//!     .special('b', '#', 11, 0)
+//!     .thing(1, (0, 0), 0);
+//! let bytes = Wad::new().map("MAP01", &plan).to_bytes();
+//! assert!(bytes.starts_with(b"PWAD"));
+//! ```
+
+mod nodes;
+mod plan;
+
+pub use plan::{Plan, Room};
+
+use crate::name::Name;
+use crate::{Error, directory, lump_name, map};
+
+/// A WAD to write, or one to alter.
+#[derive(Clone, Debug, Default)]
+pub struct Wad {
+    pub iwad: bool,
+    pub lumps: Vec<(Name, Vec<u8>)>,
+}
+
+impl Wad {
+    /// An empty PWAD.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    pub fn parse(bytes: &[u8]) -> Result<Self, Error> {
+        let lumps = directory::read(bytes)?.into_iter().map(|lump| (lump.name, lump.data.into())).collect();
+        Ok(Self { iwad: bytes.starts_with(b"IWAD"), lumps })
+    }
+
+    /// Appends a lump. Its name keeps its letter case.
+    #[must_use]
+    pub fn lump(mut self, name: &str, data: impl Into<Vec<u8>>) -> Self {
+        self.lumps
+            .push((std::array::from_fn(|at| name.as_bytes().get(at).copied().unwrap_or(0)), data.into()));
+        self
+    }
+
+    #[must_use]
+    pub fn marker(self, name: &str) -> Self {
+        self.lump(name, [])
+    }
+
+    #[must_use]
+    pub fn map(self, name: &str, plan: &Plan) -> Self {
+        map::LUMPS
+            .into_iter()
+            .zip(plan.build())
+            .fold(self.marker(name), |wad, (name, data)| wad.lump(name, data))
+    }
+
+    /// Removes every lump of this name.
+    #[must_use]
+    pub fn without(mut self, name: &str) -> Self {
+        self.lumps.retain(|lump| lump_name(lump.0) != lump_name(name));
+        self
+    }
+
+    /// The contents of the last lump of this name.
+    pub fn get_mut(&mut self, name: &str) -> Option<&mut Vec<u8>> {
+        self.lumps.iter_mut().rfind(|lump| lump_name(lump.0) == lump_name(name)).map(|lump| &mut lump.1)
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        const HEADER: usize = 12;
+        let word = |value: usize| (value as u32).to_le_bytes();
+        let (mut data, mut directory) = (Vec::new(), Vec::new());
+        for (name, bytes) in &self.lumps {
+            directory.extend([&word(HEADER + data.len())[..], &word(bytes.len()), name].concat());
+            data.extend_from_slice(bytes);
+        }
+        let magic = if self.iwad { b"IWAD" } else { b"PWAD" };
+        [magic, &word(self.lumps.len())[..], &word(HEADER + data.len()), &data, &directory].concat()
+    }
+}
+
+/// A picture whose palette index at each `x` and `y` is `colour(x, y)`. It hangs from `origin`, which for a
+/// sprite is the middle of its feet.
+pub fn picture(width: u16, height: u8, origin: (i16, i16), colour: impl Fn(u16, u8) -> u8) -> Vec<u8> {
+    let header = [width as i16, height.into(), origin.0, origin.1];
+    let mut bytes: Vec<_> = header.into_iter().flat_map(i16::to_le_bytes).collect();
+    let first = 8 + 4 * u32::from(width);
+    bytes.extend((0..u32::from(width)).flat_map(|x| (first + x * (u32::from(height) + 5)).to_le_bytes()));
+    for x in 0..width {
+        bytes.extend([0, height, colour(x, 0)]);
+        bytes.extend((0..height).map(|y| colour(x, y)));
+        bytes.extend([colour(x, height.saturating_sub(1)), 0xff]);
+    }
+    bytes
+}
+
+/// The PNAMES and TEXTURE1 of textures that are one patch each: a name, the patch's, a width and a height.
+pub fn textures(list: &[(&str, &str, i16, i16)]) -> [Vec<u8>; 2] {
+    let mut names = (list.len() as u32).to_le_bytes().to_vec();
+    let mut textures = names.clone();
+    textures.extend((0..list.len()).flat_map(|at| ((4 + 4 * list.len() + 32 * at) as u32).to_le_bytes()));
+    for (number, &(name, patch, width, height)) in (0..).zip(list) {
+        names.extend(lump_name(patch));
+        textures.extend(lump_name(name));
+        textures.extend(
+            [0, 0, width, height, 0, 0, 1, 0, 0, number, 0, 0].into_iter().flat_map(i16::to_le_bytes),
+        );
+    }
+    [names, textures]
+}

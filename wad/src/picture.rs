@@ -1,0 +1,60 @@
+//! DOOM's picture format: a header, an offset for each column, and columns of posts.
+
+use std::borrow::Cow;
+
+use crate::directory::{i16_at, slice, u32_at};
+
+/// One transparent pixel. It stands in for what is missing or trimmed, so the engine has no special case.
+pub(crate) const BLANK: &[u8] = &[1, 0, 1, 0, 0, 0, 0, 0, 12, 0, 0, 0, END];
+
+pub(crate) const FAULT: &str = "pictures that are damaged or not in DOOM's format (such as PNG) are ignored";
+
+/// The greatest width or height, of textures too.
+pub(crate) const MAX_SIDE: i16 = 4096;
+const HEADER: usize = 8;
+const END: u8 = 0xff;
+
+/// Whether every column can be walked to its end without leaving the lump.
+pub(crate) fn is_sound(data: &[u8]) -> bool {
+    let sides = [0, 2].map(|offset| i16_at(data, offset).filter(|side| (1..=MAX_SIDE).contains(side)));
+    let [Some(width), Some(_)] = sides else { return false };
+    // Columns may share their posts. Walking each post once keeps the work linear.
+    let mut walked = vec![false; data.len()];
+    (0..width as usize).all(|column| {
+        let Some(mut at) = u32_at(data, HEADER + 4 * column) else { return false };
+        loop {
+            match data.get(at..) {
+                Some([END, ..]) => return true,
+                Some([_, _, ..]) if std::mem::replace(&mut walked[at], true) => return true,
+                Some([_, length, ..]) => at += usize::from(*length) + 4,
+                _ => return false,
+            }
+        }
+    })
+}
+
+/// A sound picture, flipped left to right about its middle as the engine flips a sprite.
+pub(crate) fn mirrored(data: &[u8]) -> Vec<u8> {
+    let mut flipped = data.to_vec();
+    flipped[HEADER..][..4 * width(data)].as_chunks_mut::<4>().0.reverse();
+    flipped
+}
+
+/// The middle of a sound picture that is wider than the screen, as art for wide screens is.
+pub(crate) fn cropped_to_screen(data: &[u8]) -> Cow<'_, [u8]> {
+    let margin = width(data).saturating_sub(model::WIDTH).div_ceil(2);
+    let Some(columns) = slice(data, HEADER + 4 * margin, 4 * model::WIDTH).filter(|_| margin > 0) else {
+        return data.into();
+    };
+    // The picture follows the new header whole, as its posts may lie anywhere in it.
+    let shift = (HEADER + columns.len()) as u32;
+    let mut cropped = [&(model::WIDTH as u16).to_le_bytes(), &data[2..4], &[0, 0], &data[6..8]].concat();
+    cropped
+        .extend(columns.as_chunks().0.iter().flat_map(|&at| (u32::from_le_bytes(at) + shift).to_le_bytes()));
+    cropped.extend(data);
+    cropped.into()
+}
+
+fn width(data: &[u8]) -> usize {
+    u16::from_le_bytes([data[0], data[1]]).into()
+}
