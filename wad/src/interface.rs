@@ -32,8 +32,8 @@ const STAND_INS: [[&str; 2]; 5] = [
 ];
 
 const PALETTE_BYTES: usize = 14 * 768;
-/// 32 light levels and invulnerability.
-const COLORMAP_BYTES: usize = 33 * 256;
+/// 32 light levels, invulnerability and black.
+const COLORMAP_BYTES: usize = 34 * 256;
 const GENMIDI_BYTES: usize = 8 + 175 * 36;
 
 pub(crate) fn collect<'a>(

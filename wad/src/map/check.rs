@@ -6,12 +6,14 @@ use crate::warnings::Warnings;
 use crate::{Error, refuse};
 
 /// The engine reads indexes as 16 bits with a sign.
-const MAX_RECORDS: usize = 1 << 15;
+const MAX_RECORDS: usize = i16::MAX as usize;
+/// This leaves room in a state for what the things shoot and drop.
+const MAX_THINGS: usize = 12_000;
 /// REJECT grows with the square of this, to 12 MB.
 const MAX_SECTORS: usize = 10_000;
 /// The engine walks the tree by recursion. Real maps stay under 100.
 const MAX_DEPTH: usize = 512;
-/// Offsets reach 32,768 numbers, and a list may run on from there.
+/// Offsets reach 65,536 numbers, and a list may run on from there.
 const MAX_BLOCKMAP_BYTES: usize = 1 << 18;
 const REBUILD: &str = "build vanilla nodes for it, with ZenNode or ZDBSP for example";
 
@@ -53,7 +55,7 @@ impl Level {
 
     fn check_counts(&self) -> Result<(), Error> {
         let limits = [
-            (Thing::LUMP, self.count::<Thing>(), MAX_RECORDS),
+            (Thing::LUMP, self.count::<Thing>(), MAX_THINGS),
             (Line::LUMP, self.count::<Line>(), MAX_RECORDS),
             (Side::LUMP, self.count::<Side>(), MAX_RECORDS),
             (Vertex::LUMP, self.count::<Vertex>(), MAX_RECORDS),
@@ -126,7 +128,7 @@ impl Level {
         }
         for (number, subsector) in self.all::<Subsector>().iter().enumerate() {
             let last = subsector.first.index() + subsector.count.index().saturating_sub(1);
-            refers("subsector", number, "seg", last, segs.len().min(MAX_RECORDS - 1))?;
+            refers("subsector", number, "seg", last, segs.len())?;
         }
         Ok(())
     }
@@ -172,11 +174,11 @@ impl Level {
             }
             _ => None,
         };
-        let sound = |offset: &Short| offset.get() >= 0 && starts_list.get(offset.index()) == Some(&true);
+        let sound = |offset: &Short| starts_list.get(offset.index()) == Some(&true);
         match offsets {
             Some(offsets) if offsets.iter().all(sound) => Ok(()),
-            _ if words.len() > MAX_RECORDS => {
-                refuse!("the map is too large for a vanilla engine: its BLOCKMAP is over 64 KiB")
+            _ if words.len() > u16::MAX.into() => {
+                refuse!("the map is too large for a vanilla engine: its BLOCKMAP is over 128 KiB")
             }
             _ => refuse!("the map's BLOCKMAP is cut short or damaged: {REBUILD}"),
         }

@@ -1,0 +1,128 @@
+use std::io::Write;
+use std::path::PathBuf;
+
+use rawzip::{CompressionMethod, ZipArchiveWriter};
+use tempfile::TempDir;
+use wad::builder::Wad;
+
+use crate::*;
+
+const PATCH: &[u8] = b"Thing 2\nSpeed = 9\n";
+
+fn zip(entries: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut archive = ZipArchiveWriter::new(Vec::new());
+    for (name, data) in entries {
+        let (mut entry, config) =
+            archive.new_file(*name).compression_method(CompressionMethod::DEFLATE).start().unwrap();
+        entry.write_all(&miniz_oxide::deflate::compress_to_vec(data, 1)).unwrap();
+        let mut counter = config.wrap(std::io::sink());
+        counter.write_all(data).unwrap();
+        entry.finish(counter.finish().unwrap().1).unwrap();
+    }
+    archive.finish().unwrap()
+}
+
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        let folder = Self(TempDir::new().unwrap());
+        folder.put("DOOM2.WAD", &iwad(&["MAP01"]).to_bytes());
+        folder
+    }
+
+    fn put(&self, name: &str, bytes: &[u8]) -> PathBuf {
+        let path = self.0.path().join(name);
+        std::fs::write(&path, bytes).unwrap();
+        path
+    }
+
+    fn load(&self, files: &[PathBuf], patches: &[PathBuf]) -> Result<Vec<u8>, wad::Error> {
+        let sources = wad::files::read(Some(&self.0.path().join("doom2")), files, patches, None)?;
+        Ok(wad::load(&sources)?.bundle)
+    }
+}
+
+fn level() -> Vec<u8> {
+    Wad::new().map("MAP02", &room()).to_bytes()
+}
+
+#[test]
+fn a_download_gives_the_same_game_as_its_clean_files() {
+    let folder = Folder::new();
+    let clean = folder.load(&[folder.put("a.wad", &level())], &[folder.put("a.deh", PATCH)]).unwrap();
+    assert!(clean != folder.load(&[], &[]).unwrap());
+
+    let entries: [(_, &[u8]); 4] = [
+        ("Карта/README.TXT", b"Have fun"),
+        ("Карта/地図.Deh", PATCH),
+        ("__MACOSX/Карта/._地図.WAD", b"\0\x05\x16\x07"),
+        ("Карта/地図.WAD", &level()),
+    ];
+    let download = folder.put("ÉTÉ (1).ZIP", &zip(&entries));
+    assert!(folder.load(&[download.with_file_name("été (1).zip")], &[]).unwrap() == clean);
+    assert!(folder.load(&[folder.put("b.wad", &level())], &[download]).unwrap() == clean);
+    assert!(
+        folder.load(&[folder.put("c.BEX", PATCH), folder.put("no extension", &level())], &[]).unwrap()
+            == clean
+    );
+
+    let whole = zip(&[("a.wad", &level()), ("a.deh", PATCH), ("doom2.wad", &iwad(&["MAP01"]).to_bytes())]);
+    let sources = wad::files::read(Some(&folder.put("game.zip", &whole)), &[], &[], None).unwrap();
+    assert!(wad::load(&sources).unwrap().bundle == clean);
+}
+
+#[test]
+fn an_archives_wads_load_in_the_order_of_their_names() {
+    let folder = Folder::new();
+    let [first, second] = [1, 2].map(|colour| Wad::new().lump("STBAR", solid(colour)).to_bytes());
+    let bytes =
+        folder.load(&[folder.put("x.zip", &zip(&[("B.wad", &second), ("a.wad", &first)]))], &[]).unwrap();
+    assert_eq!(Bundle::parse(&bytes).unwrap().lump("STBAR").unwrap(), solid(2));
+}
+
+#[test]
+fn what_cannot_be_used_is_refused_by_name() {
+    let (level, archive) = (level(), zip(&[("a.wad", &level())]));
+    let mut altered = archive.clone();
+    altered[100] ^= 1;
+    let cases: [(_, &[u8], _); 13] = [
+        ("empty.wad", b"", "empty"),
+        ("header.wad", &level[..7], "cut short"),
+        ("cut.wad", &level[..level.len() - 1], "cut short"),
+        ("many.wad", b"PWAD\xff\xff\xff\xff\x0c\0\0\0", "damaged"),
+        ("page.wad", b"\n<!DOCTYPE html>", "web page"),
+        ("seven.wad", b"7z\xbc\xaf\x27\x1c", "7z"),
+        ("cut.zip", &archive[..archive.len() / 2], "cut short"),
+        ("altered.zip", &altered, "damaged"),
+        ("text.zip", &zip(&[("readme.txt", b"hello")]), "no .wad"),
+        ("mod.pk3", &archive, "PK3"),
+        ("maps.zip", &zip(&[("maps/MAP01.wad", &level)]), "PK3"),
+        ("script.zip", &zip(&[("DECORATE.txt", b"")]), "PK3"),
+        ("wrapped.zip", &zip(&[("mod.pk3", &archive)]), "PK3"),
+    ];
+    let folder = Folder::new();
+    for (name, bytes, cause) in cases {
+        assert_refused(folder.load(&[folder.put(name, bytes)], &[]), &[name, cause]);
+    }
+    assert_refused(folder.load(&[folder.0.path().join("absent.wad")], &[]), &["absent.wad", "no such file"]);
+    assert_refused(folder.load(&[folder.0.path().into()], &[]), &["folder"]);
+}
+
+#[test]
+fn an_archive_is_inflated_no_further_than_it_claims_and_the_limit_allows() {
+    let folder = Folder::new();
+    for (claim, cause) in [(100u32, "damaged"), (wad::files::MAX_FILE_BYTES as u32 + 1, "more than 256 MiB")]
+    {
+        let mut archive = zip(&[("a.wad", &vec![0; 1 << 20])]);
+        let entry = archive.windows(4).rposition(|bytes| bytes == b"PK\x01\x02").unwrap();
+        archive[entry + 24..][..4].copy_from_slice(&claim.to_le_bytes());
+        assert_refused(folder.load(&[folder.put("bomb.zip", &archive)], &[]), &["bomb.zip: a.wad", cause]);
+    }
+}
+
+#[test]
+fn a_missing_iwad_says_how_to_get_one() {
+    let result = wad::files::read(Some("no-such-game.wad".as_ref()), &[], &[], None);
+    assert_refused(result, &["no-such-game.wad", "DOOMWADDIR", "apt install freedoom", "freedoom.github.io"]);
+}

@@ -1,0 +1,59 @@
+use wad::GameVersion;
+use wad::builder::Wad;
+
+use crate::*;
+
+fn identity(sources: &Sources) -> u128 {
+    u128::from_be_bytes(bundle(&wad::load(sources).unwrap()).identity)
+}
+
+fn over_doom2(files: &[&Wad]) -> Sources {
+    sources(&iwad(&["MAP01"]), files)
+}
+
+const PATCH: &str = "Thing 2\nSpeed = 9\nCheat 0\nAmmo = more\nText 1 1\nab\n[STRINGS]\nA = b\n";
+
+/// Released states carry identities made this way. If this fails, mend the code and not the number.
+#[test]
+fn the_identity_is_frozen() {
+    let wad =
+        Wad::new().lump("DEHACKED", PATCH).lump("TROOB0", solid(1)).lump("NEW", flat(2)).marker("F_END");
+    let wad = ["NUKAGE1", "MORE", "NUKAGE3"].into_iter().fold(wad, |wad, name| wad.lump(name, flat(3)));
+    assert_eq!(identity(&over_doom2(&[&wad])), 0xaa16_136c_d7e0_7d8d_56e4_5b11_9384_9a6c);
+}
+
+#[test]
+fn packaging_does_not_reach_the_identity() {
+    let (map, sprite) =
+        (Wad::new().map("MAP02", &room()), Wad::new().marker("SS_START").lump("TROOB0", solid(1)));
+    let mut apart = over_doom2(&[&sprite, &map]);
+    apart.patches.push(source("Ωμέγα.DEH", format!("# Again\n{PATCH}").replace('\n', "\r\n")));
+
+    let mut together = map.lump("DEHACKED", PATCH).marker("S_START").lump("TROOB0", solid(1)).marker("S_END");
+    together.lumps.iter_mut().for_each(|(name, _)| name.make_ascii_lowercase());
+    let together = over_doom2(&[&together]);
+    assert_eq!(identity(&apart), identity(&together));
+    assert!(wad::load(&apart).unwrap().bundle == wad::load(&together).unwrap().bundle);
+}
+
+#[test]
+fn every_kind_of_change_reaches_it() {
+    let [names, list] = textures(&[("NEW", "STARTAN3", 8, 8)]);
+    let changes = [
+        Wad::new(),
+        Wad::new().map("MAP01", &room().thing(9, (1, 1), 0)),
+        Wad::new().lump("TROOB0", solid(1)),
+        Wad::new().lump("CEIL3_5", flat(1)),
+        Wad::new().lump("DSPISTOL", [3, 0]),
+        Wad::new().lump("PNAMES", names).lump("TEXTURE2", list),
+        Wad::new().lump("DEHACKED", "Thing 2\nSpeed = 9"),
+        Wad::new().lump("DEHACKED", "Thing 3\nSpeed = 9"),
+        Wad::new().lump("DEHACKED", "Text 1 1\nab"),
+        Wad::new().lump("DEHACKED", "[STRINGS]\na = b"),
+        Wad::new().lump("DEHACKED", "Cheat 0\nAmmo = more"),
+    ];
+    let mut all: std::collections::HashSet<_> =
+        changes.iter().map(|wad| identity(&over_doom2(&[wad]))).collect();
+    all.insert(identity(&Sources { version: Some(GameVersion::Final), ..over_doom2(&[]) }));
+    assert_eq!(all.len(), changes.len() + 1);
+}
