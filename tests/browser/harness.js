@@ -8,6 +8,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { after, before } from "node:test";
 import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 
@@ -130,4 +131,20 @@ export async function stepJson(url, request) {
   const reply = await response.json();
   assert.ok(response.ok, reply.detail);
   return reply;
+}
+
+/**
+ * One server and one browser for all the tests of a file. The fields are filled before the first.
+ * @param {string[]} [args] of `edgedoom serve`
+ * @param {string[]} [browserArgs]
+ */
+export function shared(args, browserArgs) {
+  const fixture = { url: "", server: null, browser: null };
+  before(async () => {
+    fixture.server = await serve(args);
+    fixture.url = fixture.server.url;
+    fixture.browser = await launch(browserArgs);
+  });
+  after(() => Promise.all([fixture.browser?.close(), fixture.server?.stop()]));
+  return fixture;
 }

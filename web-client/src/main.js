@@ -141,7 +141,7 @@ async function mountRooms() {
 
 function status() {
   const { tic, phase, map, players, music, recording } = page.reply ?? {};
-  const { frames, tics } = page.meter.total;
+  const { total } = page.meter;
   const shown = { tic, phase, map, players, music, recording, interface: page.interface };
-  return { frames, tics, ...shown, local: page.stepper.local, ...solo.status(), driver: page.driver?.status?.() };
+  return { ...total, ...shown, local: page.stepper.local, ...solo.status(), driver: page.driver?.status?.() };
 }

@@ -89,6 +89,7 @@ export class GamePage {
     this.interface = reply.interface;
     const { classList } = document.body;
     classList.toggle("in-menu", reply.interface.menu || reply.phase === "title");
+    classList.toggle("at-title", reply.phase === "title" && !reply.interface.menu);
     classList.toggle("in-level", reply.phase === "level" && !reply.interface.menu);
     classList.toggle("started", this.meter.total.frames > 0);
     this.#hushed = silent;

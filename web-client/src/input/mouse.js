@@ -21,6 +21,8 @@ export function listenToMouse(surface, controls, preferences) {
 
   surface.addEventListener("mousedown", (event) => {
     controls.game.wake();
+    const { title, menu } = controls.game.view();
+    if (title && !menu && !locked()) controls.tap("menu");
     if (!locked() && "requestPointerLock" in surface) {
       // Refusals also arrive as `pointerlockerror`.
       Promise.resolve(surface.requestPointerLock()).catch(() => {});

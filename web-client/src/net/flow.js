@@ -64,7 +64,7 @@ export class Flow {
   sendTime() {
     if (this.#flying.size >= this.#lanes) return Infinity;
     // An overdue request is probably lost, and stops counting against the window.
-    const blocker = [...this.#flying.values()].at(-Math.ceil(this.#window));
+    const blocker = [...this.#flying.values()].at(-Math.round(this.#window));
     const room = blocker ? blocker.sent + this.#overdue : 0;
     return Math.max(room, this.#nextSend, this.#backoffUntil, this.#refusedUntil);
   }
