@@ -6,7 +6,7 @@ CACHE := $(or $(EDGEDOOM_CACHE_DIR),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/edged
 
 # Package managers and cargo each take a lock, and tests would disturb each other's timing.
 .NOTPARALLEL:
-.PHONY: play build test test-tools test-rust test-web test-exact test-install lint dist capacity soak
+.PHONY: play build test test-tools test-rust test-web test-exact test-install lint dist capacity soak bench-browser
 
 # Flags for `edgedoom serve` go in ARGS: make play ARGS="--iwad freedoom2.wad --net 4g"
 play: build
@@ -57,3 +57,6 @@ capacity: build
 
 soak: build
 	cargo run $(CARGO_FLAGS) --example load -- soak $(ARGS)
+
+bench-browser: test-tools node_modules
+	node tests/browser/measure.js $(ARGS)

@@ -3,7 +3,19 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { open, PHONE, screenshot, shared, status, tics, until } from "./harness.js";
-import { assertTrueFrame, distance, face, hold, observe, openStill, play, press, shown, type, walkTo } from "./player.js";
+import {
+  assertTrueFrame,
+  distance,
+  face,
+  hold,
+  observe,
+  openStill,
+  play,
+  press,
+  shown,
+  type,
+  walkTo,
+} from "./player.js";
 
 // A name that is not localhost makes the page an insecure context, as it is on a LAN.
 const the = shared([], ["--host-resolver-rules=MAP doom.test 127.0.0.1"]);
@@ -16,12 +28,18 @@ test("a map starts by itself over plain HTTP, at 4:3 with crisp pixels", async (
   assert.equal((await tics(page, 10)).map, "E1M2");
   const { width, height } = await page.locator("#screen").boundingBox();
   assert.ok(width > 800 && Math.abs(width / height - 4 / 3) < 0.002);
-  assert.equal(await page.locator("#screen").evaluate((canvas) => getComputedStyle(canvas).imageRendering), "pixelated");
+  assert.equal(
+    await page.locator("#screen").evaluate((canvas) => getComputedStyle(canvas).imageRendering),
+    "pixelated",
+  );
 
   await page.click("#copy-link");
   assert.match(await page.inputValue("#link"), /^http:\/\/doom\.test:\d+\/#state=/);
   await page.click("#tab-network");
-  await page.locator(".chart", { hasText: "Received" }).getByText(/[1-9].* [kM]B\/s frame/).waitFor();
+  await page
+    .locator(".chart", { hasText: "Received" })
+    .getByText(/[1-9].* [kM]B\/s frame/)
+    .waitFor();
   await screenshot(page, "network");
 
   // Asked for again the map starts over, but a reload goes on.
@@ -37,7 +55,9 @@ test("the player walks, shoots and kills a monster", async (t) => {
   const page = await openStill(t, the.browser, `${the.url}/?map=E1M1`);
   const start = await status(page);
   const monster = async () =>
-    (await observe(page, "things")).things.find(({ type, health }) => health > 0 && /zombie|shotgun_guy|imp/.test(type));
+    (await observe(page, "things")).things.find(
+      ({ type, health }) => health > 0 && /zombie|shotgun_guy|imp/.test(type),
+    );
   for (let steps = 0; steps < 30 && (steps < 2 || !(await monster())); steps++) await hold(page, "KeyW", 10);
   assert.ok(distance(await play(page, 20), me(start)) > 100);
   await screenshot(page, "monster-seen");
@@ -101,14 +121,16 @@ test("from the title to the next level, with a save, a reload, a rewind and a li
   assert.equal(distance(await play(page, 40), me(saved)), 0);
 
   const exit = (await observe(page, "lines")).lines.find(({ special }) => special === 11);
-  const [x, y, dx, dy] = [0, 1].map((axis) => (exit.from[axis] + exit.to[axis]) / 2).concat([0, 1].map((axis) => exit.to[axis] - exit.from[axis]));
+  const [dx, dy] = [exit.to[0] - exit.from[0], exit.to[1] - exit.from[1]];
+  const [x, y] = [exit.from[0] + dx / 2, exit.from[1] + dy / 2];
   const reach = (40 * 65536) / Math.hypot(dx, dy);
   await walkTo(page, { x: x + dy * reach, y: y - dx * reach });
   await face(page, { x, y });
   assert.equal((await press(page, "KeyE")).phase, "intermission");
   await play(page, 250);
   await screenshot(page, "journey-9-tally");
-  for (let presses = 0; presses < 5 && (await play(page, 15)).phase !== "level"; presses++) await press(page, "Space");
+  for (let presses = 0; presses < 5 && (await play(page, 15)).phase !== "level"; presses++)
+    await press(page, "Space");
   const next = await play(page, 50);
   assert.deepEqual([next.phase, next.map], ["level", "E1M2"]);
 
@@ -151,7 +173,12 @@ test("a click takes the pointer, which then turns and fires, and full screen fil
   await page.locator("body.captured").waitFor();
   const move = async (movementX) => {
     const before = me(await play(page, 1)).angle;
-    await page.locator("#glass").evaluate((glass, movementX) => glass.dispatchEvent(new MouseEvent("mousemove", { movementX })), movementX);
+    await page
+      .locator("#glass")
+      .evaluate(
+        (glass, movementX) => glass.dispatchEvent(new MouseEvent("mousemove", { movementX })),
+        movementX,
+      );
     return (before - me(await play(page, 1)).angle) | 0;
   };
   assert.equal(await move(100), 320 * 8 * 65536);
@@ -169,7 +196,11 @@ test("a click takes the pointer, which then turns and fires, and full screen fil
   assert.ok((await play(page, 3)).interface.menu);
   await page.click("header .full-screen");
   await page.locator("#stage:fullscreen").waitFor();
-  await until(page, async () => (await page.locator("#screen").boundingBox()).height === (await page.evaluate(() => innerHeight)));
+  await until(
+    page,
+    async () =>
+      (await page.locator("#screen").boundingBox()).height === (await page.evaluate(() => innerHeight)),
+  );
 });
 
 test("a phone starts a game, walks, turns and fires by touch", async (t) => {
@@ -186,9 +217,14 @@ test("a phone starts a game, walks, turns and fires by touch", async (t) => {
 
   const session = await page.context().newCDPSession(page);
   const touch = async (type, ...points) => {
-    await session.send("Input.dispatchTouchEvent", { type, touchPoints: points.map(([x, y], id) => ({ x, y, id })) });
+    await session.send("Input.dispatchTouchEvent", {
+      type,
+      touchPoints: points.map(([x, y], id) => ({ x, y, id })),
+    });
     // Moves are delivered with the next animation frame.
-    await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
+    await page.evaluate(
+      () => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))),
+    );
   };
   await touch("touchStart", [90, 680], [300, 500]);
   await touch("touchMove", [90, 630], [320, 500]);

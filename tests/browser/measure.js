@@ -5,13 +5,18 @@ import { cpus } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DESKTOP, launch, serve, status, until } from "./harness.js";
 
-const NETWORKS = process.argv.length > 2 ? process.argv.slice(2) : ["rtt=0", "rtt=100", "rtt=300,loss=5", "bandwidth=1.5mbit", "4g", "3g"];
+const NETWORKS =
+  process.argv.length > 2
+    ? process.argv.slice(2)
+    : ["rtt=0", "rtt=100", "rtt=300,loss=5", "bandwidth=1.5mbit", "4g", "3g"];
 const WARM_UP_MS = 3000;
 const MEASURE_MS = 12_000;
 
 const browser = await launch();
 console.log(`Chromium ${browser.version()}, headless, on ${cpus().length} cores of ${cpus()[0].model}\n`);
-console.log("| `--net` | Tics a second | Frames a second | Mean round trip | Before the first frame |\n|---|---|---|---|---|");
+console.log(
+  "| `--net` | Tics a second | Frames a second | Mean round trip | Before the first frame |\n|---|---|---|---|---|",
+);
 
 for (const net of NETWORKS) {
   const server = await serve(["--net", net]);
@@ -28,7 +33,9 @@ for (const net of NETWORKS) {
   const last = await nextFrame(page);
   const rate = (key) => ((last[key] - first[key]) / ((last.time - first.time) / 1000)).toFixed(1);
   const trip = (last.roundTrips - first.roundTrips) / (last.replies - first.replies);
-  console.log(`| \`${net}\` | ${rate("tic")} | ${rate("frames")} | ${trip.toFixed(0)} ms | ${(opening.bytes / 1000).toFixed(0)} KB |`);
+  console.log(
+    `| \`${net}\` | ${rate("tic")} | ${rate("frames")} | ${trip.toFixed(0)} ms | ${(opening.bytes / 1000).toFixed(0)} KB |`,
+  );
   if ((await status(page)).rest) console.log("(the game was at rest at the end)");
   await page.close();
   await server.stop();
@@ -39,7 +46,8 @@ await browser.close();
 function nextFrame(page) {
   return page.evaluate(async () => {
     const { frames } = globalThis.edgedoom.status();
-    while (globalThis.edgedoom.status().frames === frames) await new Promise((resolve) => setTimeout(resolve));
+    while (globalThis.edgedoom.status().frames === frames)
+      await new Promise((resolve) => setTimeout(resolve));
     return { ...globalThis.edgedoom.status(), time: performance.now() };
   });
 }

@@ -16,7 +16,12 @@ test("twenty kills of the runner change nothing in the game", async (t) => {
   await page.click("#tab-controls");
   await page.click('[data-bind="fire:1"]');
   await page.keyboard.press("End");
-  const keys = Object.entries({ ArrowUp: "forward", ArrowLeft: "turn_left", ArrowRight: "turn_right", End: "fire" });
+  const keys = Object.entries({
+    ArrowUp: "forward",
+    ArrowLeft: "turn_left",
+    ArrowRight: "turn_right",
+    End: "fire",
+  });
 
   /** The events of each tic. The clock stands still, so a key belongs to the tic after the last one. */
   const script = [];
@@ -40,7 +45,8 @@ test("twenty kills of the runner change nothing in the game", async (t) => {
       await toggleKey();
     }
     server = await serve([], { port: server.port });
-    for (let waits = 0; !(await pass(page, 200)).settled; waits++) assert.ok(waits < 100, "play did not resume");
+    for (let waits = 0; !(await pass(page, 200)).settled; waits++)
+      assert.ok(waits < 100, "play did not resume");
     assert.equal(await page.isVisible("#notice"), false);
   }
   assert.ok(outages >= 10);
@@ -48,7 +54,8 @@ test("twenty kills of the runner change nothing in the game", async (t) => {
   const end = await play(page, 5);
   const tics = Array.from({ length: end.tics }, (_, tic) => ({ events: script[tic] ?? [] }));
   let calm = { new: { map: "E1M1" } };
-  while (tics.length) calm = { state: (await stepJson(server.url, { ...calm, tics: tics.splice(0, 256) })).state };
+  while (tics.length)
+    calm = { state: (await stepJson(server.url, { ...calm, tics: tics.splice(0, 256) })).state };
   assert.equal(end.state, calm.state);
 });
 

@@ -49,24 +49,30 @@ export function shown(page) {
 
 /** Moves the clock in one jump, and returns the status once no request is under way. */
 export function pass(page, milliseconds) {
-  return page.evaluate(([jump, patience]) => {
-    globalThis.testClock.jump(jump);
-    return globalThis.testClock.answered(patience);
-  }, [milliseconds, PATIENCE_MS]);
+  return page.evaluate(
+    ([jump, patience]) => {
+      globalThis.testClock.jump(jump);
+      return globalThis.testClock.answered(patience);
+    },
+    [milliseconds, PATIENCE_MS],
+  );
 }
 
 /** Plays exactly `count` tics, or fewer if the game comes to rest, and returns the status. */
 export function play(page, count) {
-  return page.evaluate(async ([count, patience]) => {
-    const clock = globalThis.testClock;
-    let game = await clock.answered(patience);
-    for (const goal = game.tics + count; game.tics < goal && !game.rest; ) {
-      // Short of whole tics, so as never to overshoot.
-      clock.jump(27 * Math.min(15, goal - game.tics));
-      game = await clock.answered(patience);
-    }
-    return game;
-  }, [count, PATIENCE_MS]);
+  return page.evaluate(
+    async ([count, patience]) => {
+      const clock = globalThis.testClock;
+      let game = await clock.answered(patience);
+      for (const goal = game.tics + count; game.tics < goal && !game.rest;) {
+        // Short of whole tics, so as never to overshoot.
+        clock.jump(27 * Math.min(15, goal - game.tics));
+        game = await clock.answered(patience);
+      }
+      return game;
+    },
+    [count, PATIENCE_MS],
+  );
 }
 
 /** Taps each key, within one tic, and gives it time to act. */
@@ -105,7 +111,11 @@ export async function face(page, { x, y }) {
     if (Math.abs(degrees) < 1.5) return;
     // A key turns 1.76 degrees a tic at first, and twice that from its sixth.
     const slow = Math.round(Math.abs(degrees) / 1.76);
-    game = await hold(page, degrees > 0 ? "ArrowLeft" : "ArrowRight", slow <= 5 ? slow : 5 + ((slow - 5) >> 1));
+    game = await hold(
+      page,
+      degrees > 0 ? "ArrowLeft" : "ArrowRight",
+      slow <= 5 ? slow : 5 + ((slow - 5) >> 1),
+    );
   }
   assert.fail("the player cannot turn");
 }
@@ -134,7 +144,9 @@ export async function assertTrueFrame(page) {
   const { frame } = await observe(page);
   const palette = Buffer.from(frame.palette, "base64");
   const wanted = Buffer.alloc(320 * 200 * 4, 255);
-  Buffer.from(frame.pixels, "base64").forEach((index, at) => palette.copy(wanted, at * 4, index * 3, index * 3 + 3));
+  Buffer.from(frame.pixels, "base64").forEach((index, at) =>
+    palette.copy(wanted, at * 4, index * 3, index * 3 + 3),
+  );
   const found = await page.evaluate(async () => {
     // A melt ends at the next animation frame.
     await new Promise(requestAnimationFrame);
@@ -152,7 +164,10 @@ export async function told(page, message) {
 /** Clicks something that offers a file, and returns the file. */
 export async function downloaded(page, locator) {
   const [download] = await Promise.all([page.waitForEvent("download"), locator.click()]);
-  return { name: download.suggestedFilename(), buffer: Buffer.concat(await (await download.createReadStream()).toArray()) };
+  return {
+    name: download.suggestedFilename(),
+    buffer: Buffer.concat(await (await download.createReadStream()).toArray()),
+  };
 }
 
 export function importSave(page, name, buffer) {

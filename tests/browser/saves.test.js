@@ -3,7 +3,18 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { screenshot, shared, status } from "./harness.js";
-import { distance, downloaded, hold, importSave, openStill, play, press, shown, told, type } from "./player.js";
+import {
+  distance,
+  downloaded,
+  hold,
+  importSave,
+  openStill,
+  play,
+  press,
+  shown,
+  told,
+  type,
+} from "./player.js";
 
 const the = shared();
 
@@ -17,7 +28,12 @@ async function withSave(t, query = "") {
 }
 
 const slot = (page, index) => page.locator(".slot").nth(index);
-const storedSlots = (page) => page.evaluate(() => Object.entries(localStorage).filter(([key]) => /slot\d$/.test(key)).sort());
+const storedSlots = (page) =>
+  page.evaluate(() =>
+    Object.entries(localStorage)
+      .filter(([key]) => /slot\d$/.test(key))
+      .sort(),
+  );
 const altered = (state) => state.slice(0, 40) + (state[40] === "A" ? "B" : "A") + state.slice(41);
 
 async function load(page, index) {
@@ -77,7 +93,10 @@ test("a damaged link says so, and leaves the saves and the game in progress alon
 test("a save damaged in storage says so, and the others still load", async (t) => {
   const { page, game } = await withSave(t);
   const [[key, text]] = await storedSlots(page);
-  const damaged = { [key.replace(/0$/, "1")]: text.replace(game.state, altered(game.state)), [key.replace(/0$/, "2")]: "{" };
+  const damaged = {
+    [key.replace(/0$/, "1")]: text.replace(game.state, altered(game.state)),
+    [key.replace(/0$/, "2")]: "{",
+  };
   await page.evaluate((items) => Object.assign(localStorage, items) && null, damaged);
   const later = await hold(page, "KeyW", 10);
   await page.reload();
@@ -94,7 +113,7 @@ test("full storage says so, and destroys no save", async (t) => {
   const { page, game } = await withSave(t);
   const before = await storedSlots(page);
   await page.evaluate(() => {
-    for (let size = 1 << 22, count = 0; size > 0; ) {
+    for (let size = 1 << 22, count = 0; size > 0;) {
       try {
         localStorage.setItem(`filler${count++}`, "x".repeat(size));
       } catch {

@@ -41,11 +41,15 @@ function journey(seed) {
   return [
     ...taps("menu", "confirm", "confirm", "confirm"),
     ...fight(random, 50),
-    ...taps("save_menu", "confirm"), [{ text: "one" }], ...taps("confirm"),
+    ...taps("save_menu", "confirm"),
+    [{ text: "one" }],
+    ...taps("confirm"),
     ...fight(random, 20),
     ...taps("load_menu", "confirm"),
     ...fight(random, 50),
-    ...taps("save_menu", "back", "confirm"), [{ text: "two" }], ...taps("confirm", "automap", "automap"),
+    ...taps("save_menu", "back", "confirm"),
+    [{ text: "two" }],
+    ...taps("confirm", "automap", "automap"),
     ...fight(random, 30),
   ];
 }
@@ -81,7 +85,8 @@ async function playThrough(net, seed, start, script) {
   return { sim, played };
 }
 
-const saved = ({ saved }) => [...saved].map(([slot, { name, moment }]) => [slot, name, toBase64Url(moment.start)]);
+const saved = ({ saved }) =>
+  [...saved].map(([slot, { name, moment }]) => [slot, name, toBase64Url(moment.start)]);
 
 for (const [index, [name, net]] of Object.entries(PRESETS).entries()) {
   test(`on the ${name} preset a game ends in the state that its input gives with no network`, async () => {
@@ -126,7 +131,10 @@ test("a demo exported after a load and a rewind leads to where the player is", a
 });
 
 test("a cheated or seeded run is refused as a demo, with the reason", async () => {
-  for (const [start, text, reason] of [[{}, "iddqd", /cheat/i], [{ seed: 7 }, "", /seed/i]]) {
+  for (const [start, text, reason] of [
+    [{}, "iddqd", /cheat/i],
+    [{ seed: 7 }, "", /seed/i],
+  ]) {
     const sim = new Simulation(step, {}, { start: { ...start, map: "E1M1", record: true } });
     sim.input({ text });
     await sim.run(200);
@@ -137,16 +145,29 @@ test("a cheated or seeded run is refused as a demo, with the reason", async () =
 test("the page's binary format says what JSON says", async () => {
   const game = { map: "E1M2", skill: 4, players: 2, mode: "altdeath", fast: true, seed: 9, frag_limit: 200 };
   const tics = [
-    { events: [{ down: "fire" }, { mouse: [-300, 2] }, { stick: [-100, 40], player: 1 }, { text: "é" }], repeat: 130 },
+    {
+      events: [{ down: "fire" }, { mouse: [-300, 2] }, { stick: [-100, 40], player: 1 }, { text: "é" }],
+      repeat: 130,
+    },
     { cmds: [null, [-25, 24, -512, 1]] },
   ];
-  const { reply } = await step({ start: game, tics: [...tics, { join: 8 }], stateAt: 100, view: 1 }, "indexed");
-  const json = await stepJson(server.url, { new: game, tics: [...tics, { join: [3] }], state_at: 100, view: 1 });
+  const { reply } = await step(
+    { start: game, tics: [...tics, { join: 8 }], stateAt: 100, view: 1 },
+    "indexed",
+  );
+  const json = await stepJson(server.url, {
+    new: game,
+    tics: [...tics, { join: [3] }],
+    state_at: 100,
+    view: 1,
+  });
   assert.equal(toBase64Url(reply.state), json.state);
   assert.equal(reply.worldHash, BigInt(`0x${json.world_hash}`));
-  for (const key of ["tic", "phase", "map", "interface", "music", "sounds", "effects"]) assert.deepEqual(reply[key], json[key]);
+  for (const key of ["tic", "phase", "map", "interface", "music", "sounds", "effects"])
+    assert.deepEqual(reply[key], json[key]);
   assert.deepEqual(reply.cmds.at(-1), json.cmds.at(-1));
-  const body = (player) => player && ["x", "y", "z", "angle", "health", "kills", "frags"].map((key) => player[key]);
+  const body = (player) =>
+    player && ["x", "y", "z", "angle", "health", "kills", "frags"].map((key) => player[key]);
   assert.deepEqual(reply.players.map(body), json.players.map(body));
   assert.equal(Buffer.from(reply.frame.bytes).toString("base64"), json.frame.palette + json.frame.pixels);
 });

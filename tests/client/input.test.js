@@ -17,20 +17,33 @@ function controlled(preferences = {}, view = {}) {
 
 test("no default key is a modifier that would make a browser's shortcut, and none has two jobs", () => {
   const codes = Object.values(defaultBindings()).flat();
-  assert.deepEqual(codes.filter((code) => /Control|Alt|Meta/.test(code)), []);
+  assert.deepEqual(
+    codes.filter((code) => /Control|Alt|Meta/.test(code)),
+    [],
+  );
   assert.equal(new Set(codes).size, codes.length);
 });
 
 test("a rebound key loses its old job", () => {
   const bindings = rebind(defaultBindings(), "fire", 1, "Space");
-  assert.deepEqual([bindings.fire, bindings.use], [["Mouse0", "Space"], ["KeyE", "Mouse2"]]);
+  assert.deepEqual(
+    [bindings.fire, bindings.use],
+    [
+      ["Mouse0", "Space"],
+      ["KeyE", "Mouse2"],
+    ],
+  );
   assert.equal(controlFor(bindings, "KeyF"), undefined);
 });
 
 test("damaged settings cost only the damaged values", () => {
   const from = (text) => new Settings({ get: () => text }).values;
   const values = from('{"volume": "loud", "sensitivity": 3, "bindings": {"fire": ["KeyX", 1], "use": 7}}');
-  assert.deepEqual(values, { ...from("{"), sensitivity: 3, bindings: { ...defaultBindings(), fire: ["KeyX"] } });
+  assert.deepEqual(values, {
+    ...from("{"),
+    sensitivity: 3,
+    bindings: { ...defaultBindings(), fire: ["KeyX"] },
+  });
 });
 
 test("an action held by two keys ends with the second", () => {
@@ -65,7 +78,12 @@ test("a gamepad moves, turns and fires, chooses in a menu, and ignores drift", (
     return take();
   };
   assert.deepEqual(read([0.1, -0.1, 0.1]), []);
-  assert.deepEqual(read([0, -1, 1], 7), [{ down: "fire" }, { stick: [0, 100] }, { down: "run" }, { mouse: [15, 0] }]);
+  assert.deepEqual(read([0, -1, 1], 7), [
+    { down: "fire" },
+    { stick: [0, 100] },
+    { down: "run" },
+    { mouse: [15, 0] },
+  ]);
   assert.deepEqual(read([0, 0, 0]), [{ up: "fire" }, { stick: [0, 0] }, { up: "run" }]);
   view.menu = true;
   assert.deepEqual(read([], 0), [{ down: "confirm" }]);
@@ -73,14 +91,23 @@ test("a gamepad moves, turns and fires, chooses in a menu, and ignores drift", (
 
 test("a tic keeps every press, in order, and merges motion", () => {
   const queue = new EventQueue();
-  for (const event of [{ mouse: [30000, 1] }, { down: "fire" }, { mouse: [30000, 1] }, { up: "fire" }]) queue.push(event);
+  for (const event of [{ mouse: [30000, 1] }, { down: "fire" }, { mouse: [30000, 1] }, { up: "fire" }])
+    queue.push(event);
   assert.deepEqual(queue.take(), [{ mouse: [32767, 2] }, { down: "fire" }, { up: "fire" }]);
 });
 
 test("a cheat's letters only type, and the next key acts again", () => {
-  for (const typed of ["wwid", "idclip", "IDCHOPPER", "idbeholdr", "idclev12", "iddqdidk"]) assert.ok(inCheat(typed), typed);
+  for (const typed of ["wwid", "idclip", "IDCHOPPER", "idbeholdr", "idclev12", "iddqdidk"])
+    assert.ok(inCheat(typed), typed);
   for (const typed of ["i", "wd", "iddqdw", "idclev12w"]) assert.ok(!inCheat(typed), typed);
-  assert.deepEqual([["z", "KeyW"], ["н", "KeyY"], ["Enter", "Enter"]].map(([key, code]) => typedBy({ key, code })), ["z", "y", ""]);
+  assert.deepEqual(
+    [
+      ["z", "KeyW"],
+      ["н", "KeyY"],
+      ["Enter", "Enter"],
+    ].map(([key, code]) => typedBy({ key, code })),
+    ["z", "y", ""],
+  );
 });
 
 test("the melt slides the old picture down, in columns, for about a second", () => {
@@ -94,6 +121,8 @@ test("the melt slides the old picture down, in columns, for about a second", () 
   const { screen } = at(22);
   const bottom = screen.subarray(-320);
   assert.ok(screen.subarray(0, 320).every((pixel) => pixel === 0));
-  assert.ok(new Set(bottom).size > 3 && bottom.every((row, x) => row > 0 && row < 200 && row === bottom[x ^ 1]));
+  assert.ok(
+    new Set(bottom).size > 3 && bottom.every((row, x) => row > 0 && row < 200 && row === bottom[x ^ 1]),
+  );
   assert.deepEqual(at(45), { melting: false, screen: new Uint32Array(rows.length) });
 });

@@ -23,7 +23,15 @@ function toy({ start, tics }) {
     game.tic += repeat;
   }
   const { tic, paused, menu } = game;
-  const reply = { state: write(game), tic, phase: "level", interface: { paused, menu }, sounds, effects: [], cmds: [] };
+  const reply = {
+    state: write(game),
+    tic,
+    phase: "level",
+    interface: { paused, menu },
+    sounds,
+    effects: [],
+    cmds: [],
+  };
   return { reply, up: 2000, down: 22_000 };
 }
 
@@ -46,7 +54,12 @@ async function measure(net, options) {
   const sent = new Map(sim.of("send").map(({ ticket, time }) => [ticket.to, time]));
   const shows = sim.of("show", 15_000);
   const lag = shows.reduce((sum, { reply, time }) => sum + time - sent.get(reply.tic), 0) / shows.length;
-  return { tics: (game(sim).tic - tic) / 30, frames: shows.length / 30, requests: sim.of("send", 15_000).length / 30, lag };
+  return {
+    tics: (game(sim).tic - tic) / 30,
+    frames: shows.length / 30,
+    requests: sim.of("send", 15_000).length / 30,
+    lag,
+  };
 }
 
 function between(value, least, most) {
@@ -54,7 +67,15 @@ function between(value, least, most) {
 }
 
 test("the round trip does not set the game's speed", async () => {
-  for (const net of [{}, { rtt: 100 }, { rtt: 300, loss: 5 }, { rtt: 1000 }, PRESETS.wifi, PRESETS["4g"], PRESETS["3g"]]) {
+  for (const net of [
+    {},
+    { rtt: 100 },
+    { rtt: 300, loss: 5 },
+    { rtt: 1000 },
+    PRESETS.wifi,
+    PRESETS["4g"],
+    PRESETS["3g"],
+  ]) {
     between((await measure(net)).tics, 34.7, 35.3);
   }
 });
@@ -95,20 +116,33 @@ test("max_fps caps the requests and not the tics", async () => {
 
 test("frames never go back, and each input and sound comes once", async () => {
   for (let seed = 1; seed <= 20; seed++) {
-    const sim = new Simulation(toy, { rtt: 150, jitter: 300, loss: 20, reorder: 30, duplicate: 30 }, { seed });
+    const sim = new Simulation(
+      toy,
+      { rtt: 150, jitter: 300, loss: 20, reorder: 30, duplicate: 30 },
+      { seed },
+    );
     const words = Array.from({ length: 200 }, (_, at) => `${at},`);
     sim.script = [[], ...words.map((text) => [{ text }])];
     await sim.run(50_000, () => sim.of("show").at(-1)?.reply.tic > 200);
     const shown = sim.of("show").map(({ reply }) => reply.tic);
-    assert.deepEqual(shown, shown.toSorted((a, b) => a - b));
-    assert.deepEqual(sim.of("show").flatMap(({ sounds }) => sounds.map(({ name }) => name)), words);
+    assert.deepEqual(
+      shown,
+      shown.toSorted((a, b) => a - b),
+    );
+    assert.deepEqual(
+      sim.of("show").flatMap(({ sounds }) => sounds.map(({ name }) => name)),
+      words,
+    );
     assert.equal(game(sim).typed, words.join(""));
   }
 });
 
 for (const [name, cut] of Object.entries({ refused: { down: true }, swallowed: { loss: 100 } })) {
   test(`the game pauses while requests are ${name}, and resumes with no input lost`, async () => {
-    const sim = new Simulation(faulty(() => sim.net.down && new TypeError("failed to fetch")), { rtt: 50 });
+    const sim = new Simulation(
+      faulty(() => sim.net.down && new TypeError("failed to fetch")),
+      { rtt: 50 },
+    );
     await sim.run(2000);
     sim.net = { rtt: 50, ...cut };
     sim.input({ text: "a" });
@@ -129,7 +163,9 @@ for (const [name, cut] of Object.entries({ refused: { down: true }, swallowed: {
 }
 
 test("nothing is sent before Retry-After has passed", async () => {
-  const sim = new Simulation(faulty(() => sim.now > 1000 && sim.now < 2000 && new StepError(503, "busy", 3000)));
+  const sim = new Simulation(
+    faulty(() => sim.now > 1000 && sim.now < 2000 && new StepError(503, "busy", 3000)),
+  );
   await sim.run(1100);
   assert.equal(sim.loop.rest, "overload");
   await sim.run(5000);
@@ -149,7 +185,10 @@ test("a hidden page sends nothing, and does not make up the time", async () => {
   between(sim.loop.tics - tics, 35, 36);
 });
 
-for (const [key, quietAfter] of [["pause", 1600], ["menu", 4600]]) {
+for (const [key, quietAfter] of [
+  ["pause", 1600],
+  ["menu", 4600],
+]) {
   test(`the ${key} key brings silence, and ends it without waiting for a reply`, async () => {
     const sim = new Simulation(toy, { rtt: 200 });
     await sim.run(1000);
@@ -177,7 +216,10 @@ test("a page left alone for a minute sends nothing, but a held key is not idlene
 test("requests keep within the host's limits, told or learnt", async () => {
   const count = ({ tics }) => tics.reduce((sum, { repeat = 1 }) => sum + repeat, 0);
   const told = new Simulation(toy, { rtt: 500 }, { limits: { tics: 8, events: 20 } });
-  const learnt = new Simulation(faulty((request) => count(request) > 4 && new StepError(413, "too many")), { rtt: 300 });
+  const learnt = new Simulation(
+    faulty((request) => count(request) > 4 && new StepError(413, "too many")),
+    { rtt: 300 },
+  );
   for (const sim of [told, learnt]) {
     sim.input(...Array.from({ length: 100 }, () => ({ text: "x" })));
     await sim.run(10_000);
@@ -205,12 +247,18 @@ test("a refused request is not sent again", async () => {
 });
 
 test("a refused moment gives way to the game that it interrupted", async () => {
-  const sim = new Simulation(faulty(({ start }) => start.length === 1 && new StepError(400, "damaged")), { rtt: 100 });
+  const sim = new Simulation(
+    faulty(({ start }) => start.length === 1 && new StepError(400, "damaged")),
+    { rtt: 100 },
+  );
   sim.input({ text: "mine" });
   await sim.run(1000);
   sim.loop.open({ start: Uint8Array.of(0), tape: null, origin: "This link" }, sim.now);
   await sim.run(1000);
-  assert.deepEqual(sim.of("refused").map(({ origin }) => origin), ["This link"]);
+  assert.deepEqual(
+    sim.of("refused").map(({ origin }) => origin),
+    ["This link"],
+  );
   assert.equal(game(sim).typed, "mine");
 });
 
@@ -226,7 +274,10 @@ test("rewinding goes back at twice the speed, shows the way, and stops at the st
   assert.equal(game(sim).typed, "");
   const shown = sim.of("show", 5150).map(({ reply }) => reply.tic);
   between(shown.length, 25, 35);
-  assert.deepEqual(shown, shown.toSorted((a, b) => b - a));
+  assert.deepEqual(
+    shown,
+    shown.toSorted((a, b) => b - a),
+  );
   await sim.run(5000);
   assert.equal(game(sim).tic, 1);
   sim.loop.setRewinding(false, sim.now);

@@ -29,7 +29,12 @@ function storage(room = Infinity) {
 test("a save file survives what editors and mail do to it", () => {
   const text = JSON.stringify({ ...JSON.parse(writeSave(save("Café"), GAME)), later: 1 }, null, 2);
   const crlf = `\ufeff${text.replaceAll("\n", "\r\n")}\r\n`;
-  for (const bytes of [Buffer.from(text), Buffer.from(crlf), Buffer.from(crlf, "utf16le"), Buffer.from(crlf, "utf16le").swap16()]) {
+  for (const bytes of [
+    Buffer.from(text),
+    Buffer.from(crlf),
+    Buffer.from(crlf, "utf16le"),
+    Buffer.from(crlf, "utf16le").swap16(),
+  ]) {
     assert.deepEqual(readSave(fileText(bytes), GAME), save("Café"));
   }
 });
@@ -45,16 +50,19 @@ test("a file that cannot be used is refused with its reason", () => {
     [changed({ state: "*" }), /damaged/],
     [changed({ game: null }), /damaged/],
     [changed({ game: { title: "Other", identity: "11" } }), /other game data \(Other\)/],
-  ]) assert.throws(() => readSave(text, GAME), reason);
+  ])
+    assert.throws(() => readSave(text, GAME), reason);
   assert.equal(readSave(changed({ picture: "https://example.com/a.jpg" }), GAME).picture, null);
 });
 
 test("a link keeps the state and drops the page's own parameters", () => {
   const link = writeLink("http://example.com/?map=E1M2#old", state);
   assert.match(link, /^http:\/\/example\.com\/#state=[\w-]+$/);
-  for (const pasted of [link, `${link}).`, `${link}&later=1`]) assert.deepEqual(readLink(pasted).start, state);
+  for (const pasted of [link, `${link}).`, `${link}&later=1`])
+    assert.deepEqual(readLink(pasted).start, state);
   assert.equal(readLink("http://example.com/#room=a"), null);
-  for (const bad of ["", "A", "a*b"]) assert.throws(() => readLink(`http://example.com/#state=${bad}`), /damaged/);
+  for (const bad of ["", "A", "a*b"])
+    assert.throws(() => readLink(`http://example.com/#state=${bad}`), /damaged/);
 });
 
 test("full storage keeps the slot's old save, and the new one while the page lasts", () => {
@@ -73,7 +81,10 @@ test("each tab resumes its own game, and other game data has its own saves", () 
   const [one, two, fresh] = [1, 2, 3].map(() => new Saves(GAME, browser, storage()));
   one.keepForResume(save("one"));
   two.keepForResume(save("two"));
-  assert.deepEqual([one, two, fresh].map((tab) => tab.resumable().save.name), ["one", "two", "two"]);
+  assert.deepEqual(
+    [one, two, fresh].map((tab) => tab.resumable().save.name),
+    ["one", "two", "two"],
+  );
   assert.equal(new Saves({ ...GAME, identity: "11" }, browser, storage()).resumable(), null);
 });
 
@@ -90,7 +101,10 @@ test("tapes that branch from one another keep their own commands", () => {
 test("a demo's header holds the rules, and a run with moves missing has no demo", () => {
   const recording = { game: { map: "MAP12", skill: 5, fast: true }, tics: 1, spoiled: null };
   const tape = new Tape().append([[25, 0, -256, 1]]);
-  assert.deepEqual([...demoFile(recording, tape)], [109, 4, 1, 12, 0, 0, 1, 0, 0, 1, 0, 0, 0, 25, 0, 255, 1, 128]);
+  assert.deepEqual(
+    [...demoFile(recording, tape)],
+    [109, 4, 1, 12, 0, 0, 1, 0, 0, 1, 0, 0, 0, 25, 0, 255, 1, 128],
+  );
   assert.throws(() => demoFile(recording, null), /missing/);
   assert.throws(() => demoFile({ ...recording, tics: 2 }, tape), /missing/);
   assert.throws(() => demoFile(null, tape), /recording/);
@@ -108,6 +122,8 @@ test("the address is read as people type it", () => {
 
 test("Retry-After is seconds or a date", () => {
   const Date = "Mon, 01 Jan 2024 00:00:00 GMT";
-  const waits = ["2", "Mon, 01 Jan 2024 00:00:07 GMT", "soon"].map((value) => retryAfter(new Headers({ "Retry-After": value, Date })));
+  const waits = ["2", "Mon, 01 Jan 2024 00:00:07 GMT", "soon"].map((value) =>
+    retryAfter(new Headers({ "Retry-After": value, Date })),
+  );
   assert.deepEqual(waits, [2000, 7000, 0]);
 });

@@ -76,9 +76,11 @@ export class Simulation {
       for (const output of outputs) {
         this.outputs.push({ ...output, time: this.now });
         if (output.kind === "send") await this.#carry(output.ticket);
-        if (output.kind === "abort") this.#arrivals = this.#arrivals.filter(({ ticket }) => ticket !== output.ticket);
+        if (output.kind === "abort")
+          this.#arrivals = this.#arrivals.filter(({ ticket }) => ticket !== output.ticket);
       }
-      if (this.#scripted <= this.loop.tics && !this.loop.rest) this.input(...(this.script[++this.#scripted] ?? []));
+      if (this.#scripted <= this.loop.tics && !this.loop.rest)
+        this.input(...(this.script[++this.#scripted] ?? []));
       if (done() || this.now >= end) return;
       this.#arrivals.sort((a, b) => a.time - b.time);
       this.now = Math.min(wakeAt, this.#arrivals[0]?.time ?? Infinity, end);

@@ -13,9 +13,15 @@ export function askedGame(query, maps) {
   const complaints = [];
   const map = query.get("map")?.trim().toUpperCase();
   if (map && maps.includes(map)) game.map = map;
-  else if (map) complaints.push(`This game has no map ${map.slice(0, 16)}. Its maps run from ${maps[0]} to ${maps.at(-1)}.`);
+  else if (map)
+    complaints.push(
+      `This game has no map ${map.slice(0, 16)}. Its maps run from ${maps[0]} to ${maps.at(-1)}.`,
+    );
 
-  for (const [name, least, most] of /** @type {const} */ ([["skill", 1, 5], ["seed", 0, 255]])) {
+  for (const [name, least, most] of /** @type {const} */ ([
+    ["skill", 1, 5],
+    ["seed", 0, 255],
+  ])) {
     const text = query.get(name)?.trim();
     if (!text) continue;
     if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) game[name] = Number(text);

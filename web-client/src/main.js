@@ -25,7 +25,9 @@ import { listenToTabs, onFirstOpen, openPanel } from "./ui/tabs.js";
 /** @import { Info } from "./model.js" */
 
 const query = new URLSearchParams(location.search);
-const navigation = /** @type {PerformanceNavigationTiming | undefined} */ (performance.getEntriesByType("navigation")[0]);
+const navigation = /** @type {PerformanceNavigationTiming | undefined} */ (
+  performance.getEntriesByType("navigation")[0]
+);
 const browserStore = new Store(() => localStorage);
 const settings = new Settings(browserStore);
 listenToTabs();
@@ -67,7 +69,9 @@ async function fetchInfo() {
     const found = response?.ok && (await response.json().catch(() => null));
     if (found) return found;
     showNotice({ title: "Cannot reach the server", text: "Trying again…" });
-    await new Promise((resolve) => setTimeout(resolve, Math.max(wait, response ? retryAfter(response.headers) : 0)));
+    await new Promise((resolve) =>
+      setTimeout(resolve, Math.max(wait, response ? retryAfter(response.headers) : 0)),
+    );
   }
 }
 
@@ -82,12 +86,15 @@ function describeGame() {
 
 function listenToPlayer() {
   const alone = () => page.driver === solo;
-  const controls = new Controls({
-    send: (event) => page.driver?.input(event),
-    rewind: (held) => alone() && solo.setRewinding(held),
-    wake: () => alone() && solo.wake(),
-    view: () => ({ ...page.interface, title: page.reply?.phase === "title" }),
-  }, settings.values);
+  const controls = new Controls(
+    {
+      send: (event) => page.driver?.input(event),
+      rewind: (held) => alone() && solo.setRewinding(held),
+      wake: () => alone() && solo.wake(),
+      view: () => ({ ...page.interface, title: page.reply?.phase === "title" }),
+    },
+    settings.values,
+  );
   listenToKeyboard(controls, settings.values);
   listenToGamepads(controls);
   listenToTouch(controls);
@@ -96,12 +103,15 @@ function listenToPlayer() {
     controls.releaseAll();
     freePointer();
   };
-  for (const gesture of ["keydown", "pointerdown", "pointerup"]) addEventListener(gesture, () => page.unlockAudio(), true);
+  for (const gesture of ["keydown", "pointerdown", "pointerup"])
+    addEventListener(gesture, () => page.unlockAudio(), true);
 
   for (const toggle of document.querySelectorAll("button.full-screen")) {
     toggle.toggleAttribute("hidden", !document.fullscreenEnabled);
     toggle.addEventListener("click", () => {
-      const change = document.fullscreenElement ? document.exitFullscreen() : byId("stage").requestFullscreen();
+      const change = document.fullscreenElement
+        ? document.exitFullscreen()
+        : byId("stage").requestFullscreen();
       change.catch((error) => toast(`Full screen was refused: ${reason(error)}.`));
     });
   }
@@ -109,7 +119,10 @@ function listenToPlayer() {
 
 /** Each game opened here lies over the one before, which comes back if the function refuses it. */
 function chooseFirstGame() {
-  const returning = navigation?.type === "reload" || navigation?.type === "back_forward" || "wasDiscarded" in document && document.wasDiscarded;
+  const returning =
+    navigation?.type === "reload" ||
+    navigation?.type === "back_forward" ||
+    ("wasDiscarded" in document && document.wasDiscarded);
   const last = asked.game.map && !returning ? null : saves.resumable();
   if (asked.game.map) solo.open(newGame(asked.game));
   if (last && "save" in last) solo.open(momentOf(last.save, "Your last game"));

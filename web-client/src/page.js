@@ -163,9 +163,9 @@ export class GamePage {
   async #loadAudio() {
     try {
       const { createAudio } = await import("./audio/index.js");
-      this.#audio = createAudio(this.info);
-      this.#audio.setVolume(this.#volume);
-      if (navigator.userActivation?.hasBeenActive) this.#audio.unlock();
+      const audio = (this.#audio = createAudio(this.info));
+      audio.setVolume(this.#volume);
+      if (navigator.userActivation?.hasBeenActive) audio.unlock();
     } catch (error) {
       console.warn("no sound:", error);
     }

@@ -80,9 +80,10 @@ export class Screen {
     if (!this.#scene) return null;
     const image = new ImageData(WIDTH, HEIGHT);
     colour(this.#scene, new Uint32Array(image.data.buffer));
-    const [whole, small] = [[WIDTH, HEIGHT], [128, 96]].map(([width, height]) =>
-      context(Object.assign(document.createElement("canvas"), { width, height })),
-    );
+    const [whole, small] = [
+      [WIDTH, HEIGHT],
+      [128, 96],
+    ].map(([width, height]) => context(Object.assign(document.createElement("canvas"), { width, height })));
     whole.putImageData(image, 0, 0);
     small.drawImage(whole.canvas, 0, 0, small.canvas.width, small.canvas.height);
     return small.canvas.toDataURL("image/jpeg", 0.7);

@@ -34,11 +34,13 @@ export class Settings {
     }
     // Each value is checked by itself, so that one bad or missing value costs no other.
     for (const [key, value] of Object.entries(this.values)) {
-      if (key !== "bindings" && typeof kept[key] === typeof value) Object.assign(this.values, { [key]: kept[key] });
+      if (key !== "bindings" && typeof kept[key] === typeof value)
+        Object.assign(this.values, { [key]: kept[key] });
     }
     for (const { control } of CONTROLS) {
       const codes = kept.bindings?.[control];
-      if (Array.isArray(codes)) this.values.bindings[control] = codes.filter((code) => typeof code === "string");
+      if (Array.isArray(codes))
+        this.values.bindings[control] = codes.filter((code) => typeof code === "string");
     }
   }
 

@@ -11,52 +11,64 @@
  * @type {[group: string, [Control, string, ...string[]][]][]}
  */
 const GROUPS = [
-  ["Move", [
-    ["forward", "Forward", "KeyW", "ArrowUp"],
-    ["back", "Back", "KeyS", "ArrowDown"],
-    ["strafe_left", "Step left", "KeyA"],
-    ["strafe_right", "Step right", "KeyD"],
-    ["turn_left", "Turn left", "ArrowLeft"],
-    ["turn_right", "Turn right", "ArrowRight"],
-    ["run", "Run", "ShiftLeft", "ShiftRight"],
-    ["strafe", "Turning steps sideways"],
-  ]],
-  ["Fight", [
-    ["fire", "Fire", "Mouse0", "KeyF"],
-    ["use", "Open, use", "KeyE", "Space", "Mouse2"],
-    ["next_weapon", "Next weapon", "WheelDown", "KeyQ"],
-    ["previous_weapon", "Previous weapon", "WheelUp"],
-    ["weapon1", "Fist, chainsaw", "Digit1"],
-    ["weapon2", "Pistol", "Digit2"],
-    ["weapon3", "Shotgun", "Digit3"],
-    ["weapon4", "Chaingun", "Digit4"],
-    ["weapon5", "Rocket launcher", "Digit5"],
-    ["weapon6", "Plasma rifle", "Digit6"],
-    ["weapon7", "BFG", "Digit7"],
-  ]],
-  ["Game", [
-    ["rewind", "Rewind (hold)", "KeyR"],
-    ["automap", "Map", "Tab"],
-    ["zoom_in", "Zoom in", "Equal", "NumpadAdd"],
-    ["zoom_out", "Zoom out", "Minus", "NumpadSubtract"],
-    ["pause", "Pause", "KeyP", "Pause"],
-    ["quick_save", "Quick save", "F6"],
-    ["quick_load", "Quick load", "F9"],
-  ]],
-  ["Menus", [
-    ["menu", "Menu", "Escape"],
-    ["confirm", "Choose", "Enter", "NumpadEnter"],
-    ["erase", "Go back", "Backspace"],
-    ["help", "Help", "F1"],
-    ["save_menu", "Save", "F2"],
-    ["load_menu", "Load", "F3"],
-    ["volume", "Sound volume", "F4"],
-    ["end_game", "End game", "F7"],
-    ["messages", "Messages on or off", "F8"],
-    ["quit", "Quit", "F10"],
-    ["detail", "Detail"],
-    ["gamma", "Brightness"],
-  ]],
+  [
+    "Move",
+    [
+      ["forward", "Forward", "KeyW", "ArrowUp"],
+      ["back", "Back", "KeyS", "ArrowDown"],
+      ["strafe_left", "Step left", "KeyA"],
+      ["strafe_right", "Step right", "KeyD"],
+      ["turn_left", "Turn left", "ArrowLeft"],
+      ["turn_right", "Turn right", "ArrowRight"],
+      ["run", "Run", "ShiftLeft", "ShiftRight"],
+      ["strafe", "Turning steps sideways"],
+    ],
+  ],
+  [
+    "Fight",
+    [
+      ["fire", "Fire", "Mouse0", "KeyF"],
+      ["use", "Open, use", "KeyE", "Space", "Mouse2"],
+      ["next_weapon", "Next weapon", "WheelDown", "KeyQ"],
+      ["previous_weapon", "Previous weapon", "WheelUp"],
+      ["weapon1", "Fist, chainsaw", "Digit1"],
+      ["weapon2", "Pistol", "Digit2"],
+      ["weapon3", "Shotgun", "Digit3"],
+      ["weapon4", "Chaingun", "Digit4"],
+      ["weapon5", "Rocket launcher", "Digit5"],
+      ["weapon6", "Plasma rifle", "Digit6"],
+      ["weapon7", "BFG", "Digit7"],
+    ],
+  ],
+  [
+    "Game",
+    [
+      ["rewind", "Rewind (hold)", "KeyR"],
+      ["automap", "Map", "Tab"],
+      ["zoom_in", "Zoom in", "Equal", "NumpadAdd"],
+      ["zoom_out", "Zoom out", "Minus", "NumpadSubtract"],
+      ["pause", "Pause", "KeyP", "Pause"],
+      ["quick_save", "Quick save", "F6"],
+      ["quick_load", "Quick load", "F9"],
+    ],
+  ],
+  [
+    "Menus",
+    [
+      ["menu", "Menu", "Escape"],
+      ["confirm", "Choose", "Enter", "NumpadEnter"],
+      ["erase", "Go back", "Backspace"],
+      ["help", "Help", "F1"],
+      ["save_menu", "Save", "F2"],
+      ["load_menu", "Load", "F3"],
+      ["volume", "Sound volume", "F4"],
+      ["end_game", "End game", "F7"],
+      ["messages", "Messages on or off", "F8"],
+      ["quit", "Quit", "F10"],
+      ["detail", "Detail"],
+      ["gamma", "Brightness"],
+    ],
+  ],
 ];
 
 export const CONTROLS = GROUPS.flatMap(([group, controls]) =>
@@ -86,7 +98,10 @@ export function controlFor(bindings, code) {
  * @returns {Bindings}
  */
 export function rebind(bindings, control, index, code) {
-  const others = Object.entries(bindings).map(([name, codes]) => [name, codes.filter((kept) => kept !== code)]);
+  const others = Object.entries(bindings).map(([name, codes]) => [
+    name,
+    codes.filter((kept) => kept !== code),
+  ]);
   const own = [...bindings[control]];
   own.splice(index, 1, ...(code ? [code] : []));
   return { ...Object.fromEntries(others), [control]: [...new Set(own)] };
@@ -94,10 +109,26 @@ export function rebind(bindings, control, index, code) {
 
 /** @type {Record<string, string>} */
 const NAMES = {
-  ArrowUp: "↑", ArrowDown: "↓", ArrowLeft: "←", ArrowRight: "→", Escape: "Esc", Equal: "=", Minus: "-",
-  ShiftLeft: "Shift", ShiftRight: "R Shift", ControlLeft: "Ctrl", ControlRight: "R Ctrl", AltLeft: "Alt",
-  AltRight: "R Alt", NumpadAdd: "Num +", NumpadSubtract: "Num -", Mouse0: "Click", Mouse1: "Mid click",
-  Mouse2: "R click", WheelUp: "Wheel ↑", WheelDown: "Wheel ↓",
+  ArrowUp: "↑",
+  ArrowDown: "↓",
+  ArrowLeft: "←",
+  ArrowRight: "→",
+  Escape: "Esc",
+  Equal: "=",
+  Minus: "-",
+  ShiftLeft: "Shift",
+  ShiftRight: "R Shift",
+  ControlLeft: "Ctrl",
+  ControlRight: "R Ctrl",
+  AltLeft: "Alt",
+  AltRight: "R Alt",
+  NumpadAdd: "Num +",
+  NumpadSubtract: "Num -",
+  Mouse0: "Click",
+  Mouse1: "Mid click",
+  Mouse2: "R click",
+  WheelUp: "Wheel ↑",
+  WheelDown: "Wheel ↓",
 };
 
 /**

@@ -75,9 +75,14 @@ export function listenToGamepads(controls) {
   // Browsers report nothing but arrivals, so a pad is polled, and only while there is one.
   const poll = () => {
     const pads = [...(navigator.getGamepads?.() ?? [])].filter((found) => found !== null);
-    const found = pads.sort((a, b) => b.timestamp - a.timestamp).find(({ mapping }) => mapping === "standard");
+    const found = pads
+      .sort((a, b) => b.timestamp - a.timestamp)
+      .find(({ mapping }) => mapping === "standard");
     const now = performance.now();
-    pad.read((!document.hidden && (found ?? pads[0])) || { buttons: [], axes: [] }, Math.min(100, now - last));
+    pad.read(
+      (!document.hidden && (found ?? pads[0])) || { buttons: [], axes: [] },
+      Math.min(100, now - last),
+    );
     last = now;
     clearTimeout(timer);
     if (pads.length) timer = setTimeout(poll, POLL_MS);

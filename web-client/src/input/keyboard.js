@@ -5,8 +5,17 @@ import { controlFor } from "./bindings.js";
 
 /** `.` stands for any character. */
 const CHEATS = [
-  "iddqd", "idkfa", "idfa", "idclip", "idspispopd", "idchoppers", "idbehold.", "idclev..", "idmus..",
-  "idmypos", "iddt",
+  "iddqd",
+  "idkfa",
+  "idfa",
+  "idclip",
+  "idspispopd",
+  "idchoppers",
+  "idbehold.",
+  "idclev..",
+  "idmus..",
+  "idmypos",
+  "iddt",
 ];
 /** Controls that a held key repeats in a menu. */
 const REPEATING = ["forward", "back", "turn_left", "turn_right", "strafe_left", "strafe_right", "erase"];
@@ -18,7 +27,8 @@ const REPEATING = ["forward", "back", "turn_left", "turn_right", "strafe_left", 
  */
 export function inCheat(typed) {
   const tail = typed.toLowerCase().slice(typed.toLowerCase().lastIndexOf("id"));
-  const begins = (/** @type {string} */ cheat) => [...tail].every((c, at) => cheat[at] === c || cheat[at] === ".");
+  const begins = (/** @type {string} */ cheat) =>
+    [...tail].every((c, at) => cheat[at] === c || cheat[at] === ".");
   return tail.length > 1 && CHEATS.some(begins);
 }
 
@@ -56,7 +66,8 @@ export function listenToKeyboard(controls, preferences) {
     const { menu, typing, automap, title } = controls.game.view();
     // Tab is the map, so this is the keyboard's way out to the rest of the page.
     if (code === "Tab" && event.shiftKey && (menu || title)) return;
-    const bound = (/** @type {string} */ key) => controlFor(bindings, `${key}Left`) ?? controlFor(bindings, `${key}Right`);
+    const bound = (/** @type {string} */ key) =>
+      controlFor(bindings, `${key}Left`) ?? controlFor(bindings, `${key}Right`);
     const shortcut = event.metaKey || (event.ctrlKey && !bound("Control")) || (event.altKey && !bound("Alt"));
     if (shortcut && !event.getModifierState("AltGraph")) return;
 

@@ -5,8 +5,16 @@ export const SLICE_MS = 250;
 export const SLICES = 120;
 
 const blank = () => ({
-  tics: 0, frames: 0, replies: 0, roundTrips: 0, failures: 0,
-  stateUp: 0, inputUp: 0, stateDown: 0, frameDown: 0, otherDown: 0,
+  tics: 0,
+  frames: 0,
+  replies: 0,
+  roundTrips: 0,
+  failures: 0,
+  stateUp: 0,
+  inputUp: 0,
+  stateDown: 0,
+  frameDown: 0,
+  otherDown: 0,
 });
 
 /** @typedef {ReturnType<typeof blank>} Counts */

@@ -9,7 +9,15 @@ const REQUEST_MAGIC = [0x45, 0x44, 0x51, 1];
 const REPLY_MAGIC = [0x45, 0x44, 0x52, 1];
 const ASK = { new: 1, state: 2, tics: 3, options: 4, stateAt: 5, held: 6 };
 const TELL = {
-  state: 1, summary: 2, players: 3, music: 4, sounds: 5, cmds: 6, recording: 7, effects: 8, indexed: 16,
+  state: 1,
+  summary: 2,
+  players: 3,
+  music: 4,
+  sounds: 5,
+  cmds: 6,
+  recording: 7,
+  effects: 8,
+  indexed: 16,
   coded: 18,
 };
 const FRAMES = { none: 0, indexed: 1, coded: 3 };
@@ -17,7 +25,8 @@ const PHASES = /** @type {const} */ (["title", "level", "intermission", "finale"
 const MODES = /** @type {const} */ (["coop", "deathmatch", "altdeath"]);
 
 /** @param {...unknown} flags the lowest bit first */
-const pack = (...flags) => flags.reduce((/** @type {number} */ bits, flag, at) => bits | (flag ? 1 << at : 0), 0);
+const pack = (...flags) =>
+  flags.reduce((/** @type {number} */ bits, flag, at) => bits | (flag ? 1 << at : 0), 0);
 
 /** @param {number} bits */
 const unpack = (bits) => Array.from({ length: 8 }, (_, at) => Boolean(bits & (1 << at)));
@@ -112,14 +121,27 @@ export function decodeReply(bytes) {
     ...summary,
     players: Array.from({ length: SEATS }, (_, seat) => seated.get(seat) ?? null),
     music: one(TELL.music, (body) => ({
-      name: body.str(), looping: body.u8() !== 0, position: body.uint(), volume: body.u8(),
+      name: body.str(),
+      looping: body.u8() !== 0,
+      position: body.uint(),
+      volume: body.u8(),
     })),
     sounds: each(TELL.sounds, (body) => ({
-      tic: body.uint(), name: body.str(), volume: body.u8(), pan: body.u8(), source: body.uint(),
+      tic: body.uint(),
+      name: body.str(),
+      volume: body.u8(),
+      pan: body.u8(),
+      source: body.uint(),
     })),
-    cmds: each(TELL.cmds, (body) => unpack(body.u8()).slice(0, SEATS).map((ran) => (ran ? readCmd(body) : null))),
+    cmds: each(TELL.cmds, (body) =>
+      unpack(body.u8())
+        .slice(0, SEATS)
+        .map((ran) => (ran ? readCmd(body) : null)),
+    ),
     recording: one(TELL.recording, (body) => ({
-      game: readGame(body), tics: body.uint(), spoiled: body.str() || null,
+      game: readGame(body),
+      tics: body.uint(),
+      spoiled: body.str() || null,
     })),
     effects: one(TELL.effects, (body) => JSON.parse(new TextDecoder().decode(body.raw()))) ?? [],
     frame:
@@ -149,7 +171,27 @@ function readPlayer(body) {
   const [weapon, weapons, keys] = [body.u8(), body.u16(), body.u8()];
   const [kills, items, secrets, frags] = [body.int(), body.int(), body.int(), four()];
   const message = hasMessage ? body.str() : null;
-  return [seat, { x, y, z, angle, health, armor, dead, ammo, weapon, weapons, keys, kills, items, secrets, frags, message }];
+  return [
+    seat,
+    {
+      x,
+      y,
+      z,
+      angle,
+      health,
+      armor,
+      dead,
+      ammo,
+      weapon,
+      weapons,
+      keys,
+      kills,
+      items,
+      secrets,
+      frags,
+      message,
+    },
+  ];
 }
 
 /**
@@ -168,7 +210,17 @@ function readGame(body) {
   const [map, skill, players, mode] = [body.str() || null, body.u8(), body.u8(), MODES[body.u8()]];
   const [nomonsters, fast, respawn, record, netgameGiven, netgame] = unpack(body.u8());
   return {
-    map, skill, players, mode, nomonsters, fast, respawn, record, netgame: netgameGiven ? netgame : null,
-    seed: body.u8(), frag_limit: body.uint(), time_limit: body.uint(),
+    map,
+    skill,
+    players,
+    mode,
+    nomonsters,
+    fast,
+    respawn,
+    record,
+    netgame: netgameGiven ? netgame : null,
+    seed: body.u8(),
+    frag_limit: body.uint(),
+    time_limit: body.uint(),
   };
 }

@@ -259,7 +259,9 @@ export class Loop {
   /** Something is held that does more than modify other keys. */
   get #busy() {
     const { down, stick } = this.#hands;
-    return this.rewinding || stick.some(Boolean) || [...down].some((key) => key !== "run" && key !== "strafe");
+    return (
+      this.rewinding || stick.some(Boolean) || [...down].some((key) => key !== "run" && key !== "strafe")
+    );
   }
 
   /**

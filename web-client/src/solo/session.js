@@ -56,7 +56,12 @@ export class Solo {
     this.#saves = saves;
     this.title = title;
     this.#stepper = page.stepper;
-    const options = { moment: newGame(title), slots: this.#slots(), link: this.#link(), limits: page.info.limits };
+    const options = {
+      moment: newGame(title),
+      slots: this.#slots(),
+      link: this.#link(),
+      limits: page.info.limits,
+    };
     this.#loop = new Loop(options, performance.now());
   }
 
@@ -255,7 +260,9 @@ export class Solo {
     if (now < last.time + AUTOSAVE_MS && (rest === null || rest === "behind")) return;
     const failed = !this.#saves.keepForResume(this.#describe(moment, this.#onShow.map));
     if (failed && !last.failed) {
-      this.#page.toast("The browser's storage is full or blocked, so this game may not survive closing the page.");
+      this.#page.toast(
+        "The browser's storage is full or blocked, so this game may not survive closing the page.",
+      );
     }
     this.#autosaved = { moment, time: now, failed };
   }

@@ -39,7 +39,14 @@ import { Tape } from "./tape.js";
 
 /** Pressed again in a state from elsewhere. Others are left up: there they would act as new presses. */
 const SUSTAINED = /** @type {Action[]} */ ([
-  "forward", "back", "turn_left", "turn_right", "strafe_left", "strafe_right", "run", "strafe",
+  "forward",
+  "back",
+  "turn_left",
+  "turn_right",
+  "strafe_left",
+  "strafe_right",
+  "run",
+  "strafe",
 ]);
 
 /** What a player's hands are doing. */
@@ -244,7 +251,9 @@ export class Timeline {
    */
   #adopt({ from, at }, reply, effects) {
     if (at <= this.confirmed) return;
-    const begun = effects.findLast(({ kind, tic }) => kind === "new_game" && tic > this.confirmed && tic <= at);
+    const begun = effects.findLast(
+      ({ kind, tic }) => kind === "new_game" && tic > this.confirmed && tic <= at,
+    );
     const tape = begun ? new Tape() : this.moment.tape;
     const first = begun ? begun.tic - 1 : this.confirmed;
     const cmds = reply.cmds.slice(first - from, at - from).flatMap(([cmd]) => (cmd ? [cmd] : []));

@@ -28,7 +28,12 @@ export function controlsPanel(settings) {
     const { bindings } = settings.values;
     const items = LEGEND.map(([label, controls]) => {
       const codes = controls.flatMap((control) => bindings[control].slice(0, control === "fire" ? 2 : 1));
-      return el("li", {}, ...codes.map((code) => el("kbd", {}, keyName(code, layout))), el("span", {}, label));
+      return el(
+        "li",
+        {},
+        ...codes.map((code) => el("kbd", {}, keyName(code, layout))),
+        el("span", {}, label),
+      );
     });
     byId("legend").replaceChildren(...items);
   };
@@ -39,15 +44,19 @@ export function controlsPanel(settings) {
    * @param {string} label
    */
   const keyButton = (control, index, label) => {
-    const key = button(label, async () => {
-      key.textContent = "Press…";
-      key.classList.add("listening");
-      const code = await nextCode(key);
-      // Escape backs out, but for the one control that it is right for.
-      if (code === undefined || (code === "Escape" && control !== "menu")) return draw();
-      const bindings = rebind(settings.values.bindings, control, index, code === "Delete" ? null : code);
-      settings.update({ bindings });
-    }, label === "+" ? "key add" : "key");
+    const key = button(
+      label,
+      async () => {
+        key.textContent = "Press…";
+        key.classList.add("listening");
+        const code = await nextCode(key);
+        // Escape backs out, but for the one control that it is right for.
+        if (code === undefined || (code === "Escape" && control !== "menu")) return draw();
+        const bindings = rebind(settings.values.bindings, control, index, code === "Delete" ? null : code);
+        settings.update({ bindings });
+      },
+      label === "+" ? "key add" : "key",
+    );
     key.dataset.bind = `${control}:${index}`;
     return key;
   };
@@ -56,7 +65,10 @@ export function controlsPanel(settings) {
     drawLegend();
     const rows = CONTROLS.flatMap(({ group, control, label }, at) => {
       const codes = settings.values.bindings[control];
-      const labels = [...codes.map((code) => keyName(code, layout)), ...(codes.length < MOST_KEYS ? ["+"] : [])];
+      const labels = [
+        ...codes.map((code) => keyName(code, layout)),
+        ...(codes.length < MOST_KEYS ? ["+"] : []),
+      ];
       const keys = labels.map((name, index) => keyButton(control, index, name));
       const row = el("div", { className: "binding" }, el("span", {}, label), ...keys);
       return group === CONTROLS[at - 1]?.group ? [row] : [el("h4", {}, group), row];
@@ -71,15 +83,19 @@ export function controlsPanel(settings) {
     const value = settings.values[name];
     if (typeof value === "boolean") input.checked = value;
     else input.valueAsNumber = value;
-    input.oninput = () => settings.update({ [name]: typeof value === "boolean" ? input.checked : input.valueAsNumber });
+    input.oninput = () =>
+      settings.update({ [name]: typeof value === "boolean" ? input.checked : input.valueAsNumber });
   }
 
   // Only Chromium tells what the keys are called, and only over HTTPS.
   const { keyboard } = /** @type {{keyboard?: {getLayoutMap(): Promise<typeof layout>}}} */ (navigator);
-  keyboard?.getLayoutMap().then((found) => {
-    layout = found;
-    draw();
-  }, () => {});
+  keyboard?.getLayoutMap().then(
+    (found) => {
+      layout = found;
+      draw();
+    },
+    () => {},
+  );
 }
 
 /**

@@ -27,18 +27,25 @@ const bytesASecond = (bytes) => `${formatBytes(bytes)}/s`;
 /** @type {Chart[]} */
 const CHARTS = [
   {
-    title: "Round trip", least: 10, format: milliseconds,
+    title: "Round trip",
+    least: 10,
+    format: milliseconds,
     series: [{ label: "", colour: BLUE, of: (rates) => rates.roundTrip }],
   },
   {
-    title: "Each second", least: TIC_RATE, format: (count) => count.toFixed(0),
+    title: "Each second",
+    least: TIC_RATE,
+    format: (count) => count.toFixed(0),
     series: [
       { label: "tics", colour: GREEN, of: (rates) => rates.tics },
       { label: "frames", colour: EMBER, of: (rates) => rates.frames },
     ],
   },
   {
-    title: "Received", least: 10_000, stacked: true, format: bytesASecond,
+    title: "Received",
+    least: 10_000,
+    stacked: true,
+    format: bytesASecond,
     series: [
       { label: "frame", colour: EMBER, of: (rates) => rates.frameDown },
       { label: "state", colour: BLUE, of: (rates) => rates.stateDown },
@@ -46,7 +53,10 @@ const CHARTS = [
     ],
   },
   {
-    title: "Sent", least: 10_000, stacked: true, format: bytesASecond,
+    title: "Sent",
+    least: 10_000,
+    stacked: true,
+    format: bytesASecond,
     series: [
       { label: "state", colour: BLUE, of: (rates) => rates.stateUp },
       { label: "input", colour: GREEN, of: (rates) => rates.inputUp },
@@ -93,17 +103,30 @@ function makeChart({ title, least, stacked, format, series }) {
     key.style.setProperty("--series", colour);
     return key;
   });
-  const element = el("figure", { className: "chart" }, el("h3", {}, title), scale, canvas, el("figcaption", {}, ...keys));
+  const element = el(
+    "figure",
+    { className: "chart" },
+    el("h3", {}, title),
+    scale,
+    canvas,
+    el("figcaption", {}, ...keys),
+  );
 
   /** @param {Rates[]} past oldest first */
   const draw = (past) => {
     series.forEach(({ of }, at) => (values[at].textContent = format(of(past[past.length - 1]))));
     const lines = series.map((_, at) =>
-      past.map((rates) => series.slice(stacked ? 0 : at, at + 1).reduce((sum, { of }) => sum + (of(rates) || 0), 0)),
+      past.map((rates) =>
+        series.slice(stacked ? 0 : at, at + 1).reduce((sum, { of }) => sum + (of(rates) || 0), 0),
+      ),
     );
     const top = Math.max(least, ...lines.flat());
     scale.textContent = `up to ${format(top)}`;
-    plot(canvas, lines.map((line, at) => ({ heights: line.map((value) => value / top), colour: series[at].colour })), stacked);
+    plot(
+      canvas,
+      lines.map((line, at) => ({ heights: line.map((value) => value / top), colour: series[at].colour })),
+      stacked,
+    );
   };
   return { element, draw };
 }
@@ -122,7 +145,9 @@ function plot(canvas, lines, stacked) {
   context.lineJoin = "round";
   for (const { heights, colour } of stacked ? [...lines].reverse() : lines) {
     context.beginPath();
-    heights.forEach((part, at) => context.lineTo((at / (heights.length - 1)) * width, height * (1 - 0.9 * part)));
+    heights.forEach((part, at) =>
+      context.lineTo((at / (heights.length - 1)) * width, height * (1 - 0.9 * part)),
+    );
     context.strokeStyle = colour;
     if (!stacked) context.stroke();
     context.lineTo(width, height);

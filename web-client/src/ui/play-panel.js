@@ -39,8 +39,10 @@ export function playPanel(page, solo, asked) {
     link.hidden = false;
     link.select();
     // Plain HTTP has no `navigator.clipboard`.
-    const copied = await Promise.resolve(navigator.clipboard?.writeText(link.value).then(() => true))
-      .catch(() => false) || document.execCommand("copy");
+    const copied =
+      (await Promise.resolve(navigator.clipboard?.writeText(link.value).then(() => true)).catch(
+        () => false,
+      )) || document.execCommand("copy");
     if (copied) link.blur();
     page.toast(copied ? "Link copied. It opens this exact moment." : "Copy the link from the box.");
   };

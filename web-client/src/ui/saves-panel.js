@@ -21,12 +21,16 @@ const LARGEST_FILE = 32 << 20;
 export function savesPanel(page, solo, saves) {
   /** @param {number} index */
   const deleter = (index) => {
-    const control = button("Delete", () => {
-      if (control.classList.contains("danger")) return saves.delete(index);
-      control.classList.add("danger");
-      control.textContent = "Sure?";
-      setTimeout(draw, 5000);
-    }, "quiet");
+    const control = button(
+      "Delete",
+      () => {
+        if (control.classList.contains("danger")) return saves.delete(index);
+        control.classList.add("danger");
+        control.textContent = "Sure?";
+        setTimeout(draw, 5000);
+      },
+      "quiet",
+    );
     return control;
   };
 
@@ -37,23 +41,42 @@ export function savesPanel(page, solo, saves) {
   const row = (slot, index) => {
     /** @type {(title: string, detail: string, picture: string | null, ...actions: Node[]) => HTMLElement} */
     const card = (title, detail, picture, ...actions) =>
-      el("li", { className: slot ? "slot" : "slot empty" },
-        picture ? el("img", { src: picture, alt: "" }) : el("span", { className: "number" }, String(index + 1)),
+      el(
+        "li",
+        { className: slot ? "slot" : "slot empty" },
+        picture
+          ? el("img", { src: picture, alt: "" })
+          : el("span", { className: "number" }, String(index + 1)),
         el("strong", {}, title),
         el("small", {}, detail),
-        el("div", { className: "row" }, ...actions));
-    if (!slot) return card("Empty", "", null, button("Save here", () => solo.saveTo(index), "quiet solo-only"));
+        el("div", { className: "row" }, ...actions),
+      );
+    if (!slot)
+      return card(
+        "Empty",
+        "",
+        null,
+        button("Save here", () => solo.saveTo(index), "quiet solo-only"),
+      );
     if ("damage" in slot) return card("Cannot be opened", slot.damage, null, deleter(index));
     const { save, stored } = slot;
     const when = new Date(save.time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
     const detail = [save.map, !stored ? "not stored: export it" : Number.isNaN(save.time) ? null : when];
-    return card(save.name, detail.filter(Boolean).join(" · "), save.picture,
+    return card(
+      save.name,
+      detail.filter(Boolean).join(" · "),
+      save.picture,
       button("Load", () => {
         solo.open(momentOf(save, "That save"));
         page.openPanel(null);
       }),
-      button("Export", () => download(`${save.name}.edgedoom.json`, writeSave(save, page.info.game)), "quiet"),
-      deleter(index));
+      button(
+        "Export",
+        () => download(`${save.name}.edgedoom.json`, writeSave(save, page.info.game)),
+        "quiet",
+      ),
+      deleter(index),
+    );
   };
 
   const draw = () => byId("slots").replaceChildren(...saves.all().map(row));
