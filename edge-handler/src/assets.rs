@@ -1,0 +1,135 @@
+//! What can be cached: the page's files, lumps, and the bundle in pieces.
+
+use std::borrow::Cow;
+
+use doom_core::Engine;
+use site::{File, Site};
+use wire::Problem;
+
+use crate::{Request, Response};
+
+pub(crate) const LUMPS: &str = "/v1/lumps/";
+pub(crate) const PIECES: &str = "/v1/bundle/";
+/// Small enough to compress within the tightest host's CPU allowance. A second, compressed copy of the
+/// bundle would not fit a module.
+pub(crate) const PIECE_BYTES: usize = 256 << 10;
+
+pub(crate) struct Assets<'a> {
+    pub(crate) site: &'a Site<'static>,
+    pub(crate) bundle: &'static [u8],
+    pub(crate) bundle_hash: u64,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Lifetime {
+    /// The address holds a hash of the content.
+    Immutable,
+    Revalidated,
+}
+
+pub(crate) enum Content<'a> {
+    /// Compressed for each request, when that is worth the time.
+    Plain(Cow<'a, [u8]>),
+    Packed(&'a File<'static>),
+}
+
+impl<'a> Assets<'a> {
+    /// The address that lumps' names or pieces' numbers are added to.
+    pub(crate) fn folder(&self, route: &str) -> String {
+        format!("{route}{:016x}/", self.bundle_hash)
+    }
+
+    fn name_in<'r>(&self, rest: &'r str) -> Result<&'r str, Problem> {
+        match rest.split_once('/') {
+            Some((hash, name)) if hash == format!("{:016x}", self.bundle_hash) => Ok(name),
+            _ => Err(Problem::new(404, "this address is of other game data; /v1/info has the current one")),
+        }
+    }
+
+    pub(crate) fn lump(&self, engine: &Engine, rest: &str, request: &Request) -> Result<Response<'a>, Problem> {
+        let name = self.name_in(rest)?;
+        let lump = engine.game().lump(name).filter(|lump| name.len() <= 8 && !lump.is_empty());
+        Ok(game_data(lump.ok_or_else(|| Problem::new(404, format!("the game has no lump {name}")))?, request))
+    }
+
+    pub(crate) fn piece(&self, rest: &str, request: &Request) -> Result<Response<'a>, Problem> {
+        let name = self.name_in(rest)?;
+        let piece = name.parse().ok().and_then(|number| self.bundle.chunks(PIECE_BYTES).nth(number));
+        Ok(game_data(piece.ok_or_else(|| Problem::new(404, format!("the bundle has no piece {name}")))?, request))
+    }
+
+    pub(crate) fn find(&self, path: &str) -> Option<(&'a File<'static>, Lifetime)> {
+        let (name, lifetime) = match path.strip_prefix(&self.site.prefix) {
+            Some(name) => (name, Lifetime::Immutable),
+            None if path == "/" => (site::INDEX, Lifetime::Revalidated),
+            None => (path.strip_prefix('/')?, Lifetime::Revalidated),
+        };
+        Some((self.site.file(name)?, lifetime))
+    }
+
+    pub(crate) fn file(&self, path: &str, request: &Request) -> Result<Response<'a>, Problem> {
+        let (file, lifetime) = self.find(path).ok_or_else(|| not_found(path))?;
+        let response = cached(request, file.media_type(), file.hash, lifetime, Content::Packed(file));
+        // A worker takes its policy from its own script's response, so every file has it.
+        Ok(response.with("content-security-policy", &self.policy()).with("referrer-policy", "no-referrer"))
+    }
+
+    fn policy(&self) -> String {
+        let rooms = self.site.settings.rooms.as_deref().and_then(|origin| origin.strip_prefix("http"));
+        let rooms = rooms.map(|rest| format!(" http{rest} ws{rest}")).unwrap_or_default();
+        format!(
+            "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; connect-src 'self'{rooms}; \
+             img-src 'self' data: blob:; object-src 'none'; base-uri 'none'; form-action 'self'; \
+             frame-ancestors 'self'"
+        )
+    }
+}
+
+pub(crate) fn not_found(path: &str) -> Problem {
+    Problem::new(404, format!("there is nothing at {path}; /v1/openapi.json lists the routes"))
+}
+
+fn game_data(bytes: &'static [u8], request: &Request) -> Response<'static> {
+    let hash = xxhash_rust::xxh3::xxh3_64(bytes);
+    cached(request, "application/octet-stream", hash, Lifetime::Immutable, Content::Plain(bytes.into()))
+}
+
+/// Answers with the content, or with 304 to a client that holds it.
+pub(crate) fn cached<'a>(
+    request: &Request,
+    media_type: &str,
+    hash: u64,
+    lifetime: Lifetime,
+    content: Content<'a>,
+) -> Response<'a> {
+    let gzip = request.takes_gzip()
+        && match &content {
+            Content::Plain(bytes) => (512..=PIECE_BYTES).contains(&bytes.len()),
+            Content::Packed(_) => true,
+        };
+    let tag = format!("\"{hash:016x}{}\"", if gzip { "-gzip" } else { "" });
+    // Proxies weaken tags and change codings, and neither makes the client's copy stale.
+    let held = request.if_none_match == "*" || request.if_none_match.contains(&tag[..17]);
+    let control = match lifetime {
+        Lifetime::Immutable => "public, max-age=31536000, immutable",
+        Lifetime::Revalidated => "no-cache",
+    };
+    let mut response = Response::new(if held { 304 } else { 200 })
+        .with("etag", &tag)
+        .with("cache-control", control)
+        .with("vary", "accept-encoding");
+    if held {
+        return response;
+    }
+    response.body = match (content, gzip) {
+        (Content::Plain(bytes), false) => bytes,
+        (Content::Plain(bytes), true) => site::gzip(&bytes, 1).into(),
+        (Content::Packed(file), true) => file.gzip.into(),
+        (Content::Packed(file), false) => match file.unpack() {
+            Ok(bytes) => bytes.into(),
+            Err(error) => return Problem::new(500, error.to_string()).into(),
+        },
+    };
+    response = response.with("content-type", media_type).with("x-content-type-options", "nosniff");
+    if gzip { response.with("content-encoding", "gzip") } else { response }
+}

@@ -1,0 +1,89 @@
+//! The routes that run the engine.
+
+use doom_core::Engine;
+use model::{HEIGHT, Outcome, Picture, WIDTH};
+use wire::{Encoding, FrameRef, Limits, Problem, binary, json};
+
+use crate::timing::{Part, Stopwatch};
+use crate::{Clock, Request, Response};
+
+pub(crate) fn step<'a>(
+    engine: &'a mut Engine,
+    limits: &Limits,
+    http: &Request,
+    clock: Option<Clock>,
+) -> Result<Response<'a>, Problem> {
+    let mut watch = Stopwatch::start(clock, http.query.split('&').any(|word| word == "profile"));
+    limits.check_body(http.sent_bytes())?;
+    let is_json = http.is_json();
+    let decode = if is_json { json::decode_request } else { binary::decode_request };
+    let request = decode(http.body, limits)?;
+    watch.done(Part::Decode);
+
+    let outcome = engine.step(&request.step, &mut |stage| watch.done(stage.into()))?;
+
+    let reply = if is_json { json_reply } else { binary_reply };
+    let response = reply(engine, &request, &outcome);
+    watch.done(Part::Encode);
+    Ok(watch.report(response))
+}
+
+fn binary_reply<'a>(engine: &'a Engine, request: &wire::Request, outcome: &Outcome) -> Response<'a> {
+    // Room for a usual reply with its palette, so that the buffer does not move.
+    let mut body = Vec::with_capacity(outcome.state.len() + 1280);
+    binary::write_outcome(&mut body, outcome);
+    let mut tail: &[u8] = &[];
+    match request.frame {
+        Encoding::None => {}
+        Encoding::Indexed => tail = binary::write_frame(&mut body, FrameRef::Indexed(engine.picture())),
+        Encoding::Coded => {
+            binary::write_coded(&mut body, |body| frame_codec::encode(engine.picture(), &request.held, body));
+        }
+        Encoding::Png => {
+            let png = png(engine.picture());
+            let rest = binary::write_frame(&mut body, FrameRef::Png(&png));
+            body.extend(rest);
+        }
+    }
+    Response { tail, ..Response::uncached(200, binary::MEDIA_TYPE, body) }
+}
+
+fn json_reply<'a>(engine: &'a Engine, request: &wire::Request, outcome: &Outcome) -> Response<'a> {
+    let mut bytes = Vec::new();
+    let frame = match request.frame {
+        Encoding::None => None,
+        Encoding::Indexed => Some(FrameRef::Indexed(engine.picture())),
+        Encoding::Coded => {
+            frame_codec::encode(engine.picture(), &request.held, &mut bytes);
+            Some(FrameRef::Coded(&bytes))
+        }
+        Encoding::Png => {
+            bytes = png(engine.picture());
+            Some(FrameRef::Png(&bytes))
+        }
+    };
+    Response::uncached(200, json::MEDIA_TYPE, json::write_reply(outcome, frame))
+}
+
+fn png(picture: Picture) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, WIDTH as u32, HEIGHT as u32);
+    encoder.set_color(png::ColorType::Indexed);
+    encoder.set_palette(picture.palette.as_slice());
+    // Differences between palette indexes mean nothing, so filters only cost time.
+    encoder.set_filter(png::Filter::NoFilter);
+    encoder.set_deflate_compression(png::DeflateCompression::Level(2));
+    let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(picture.pixels));
+    written.expect("a frame has the size in its header, and writing to memory cannot fail");
+    bytes
+}
+
+pub(crate) fn inspect(
+    engine: &mut Engine,
+    limits: &Limits,
+    http: &Request,
+) -> Result<Response<'static>, Problem> {
+    limits.check_body(http.sent_bytes())?;
+    let anatomy = serde_json::json!(engine.inspect(http.body)?);
+    Ok(Response::uncached(200, json::MEDIA_TYPE, anatomy.to_string().into_bytes()))
+}
