@@ -46,7 +46,12 @@ impl<'a> Assets<'a> {
         }
     }
 
-    pub(crate) fn lump(&self, engine: &Engine, rest: &str, request: &Request) -> Result<Response<'a>, Problem> {
+    pub(crate) fn lump(
+        &self,
+        engine: &Engine,
+        rest: &str,
+        request: &Request,
+    ) -> Result<Response<'a>, Problem> {
         let name = self.name_in(rest)?;
         let lump = engine.game().lump(name).filter(|lump| name.len() <= 8 && !lump.is_empty());
         Ok(game_data(lump.ok_or_else(|| Problem::new(404, format!("the game has no lump {name}")))?, request))
@@ -55,7 +60,10 @@ impl<'a> Assets<'a> {
     pub(crate) fn piece(&self, rest: &str, request: &Request) -> Result<Response<'a>, Problem> {
         let name = self.name_in(rest)?;
         let piece = name.parse().ok().and_then(|number| self.bundle.chunks(PIECE_BYTES).nth(number));
-        Ok(game_data(piece.ok_or_else(|| Problem::new(404, format!("the bundle has no piece {name}")))?, request))
+        Ok(game_data(
+            piece.ok_or_else(|| Problem::new(404, format!("the bundle has no piece {name}")))?,
+            request,
+        ))
     }
 
     pub(crate) fn find(&self, path: &str) -> Option<(&'a File<'static>, Lifetime)> {

@@ -11,7 +11,8 @@ pub(crate) fn allow<'a>(origins: &[String], request: &Request, mut response: Res
         response = response.with("vary", "origin");
     }
     // The header repeats the deployer's text, never the request's.
-    let Some(origin) = any.or_else(|| origins.iter().find(|origin| origin.eq_ignore_ascii_case(request.origin)))
+    let Some(origin) =
+        any.or_else(|| origins.iter().find(|origin| origin.eq_ignore_ascii_case(request.origin)))
     else {
         return response;
     };
@@ -22,6 +23,8 @@ pub(crate) fn allow<'a>(origins: &[String], request: &Request, mut response: Res
             .with("access-control-allow-headers", "content-type, if-none-match")
             .with("access-control-max-age", "86400")
     } else {
-        response.with("access-control-expose-headers", "etag, server-timing").with("timing-allow-origin", origin)
+        response
+            .with("access-control-expose-headers", "etag, server-timing")
+            .with("timing-allow-origin", origin)
     }
 }

@@ -38,7 +38,17 @@ impl<'a> Request<'a> {
             }
         }
         let [content_type, content_length, accept_encoding, if_none_match, origin] = values;
-        Self { method, path, query, body, content_type, content_length, accept_encoding, if_none_match, origin }
+        Self {
+            method,
+            path,
+            query,
+            body,
+            content_type,
+            content_length,
+            accept_encoding,
+            if_none_match,
+            origin,
+        }
     }
 
     /// From the text of a direct call: the method and the target, then a header on each line.

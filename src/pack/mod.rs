@@ -1,12 +1,6 @@
-//! `edgedoom pack`.
+//! `edgedoom pack`: a folder that a host's own deploy command takes as it is.
 
 pub mod link;
+mod settings;
 
-#[derive(clap::Args)]
-pub struct SiteArgs {}
-
-impl SiteArgs {
-    pub fn settings(&self) -> site::Settings {
-        site::Settings::default()
-    }
-}
+pub use settings::SiteArgs;

@@ -16,7 +16,8 @@ const PAGE: usize = 64 << 10;
 const RESERVE: usize = 1 << 20;
 
 #[global_allocator]
-static HEAP: Heap = Heap { current: UnsafeCell::new(Dlmalloc::new_with_allocator(Pages)), serving_from: Cell::new(0) };
+static HEAP: Heap =
+    Heap { current: UnsafeCell::new(Dlmalloc::new_with_allocator(Pages)), serving_from: Cell::new(0) };
 
 struct Heap {
     current: UnsafeCell<Dlmalloc<Pages>>,

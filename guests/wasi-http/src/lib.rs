@@ -82,7 +82,8 @@ fn read_body(incoming: &IncomingRequest, limit: usize) -> Option<Vec<u8>> {
 fn send(response: &Response, out: ResponseOutparam) {
     let mut fields: Vec<_> = response.headers().map(|(name, value)| (name.into(), value.into())).collect();
     fields.extend(response.content_length().map(|len| ("content-length".into(), len.to_string().into())));
-    let outgoing = OutgoingResponse::new(Fields::from_list(&fields).expect("the handler's headers are valid"));
+    let outgoing =
+        OutgoingResponse::new(Fields::from_list(&fields).expect("the handler's headers are valid"));
     outgoing.set_status_code(response.status).expect("the handler's statuses are valid");
     let body = outgoing.body().expect("a new response has its body");
     ResponseOutparam::set(out, Ok(outgoing));
