@@ -31,6 +31,8 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Serve(crate::serve::Args),
+    Pack(crate::pack::Args),
+    Probe(crate::probe::Args),
     /// Print a shell's completion script
     #[command(after_help = COMPLETION_EXAMPLES)]
     Completions {
@@ -44,6 +46,8 @@ pub fn main() -> ExitCode {
     report::to(report::Audience::Person);
     let outcome = match command {
         Command::Serve(args) => crate::serve::run(args),
+        Command::Pack(args) => crate::pack::run(args),
+        Command::Probe(args) => crate::probe::run(args),
         Command::Completions { shell } => completions(shell),
     };
     match outcome {

@@ -37,6 +37,7 @@ mod error;
 mod game;
 mod instance;
 mod pack;
+mod probe;
 mod report;
 mod runtime;
 mod serve;

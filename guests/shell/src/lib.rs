@@ -17,6 +17,11 @@ unsafe extern "C" {
     safe fn failed(message: *const u8, message_len: usize);
 }
 
+unsafe extern "C" {
+    /// Unless something calls this, the linker wraps every export in the C library's start-up and shutdown.
+    safe fn __wasm_call_ctors();
+}
+
 struct Instance {
     handler: Handler,
     /// What the last `call` returned, and the parts of it that nothing else owns.
@@ -82,6 +87,7 @@ pub unsafe fn take(start: *mut u8, len: usize) -> Box<[u8]> {
 
 #[doc(hidden)]
 pub fn boot(bundle: Box<[u8]>, site: Box<[u8]>, log: fn(&str)) -> bool {
+    __wasm_call_ctors();
     std::panic::set_hook(Box::new(|panic| fail(panic.payload_as_str().unwrap_or("the guest panicked"))));
     let report = &mut |what: &str, done, total| progress(what.as_ptr(), what.len(), done, total);
     match Handler::boot(Box::leak(bundle), Box::leak(site), report) {

@@ -39,7 +39,8 @@ impl wasi::exports::http::incoming_handler::Guest for Proxy {
 
 fn log(message: &str) {
     // The trap that follows is reported whether or not this is.
-    let _ = write(&wasi::cli::stderr::get_stderr(), format!("{message}\n").as_bytes());
+    let line = format!("{}\n", &message[..message.floor_char_boundary(4000)]);
+    let _ = wasi::cli::stderr::get_stderr().blocking_write_and_flush(line.as_bytes());
 }
 
 fn name(method: &Method) -> &str {

@@ -1,0 +1,85 @@
+//! What each host takes, and how much of it.
+
+use anyhow::Result;
+
+use super::folder::File;
+use super::link;
+use crate::embedded::Guest;
+
+pub const MIB: u64 = 1 << 20;
+const MB: u64 = 1_000_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Host {
+    /// A wasi:http component, for wasmtime, Spin and Akamai Functions
+    WasiHttp,
+    /// Fastly Compute
+    Fastly,
+    /// Cloudflare Workers
+    Cloudflare,
+}
+
+pub struct Limits {
+    /// Whose limits these are.
+    pub of: &'static str,
+    pub size: u64,
+    pub memory: u64,
+    /// As many as fit the host's CPU allowance for a request.
+    pub tics: u32,
+}
+
+impl Host {
+    pub fn limits(self) -> Limits {
+        match self {
+            // wasmtime has none, so these are the tightest among the services that take a component.
+            Self::WasiHttp => {
+                Limits { of: "Akamai Functions", size: 50 * MIB, memory: 128 * MIB, tics: 1024 }
+            }
+            Self::Fastly => Limits { of: "Fastly Compute", size: 100 * MB, memory: 128 * MB, tics: 512 },
+            Self::Cloudflare => {
+                Limits { of: "Cloudflare Workers", size: 64 * MIB, memory: 128 * MB, tics: 256 }
+            }
+        }
+    }
+
+    /// The host's `edgedoom.wasm`.
+    pub fn bake(self, bundle: &[u8], site: &[u8]) -> Result<Vec<u8>> {
+        let snapshot = |guest: Guest| crate::bake::snapshot(guest.wasm()?, bundle, site);
+        match self {
+            Self::WasiHttp => link::component(&snapshot(Guest::WasiHttp)?),
+            Self::Fastly => link::command(&snapshot(Guest::Fastly)?),
+            Self::Cloudflare => link::seal(&snapshot(Guest::Plain)?),
+        }
+    }
+
+    /// What the deploy command needs besides the module.
+    pub fn files(self, name: &str) -> Result<Vec<File>> {
+        let configuration = |file, template: &str| {
+            let text = template.replace("{name}", name).replace("{version}", env!("CARGO_PKG_VERSION"));
+            File::configuration(file, text)
+        };
+        Ok(match self {
+            Self::WasiHttp => {
+                vec![configuration("spin.toml", include_str!("../../guests/wasi-http/spin.toml"))]
+            }
+            Self::Fastly => {
+                vec![configuration("fastly.toml", include_str!("../../guests/fastly/fastly.toml"))]
+            }
+            Self::Cloudflare => vec![
+                configuration("wrangler.toml", include_str!("../../guests/plain/worker/wrangler.toml")),
+                File::new("worker.js", include_str!("../../guests/plain/worker/worker.js")),
+                File::new("engine.js", include_str!("../../guests/plain/worker/engine.js")),
+                File::new("guest.js", include_str!("../../web-client/src/guest.js")),
+            ],
+        })
+    }
+
+    /// The commands that try the folder on this machine and that deploy it, both run inside it.
+    pub fn commands(self) -> (&'static str, &'static str) {
+        match self {
+            Self::WasiHttp => ("wasmtime serve --addr 127.0.0.1:8080 edgedoom.wasm", "spin aka deploy"),
+            Self::Fastly => ("viceroy -C fastly.toml edgedoom.wasm", "fastly compute publish"),
+            Self::Cloudflare => ("npx wrangler dev", "npx wrangler deploy"),
+        }
+    }
+}
