@@ -1,1 +1,142 @@
+//! The DOOM engine as a function: a state and input in, a state and a frame out.
+//!
+//! The only crate that knows C. It knows nothing of HTTP or JSON.
 
+mod data;
+mod dehacked;
+mod describe;
+mod ffi;
+mod game;
+mod level;
+mod names;
+mod platform;
+mod render;
+mod screen;
+mod seat;
+mod state;
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use model::{Anatomy, Error, Outcome, Picture, SEATS, Stage, Start, Step};
+
+use crate::data::Data;
+use crate::game::Game;
+use crate::platform::journal::{self, JOURNAL};
+use crate::platform::{palette, zone};
+
+/// The most things, movers and lights that a state may hold.
+pub const MAX_THINKERS: usize = 16_384;
+/// The largest state that is read or written.
+pub const MAX_STATE_BYTES: usize = 1 << 20;
+
+/// The work that one step may do, in units of about one collision test. 5,000 monsters, all awake, use a
+/// tenth of it in 256 tics.
+const FUEL: i32 = 200_000_000;
+
+/// The engine. Its memory is the C code's globals, so there is one to a process or instance.
+pub struct Engine {
+    game: Game,
+}
+
+// SAFETY: every cell that it reaches is reached only through it, and `boot` makes no second one.
+#[allow(unsafe_code)]
+unsafe impl Send for Engine {}
+
+impl Engine {
+    /// Bakes a [`wad::Bundle`]. `progress` hears what is being baked, and how many of how many stages are done.
+    ///
+    /// # Panics
+    /// If it has been called before, or if the C code finds the game data unusable.
+    pub fn boot(bundle: &'static [u8], progress: &mut dyn FnMut(&str, usize, usize)) -> Result<Self, Error> {
+        static IS_BOOTED: AtomicBool = AtomicBool::new(false);
+        assert!(!IS_BOOTED.swap(true, Ordering::Relaxed), "there is one engine to a process");
+        Ok(Self { game: Game::new(Box::leak(Box::new(Data::bake(bundle, progress)?))) })
+    }
+
+    pub fn game(&self) -> &wad::Bundle<'static> {
+        &self.game.data.bundle
+    }
+
+    /// Runs a step. Its result depends on nothing else, and an error leaves the engine as good as new.
+    /// `done` is called at the end of each stage.
+    pub fn step(&mut self, step: &Step, done: &mut dyn FnMut(Stage)) -> Result<Outcome, Error> {
+        let tics: u64 = step.tics.iter().map(|tic| u64::from(tic.repeat)).sum();
+        let state_at = step.state_at.map_or(tics, u64::from);
+        check(step, tics, state_at).map_err(Error::Malformed)?;
+        let game = self.prepare(step.view.into());
+
+        let mut saved = match &step.start {
+            Start::New(rules) => game.start(rules).map(|()| None)?,
+            Start::State(bytes) => {
+                let world_hash = state::restore(game, bytes)?;
+                (state_at == 0).then(|| state::Saved { bytes: bytes.clone(), world_hash })
+            }
+        };
+        if ffi::netgame.get() == 0 && step.view != 0 {
+            return Err(Error::Malformed(format!("view is {}, but this game has only seat 0", step.view)));
+        }
+        done(Stage::Restore);
+
+        let mut cmds = Vec::new();
+        for (input, round) in
+            step.tics.iter().flat_map(|input| (0..input.repeat).map(move |round| (input, round)))
+        {
+            if saved.is_none() && cmds.len() as u64 == state_at {
+                saved = Some(state::save(game)?);
+            }
+            cmds.push(game.tic(input, round == 0)?);
+            // Slots are never reused, so a long step gets them back the way that the next request would.
+            if zone::used() > 2 * MAX_THINKERS {
+                let now = state::save(game)?;
+                state::restore(game, &now.bytes)?;
+            }
+        }
+        done(Stage::Tic);
+        let saved = saved.map_or_else(|| state::save(game), Ok)?;
+        done(Stage::Save);
+
+        game.enter_view();
+        let mut outcome = describe::outcome(game, step.observe);
+        if step.draw || step.observe.things || step.observe.depth || step.observe.labels {
+            screen::draw(game, step.observe, &mut outcome.observation);
+        }
+        done(Stage::Draw);
+        match JOURNAL.fault.take() {
+            Some(cause) => Err(Error::Stuck(format!("the engine cannot draw this: {cause}"))),
+            None => Ok(Outcome { state: saved.bytes, world_hash: saved.world_hash, cmds, ..outcome }),
+        }
+    }
+
+    /// The frame of the last step, which must have drawn one.
+    #[allow(unsafe_code)]
+    pub fn picture(&self) -> Picture<'_> {
+        // SAFETY: only a step writes to the screen, and none can start while the picture borrows the engine.
+        Picture { pixels: unsafe { &*screen::pixels().as_ptr() }, palette: palette::current() }
+    }
+
+    /// What a state holds and where its bytes go.
+    pub fn inspect(&mut self, state: &[u8]) -> Result<Anatomy, Error> {
+        state::dissect(self.prepare(0), state)
+    }
+
+    fn prepare(&mut self, view: usize) -> &mut Game {
+        journal::begin(view);
+        ffi::ed_fuel.set(FUEL);
+        ffi::ed_action_depth.set(0);
+        level::rewind_marks(&self.game.data.maps);
+        &mut self.game
+    }
+}
+
+fn check(step: &Step, tics: u64, state_at: u64) -> Result<(), String> {
+    let speakers = step.tics.iter().flat_map(|tic| &tic.events).map(|&(seat, _)| ("an event's player", seat));
+    if let Some((what, seat)) =
+        speakers.chain([("view", step.view)]).find(|&(_, seat)| usize::from(seat) >= SEATS)
+    {
+        Err(format!("{what} is {seat}, but seats go from 0 to {}", SEATS - 1))
+    } else if state_at > tics {
+        Err(format!("state_at is {state_at}, but the request has {tics} tics"))
+    } else {
+        Ok(())
+    }
+}

@@ -1,0 +1,74 @@
+//! Compiles the C engine: copies it out of the `doomgeneric` package, applies `edits/`, adds `c/`.
+
+mod compile;
+mod edits;
+mod layout;
+mod tokens;
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+use std::{env, fs};
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+fn main() -> ExitCode {
+    match build() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("{error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn build() -> Result<()> {
+    for input in ["c", "edits", "src/ffi/structs.rs", "src/ffi/constants.txt"] {
+        println!("cargo::rerun-if-changed={input}");
+    }
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let engine = out.join("engine");
+    let mut sources = edits::apply(&stock_engine()?, &engine)?;
+    sources.extend(files_under(Path::new("c"), "c")?);
+
+    let compiler = compile::Compiler::find(&engine, &out)?;
+    layout::generate(&compiler, &out)?;
+    compiler.library(&sources, "doom")
+}
+
+/// The folder of the engine's sources, in the package that Cargo has fetched and checked.
+fn stock_engine() -> Result<PathBuf> {
+    let output =
+        Command::new(env::var("CARGO")?).args(["metadata", "--format-version=1", "--locked"]).output()?;
+    if !output.status.success() {
+        return Err(format!("cargo metadata failed:\n{}", String::from_utf8_lossy(&output.stderr)).into());
+    }
+    let metadata: serde_json::Value = serde_json::from_slice(&output.stdout)?;
+    let mut packages = metadata["packages"].as_array().into_iter().flatten();
+    let manifest = packages
+        .find(|package| package["name"] == "doomgeneric")
+        .and_then(|package| package["manifest_path"].as_str())
+        .ok_or("the doomgeneric package is not among the dependencies")?;
+    Ok(Path::new(manifest).with_file_name("doomgeneric").join("doomgeneric"))
+}
+
+fn files_under(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        if path.is_dir() {
+            found.extend(files_under(&path, extension)?);
+        } else if path.extension().is_some_and(|ending| ending == extension) {
+            found.push(path);
+        }
+    }
+    found.sort();
+    Ok(found)
+}
+
+/// Leaves an unchanged file's date alone, so that its object is not compiled again.
+fn write_if_changed(path: &Path, text: &str) -> Result<()> {
+    if fs::read(path).ok().as_deref() != Some(text.as_bytes()) {
+        fs::write(path, text)?;
+    }
+    Ok(())
+}

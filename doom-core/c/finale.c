@@ -1,0 +1,77 @@
+// The story's pages, the closing pictures and the cast call.
+
+#include "f_finale.c"
+
+// The third episode's picture scrolls, and then "The End" is shot onto it a letter at a time.
+enum { SCROLL_STARTS = 230, SIGN_SHOWS = 1130, SHOTS_START = 1180, TICS_A_SHOT = 5, SHOTS = 6 };
+
+static int cast_frame;
+static boolean button_held;
+
+const ed_variable_t ed_finale_variables[] = {
+    ED_ONE(finalestage, F_STAGE_TEXT, F_STAGE_TEXT, F_STAGE_CAST),
+    ED_ONE(finalecount, 0, ED_ANY),
+    ED_ONE(castnum, 0, 0, arrlen(castorder) - 2),
+    ED_ONE(cast_frame, 0, 0, NUMSTATES - 1),
+    ED_ONE(casttics, 0, ED_ANY),
+    ED_ONE(castframes, 0, ED_ANY),
+    ED_ONE(castdeath, 0, ED_BOOLEAN),
+    ED_ONE(castonmelee, 0, ED_BOOLEAN),
+    ED_ONE(castattacking, 0, ED_BOOLEAN),
+    ED_ONE(button_held, 1, ED_BOOLEAN),
+    ED_END,
+};
+
+static int shots_fired(unsigned int time)
+{
+    unsigned int shots = time < SHOTS_START ? 0 : (time - SHOTS_START) / TICS_A_SHOT;
+
+    return shots < SHOTS ? shots : SHOTS;
+}
+
+void F_BunnyScroll(void)
+{
+    unsigned int shift = finalecount < SCROLL_STARTS ? 0 : (finalecount - SCROLL_STARTS) / 2;
+    char sign[9];
+
+    if (shift > SCREENWIDTH)
+        shift = SCREENWIDTH;
+    V_DrawPatch(shift - SCREENWIDTH, 0, W_CacheLumpName(DEH_String("PFUB2"), PU_CACHE));
+    V_DrawPatch(shift, 0, W_CacheLumpName(DEH_String("PFUB1"), PU_CACHE));
+    DEH_snprintf(sign, sizeof sign, "END%i", shots_fired(finalecount));
+    if (finalecount >= SIGN_SHOWS)
+        V_DrawPatch(108, 68, W_CacheLumpName(sign, PU_CACHE));
+}
+
+// Returns for how many tics the finale has been past its text.
+unsigned int ed_finale_tic(void)
+{
+    caststate = &states[cast_frame];
+    if (finalestage == F_STAGE_CAST)
+    {
+        // Vanilla shoots the cast with a key that never becomes a command. Here only commands move the
+        // world, so a press does it; and must not go on to start the cast again.
+        boolean pressed = false;
+
+        for (int i = 0; i < MAXPLAYERS; i++)
+        {
+            pressed |= players[i].cmd.buttons != 0;
+            players[i].cmd.buttons = 0;
+        }
+        if (pressed && !button_held)
+            F_CastResponder(&(event_t) { ev_keydown });
+        button_held = pressed;
+    }
+    F_Ticker();
+    cast_frame = caststate - states;
+    if (finalestage == F_STAGE_ARTSCREEN && gameepisode == 3 && finalecount > 0
+        && shots_fired(finalecount) > shots_fired(finalecount - 1))
+        S_StartSound(NULL, sfx_pistol);
+    return finalestage == F_STAGE_TEXT ? 0 : finalecount;
+}
+
+void ed_finale_draw(void)
+{
+    caststate = &states[cast_frame];
+    F_Drawer();
+}

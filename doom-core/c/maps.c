@@ -1,0 +1,61 @@
+// Loads every map's geometry once, so that a request changes maps by setting a few pointers.
+
+#include "doomdata.h"
+#include "r_defs.h"
+
+static sector_t *shared_sectors;
+
+#include "p_setup.c"
+
+#define GEOMETRY(X) \
+    X(numvertexes) X(vertexes) X(numsegs) X(segs) X(numsectors) X(numsubsectors) X(subsectors) \
+    X(numnodes) X(nodes) X(numlines) X(lines) X(numsides) X(sides) X(rejectmatrix) X(blockmap) \
+    X(blockmaplump) X(bmapwidth) X(bmapheight) X(bmaporgx) X(bmaporgy) X(ed_block_count)
+
+int *ed_line_marks;
+int ed_block_count;
+
+#define FIELD(name) __typeof__(name) name;
+typedef struct
+{
+    GEOMETRY(FIELD)
+} geometry_t;
+
+// Makes the arrays that all maps share, for the largest of them.
+void ed_reserve_geometry(int most_sectors, int most_lines, int most_blocks)
+{
+    sectors = shared_sectors = Z_Malloc(most_sectors * sizeof *sectors, PU_STATIC, NULL);
+    ed_line_marks = Z_Malloc(most_lines * sizeof *ed_line_marks, PU_STATIC, NULL);
+    blocklinks = Z_Malloc(most_blocks * sizeof *blocklinks, PU_STATIC, NULL);
+}
+
+// `things` is the number of the map's THINGS lump. The map is left in use.
+const geometry_t *ed_load_geometry(int things)
+{
+    int marker = things - ML_THINGS;
+
+    P_LoadBlockMap(marker + ML_BLOCKMAP);
+    P_LoadVertexes(marker + ML_VERTEXES);
+    P_LoadSectors(marker + ML_SECTORS);
+    P_LoadSideDefs(marker + ML_SIDEDEFS);
+    P_LoadLineDefs(marker + ML_LINEDEFS);
+    P_LoadSubsectors(marker + ML_SSECTORS);
+    P_LoadNodes(marker + ML_NODES);
+    P_LoadSegs(marker + ML_SEGS);
+    P_GroupLines();
+    P_LoadReject(marker + ML_REJECT);
+    ed_block_count = bmapwidth * bmapheight;
+    for (int i = 0; i < numlines; i++)
+        lines[i].number = i;
+
+    geometry_t *geometry = Z_Malloc(sizeof *geometry, PU_STATIC, NULL);
+#define KEEP(name) geometry->name = name;
+    GEOMETRY(KEEP)
+    return geometry;
+}
+
+void ed_use_geometry(const geometry_t *geometry)
+{
+#define USE(name) name = geometry->name;
+    GEOMETRY(USE)
+}

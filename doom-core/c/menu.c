@@ -1,0 +1,191 @@
+// The menus, for the seat of `consoleplayer`.
+//
+// The engine holds the open menu and its question as pointers. Between calls they are kept as numbers.
+
+static int farewell;
+
+#include "m_menu.c"
+
+void ed_load_chosen(int slot);
+
+static menu_t *const menus[] = {
+    &MainDef, &EpiDef, &NewDef, &OptionsDef, &ReadDef1, &ReadDef2, &SoundDef, &LoadDef, &SaveDef,
+};
+
+enum { NO_PROMPT, MISSING_MAP, QUICK_SAVE, QUICK_LOAD, QUIT };
+
+static const struct
+{
+    char *text;
+    void (*answer)(int key);
+} prompts[] = {
+    [NO_PROMPT] = { "" },
+    [MISSING_MAP] = { "that level is not part of\nthis copy of the game.\n\n" PRESSKEY },
+    [QUICK_SAVE] = { QSPROMPT, M_QuickSaveResponse },
+    [QUICK_LOAD] = { QLPROMPT, M_QuickLoadResponse },
+    [QUIT] = { "", M_QuitResponse },
+    { NIGHTMARE, M_VerifyNightmare },
+    { ENDGAME, M_EndGameResponse },
+    { LOADNET },
+    { QLOADNET },
+    { SAVEDEAD },
+    { QSAVESPOT },
+    { NEWGAME },
+    { NETEND },
+    { SWSTRING },
+};
+
+static int open_menu, prompt;
+static short last_item[arrlen(menus)];
+
+const ed_variable_t ed_option_variables[] = {
+    ED_ONE(mouseSensitivity, 5, 0, 9),
+    ED_ONE(showMessages, 1, ED_BOOLEAN),
+    ED_ONE(detailLevel, 0, ED_BOOLEAN),
+    ED_ONE(screenblocks, 10, 3, 11),
+    ED_ONE(sfxVolume, 8, 0, 15),
+    ED_ONE(musicVolume, 8, 0, 15),
+    ED_ONE(usegamma, 0, 0, 4),
+    ED_END,
+};
+
+const ed_variable_t ed_menu_variables[] = {
+    ED_ONE(menuactive, 0, ED_BOOLEAN),
+    ED_ONE(open_menu, 0, 0, arrlen(menus) - 1),
+    ED_ONE(itemOn, 0, 0, opt_end - 1),
+    ED_STRIDED(last_item[0], 2, sizeof(short), 0, 0, opt_end - 1),
+    ED_ONE(last_item[2], hurtme, 0, opt_end - 1),
+    ED_STRIDED(last_item[3], arrlen(menus) - 3, sizeof(short), 0, 0, opt_end - 1),
+    ED_ONE(prompt, NO_PROMPT, 0, arrlen(prompts) - 1),
+    ED_ONE(farewell, 0, 0, NUM_QUITMESSAGES - 1),
+    ED_ONE(whichSkull, 0, ED_BOOLEAN),
+    ED_ONE(skullAnimCounter, 10, 1, 10),
+    ED_ONE(epi, 0, 0, ep_end - 1),
+    ED_ONE(quickSaveSlot, -1, -2, load_end - 1),
+    ED_ONE(saveStringEnter, 0, ED_BOOLEAN),
+    ED_ONE(saveSlot, 0, 0, load_end - 1),
+    ED_END,
+};
+
+// All but the byte that ends it.
+#define NAME(string) ED_STRIDED(string[0], SAVESTRINGSIZE - 1, 1, 0, 0, 127)
+
+const ed_variable_t ed_slot_variables[] = {
+    NAME(savegamestrings[0]), NAME(savegamestrings[1]), NAME(savegamestrings[2]), NAME(savegamestrings[3]),
+    NAME(savegamestrings[4]), NAME(savegamestrings[5]), NAME(saveOldString), ED_END,
+};
+
+static void unpack(void)
+{
+    for (int i = 0; i < arrlen(menus); i++)
+        menus[i]->lastOn = last_item[i] % menus[i]->numitems;
+    currentMenu = menus[open_menu];
+    itemOn %= currentMenu->numitems;
+    screenSize = screenblocks - 3;
+    saveCharIndex = strlen(savegamestrings[saveSlot]);
+    M_ReadSaveStrings();
+
+    messageToPrint = false;
+    if (prompt == QUIT)
+        M_QuitDOOM(0);
+    else if (prompt > QUIT || prompt == MISSING_MAP)
+        M_StartMessage(DEH_String(prompts[prompt].text), prompts[prompt].answer, prompts[prompt].answer != NULL);
+    else if (prompt != NO_PROMPT && quickSaveSlot >= 0)
+    {
+        DEH_snprintf(tempstring, sizeof tempstring, prompts[prompt].text, savegamestrings[quickSaveSlot]);
+        M_StartMessage(tempstring, prompts[prompt].answer, true);
+    }
+}
+
+static boolean is_showing(int i)
+{
+    if (messageRoutine)
+        return messageRoutine == prompts[i].answer;
+    return !prompts[i].answer && !strcmp(messageString, DEH_String(prompts[i].text));
+}
+
+// Pads with zeros, so that equal names make equal states.
+static void set_name(char *name, const char *text)
+{
+    M_StringCopy(name, text, SAVESTRINGSIZE);
+    memset(name + strlen(name), 0, SAVESTRINGSIZE - strlen(name));
+}
+
+static void pack(void)
+{
+    prompt = NO_PROMPT;
+    for (int i = 1; messageToPrint && i < arrlen(prompts); i++)
+        if (is_showing(i))
+            prompt = i;
+    for (int i = 0; i < arrlen(menus); i++)
+    {
+        last_item[i] = menus[i]->lastOn;
+        if (currentMenu == menus[i])
+            open_menu = i;
+    }
+    // The names of a player's saves should not travel in every state and link.
+    for (int slot = 0; slot < load_end; slot++)
+        set_name(savegamestrings[slot], menuactive || slot == quickSaveSlot ? savegamestrings[slot] : "");
+    set_name(saveOldString, saveStringEnter ? saveOldString : "");
+}
+
+void M_ReadSaveStrings(void)
+{
+    for (int slot = 0; slot < load_end; slot++)
+        LoadMenu[slot].status = savegamestrings[slot][0] != '\0';
+}
+
+void M_LoadSelect(int slot)
+{
+    ed_load_chosen(slot);
+    M_ClearMenus();
+}
+
+// Whether the menu took the key. `clock` picks a farewell, and a save left unnamed is called `level`.
+boolean ed_menu_key(int key, int letter, unsigned int clock, const char *level)
+{
+    // A multiplayer demo behind the menu is no reason to refuse a new game.
+    boolean was_netgame = netgame;
+
+    netgame = netgame && !demoplayback;
+    usergame = !netgame && !demoplayback && gamestate != GS_DEMOSCREEN;
+    if (prompt == NO_PROMPT && (menuactive || key == key_menu_quit))
+        farewell = clock % NUM_QUITMESSAGES;
+    unpack();
+    if (key == KEY_ENTER && messageToPrint)
+        key = key_menu_confirm;
+    if (key == KEY_ENTER && saveStringEnter && !saveCharIndex)
+        set_name(savegamestrings[saveSlot], level);
+    boolean taken = M_Responder(&(event_t) { ev_keydown, key, letter });
+    pack();
+    netgame = was_netgame;
+    return taken;
+}
+
+void ed_menu_open(void)
+{
+    unpack();
+    M_StartControlPanel();
+    pack();
+}
+
+void ed_menu_name_slot(int slot, const char *name)
+{
+    if (menuactive)
+        set_name(saveStringEnter && slot == saveSlot ? saveOldString : savegamestrings[slot], name);
+}
+
+void ed_menu_tell_map_is_missing(void)
+{
+    prompt = MISSING_MAP;
+    menuactive = true;
+}
+
+void ed_menu_draw(void)
+{
+    unpack();
+    for (int slot = 0; slot < load_end; slot++)
+        if (!savegamestrings[slot][0] && !(saveStringEnter && slot == saveSlot))
+            set_name(savegamestrings[slot], DEH_String(EMPTYSTRING));
+    M_Drawer();
+}

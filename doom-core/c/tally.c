@@ -1,0 +1,74 @@
+// The screens between levels.
+
+static void *level_names[100];
+
+#include "wi_stuff.c"
+
+// These two outlive the screen: a secret exit that leads nowhere keeps the last `next`.
+const ed_variable_t ed_lasting_tally_variables[] = {
+    ED_ONE(wminfo.next, 0, 0, arrlen(level_names) - 1),
+    ED_ONE(dofrags, 0, ED_BOOLEAN),
+    ED_END,
+};
+
+#define ANIMATIONS(array) ED_EACH(array, ctr, -1, -1, 2), ED_EACH(array, nexttic, 0, ED_ANY)
+
+const ed_variable_t ed_tally_variables[] = {
+    ED_ONE(wminfo.epsd, 0, 0, 8),
+    ED_ONE(wminfo.last, 0, 0, arrlen(level_names) - 1),
+    ED_ONE(wminfo.didsecret, 0, ED_BOOLEAN),
+    ED_ONE(wminfo.maxkills, 1, 1, INT_MAX),
+    ED_ONE(wminfo.maxitems, 1, 1, INT_MAX),
+    ED_ONE(wminfo.maxsecret, 1, 1, INT_MAX),
+    ED_ONE(wminfo.partime, 0, ED_ANY),
+    ED_EACH(wminfo.plyr, skills, 0, ED_ANY),
+    ED_EACH(wminfo.plyr, sitems, 0, ED_ANY),
+    ED_EACH(wminfo.plyr, ssecret, 0, ED_ANY),
+    ED_EACH(wminfo.plyr, stime, 0, ED_ANY),
+    ED_EACH(wminfo.plyr, frags[0], 0, ED_ANY),
+    ED_EACH(wminfo.plyr, frags[1], 0, ED_ANY),
+    ED_EACH(wminfo.plyr, frags[2], 0, ED_ANY),
+    ED_EACH(wminfo.plyr, frags[3], 0, ED_ANY),
+    ED_ONE(state, StatCount, NoState, ShowNextLoc),
+    ED_ONE(acceleratestage, 0, ED_BOOLEAN),
+    ED_ONE(snl_pointeron, 0, ED_BOOLEAN),
+    ED_ONE(sp_state, 0, ED_ANY),
+    ED_ONE(ng_state, 0, ED_ANY),
+    ED_ONE(dm_state, 0, ED_ANY),
+    ED_ONE(bcnt, 0, ED_ANY),
+    ED_ONE(cnt, 0, ED_ANY),
+    ED_ONE(cnt_time, 0, ED_ANY),
+    ED_ONE(cnt_par, 0, ED_ANY),
+    ED_ONE(cnt_pause, 0, ED_ANY),
+    ED_ALL(cnt_kills, [0], 0, ED_ANY),
+    ED_ALL(cnt_items, [0], 0, ED_ANY),
+    ED_ALL(cnt_secret, [0], 0, ED_ANY),
+    ED_ALL(cnt_frags, [0], 0, ED_ANY),
+    ED_ALL(dm_frags, [0][0], 0, ED_ANY),
+    ED_ALL(dm_totals, [0], 0, ED_ANY),
+    ANIMATIONS(epsd0animinfo),
+    ANIMATIONS(epsd1animinfo),
+    ANIMATIONS(epsd2animinfo),
+    ED_END,
+};
+
+// Readies restored variables for use. False if they name a level that the episode's map has no spot for.
+boolean ed_tally_resume(void)
+{
+    wbs = &wminfo;
+    plrs = wminfo.plyr;
+    me = 0;
+    return gamemode == commercial || (wminfo.next < NUMMAPS && (gamestate != GS_INTERMISSION || wminfo.last < NUMMAPS));
+}
+
+int ed_next_map(void)
+{
+    return wminfo.next + 1;
+}
+
+void ed_tally_draw(void)
+{
+    me = consoleplayer;
+    WI_loadData();
+    WI_Drawer();
+}

@@ -1,0 +1,97 @@
+//! Baking: everything that is the same for all requests.
+
+use std::ffi::CStr;
+
+use model::Error;
+use wad::demo::Demo;
+use wad::{Bundle, GameMode, GameVersion, Mission};
+
+use crate::ffi::*;
+use crate::game::Pace;
+use crate::level::{self, Map};
+use crate::platform::journal::JOURNAL;
+use crate::platform::{lumps, palette, strings, zone};
+use crate::state::IdleFrames;
+use crate::{dehacked, render};
+
+pub struct Data {
+    pub bundle: Bundle<'static>,
+    pub maps: Vec<Map>,
+    /// DEMO1 to DEMO4, where they can be played.
+    pub demos: [Option<Demo>; 4],
+    pub pace: Pace,
+    pub idle_frames: IdleFrames,
+}
+
+impl Data {
+    pub fn bake(bundle: &'static [u8], progress: &mut dyn FnMut(&str, usize, usize)) -> Result<Self, Error> {
+        let bundle = Bundle::parse(bundle).map_err(|error| Error::Malformed(error.to_string()))?;
+        if bundle.maps.is_empty() {
+            return Err(Error::Malformed("the game data has no maps".into()));
+        }
+        let stages = bundle.maps.len() + 1;
+        progress("textures and tables", 0, stages);
+        set_rules(&bundle.rules);
+        lumps::install(&bundle.lumps);
+        dehacked::apply(&bundle.patch);
+        let lump = |name: &'static CStr| bundle.lump(&strings::patched(name).as_c_str().to_string_lossy());
+        palette::install(lump(c"PLAYPAL").unwrap_or_default()).map_err(Error::Malformed)?;
+
+        render::init();
+        skyflatnum.set(R_FlatNumForName(strings::patched(c"F_SKY1")));
+        ed_class_actions();
+        P_Init();
+        HU_Init();
+        M_Init();
+        ed_status_bar_init();
+        ed_automap_init();
+
+        let maps =
+            level::bake(&bundle.maps, &mut |done| progress(&bundle.maps[done].name, done + 1, stages))?;
+        let demos = [c"demo1", c"demo2", c"demo3", c"demo4"].map(|name| {
+            let demo = Demo::parse(lump(name)?, bundle.rules.mode).ok()?;
+            maps.iter().any(|map| Some(&map.name) == demo.game.map.as_ref()).then_some(demo)
+        });
+        // A usual request then finds all the slots that it needs.
+        zone::reset();
+        zone::expect(2048);
+        JOURNAL.is_baking.set(false);
+        progress("done", stages, stages);
+        Ok(Self { bundle, maps, demos, pace: Pace::remember(), idle_frames: IdleFrames::trace() })
+    }
+
+    pub fn map(&self, episode: i32, number: i32) -> Option<&Map> {
+        self.maps
+            .iter()
+            .find(|map| map.number == number && (map.episode == episode || gamemode.get() == commercial))
+    }
+
+    pub fn map_named(&self, name: &str) -> Result<&Map, Error> {
+        self.maps.iter().find(|map| map.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let names: Vec<&str> = self.maps.iter().map(|map| map.name.as_str()).collect();
+            let name: String = name.chars().take(32).collect();
+            Error::Malformed(format!("unknown map {name:?}: this game has {}", names.join(", ")))
+        })
+    }
+}
+
+fn set_rules(rules: &wad::Rules) {
+    gamemode.set(match rules.mode {
+        GameMode::Shareware => shareware,
+        GameMode::Registered => registered,
+        GameMode::Commercial => commercial,
+        GameMode::Retail => retail,
+    });
+    gamemission.set(match rules.mission {
+        Mission::Doom => doom,
+        Mission::Doom2 => doom2,
+        Mission::Tnt => pack_tnt,
+        Mission::Plutonia => pack_plut,
+    });
+    gameversion.set(match rules.version {
+        GameVersion::V1_9 => exe_doom_1_9,
+        GameVersion::Ultimate => exe_ultimate,
+        GameVersion::Final => exe_final,
+        GameVersion::Final2 => exe_final2,
+    });
+}

@@ -1,0 +1,161 @@
+//! The world's tic: from level to tally to story to level.
+
+use model::{Cmd, HappeningKind, SEATS, TIC_RATE};
+
+use super::start::choose_sky;
+use super::{Cmds, Game, seated};
+use crate::ffi::*;
+use crate::level::{self, Map};
+use crate::platform::journal;
+use crate::platform::sound::S_ChangeMusic;
+use crate::seat::Moment;
+
+/// The fourth episode borrows its tunes: these episodes' and maps'.
+const BORROWED_TUNES: [(i32, i32); 9] =
+    [(3, 4), (3, 2), (3, 3), (1, 5), (2, 7), (2, 4), (2, 6), (2, 5), (1, 9)];
+
+/// How long a netgame dwells on the game's last screen before it starts over. Alone, the menu does that.
+const CLOSING_TICS: u32 = 30 * TIC_RATE;
+
+impl Game {
+    /// Returns the commands that ran.
+    pub(super) fn world_tic(&mut self, cmds: Cmds, moment: &mut Moment) -> Cmds {
+        // Monsters would look for a player for ever.
+        if seated().next().is_none() {
+            return [None; SEATS];
+        }
+        let was_dead = players.each_ref().map(|player| player.playerstate.get() == PST_DEAD);
+        if gamestate.get() == GS_LEVEL {
+            seated().filter(|&seat| players[seat].playerstate.get() == PST_REBORN).for_each(respawn);
+        }
+        self.do_pending_actions(moment);
+        if self.map.is_none() {
+            return [None; SEATS];
+        }
+
+        let cmds = std::array::from_fn(|seat| {
+            (playeringame[seat].get() != 0).then(|| cmds[seat].unwrap_or_default())
+        });
+        for (player, cmd) in players.iter().zip(cmds) {
+            give_cmd(player, cmd.unwrap_or_default());
+        }
+        match gamestate.get() {
+            GS_LEVEL => self.level_tic(moment),
+            GS_INTERMISSION => WI_Ticker(),
+            _ if ed_finale_tic() > CLOSING_TICS && netgame.get() != 0 => self.start_over(moment),
+            _ => {}
+        }
+        gametic.set(gametic.get().wrapping_add(1));
+        for (seat, player) in players.iter().enumerate() {
+            moment.has_died[seat] = player.playerstate.get() == PST_DEAD && !was_dead[seat];
+        }
+        cmds
+    }
+
+    fn level_tic(&self, moment: &mut Moment) {
+        let secrets = players.each_ref().map(|player| player.secretcount.get());
+        P_Ticker();
+        moment.face_random = Some(M_Random());
+        for seat in seated().filter(|&seat| players[seat].secretcount.get() != secrets[seat]) {
+            journal::happened(|| HappeningKind::Secret { player: seat as u8 });
+        }
+        let is_late = leveltime.get() as u32 >= u32::from(self.time_limit) * 60 * TIC_RATE;
+        let is_won = || seated().any(|seat| score(seat) >= self.frag_limit.into());
+        if (self.time_limit != 0 && is_late) || (self.frag_limit != 0 && is_won()) {
+            G_ExitLevel();
+        }
+    }
+
+    #[allow(non_upper_case_globals)]
+    fn do_pending_actions(&mut self, moment: &mut Moment) {
+        while let Some(map) = self.map {
+            match gameaction.get() {
+                ga_loadlevel => self.go_to(map, moment),
+                ga_completed => {
+                    let secret_exit = secretexit.get() != 0;
+                    journal::happened(|| HappeningKind::LevelEnd { map: map.name.clone(), secret_exit });
+                    ed_tally_variables.reset();
+                    ed_finale_variables.reset();
+                    G_DoCompleted();
+                }
+                ga_victory => F_StartFinale(),
+                ga_worlddone => match self.data.map(gameepisode.get(), ed_next_map()) {
+                    Some(next) => self.go_to(next, moment),
+                    None if netgame.get() != 0 => self.start_over(moment),
+                    None => {
+                        self.show_title();
+                        moment.lacks_next_map = true;
+                    }
+                },
+                _ => break,
+            }
+        }
+    }
+
+    fn start_over(&mut self, moment: &mut Moment) {
+        let first = self.data.maps.iter().find(|map| map.episode == gameepisode.get());
+        self.go_to(first.unwrap_or(&self.data.maps[0]), moment);
+    }
+
+    fn go_to(&mut self, map: &'static Map, moment: &mut Moment) {
+        self.load_level(map);
+        moment.is_new_level = true;
+    }
+
+    pub(super) fn load_level(&mut self, map: &'static Map) {
+        self.map = Some(map);
+        gameepisode.set(map.episode);
+        gamemap.set(map.number);
+        if gamemode.get() == commercial && gameversion.get() == exe_final2 {
+            choose_sky();
+        }
+        // Even from one level to another, the screen melts.
+        wipegamestate.set(-1);
+        gamestate.set(GS_LEVEL);
+        gameaction.set(ga_nothing);
+        paused.set(0);
+        for player in &players {
+            if player.playerstate.get() == PST_DEAD {
+                player.playerstate.set(PST_REBORN);
+            }
+            Int::zero(&player.frags);
+        }
+        S_ChangeMusic(tune_of(map), 1);
+        level::set_up(map);
+    }
+}
+
+pub(super) fn respawn(seat: usize) {
+    G_DoReborn(seat as i32);
+    if netgame.get() != 0 {
+        level::give_body(seat);
+    }
+}
+
+fn give_cmd(player: &player_t, cmd: Cmd) {
+    player.cmd.forwardmove.set(cmd.forward);
+    player.cmd.sidemove.set(cmd.side);
+    player.cmd.angleturn.set(cmd.turn);
+    player.cmd.buttons.set(cmd.buttons);
+    if cmd.buttons & (BT_SPECIAL | BT_SPECIALMASK) == BT_SPECIAL | BTS_PAUSE {
+        paused.set(paused.get() ^ 1);
+    }
+}
+
+/// Frags of others, less deaths by one's own hand.
+fn score(seat: usize) -> i64 {
+    let frags = players[seat].frags.iter().map(|frags| i64::from(frags.get()));
+    frags.enumerate().map(|(victim, frags)| if victim == seat { -frags } else { frags }).sum()
+}
+
+fn tune_of(map: &Map) -> i32 {
+    if gamemode.get() == commercial {
+        return mus_runnin + map.number - 1;
+    }
+    let (episode, number) = if map.episode < 4 {
+        (map.episode, map.number)
+    } else {
+        BORROWED_TUNES[(map.number as usize + 8) % 9]
+    };
+    mus_e1m1 + (episode - 1) * 9 + number - 1
+}

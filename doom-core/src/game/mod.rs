@@ -1,0 +1,224 @@
+//! A game in play: the world, the seats, and the tic that moves both.
+
+mod flow;
+mod roster;
+mod start;
+mod title;
+
+use model::{Cmd, EffectKind, Error, SEATS, Tic};
+
+pub use start::{Pace, derive_rules};
+pub use title::Title;
+
+use crate::data::Data;
+use crate::ffi::*;
+use crate::level::Map;
+use crate::platform::journal::{self, JOURNAL, Wish};
+use crate::platform::sound::{self, LISTENER, TUNE};
+use crate::seat::{Moment, Seats};
+
+pub type Cmds = [Option<Cmd>; SEATS];
+
+/// The part of a game that Rust holds. The rest is in the engine's globals.
+pub struct Game {
+    pub data: &'static Data,
+    /// `None` on the title's pages.
+    pub map: Option<&'static Map>,
+    /// `Some` from the title screen until a game is started.
+    pub title: Option<Title>,
+    pub frag_limit: u16,
+    pub time_limit: u16,
+    /// Tics since `new`, whether or not the world moved.
+    pub clock: u32,
+    /// `Some` if turns are rounded for a demo.
+    pub take: Option<Take>,
+    pub seats: Seats,
+}
+
+/// How a recorded game began, and what has happened since that no demo can hold.
+#[derive(Clone, Copy, Default)]
+pub struct Take {
+    pub episode: u8,
+    pub map: u8,
+    pub players: u8,
+    pub seed: u8,
+    pub cheated: bool,
+    pub reseated: bool,
+}
+
+/// The seats that have a player in the world.
+pub fn seated() -> impl Iterator<Item = usize> {
+    (0..SEATS).filter(|&seat| playeringame[seat].get() != 0)
+}
+
+impl Game {
+    pub fn new(data: &'static Data) -> Self {
+        Self {
+            data,
+            map: None,
+            title: None,
+            frag_limit: 0,
+            time_limit: 0,
+            clock: 0,
+            take: None,
+            seats: Seats::new(),
+        }
+    }
+
+    /// Whether the seat has an interface. At the title only the first has, whoever plays in the demo.
+    pub fn is_taken(&self, seat: usize) -> bool {
+        if self.title.is_some() { seat == 0 } else { playeringame[seat].get() != 0 }
+    }
+
+    /// The seat that a reply for `view` shows: that one, or else the first that is taken.
+    pub fn seat_in_view(&self) -> Option<usize> {
+        std::iter::once(JOURNAL.view.get()).chain(0..SEATS).find(|&seat| self.is_taken(seat))
+    }
+
+    /// The player that a seat looks through.
+    pub fn player_of(&self, seat: usize) -> usize {
+        let Some(demo) = self.title.and_then(|title| title.demo(self.data)) else { return seat };
+        std::iter::once(demo.view.into())
+            .chain(0..SEATS)
+            .find(|&player| seated().any(|it| it == player))
+            .unwrap_or(0)
+    }
+
+    /// Gives the engine's interface variables to a seat.
+    pub fn enter(&mut self, seat: usize) {
+        consoleplayer.set(self.player_of(seat) as i32);
+        self.seats.enter(seat);
+    }
+
+    /// Runs one tic. Events, joins and leaves apply only if it `is_first` of its entry.
+    pub fn tic(&mut self, input: &Tic, is_first: bool) -> Result<Cmds, Error> {
+        self.clock = self.clock.wrapping_add(1);
+        JOURNAL.tic.set(self.clock);
+        let first_sound = JOURNAL.sounds.borrow().len();
+        wipegamestate.set(gamestate.get());
+
+        let mut moment = Moment::default();
+        let cmds = journal::heard(true, || -> Result<Cmds, Error> {
+            if is_first {
+                self.change_roster(input.leave, input.join)?;
+            }
+            let cmds = self.take_input(input, is_first);
+            self.grant_wish();
+            self.listen();
+            if self.is_held_by_menu() {
+                return Ok([None; SEATS]);
+            }
+            Ok(if self.title.is_some() {
+                self.title_tic(&mut moment)
+            } else {
+                self.world_tic(cmds, &mut moment)
+            })
+        })?;
+        self.tend_seats(&moment);
+
+        if gamestate.get() != wipegamestate.get() {
+            journal::heard(true, || journal::effect(EffectKind::Melt));
+        }
+        if paused.get() == 0 {
+            TUNE.position.set(TUNE.position.get().wrapping_add(1));
+        }
+        self.set_volume(first_sound);
+        match JOURNAL.fault.take() {
+            Some(cause) => {
+                Err(Error::Stuck(format!("the engine cannot go on at tic {}: {cause}", self.clock)))
+            }
+            None if ed_fuel.get() < 0 => Err(Error::Stuck(format!(
+                "the engine cannot go on at tic {}: this is more work than one request may do. Send fewer tics; \
+                 if one is too many, things are heaped together or their frames loop without taking time",
+                self.clock
+            ))),
+            None => Ok(cmds),
+        }
+    }
+
+    fn listen(&self) {
+        LISTENER.set(self.seat_in_view().map_or(0, |seat| self.player_of(seat)));
+    }
+
+    /// Hands each seat its events, and collects the commands.
+    fn take_input(&mut self, input: &Tic, is_first: bool) -> Cmds {
+        let events = if is_first { &input.events[..] } else { &[] };
+        let mut cmds = [None; SEATS];
+        for seat in 0..SEATS {
+            if !self.is_taken(seat) {
+                continue;
+            }
+            self.enter(seat);
+            let own = events.iter().filter(|(from, _)| usize::from(*from) == seat).map(|(_, event)| event);
+            let level = self.map.map_or(Text::new(c""), |map| map.lump);
+            let response = journal::heard(seat == JOURNAL.view.get(), || {
+                self.seats.entered().respond(own, self.title.is_some(), self.clock, level)
+            });
+            let cmd = input.cmds[seat].unwrap_or(response.cmd);
+            cmds[seat] = Some(match &mut self.take {
+                Some(take) => {
+                    take.cheated |= response.has_cheated;
+                    self.seats.entered().keys.fit_for_demo(cmd, input.cmds[seat].is_none())
+                }
+                None => cmd,
+            });
+        }
+        cmds
+    }
+
+    fn grant_wish(&mut self) {
+        match JOURNAL.wish.take() {
+            Some(Wish::NewGame { skill, episode, map }) => match self.data.map(episode, map) {
+                Some(map) => self.start_from_menu(skill, map),
+                // A deployment of a few maps starts on the first that it has of that episode.
+                None => match self.data.maps.iter().find(|it| map == 1 && it.episode == episode) {
+                    Some(map) => self.start_from_menu(skill, map),
+                    None => ed_menu_tell_map_is_missing(),
+                },
+            },
+            Some(Wish::Title) => self.show_title(),
+            None => {}
+        }
+    }
+
+    /// Alone, an open menu stops the world.
+    fn is_held_by_menu(&self) -> bool {
+        self.title.is_none() && netgame.get() == 0 && menuactive.get() != 0
+    }
+
+    /// Lets each seat's interface follow what the world did.
+    fn tend_seats(&mut self, moment: &Moment) {
+        for seat in 0..SEATS {
+            if self.is_taken(seat) {
+                self.enter(seat);
+                self.seats.entered().follow(moment, self.title.is_none());
+            }
+        }
+        for (player, spawned) in players.iter().zip(&JOURNAL.spawned) {
+            player.message.set(None);
+            spawned.set(None);
+        }
+    }
+
+    /// Applies the viewing seat's volume to the sounds of this tic.
+    fn set_volume(&mut self, first_sound: usize) {
+        let mut sounds = JOURNAL.sounds.borrow_mut();
+        if sounds.len() > first_sound {
+            self.enter_view();
+            sounds[first_sound..]
+                .iter_mut()
+                .for_each(|it| it.volume = sound::turned_down(it.volume, &sfxVolume));
+        }
+    }
+
+    /// Enters the seat that the reply shows. With nobody seated, that is a seat as new.
+    pub fn enter_view(&mut self) {
+        match self.seat_in_view() {
+            Some(seat) => self.enter(seat),
+            None => {
+                self.enter(0);
+                self.seats.entered().reset();
+            }
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! Starting a game.
+
+use std::cell::Cell;
+
+use model::{EffectKind, Error, Mode, NewGame, SEATS};
+
+use super::{Game, Take};
+use crate::ffi::*;
+use crate::level::Map;
+use crate::platform::sound::TUNE;
+use crate::platform::{journal, strings};
+use crate::seat::Moment;
+
+const FAST_MISSILES: [i32; 3] = [MT_BRUISERSHOT, MT_HEADSHOT, MT_TROOPSHOT];
+
+/// The entries of the engine's tables that fast monsters change. Vanilla edits them in place, relative to
+/// the game before; here they are always derived from the baked values.
+pub struct Pace {
+    demon_tics: Vec<i32>,
+    missile_speeds: [i32; 3],
+    is_fast: Cell<bool>,
+}
+
+impl Pace {
+    pub fn remember() -> Self {
+        Self {
+            demon_tics: states[S_SARG_RUN1..=S_SARG_PAIN2].iter().map(|state| state.tics.get()).collect(),
+            missile_speeds: FAST_MISSILES.map(|kind| mobjinfo[kind as usize].speed.get()),
+            is_fast: Cell::new(false),
+        }
+    }
+
+    fn set(&self, is_fast: bool) {
+        if self.is_fast.replace(is_fast) == is_fast {
+            return;
+        }
+        for (state, tics) in states[S_SARG_RUN1..].iter().zip(&self.demon_tics) {
+            state.tics.set(tics >> u8::from(is_fast));
+        }
+        for (kind, speed) in FAST_MISSILES.into_iter().zip(self.missile_speeds) {
+            mobjinfo[kind as usize].speed.set(if is_fast { 20 * FRACUNIT } else { speed });
+        }
+    }
+}
+
+/// Sets what follows from the skill and the flags.
+pub fn derive_rules(pace: &Pace) {
+    let is_nightmare = gameskill.get() == sk_nightmare;
+    respawnmonsters.set((is_nightmare || respawnparm.get() != 0).into());
+    pace.set(is_nightmare || fastparm.get() != 0);
+}
+
+/// Doom II changes its sky only with a new game, but for the second Final Doom.
+pub fn choose_sky() {
+    let number = match (gamemode.get() == commercial, gamemap.get()) {
+        (true, ..12) => 1,
+        (true, ..21) => 2,
+        (true, _) => 3,
+        (false, _) => gameepisode.get(),
+    };
+    let name = [c"SKY1", c"SKY2", c"SKY3", c"SKY4"].get(number as usize - 1).copied();
+    skytexture.set(R_TextureNumForName(strings::patched(name.unwrap_or(c"SKY1"))));
+}
+
+fn check(rules: &NewGame) -> Result<(), String> {
+    let is_netgame = rules.netgame.unwrap_or(rules.players > 1);
+    if !(1..=5).contains(&rules.skill) {
+        Err(format!("skill is {}, but goes from 1 to 5", rules.skill))
+    } else if usize::from(rules.players) > SEATS || (rules.players == 0 && !is_netgame) {
+        Err(format!("players is {}, but goes from 1 to {SEATS} (or from 0, in a netgame)", rules.players))
+    } else if rules.players > 1 && !is_netgame {
+        Err(format!("netgame cannot be false with {} players", rules.players))
+    } else if rules.map.is_none() && is_netgame {
+        Err("a netgame needs a map: the title screen has one seat".into())
+    } else {
+        Ok(())
+    }
+}
+
+impl Game {
+    /// Answers a request's `new`.
+    pub fn start(&mut self, rules: &NewGame) -> Result<(), Error> {
+        check(rules).map_err(Error::Malformed)?;
+        let map = rules.map.as_deref().map(|name| self.data.map_named(name)).transpose()?;
+        self.clock = 0;
+        self.take = rules.record.then(Take::default);
+        TUNE.number.set(0);
+        match map {
+            Some(map) => {
+                self.title = None;
+                self.begin(rules, (1 << rules.players) - 1, map);
+            }
+            None => self.show_title(),
+        }
+        for seat in 0..SEATS {
+            if self.is_taken(seat) {
+                self.enter(seat);
+                self.seats.entered().reset();
+            }
+        }
+        self.tend_seats(&Moment { is_new_level: true, ..Moment::default() });
+        Ok(())
+    }
+
+    /// The seat keeps its options and held keys.
+    pub(super) fn start_from_menu(&mut self, skill: i32, map: &'static Map) {
+        self.title = None;
+        self.begin(&NewGame { skill: skill as u8 + 1, ..NewGame::default() }, 1, map);
+        self.tend_seats(&Moment { is_new_level: true, ..Moment::default() });
+        journal::effect(EffectKind::NewGame);
+    }
+
+    /// Replaces the world. `seats` has a bit for each player.
+    pub(super) fn begin(&mut self, rules: &NewGame, seats: u8, map: &'static Map) {
+        self.clear_world();
+        gameskill.set(i32::from(rules.skill) - 1);
+        netgame.set(rules.netgame.unwrap_or(seats > 1).into());
+        deathmatch.set(rules.mode as i32);
+        nomonsters.set(rules.nomonsters.into());
+        fastparm.set(rules.fast.into());
+        respawnparm.set(rules.respawn.into());
+        derive_rules(&self.data.pace);
+        self.frag_limit = if rules.mode == Mode::Coop { 0 } else { rules.frag_limit };
+        self.time_limit = if netgame.get() == 0 { 0 } else { rules.time_limit };
+        prndindex.set(rules.seed.into());
+        for (seat, player) in players.iter().enumerate().filter(|(seat, _)| seats >> seat & 1 != 0) {
+            playeringame[seat].set(1);
+            player.playerstate.set(PST_REBORN);
+        }
+        if let Some(take) = &mut self.take {
+            let (episode, map, count) = (map.episode as u8, map.number as u8, seats.count_ones() as u8);
+            *take = Take { episode, map, players: count, seed: rules.seed, ..Take::default() };
+        }
+        gameepisode.set(map.episode);
+        gamemap.set(map.number);
+        choose_sky();
+        self.load_level(map);
+    }
+
+    /// Leaves nothing of the game before: vanilla starts each as if the program had just started.
+    pub fn clear_world(&mut self) {
+        for variable in [
+            &gametic,
+            &gameaction,
+            &gameskill,
+            &netgame,
+            &deathmatch,
+            &nomonsters,
+            &fastparm,
+            &respawnparm,
+            &paused,
+            &secretexit,
+            &rndindex,
+            &prndindex,
+            &ed_brain_skips,
+            &onground,
+            &attackrange,
+        ] {
+            variable.set(0);
+        }
+        player_t::zero(&players);
+        Int::zero(&playeringame);
+        mapthing_t::zero(&playerstarts);
+        ed_lasting_tally_variables.reset();
+        demoplayback.set(self.title.is_some().into());
+        gamestate.set(GS_DEMOSCREEN);
+        (self.map, self.frag_limit, self.time_limit) = (None, 0, 0);
+    }
+}

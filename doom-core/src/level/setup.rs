@@ -1,0 +1,56 @@
+//! Starting a level on a baked map.
+
+use model::SEATS;
+
+use super::{Map, Spawning, links};
+use crate::ffi::*;
+use crate::game::seated;
+use crate::platform::journal;
+
+/// Spawns the things, players and sector effects, in vanilla's order: each takes random numbers.
+pub fn set_up(map: &Map) {
+    map.enter();
+    for &(sector, special) in &map.spent_specials {
+        all_sectors()[usize::from(sector)].special.set(special);
+    }
+    for counter in [&leveltime, &totalkills, &totalitems, &totalsecret, &opentop, &openbottom] {
+        counter.set(0);
+    }
+    for player in &players {
+        [&player.killcount, &player.itemcount, &player.secretcount]
+            .into_iter()
+            .for_each(|count| count.set(0));
+    }
+
+    let spawning = Spawning::now();
+    let is_start = |point: &mapthing_t| (1..=SEATS as i16).contains(&point.type_.get());
+    journal::heard(false, || {
+        for record in map.records.iter().filter(|record| spawning.includes(record) || is_start(&record.point))
+        {
+            P_SpawnMapThing(&record.point);
+        }
+        links::settle();
+        for seat in seated() {
+            if deathmatch.get() != 0 {
+                G_DeathMatchSpawnPlayer(seat as i32);
+            }
+            give_body(seat);
+        }
+        P_SpawnSpecials();
+    });
+}
+
+/// Follows any of the engine's attempts to spawn a player. Where the map lacks the start that it wanted,
+/// any other will do. The engine also leaves the eye's height to the next tic; a frame may come first.
+pub fn give_body(seat: usize) {
+    let player = &players[seat];
+    if player.mo.get().is_none() || player.playerstate.get() == PST_REBORN {
+        let start = &mapthing_t::duplicate(&deathmatchstarts[..1])[0];
+        start.type_.set(seat as i16 + 1);
+        P_SpawnPlayer(start);
+    }
+    if let Some(body) = player.mo.get() {
+        let below_ceiling = body.ceilingz.get().wrapping_sub(4 * FRACUNIT);
+        player.viewz.set(body.z.get().wrapping_add(VIEWHEIGHT).min(below_ceiling));
+    }
+}

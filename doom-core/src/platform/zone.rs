@@ -1,0 +1,111 @@
+//! Memory for the engine.
+//!
+//! What is allocated while baking stays for good. Thinkers come from slots that are handed out in order,
+//! zeroed, and taken back all at once when a level is entered. So a removed thing stays readable through
+//! the references that vanilla leaves dangling, and no result depends on what was allocated before.
+
+use std::cell::{Cell, RefCell};
+use std::ffi::c_void;
+use std::ptr;
+
+use super::journal;
+use crate::MAX_THINKERS;
+use crate::ffi::*;
+
+const CHUNK: usize = 1024;
+
+struct Slots {
+    chunks: RefCell<Vec<&'static [mobj_t]>>,
+    /// What is left of the newest chunk.
+    free: Cell<&'static [mobj_t]>,
+    used: Cell<usize>,
+    /// Slots below this are known to be zero.
+    zeroed: Cell<usize>,
+    loading_geometry: Cell<bool>,
+}
+
+static SLOTS: Single<Slots> = Single(Slots {
+    chunks: RefCell::new(Vec::new()),
+    free: Cell::new(&[]),
+    used: Cell::new(0),
+    zeroed: Cell::new(0),
+    loading_geometry: Cell::new(false),
+});
+
+/// Runs the engine's map loader, whose `PU_LEVEL` blocks must outlive the level.
+pub fn keeping_level_blocks<T>(load: impl FnOnce() -> T) -> T {
+    SLOTS.loading_geometry.set(true);
+    let loaded = load();
+    SLOTS.loading_geometry.set(false);
+    loaded
+}
+
+/// Takes back every slot.
+pub fn reset() {
+    SLOTS.used.set(0);
+    SLOTS.zeroed.set(0);
+    SLOTS.free.set(&[]);
+}
+
+/// Slots handed out since the last reset, to thinkers that are gone too.
+pub fn used() -> usize {
+    SLOTS.used.get()
+}
+
+/// Zeroes the first `count` slots at once, which is quicker than one by one. For use after `reset`.
+pub fn expect(count: usize) {
+    for (number, start) in (0..count).step_by(CHUNK).enumerate() {
+        mobj_t::zero(&chunk(number)[..CHUNK.min(count - start)]);
+    }
+    SLOTS.zeroed.set(count);
+}
+
+fn chunk(number: usize) -> &'static [mobj_t] {
+    let mut chunks = SLOTS.chunks.borrow_mut();
+    if number == chunks.len() {
+        chunks.push(Box::leak(mobj_t::zeroed(CHUNK)));
+    }
+    chunks[number]
+}
+
+/// A zeroed slot. A thing is the largest thinker.
+#[inline]
+pub fn slot() -> &'static mobj_t {
+    let used = SLOTS.used.replace(SLOTS.used.get() + 1);
+    let (slot, rest) = SLOTS.free.get().split_first().unwrap_or_else(|| next_chunk(used));
+    SLOTS.free.set(rest);
+    if used >= SLOTS.zeroed.get() {
+        slot.clear();
+    }
+    slot
+}
+
+#[cold]
+fn next_chunk(used: usize) -> (&'static mobj_t, &'static [mobj_t]) {
+    if used >= 3 * MAX_THINKERS {
+        journal::fault("things are spawning without end");
+    }
+    let chunk = chunk(used / CHUNK);
+    (&chunk[0], &chunk[1..])
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn Z_Malloc(size: i32, tag: i32, user: Option<&Cell<*const c_void>>) -> *const c_void {
+    let size = size as usize;
+    let block = if (tag == PU_LEVEL || tag == PU_LEVSPEC) && !SLOTS.loading_geometry.get() {
+        assert!(size <= size_of::<mobj_t>());
+        ptr::from_ref(slot()).cast()
+    } else {
+        vec![0u64; size.div_ceil(8).max(1)].leak().as_mut_ptr().cast_const().cast()
+    };
+    if let Some(user) = user {
+        user.set(block);
+    }
+    block
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn Z_Free(_block: *const c_void) {}
+
+#[unsafe(no_mangle)]
+extern "C" fn Z_ChangeTag2(_block: *const c_void, _tag: i32, _file: *const c_void, _line: i32) {}

@@ -1,0 +1,117 @@
+//! Bits in and out, lowest first.
+
+use super::coder::Coder;
+
+#[derive(Default)]
+pub struct Writer {
+    pub bytes: Vec<u8>,
+    waiting: u64,
+    count: u32,
+}
+
+impl Writer {
+    /// Goes on after `bytes`.
+    pub fn after(bytes: Vec<u8>) -> Self {
+        Self { bytes, waiting: 0, count: 0 }
+    }
+
+    /// Pads the last byte with zeros.
+    pub fn finish(mut self) -> Vec<u8> {
+        self.bytes.extend(&self.waiting.to_le_bytes()[..self.count.div_ceil(8) as usize]);
+        self.bytes
+    }
+}
+
+impl Coder for Writer {
+    const READS: bool = false;
+
+    #[inline(always)]
+    fn bits(&mut self, value: u32, width: u32) -> u32 {
+        debug_assert!(u64::from(value) >> width == 0, "{value} does not fit in {width} bits");
+        self.waiting |= u64::from(value) << self.count;
+        self.count += width;
+        if self.count >= 32 {
+            self.bytes.extend_from_slice(&(self.waiting as u32).to_le_bytes());
+            self.waiting >>= 32;
+            self.count -= 32;
+        }
+        value
+    }
+
+    #[inline(always)]
+    fn unary(&mut self, zeros: u32, most: u32) -> u32 {
+        let has_end = u32::from(zeros < most);
+        self.bits(has_end << zeros, zeros + has_end);
+        zeros
+    }
+}
+
+/// Past the end it reads zeros, and `is_spent` tells. Every count is bounded, so that ends soon enough.
+pub struct Reader<'a, W> {
+    bytes: &'a [u8],
+    position: usize,
+    watcher: W,
+}
+
+/// Hears the name of each part of a state, with the bit at which it begins.
+pub trait Watcher {
+    fn part(&mut self, name: &'static str, position: usize);
+}
+
+impl Watcher for () {
+    fn part(&mut self, _: &'static str, _: usize) {}
+}
+
+impl<W: Watcher> Watcher for &mut W {
+    fn part(&mut self, name: &'static str, position: usize) {
+        (**self).part(name, position);
+    }
+}
+
+impl<'a, W> Reader<'a, W> {
+    /// Reads `bytes[start..]`.
+    pub fn new(bytes: &'a [u8], start: usize, watcher: W) -> Self {
+        Self { bytes, position: start * 8, watcher }
+    }
+
+    /// Whether what has been read ends in the last byte, and the rest of that is zeros.
+    pub fn is_spent(&self) -> bool {
+        self.position.div_ceil(8) == self.bytes.len() && self.peek() == 0
+    }
+
+    /// At least the next 57 bits.
+    #[inline(always)]
+    fn peek(&self) -> u64 {
+        let rest = self.bytes.get(self.position / 8..).unwrap_or_default();
+        let word = rest.first_chunk().map_or_else(|| last_word(rest), |word| u64::from_le_bytes(*word));
+        word >> (self.position % 8)
+    }
+}
+
+#[cold]
+fn last_word(rest: &[u8]) -> u64 {
+    rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
+}
+
+impl<W: Watcher> Coder for Reader<'_, W> {
+    const READS: bool = true;
+
+    #[inline(always)]
+    fn bits(&mut self, _: u32, width: u32) -> u32 {
+        let value = self.peek() & ((1 << width) - 1);
+        self.position += width as usize;
+        value as u32
+    }
+
+    #[inline(always)]
+    fn unary(&mut self, _: u32, most: u32) -> u32 {
+        let zeros = self.peek().trailing_zeros().min(most);
+        self.position += (zeros + u32::from(zeros < most)) as usize;
+        zeros
+    }
+
+    #[inline(always)]
+    fn part(&mut self, name: &'static str) {
+        self.watcher.part(name, self.position);
+    }
+}

@@ -1,0 +1,104 @@
+//! Seeded random games and input, for the property tests here and in the root crate.
+
+use fastrand::Rng;
+use model::{Action, Cmd, Event, Mode, NewGame, SEATS, Tic};
+
+const PLAY: [Action; 12] = {
+    use Action::*;
+    [Forward, Forward, Back, TurnLeft, TurnRight, StrafeLeft, StrafeRight, Run, Fire, Fire, Use, NextWeapon]
+};
+
+const WORDS: [&str; 20] = [
+    "iddqd",
+    "idkfa",
+    "idfa",
+    "idclip",
+    "idspispopd",
+    "idbeholdv",
+    "idbeholds",
+    "idbeholda",
+    "idbehold",
+    "idchoppers",
+    "idmypos",
+    "iddt",
+    "idmus",
+    "idclev",
+    "id",
+    "f",
+    "g",
+    "m",
+    "0",
+    "y",
+];
+
+pub struct Monkey {
+    pub rng: Rng,
+    /// Whether it also works the menus, cheats and automap.
+    pub meddles: bool,
+    is_netgame: bool,
+}
+
+impl Monkey {
+    pub fn new(seed: u64, meddles: bool) -> Self {
+        Self { rng: Rng::with_seed(seed), meddles, is_netgame: false }
+    }
+
+    pub fn game(&mut self, maps: &[String]) -> NewGame {
+        let rng = &mut self.rng;
+        self.is_netgame = rng.u8(..3) == 0;
+        let is_title = self.meddles && !self.is_netgame && rng.u8(..4) == 0;
+        NewGame {
+            map: rng.choice(maps).filter(|_| !is_title).cloned(),
+            skill: rng.u8(1..=5),
+            players: if self.is_netgame { rng.u8(1..=4) } else { 1 },
+            mode: if self.is_netgame { Mode::ALL[rng.usize(..3)] } else { Mode::Coop },
+            nomonsters: rng.u8(..8) == 0,
+            fast: rng.u8(..4) == 0,
+            respawn: rng.u8(..4) == 0,
+            seed: rng.u8(..),
+            record: rng.u8(..4) == 0,
+            netgame: Some(self.is_netgame),
+            frag_limit: rng.u16(..3),
+            time_limit: rng.u16(..2),
+        }
+    }
+
+    /// Input for one tic of the game last made.
+    pub fn tic(&mut self) -> Tic {
+        let mut tic = Tic::default();
+        for seat in 0..if self.is_netgame { SEATS } else { 1 } {
+            while self.rng.u8(..3) == 0 {
+                tic.events.push((seat as u8, self.event()));
+            }
+            let rng = &mut self.rng;
+            if rng.u8(..10) == 0 {
+                let buttons = rng.u8(..) & if rng.u8(..40) == 0 { 0xff } else { 0x3f };
+                tic.cmds[seat] =
+                    Some(Cmd { forward: rng.i8(..), side: rng.i8(..), turn: rng.i16(..), buttons });
+            }
+        }
+        if self.is_netgame && self.rng.u8(..60) == 0 {
+            (tic.leave, tic.join) = (self.rng.u8(..16) & self.rng.u8(..16), self.rng.u8(..16));
+        }
+        tic
+    }
+
+    fn event(&mut self) -> Event {
+        let rng = &mut self.rng;
+        let (playing, any) = (PLAY[rng.usize(..PLAY.len())], Action::ALL[rng.usize(..Action::ALL.len())]);
+        match rng.u8(..if self.meddles { 16 } else { 8 }) {
+            0..3 => Event::Down(playing),
+            3..6 => Event::Up(playing),
+            6 => Event::Mouse(rng.i16(-200..200), rng.i16(-3..3)),
+            7 => Event::Stick(rng.i8(..) & rng.i8(..), rng.i8(..)),
+            8..10 => Event::Down(any),
+            10 => Event::Up(any),
+            11 => Event::Down([Action::Confirm, Action::Automap, Action::Menu][rng.usize(..3)]),
+            12..14 => Event::Text(
+                WORDS[rng.usize(..WORDS.len())].to_owned() + &rng.u8(..50).to_string()[..rng.usize(..2)],
+            ),
+            14 => Event::Text((0..rng.usize(..4)).map(|_| rng.char('\0'..'\u{180}')).collect()),
+            _ => Event::Slot(rng.u8(..7), (0..rng.usize(..30)).map(|_| rng.char(' '..'\u{90}')).collect()),
+        }
+    }
+}
