@@ -39,6 +39,7 @@ mod instance;
 mod pack;
 mod probe;
 mod report;
+mod rooms;
 mod runtime;
 mod serve;
 

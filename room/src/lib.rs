@@ -15,7 +15,7 @@ mod text;
 
 pub use history::{CHECKPOINT_TICS, Checkpoint};
 pub use limits::*;
-pub use lobby::{Answer, Call, Catalog, Listing, Lobby};
+pub use lobby::{Answer, Call, Listing, Lobby};
 pub use room::{ConnectionId, Output, Room};
 pub use rules::{Region, RoomId, Rules};
 

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use crate::Time;
 
 /// The longest message that a client may send, and the longest body of a lobby's request.
@@ -19,7 +21,7 @@ pub const MAX_CHAT_CHARS: usize = 200;
 /// Rooms with nobody in them that one address may have made.
 pub const MAX_VACANT_PER_ADDRESS: usize = 8;
 /// Rooms of one lobby, unless its host says otherwise.
-pub const DEFAULT_MAX_ROOMS: usize = 256;
+pub const DEFAULT_MAX_ROOMS: u32 = 256;
 
 /// A connection must say hello this soon.
 pub const HELLO_TIMEOUT: Duration = Duration::from_secs(10);
@@ -30,8 +32,39 @@ pub const PONG_TIMEOUT: Duration = Duration::from_secs(15);
 pub const SEAT_GRACE: Duration = Duration::from_secs(60);
 /// A player who neither moves nor chats for this long becomes a spectator.
 pub const IDLE_TIMEOUT: Duration = Duration::from_secs(180);
-/// A room ends after this long without a connected player.
-pub const VACANT_TIMEOUT: Duration = Duration::from_secs(300);
+/// A room ends after this many seconds without a connected player, unless its host says otherwise.
+pub const DEFAULT_LINGER_SECONDS: u32 = 300;
+
+/// What a host can play, and the limits that it chooses.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Host {
+    /// The identity of the game data, as `/v1/info` spells it.
+    pub game: String,
+    pub maps: Vec<String>,
+    /// The most tics that one step of its frame function may hold.
+    pub step_tics: u32,
+    pub max_rooms: u32,
+    pub linger_seconds: u32,
+}
+
+impl Default for Host {
+    fn default() -> Self {
+        Self {
+            game: String::new(),
+            maps: Vec::new(),
+            step_tics: crate::CHECKPOINT_TICS,
+            max_rooms: DEFAULT_MAX_ROOMS,
+            linger_seconds: DEFAULT_LINGER_SECONDS,
+        }
+    }
+}
+
+impl Host {
+    pub(crate) fn linger(&self) -> Duration {
+        Duration::from_secs(self.linger_seconds.into())
+    }
+}
 
 /// A token bucket.
 #[derive(Clone, Copy, Debug)]

@@ -1,6 +1,7 @@
 //! The list of rooms, and the HTTP routes that make and find them.
 
 use std::collections::BTreeMap;
+use std::net::IpAddr;
 use std::time::Duration;
 
 use model::Mode;
@@ -10,23 +11,13 @@ use serde_json::json;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::protocol::VERSION;
-use crate::{Entropy, Region, RoomId, Rules, Time};
-use crate::{MAX_MESSAGE_BYTES, MAX_VACANT_PER_ADDRESS, VACANT_TIMEOUT};
+use crate::{Entropy, Host, Region, RoomId, Rules, Time};
+use crate::{MAX_MESSAGE_BYTES, MAX_VACANT_PER_ADDRESS};
 
 /// A seat that a quick match pointed someone at counts as taken for this long.
 const PROMISE: Duration = Duration::from_secs(10);
-/// A room that has been silent for this long is taken to have gone without a word.
-const SILENCE: Duration = VACANT_TIMEOUT.saturating_add(Duration::from_secs(30));
-
-/// What a host's frame function can play.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Catalog {
-    /// The identity of the game data, as `/v1/info` spells it.
-    pub game: String,
-    pub maps: Vec<String>,
-    /// The most tics that one step may hold.
-    pub step_tics: u32,
-}
+/// A room that stays silent this long after it should have ended is taken to have gone without a word.
+const SILENCE: Duration = Duration::from_secs(60);
 
 /// A room as the lobby knows it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -81,6 +72,16 @@ impl Answer {
         Self::new(status, "application/json", body.to_string())
     }
 
+    /// For a body that the host stopped reading.
+    pub fn too_long() -> Self {
+        Self::problem(413, &format!("the body is longer than {MAX_MESSAGE_BYTES} bytes"))
+    }
+
+    /// For a room whose first step failed.
+    pub fn cannot_open(cause: &str) -> Self {
+        Self::problem(422, &format!("the room's game cannot start: {cause}"))
+    }
+
     pub fn problem(status: u16, detail: &str) -> Self {
         let body = json!({ "status": status, "detail": detail });
         let mut answer = Self::new(status, "application/problem+json", body.to_string());
@@ -113,17 +114,12 @@ struct Wish {
 }
 
 /// A host may keep one for all regions, or one for each. It can be stored with serde.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Lobby {
-    max_rooms: usize,
     rooms: BTreeMap<RoomId, Entry>,
 }
 
 impl Lobby {
-    pub fn new(max_rooms: usize) -> Self {
-        Self { max_rooms, rooms: BTreeMap::new() }
-    }
-
     pub fn update(&mut self, now: Time, listing: Listing) {
         let Some(entry) = self.rooms.get_mut(&listing.id) else {
             self.rooms
@@ -139,15 +135,18 @@ impl Lobby {
         self.rooms.remove(id);
     }
 
-    pub fn answer(&mut self, now: Time, call: &Call, catalog: &Catalog, entropy: Entropy) -> Answer {
+    pub fn answer(&mut self, now: Time, call: &Call, host: &Host, entropy: Entropy) -> Answer {
+        if call.body.len() > MAX_MESSAGE_BYTES {
+            return Answer::too_long();
+        }
         self.rooms.retain(|_, entry| {
             entry.promises.retain(|&made| now < made + PROMISE);
-            now < entry.heard + SILENCE
+            now < entry.heard + host.linger() + SILENCE
         });
-        self.route(now, call, catalog, &entropy).unwrap_or_else(|(status, why)| Answer::problem(status, &why))
+        self.route(now, call, host, &entropy).unwrap_or_else(|(status, why)| Answer::problem(status, &why))
     }
 
-    fn route(&mut self, now: Time, call: &Call, catalog: &Catalog, entropy: &Entropy) -> Routed<Answer> {
+    fn route(&mut self, now: Time, call: &Call, host: &Host, entropy: &Entropy) -> Routed<Answer> {
         let region = Region::parse(call.region).map_err(|detail| (400, detail))?;
         let (rules, quick) = match (call.method, call.path.trim_end_matches('/')) {
             ("OPTIONS", _) => return Ok(Answer::json(200, json!({}))),
@@ -155,8 +154,7 @@ impl Lobby {
                 let mut rooms: Vec<_> = self.public(region).map(|entry| &entry.listing).collect();
                 rooms.retain(|room| room.connected > 0);
                 rooms.sort_by_key(|room| (room.players >= room.rules.seats, u8::MAX - room.players));
-                let list =
-                    json!({ "version": VERSION, "game": catalog.game, "region": region, "rooms": rooms });
+                let list = json!({ "version": VERSION, "game": host.game, "region": region, "rooms": rooms });
                 return Ok(Answer::json(200, list));
             }
             ("POST", "/v1/rooms") => (parse::<Rules>(call.body)?, false),
@@ -172,9 +170,9 @@ impl Lobby {
             }
             _ => return Err((404, "there is no such route; a room is reached by a WebSocket".into())),
         };
-        let rules = rules.settle(catalog, entropy[entropy.len() - 1]).map_err(|detail| (400, detail))?;
-        let maker = Some(xxh3_64(call.address.as_bytes()));
-        self.check_space(maker)?;
+        let rules = rules.settle(host, entropy[entropy.len() - 1]).map_err(|detail| (400, detail))?;
+        let maker = Some(subscriber(call.address));
+        self.check_space(maker, host)?;
         let (id, map) = (RoomId::random(entropy), rules.map.clone());
         let listing = Listing { id: id.clone(), region, rules, map, players: 0, connected: 0 };
         let promises = if quick { vec![now] } else { vec![] };
@@ -200,15 +198,23 @@ impl Lobby {
         Some(entry.listing.clone())
     }
 
-    fn check_space(&self, maker: Option<u64>) -> Routed<()> {
+    fn check_space(&self, maker: Option<u64>, host: &Host) -> Routed<()> {
         let vacant = self.rooms.values().filter(|entry| entry.maker == maker && entry.listing.connected == 0);
         if vacant.count() >= MAX_VACANT_PER_ADDRESS {
             return Err((429, format!("this address already has {MAX_VACANT_PER_ADDRESS} empty rooms")));
         }
-        if self.rooms.len() >= self.max_rooms {
-            return Err((503, format!("all {} rooms are in use", self.max_rooms)));
+        if self.rooms.len() >= host.max_rooms as usize {
+            return Err((503, format!("all {} rooms are in use", host.max_rooms)));
         }
         Ok(())
+    }
+}
+
+/// One subscriber has a whole /64 of IPv6 addresses.
+fn subscriber(address: &str) -> u64 {
+    match address.parse::<IpAddr>().map(|address| address.to_canonical()) {
+        Ok(IpAddr::V6(address)) => xxh3_64(&address.octets()[..8]),
+        _ => xxh3_64(address.as_bytes()),
     }
 }
 
@@ -216,9 +222,6 @@ impl Lobby {
 type Routed<T> = Result<T, (u16, String)>;
 
 fn parse<T: DeserializeOwned + Default>(body: &[u8]) -> Routed<T> {
-    if body.len() > MAX_MESSAGE_BYTES {
-        return Err((413, format!("the body is longer than {MAX_MESSAGE_BYTES} bytes")));
-    }
     match body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body).trim_ascii() {
         [] => Ok(T::default()),
         json => {

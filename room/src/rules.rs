@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use model::{Mode, NewGame, SEATS, Start, Step};
 use serde::{Deserialize, Serialize};
 
-use crate::{Catalog, Entropy, MAX_NAME_CHARS, text};
+use crate::{Entropy, Host, MAX_NAME_CHARS, text};
 
 /// A room's address. It holds 80 random bits, so that knowing it is the invitation to a private room.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -113,7 +113,7 @@ impl Rules {
     }
 
     /// Checks every field, and fills in those left open.
-    pub(crate) fn settle(mut self, catalog: &Catalog, seed: u8) -> Result<Self, String> {
+    pub(crate) fn settle(mut self, host: &Host, seed: u8) -> Result<Self, String> {
         within("seats", self.seats.into(), 2..=SEATS as u16)?;
         within("skill", self.skill.into(), 1..=5)?;
         within("frag_limit", self.frag_limit, 0..=999)?;
@@ -121,7 +121,7 @@ impl Rules {
         within("lockstep_ms", self.lockstep_ms, 0..=5000)?;
         within("tics_per_message", self.tics_per_message.into(), 1..=7)?;
         let wanted = self.map.trim();
-        let map = catalog.maps.iter().find(|map| wanted.is_empty() || map.eq_ignore_ascii_case(wanted));
+        let map = host.maps.iter().find(|map| wanted.is_empty() || map.eq_ignore_ascii_case(wanted));
         self.map = map.ok_or_else(|| format!("this game has no map {wanted:?}"))?.clone();
         self.name = text::tidy(&self.name, MAX_NAME_CHARS);
         if self.name.is_empty() {

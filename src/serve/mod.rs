@@ -30,7 +30,7 @@ use self::net::{Conditions, Network};
 use self::routes::Routes;
 use self::worker::{Instances, Worker};
 use crate::bake::Keep;
-use crate::{Caps, Data, Error, Game, embedded, pack, report, runtime};
+use crate::{Caps, Data, Error, Game, embedded, pack, report, rooms, runtime};
 
 const DEFAULT_ADDRESS: &str = "127.0.0.1:8666";
 /// How long requests in flight get to finish at shutdown.
@@ -71,6 +71,8 @@ pub struct Args {
     site: pack::SiteArgs,
     #[command(flatten)]
     limits: Limits,
+    #[command(flatten)]
+    room_limits: rooms::Options,
     #[command(flatten)]
     data: Data,
 }
@@ -113,7 +115,9 @@ pub fn run(args: Args) -> Result<()> {
 async fn serve(args: Args) -> Result<()> {
     // Before baking, so that a busy port is reported at once.
     let socket = bind(args.addr.as_deref())?;
-    let settings = args.site.settings();
+    let mut settings = args.site.settings();
+    let hosts_rooms = settings.rooms.is_none() && args.room_limits.max_rooms > 0;
+    settings.rooms = settings.rooms.or(hosts_rooms.then(|| "/".into()));
     let game = bake(&args.data, &settings, &args.limits)?;
 
     let Limits { max_connections, max_queue, client_timeout, .. } = args.limits;
@@ -124,10 +128,12 @@ async fn serve(args: Args) -> Result<()> {
     let workers =
         (0..count).map(|_| Worker::start(game.clone(), args.instances, max_queue as usize, metrics.clone()));
     let workers = workers.collect::<Result<_>>()?;
+    let rooms = hosts_rooms.then(|| rooms::Rooms::new(&game, &args.room_limits)).transpose()?;
     let routes = Routes {
         bodies: Bodies::new(settings.limits.body_bytes as usize, patience),
         cors: settings.cors,
         metrics,
+        rooms: rooms.clone(),
         network: args.net.map(Network::new),
     };
     let connections = Connections::new(routes, workers, affordable(max_connections), patience);
@@ -139,6 +145,9 @@ async fn serve(args: Args) -> Result<()> {
     tokio::select! { () = connections.accept(listener) => (), () = stop() => () }
 
     tracing::info!("shutting down");
+    if let Some(rooms) = rooms {
+        rooms.close().await;
+    }
     tokio::select! {
         () = connections.close() => tracing::info!("stopped"),
         () = tokio::time::sleep(GRACE) => tracing::warn!("stopped with connections still open"),

@@ -15,6 +15,7 @@ use super::net::{Lost, Network};
 use super::refusal::{self, Refusal, own_response};
 use super::worker::Worker;
 use crate::Error;
+use crate::rooms::Rooms;
 
 /// What all connections share.
 pub struct Routes {
@@ -22,6 +23,7 @@ pub struct Routes {
     pub cors: Vec<String>,
     pub metrics: Arc<Metrics>,
     pub network: Option<Network>,
+    pub rooms: Option<Rooms>,
 }
 
 /// The far end of a connection, and its worker.
@@ -46,6 +48,9 @@ impl Routes {
             "/healthz" if reads => own_response("text/plain", "ok\n").map(Full::new),
             "/metrics" if reads => self.metrics().map(Full::new),
             _ if !client.admitted => self.refuse(&Refusal::Connections, client, reader).map(Full::new),
+            path if let Some(rooms) = self.rooms.as_ref().filter(|_| Rooms::claims(path)) => {
+                rooms.respond(request, client.address).await.map(Full::new)
+            }
             _ => match self.function(request, client).await? {
                 Ok(response) => response.map(Full::new),
                 Err(refusal) => self.refuse(&refusal, client, reader).map(Full::new),
@@ -59,7 +64,7 @@ impl Routes {
     }
 
     fn metrics(&self) -> Response<Bytes> {
-        let text = self.metrics.render();
+        let text = self.metrics.render() + &self.rooms.as_ref().map(Rooms::metrics).unwrap_or_default();
         own_response(metrics::CONTENT_TYPE, text + "# EOF\n")
     }
 

@@ -196,6 +196,11 @@ pub enum Reason {
     Over,
 }
 
+/// For a connection to a room that is not there. A browser would hide an HTTP refusal from the page.
+pub fn no_such_room() -> Frame {
+    Frame::json(&News::Goodbye { reason: Reason::Over, detail: "This room has ended, or never was.".into() })
+}
+
 const COMMANDS: u32 = 1;
 const STATE: u32 = 2;
 const LIVENESS: u32 = 3;

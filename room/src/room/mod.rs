@@ -10,10 +10,10 @@ use std::time::Duration;
 use model::Step;
 use serde::{Deserialize, Serialize};
 
+use crate::MAX_STRANGERS;
 use crate::history::History;
 use crate::protocol::{ClientMessage, Frame, News, Reason, Request, RoomMessage};
-use crate::{Allowance, Catalog, Checkpoint, Entropy, Listing, Region, RoomId, Rules, Time};
-use crate::{MAX_STRANGERS, VACANT_TIMEOUT};
+use crate::{Allowance, Checkpoint, Entropy, Host, Listing, Region, RoomId, Rules, Time};
 use beat::Metronome;
 use members::{Connection, Member};
 
@@ -61,6 +61,7 @@ struct Lasting {
 pub struct Room {
     kept: Lasting,
     step_tics: u32,
+    linger: Duration,
     connections: BTreeMap<ConnectionId, Connection>,
     next_connection: ConnectionId,
     /// Running while a player is connected.
@@ -77,42 +78,43 @@ pub struct Room {
 
 impl Room {
     /// `first` is the result of [`Rules::first_step`].
-    pub fn new(now: Time, listing: Listing, catalog: &Catalog, first: Checkpoint) -> Self {
+    pub fn new(now: Time, listing: Listing, host: &Host, first: Checkpoint) -> Self {
         let kept = Lasting {
             format: STORED_FORMAT,
             id: listing.id,
             region: listing.region,
             rules: listing.rules,
-            game: catalog.game.clone(),
+            game: host.game.clone(),
             members: Vec::new(),
             next_member: 1,
             history: History::new(first),
             vacant_since: None,
         };
-        Self::resume(now, kept, catalog)
+        Self::resume(now, kept, host)
     }
 
     /// The room as it was at its last checkpoint, with its seats held for their players.
-    pub fn restore(now: Time, stored: &[u8], catalog: &Catalog) -> Result<Self, String> {
+    pub fn restore(now: Time, stored: &[u8], host: &Host) -> Result<Self, String> {
         let end = stored.iter().position(|&byte| byte == 0).ok_or("the stored room is cut short")?;
         let mut kept: Lasting = serde_json::from_slice(&stored[..end])
             .map_err(|error| format!("the stored room is damaged: {error}"))?;
         if kept.format > STORED_FORMAT {
             return Err("the room was stored by a later release".into());
         }
-        if kept.game != catalog.game {
+        if kept.game != host.game {
             return Err("the room was made for other game data".into());
         }
         kept.history.checkpoint.state = stored[end + 1..].to_vec();
         kept.members.retain(|member| member.seat.is_some());
         kept.members.iter_mut().for_each(|member| member.seen = now);
-        Ok(Self::resume(now, kept, catalog))
+        Ok(Self::resume(now, kept, host))
     }
 
-    fn resume(now: Time, kept: Lasting, catalog: &Catalog) -> Self {
+    fn resume(now: Time, kept: Lasting, host: &Host) -> Self {
         let mut room = Self {
             kept,
-            step_tics: catalog.step_tics,
+            step_tics: host.step_tics,
+            linger: host.linger(),
             connections: BTreeMap::new(),
             next_connection: 0,
             metronome: None,
@@ -146,7 +148,7 @@ impl Room {
     /// When to call [`advance`](Self::advance) next. Any other call may change it.
     pub fn deadline(&self) -> Time {
         match self.kept.vacant_since {
-            Some(since) if self.connections.is_empty() => since + VACANT_TIMEOUT,
+            Some(since) if self.connections.is_empty() => since + self.linger,
             _ => self.next_beat().map_or(self.next_sweep, |beat| beat.min(self.next_sweep)),
         }
     }
@@ -217,6 +219,7 @@ impl Room {
         let message = ClientMessage::decode(frame).map_err(|error| error.to_string())?;
         match (self.member_of(from), message) {
             (None, ClientMessage::Request(Request::Hello(hello))) => self.greet(now, from, hello),
+            (None, ClientMessage::Request(Request::Unknown)) => {}
             (None, _) => return Err("the first message must be a hello".into()),
             (Some(member), ClientMessage::Input { first, cmds }) => {
                 self.accept_input(now, from, member, first, &cmds)?;
@@ -229,7 +232,7 @@ impl Room {
     }
 
     fn sweep(&mut self, now: Time) {
-        if self.kept.vacant_since.is_some_and(|since| now >= since + VACANT_TIMEOUT) {
+        if self.kept.vacant_since.is_some_and(|since| now >= since + self.linger) {
             self.end(now, "Nobody has played here for a while.");
         } else if now >= self.next_sweep {
             self.next_sweep = now + SWEEP;

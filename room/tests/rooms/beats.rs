@@ -1,0 +1,183 @@
+use std::time::Duration;
+
+use model::Cmd;
+use room::protocol::{ClientMessage, Hello, News, Reason, Request};
+use room::{Host, Rules};
+
+use crate::table::{Table, forward, hello, host, seconds};
+
+#[test]
+fn an_hour_has_exactly_its_tics() {
+    let mut table = Table::new(Rules::default());
+    let ann = table.join("Ann");
+    for _ in 0..60 {
+        table.input(ann, &[forward(1)]);
+        table.wait(seconds(60));
+    }
+    assert_eq!(table[ann].tic(), 35 * 3600);
+}
+
+#[test]
+fn a_late_seat_goes_on_without_turning_then_stands_still_and_holds_up_nobody() {
+    let mut table = Table::new(Rules::default());
+    let (ann, bob) = (table.join("Ann"), table.join("Bob"));
+    let last = Cmd { forward: 50, side: -24, turn: 640, buttons: 1 | 4 | 16 };
+    table.input(ann, &[last]);
+    let start = table.now;
+    for tic in 0..175 {
+        table.input(bob, &[forward(tic as u8 as i8 % 50)]);
+        table.beats(1);
+    }
+    assert_eq!(table.now - start, seconds(5));
+    assert_eq!(table[ann].commands(1), (0..175).map(|tic| forward(tic as u8 as i8 % 50)).collect::<Vec<_>>());
+    let repeated = Cmd { turn: 0, buttons: 1, ..last };
+    assert_eq!(table[bob].commands(0), [&[last][..], &[repeated; 8], &[Cmd::default(); 166]].concat());
+    assert_eq!((table[ann].ack, table[bob].ack), (1, 175));
+}
+
+#[test]
+fn a_backlog_is_merged_without_losing_a_turn_a_shot_or_a_weapon() {
+    let mut table = Table::new(Rules::default());
+    let ann = table.join("Ann");
+    table.beats(40);
+    let mut burst = [Cmd { turn: 80, ..forward(25) }; 48];
+    (burst[3].buttons, burst[9].buttons, burst[20].buttons) = (4 | 8, 1, 4 | 16);
+    table.input(ann, &burst);
+    table.beats(2);
+    let merged = Cmd { turn: 47 * 80, buttons: 1 | 4 | 16, ..forward(25) };
+    assert_eq!(table[ann].commands(0)[40..], [merged, burst[47]]);
+    assert_eq!(table[ann].ack, 48);
+}
+
+#[test]
+fn a_queue_that_jitter_no_longer_needs_shrinks() {
+    let mut table = Table::new(Rules::default());
+    let ann = table.join("Ann");
+    table.input(ann, &[forward(25); 10]);
+    for _ in 0..100 {
+        table.input(ann, &[forward(25)]);
+        table.beats(1);
+    }
+    assert_eq!(table[ann].ack, 109);
+}
+
+#[test]
+fn strict_lockstep_waits_for_a_late_seat_and_then_catches_up() {
+    let mut table = Table::new(Rules { lockstep_ms: 500, ..Rules::default() });
+    let (ann, bob) = (table.join("Ann"), table.join("Bob"));
+    let walk: Vec<_> = (1..=11).map(forward).collect();
+    table.input(ann, &walk);
+    table.input(bob, &walk[..1]);
+    table.wait(Duration::from_millis(320));
+    assert_eq!(table[ann].tic(), 1);
+    table.input(bob, &walk[1..]);
+    assert_eq!((table[ann].commands(0), table[ann].commands(1)), (walk.clone(), walk));
+}
+
+#[test]
+fn strict_lockstep_waits_only_once_for_a_seat_that_stays_silent() {
+    let mut table = Table::new(Rules { lockstep_ms: 500, ..Rules::default() });
+    let (ann, bob) = (table.join("Ann"), table.join("Bob"));
+    table.input(ann, &[forward(1); 64]);
+    table.input(bob, &[forward(1)]);
+    table.wait(Duration::from_millis(550));
+    assert_eq!(table[ann].tic(), 1);
+    table.wait(Duration::from_millis(450));
+    assert_eq!(table[ann].tic(), 35);
+}
+
+#[test]
+fn a_lower_send_rate_batches_tics_and_loses_none_to_a_checkpoint() {
+    let mut table = Table::new(Rules { tics_per_message: 3, ..Rules::default() });
+    let ann = table.join("Ann");
+    table.beats(100);
+    let bob = table.join("Bob");
+    table.beats(110);
+    assert_eq!((table[ann].tic(), table[ann].tic_messages), (210, 70 + 2));
+    assert_eq!(table[ann].hash_at(210), table[bob].hash_at(210));
+}
+
+#[test]
+fn a_late_joiner_reaches_the_same_world_even_where_steps_are_short() {
+    let mut table = Table::hosted(Rules::default(), &Host { step_tics: 32, ..host() });
+    let ann = table.join("Ann");
+    table.input(ann, &[forward(7), forward(9)]);
+    table.beats(200);
+    let bob = table.join("Bob");
+    table.beats(5);
+    assert_eq!((table[bob].checkpoints[0].0, table.longest_step), (140, 32));
+    assert_eq!((table[bob].beats[60].join, table[bob].beats[60].seats()), (0b10, 0b11));
+    assert_eq!(table[ann].hash_at(205), table[bob].hash_at(205));
+}
+
+#[test]
+fn a_wrong_checksum_is_named_once_and_mended_even_if_it_comes_before_the_rooms() {
+    let mut table = Table::new(Rules::default());
+    let (ann, bob) = (table.join("Ann"), table.join("Bob"));
+    table.busy = true;
+    table.beats(145);
+    let report = |table: &mut Table, from, tic, hash| {
+        table.send(from, &ClientMessage::Checksum { tic, hash }.encode())
+    };
+    let right = table[ann].hash_at(70);
+    report(&mut table, ann, 70, right);
+    report(&mut table, bob, 70, right ^ 1);
+    assert_eq!(table[ann].news, []);
+    table.busy = false;
+    table.deliver();
+    // This one left before Bob had the checkpoint.
+    report(&mut table, bob, 140, 0);
+    assert_eq!(table[ann].news, [News::Desync { name: "Bob".into(), seat: Some(1), tic: 70 }]);
+    assert_eq!((table[ann].checkpoints.len(), table[bob].checkpoints.len()), (1, 2));
+    assert_eq!(table[ann].hash_at(145), table[bob].hash_at(145));
+}
+
+#[test]
+fn a_restarted_room_resumes_from_its_checkpoint_with_its_seats() {
+    let mut table = Table::new(Rules::default());
+    let (ann, bob) = (table.join("Ann"), table.join("Bob"));
+    table.beats(150);
+    let cy = table.join("Cy");
+    table.ask(ann, Request::Leave);
+    table.beats(10);
+
+    let mut again = Table::restored(&table.stored, table.now + seconds(2));
+    let [cy_again, bob_again] = [(cy, "Cy"), (bob, "Bob")]
+        .map(|(id, name)| again.greet(Hello { token: Some(table[id].token.clone()), ..hello(name) }));
+    again.beats(1);
+    assert_eq!(again[cy_again].seats(), [("Bob", Some(1)), ("Cy", Some(2))]);
+    assert_eq!(again[bob_again].hash_at(140), table[bob].hash_at(140));
+    // The checkpoint is older than Ann's going and Cy's coming, so both happen again.
+    assert_eq!((again[bob_again].beats[0].join, again[bob_again].beats[0].leave), (0b100, 0b001));
+}
+
+#[test]
+fn an_empty_room_stops_beating_and_ends_on_time_across_restarts() {
+    let mut table = Table::new(Rules::default());
+    let ann = table.join("Ann");
+    table.beats(10);
+    table.disconnect(ann);
+    assert_eq!((table.room.next_beat(), table.room.deadline()), (None, table.now + seconds(300)));
+
+    let mut again = Table::restored(&table.stored, table.now + seconds(299));
+    assert!(!again.over);
+    again.wait(seconds(1));
+    assert!(again.over);
+}
+
+#[test]
+fn a_room_ends_with_the_cause_when_its_checkpoints_fail_or_never_come() {
+    let mut table = Table::new(Rules::default());
+    let ann = table.join("Ann");
+    table.room.checkpointed(table.now, Err("too many things".into()));
+    table.deliver();
+    let goodbye =
+        News::Goodbye { reason: Reason::Over, detail: "The game cannot go on: too many things".into() };
+    assert_eq!((table.over, &table[ann].news[..]), (true, &[goodbye][..]));
+
+    let mut table = Table::new(Rules::default());
+    let ann = table.join("Ann");
+    table.busy = true;
+    table.wait(seconds(61));
+    assert_eq!((table.over, table[ann].goodbye()), (true, Some(Reason::Over)));
+}

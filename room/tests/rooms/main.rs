@@ -1,0 +1,7 @@
+//! Rooms and the lobby on a clock that jumps, with a stand-in for the frame function.
+
+mod beats;
+mod lobby;
+mod members;
+mod protocol;
+mod table;

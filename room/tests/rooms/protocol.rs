@@ -1,0 +1,107 @@
+//! The files `protocol-1.json` and `stored-1.room` are frozen: every later release must read them.
+
+use model::Cmd;
+use room::protocol::{Beat, ClientMessage, Frame, Hello, News, Request, RoomMessage};
+use serde_json::{Value, json};
+
+use crate::table::{Table, hello, seconds};
+
+/// Each message with what it means, if it is binary.
+fn fixtures(sender: &str) -> Vec<(Frame, Value)> {
+    let all: Value = serde_json::from_str(include_str!("../protocol-1.json")).unwrap();
+    let frame = |entry: &Value| match entry["hex"].as_str() {
+        Some(hex) => Frame::Binary(
+            (0..hex.len()).step_by(2).map(|at| u8::from_str_radix(&hex[at..at + 2], 16).unwrap()).collect(),
+        ),
+        None => Frame::Text(entry["text"].as_str().unwrap().into()),
+    };
+    all[sender].as_array().unwrap().iter().map(|entry| (frame(entry), entry["means"].clone())).collect()
+}
+
+fn plain(cmd: &Cmd) -> Value {
+    json!([cmd.forward, cmd.side, cmd.turn, cmd.buttons])
+}
+
+#[test]
+fn messages_of_version_1_mean_what_they_did() {
+    for (frame, expected) in fixtures("client") {
+        let message = ClientMessage::decode(&frame).unwrap();
+        assert_eq!(message.encode(), frame);
+        let means = match message {
+            ClientMessage::Input { first, cmds } => {
+                json!({ "type": "input", "first": first, "cmds": Vec::from_iter(cmds.iter().map(plain)) })
+            }
+            ClientMessage::Checksum { tic, hash } => {
+                json!({ "type": "checksum", "tic": tic, "hash": hash.to_string() })
+            }
+            ClientMessage::Pong { nonce } => json!({ "type": "pong", "nonce": nonce }),
+            ClientMessage::Request(_) => Value::Null,
+        };
+        assert_eq!(means, expected);
+    }
+    for (frame, expected) in fixtures("room") {
+        let message = RoomMessage::decode(&frame).unwrap();
+        assert_eq!(message.encode(), frame);
+        let beat = |beat: &Beat| json!({ "cmds": beat.cmds.map(|cmd| cmd.as_ref().map(plain)), "join": beat.join, "leave": beat.leave });
+        let means = match message {
+            RoomMessage::Tics { first, ack, beats } => {
+                json!({ "type": "tics", "first": first, "ack": ack, "beats": Vec::from_iter(beats.iter().map(beat)) })
+            }
+            RoomMessage::Checkpoint { tic, state } => {
+                json!({ "type": "checkpoint", "tic": tic, "state": state })
+            }
+            RoomMessage::Ping { nonce, round_trips } => {
+                json!({ "type": "ping", "nonce": nonce, "round_trips": round_trips })
+            }
+            RoomMessage::News(_) => Value::Null,
+        };
+        assert_eq!(means, expected);
+    }
+}
+
+#[test]
+fn a_room_stored_in_format_1_gives_its_player_their_seat() {
+    let mut table = Table::restored(include_bytes!("../stored-1.room"), seconds(1010));
+    let back = table.greet(Hello { token: Some("ezUYzCPXbpgnpb0GmhPViQ".into()), ..hello("Bob") });
+    assert_eq!(table[back].seats(), [("Ann", Some(0)), ("Bob", Some(1))]);
+    assert_eq!((table[back].tic(), table[back].hash_at(70)), (70, 0x54b9fc4e28590f46));
+}
+
+#[test]
+fn messages_and_fields_of_later_releases_are_passed_over() {
+    for frame in [Frame::Binary(vec![9, 9]), Frame::Text(r#"{"type": "vote", "map": "E1M2"}"#.into())] {
+        assert_eq!(ClientMessage::decode(&frame), Ok(ClientMessage::Request(Request::Unknown)));
+        assert_eq!(RoomMessage::decode(&frame), Ok(RoomMessage::News(News::Unknown)));
+    }
+    let longer = Frame::Text(r#"{"type": "sit", "team": 1}"#.into());
+    assert_eq!(ClientMessage::decode(&longer), Ok(ClientMessage::Request(Request::Sit)));
+}
+
+#[test]
+fn a_damaged_message_is_refused_or_means_something_that_can_be_sent_again() {
+    let mut random = fastrand::Rng::with_seed(6);
+    let seeds = [fixtures("client"), fixtures("room")].concat();
+    let mut accepted = 0;
+    for _ in 0..20_000 {
+        let seed = &random.choice(&seeds).unwrap().0;
+        let mut bytes = seed.bytes().to_vec();
+        let at = random.usize(..bytes.len());
+        match random.u8(..4) {
+            0 => bytes.truncate(at),
+            1 => bytes.insert(at, random.u8(..)),
+            _ => bytes[at] ^= 1 << random.u8(..8),
+        }
+        let frame = match seed {
+            Frame::Text(_) => Frame::Text(String::from_utf8_lossy(&bytes).into()),
+            Frame::Binary(_) => Frame::Binary(bytes),
+        };
+        if let Ok(message) = ClientMessage::decode(&frame) {
+            assert_eq!(ClientMessage::decode(&message.encode()), Ok(message));
+            accepted += 1;
+        }
+        if let Ok(message) = RoomMessage::decode(&frame) {
+            assert_eq!(RoomMessage::decode(&message.encode()), Ok(message));
+        }
+    }
+    assert!((1000..19_000).contains(&accepted), "{accepted}");
+}

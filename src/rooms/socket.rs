@@ -1,0 +1,110 @@
+//! The task that carries one WebSocket's messages to and from its room.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use bytes::Bytes;
+use futures_util::{SinkExt, StreamExt};
+use http::{Request, Response};
+use hyper::body::Incoming;
+use hyper::upgrade::Upgraded;
+use hyper_util::rt::TokioIo;
+use room::protocol::{ClientMessage, Frame, Request as RoomRequest, no_such_room};
+use room::{ConnectionId, MAX_MESSAGE_BYTES, PONG_TIMEOUT};
+use tokio::sync::{mpsc, oneshot};
+use tokio::time::timeout;
+use tokio_tungstenite::WebSocketStream;
+use tokio_tungstenite::tungstenite::handshake::server::create_response_with_body;
+use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
+use tokio_tungstenite::tungstenite::{self, Message};
+
+use super::Shared;
+use super::relay::Event;
+
+/// Messages that may wait for a slow reader, once the kernel's buffer is full: seven seconds of tics.
+const OUTBOX: usize = 256;
+/// How long a client gets to read the room's last word.
+const FAREWELL: Duration = Duration::from_secs(2);
+
+type Socket = WebSocketStream<TokioIo<Upgraded>>;
+
+/// Answers a handshake, and serves the socket once that answer has gone out.
+pub fn accept(
+    request: &mut Request<Incoming>,
+    room: Option<mpsc::Sender<Event>>,
+    shared: &Arc<Shared>,
+) -> Result<Response<Bytes>, Box<tungstenite::Error>> {
+    let response = create_response_with_body(request, Bytes::new)?;
+    let (upgrade, shared) = (hyper::upgrade::on(request), shared.clone());
+    shared.runtime.clone().spawn(async move {
+        let Ok(Ok(stream)) = timeout(PONG_TIMEOUT, upgrade).await else { return };
+        // One byte more than a room takes, so that a message just too long is told why.
+        let limit = Some(MAX_MESSAGE_BYTES + 1);
+        let config = WebSocketConfig::default().max_message_size(limit).max_frame_size(limit);
+        let config = config.read_buffer_size(512).write_buffer_size(0);
+        let mut socket = Socket::from_raw_socket(TokioIo::new(stream), Role::Server, Some(config)).await;
+        shared.sockets.fetch_add(1, Relaxed);
+        let last_word = serve(&mut socket, room).await.is_none().then(no_such_room);
+        // Whatever goes wrong from here, the socket is dropped all the same.
+        let _ = timeout(FAREWELL, part(socket, last_word)).await;
+        shared.sockets.fetch_sub(1, Relaxed);
+    });
+    Ok(response)
+}
+
+/// `None` if there is no room to join.
+async fn serve(socket: &mut Socket, room: Option<mpsc::Sender<Event>>) -> Option<()> {
+    let room = room?;
+    let (outbox, outgoing) = mpsc::channel(OUTBOX);
+    let (named, name) = oneshot::channel();
+    room.send(Event::Connect(outbox, named)).await.ok()?;
+    let id = name.await.ok()?;
+    exchange(socket, &room, id, outgoing).await;
+    // The room may be what ended the exchange.
+    let _ = room.send(Event::Disconnect(id)).await;
+    Some(())
+}
+
+async fn exchange(
+    socket: &mut Socket,
+    room: &mpsc::Sender<Event>,
+    id: ConnectionId,
+    mut outgoing: mpsc::Receiver<Frame>,
+) -> Option<()> {
+    loop {
+        tokio::select! {
+            biased;
+            frame = outgoing.recv() => timeout(PONG_TIMEOUT, socket.send(message(frame?))).await.ok()?.ok()?,
+            message = socket.next() => {
+                let frame = match message?.ok()? {
+                    Message::Text(text) => Frame::Text(text.as_str().into()),
+                    Message::Binary(bytes) => Frame::Binary(bytes.into()),
+                    Message::Close(_) => return None,
+                    // The room ignores this, but counts it: pings must not escape the limit on messages.
+                    _ => ClientMessage::Request(RoomRequest::Unknown).encode(),
+                };
+                // If the room has ended, its goodbye is still to be passed on.
+                let _ = room.send(Event::Message(id, frame)).await;
+            }
+        }
+    }
+}
+
+/// Reads on until the client closes too. Unread bytes would reset the connection, and lose the goodbye.
+async fn part(mut socket: Socket, last_word: Option<Frame>) -> Option<()> {
+    if let Some(frame) = last_word {
+        socket.send(message(frame)).await.ok()?;
+    }
+    SinkExt::close(&mut socket).await.ok()?;
+    loop {
+        socket.next().await?.ok()?;
+    }
+}
+
+fn message(frame: Frame) -> Message {
+    match frame {
+        Frame::Text(text) => Message::text(text),
+        Frame::Binary(bytes) => Message::binary(bytes),
+    }
+}
