@@ -1,0 +1,98 @@
+// The engine and its game data, from the shelf or else from the host.
+
+import { retryAfter } from "../net/stepper.js";
+
+/** @import { Info } from "../model.js" */
+/** @import { Shelf } from "./shelf.js" */
+
+const ATTEMPTS = 6;
+const FIRST_WAIT_MS = 250;
+/** A transfer that brings nothing for this long is given up, and tried again. */
+const STALL_MS = 20_000;
+/** The engine's share of the progress. Its true size is not known in advance. */
+const ENGINE_BYTES = 1 << 20;
+
+/** Asking again would not help. */
+class Gone extends Error {}
+
+/**
+ * One file at a time, which leaves the other connections to the frames of the game that is being played.
+ * Each is kept as it arrives, so a download that is cut short goes on where it was.
+ * @param {Info["assets"]} assets
+ * @param {Shelf} shelf
+ * @param {(done: number, total: number) => void} progress
+ */
+export async function download({ engine, bundle }, shelf, progress) {
+  if (!engine) throw new Error("this deployment has none");
+  const pieces = Array.from({ length: bundle.pieces }, (_, index) => ({
+    url: bundle.url + index,
+    size: Math.min(bundle.piece_bytes, bundle.bytes - index * bundle.piece_bytes),
+  }));
+  const files = [{ url: engine, size: null }, ...pieces];
+  await shelf.keepOnly(files.map(({ url }) => url));
+
+  const total = ENGINE_BYTES + bundle.bytes;
+  const contents = [];
+  let done = 0;
+  for (const { url, size } of files) {
+    const share = size ?? ENGINE_BYTES;
+    const whole = (/** @type {Uint8Array} */ bytes) => size === null || bytes.length === size;
+    let bytes = await shelf.get(url);
+    if (!bytes || !whole(bytes)) {
+      bytes = await persist(async () => {
+        const fetched = await fetchBytes(url, (length) => progress(done + Math.min(length, share), total));
+        if (!whole(fetched)) throw new Error("a piece of the game data came cut short");
+        return fetched;
+      });
+      await shelf.put(url, bytes);
+    }
+    contents.push(bytes);
+    progress((done += share), total);
+  }
+  return { engine: contents[0], pieces: contents.slice(1) };
+}
+
+/**
+ * @template T
+ * @param {() => Promise<T>} attempt
+ */
+async function persist(attempt) {
+  for (let count = 1; ; count++) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (count === ATTEMPTS || error instanceof Gone) throw error;
+      const asked = error instanceof Error && typeof error.cause === "number" ? error.cause : 0;
+      await new Promise((resolve) => setTimeout(resolve, Math.max(asked, FIRST_WAIT_MS * 2 ** count)));
+    }
+  }
+}
+
+/**
+ * @param {string} url
+ * @param {(length: number) => void} progress
+ */
+async function fetchBytes(url, progress) {
+  const stall = new AbortController();
+  const watch = () => setTimeout(() => stall.abort(new Error("the download stalled")), STALL_MS);
+  let timer = watch();
+  try {
+    const response = await fetch(url, { priority: "low", signal: stall.signal });
+    if (response.status === 404) throw new Gone("the deployment has changed; reload the page");
+    if (!response.ok || !response.body) {
+      throw new Error(`the server answered ${response.status}`, { cause: retryAfter(response.headers) });
+    }
+    let length = 0;
+    const counter = new TransformStream({
+      transform(chunk, stream) {
+        clearTimeout(timer);
+        timer = watch();
+        progress((length += chunk.length));
+        stream.enqueue(chunk);
+      },
+    });
+    return new Uint8Array(await new Response(response.body.pipeThrough(counter)).arrayBuffer());
+  } finally {
+    clearTimeout(timer);
+  }
+}

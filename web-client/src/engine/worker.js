@@ -1,0 +1,54 @@
+// Fetches the engine and its game data, boots it, and runs its steps off the page's thread.
+
+import { Guest } from "../guest.js";
+import { download } from "./download.js";
+import { openShelf } from "./shelf.js";
+
+/** @import { Info } from "../model.js" */
+
+/** @typedef {{assets: Info["assets"]} | {request: Uint8Array}} Order each gets one `body` or `status` */
+/** @typedef {{done: number, total: number} | {body: Uint8Array} | {status: number, detail: string}} Report */
+
+/** @type {Info["assets"]} */
+let assets;
+/** @type {Guest | null} Null after a trap: the next step boots another. */
+let guest = null;
+let queue = Promise.resolve();
+
+/** @param {Report} message */
+const report = (message) => postMessage(message, { transfer: "body" in message ? [message.body.buffer] : [] });
+
+async function boot() {
+  const shelf = await openShelf();
+  const { engine, pieces } = await download(assets, shelf, (done, total) => report({ done, total }));
+  try {
+    const booted = new Guest(await WebAssembly.compile(engine));
+    booted.boot(pieces);
+    return booted;
+  } catch (error) {
+    // What was kept may be what is wrong.
+    await shelf.keepOnly([]);
+    throw error;
+  }
+}
+
+/**
+ * @param {Order} order
+ * @returns {Promise<Report>}
+ */
+async function obey(order) {
+  if ("assets" in order) assets = order.assets;
+  guest ??= await boot();
+  if ("assets" in order) return { body: new Uint8Array() };
+  const { status, body } = guest.call("POST /v1/step", [order.request]);
+  return status === 200 ? { body } : { status, detail: JSON.parse(new TextDecoder().decode(body)).detail };
+}
+
+onmessage = (/** @type {MessageEvent<Order>} */ { data }) => {
+  queue = queue
+    .then(() => obey(data))
+    .then(report, (error) => {
+      guest = null;
+      report({ status: 500, detail: error instanceof Error ? error.message : String(error) });
+    });
+};

@@ -1,0 +1,306 @@
+// Playing in a room: commands out, tics in, and steps of the frame function to show the result. No
+// sockets and no clock: callers pass the time, in milliseconds, and carry out what `poll` returns.
+
+import { EventQueue } from "../input/queue.js";
+import { SEATS, TIC_MS } from "../model.js";
+import { Flow } from "../net/flow.js";
+import { StepError } from "../net/stepper.js";
+import { CommandBuilder } from "./commands.js";
+import { Cues } from "./cues.js";
+import { Link } from "./link.js";
+import { BLANK, decode } from "./protocol.js";
+import { World } from "./world.js";
+
+/** @import { GameEvent, Reply, Sound } from "../model.js" */
+/** @import { Identity, LinkOutput } from "./link.js" */
+/** @import { News, RoomMessage } from "./protocol.js" */
+/** @import { Input, Plan } from "./world.js" */
+
+/** How far a player may run ahead of the room. Beyond it the picture stands still. */
+const MAX_PENDING = 48;
+/** Tics that a late timer makes up for. */
+const CATCH_UP = 8;
+/** A spectator's picture trails the room by up to this many tics, which evens out their arrival. */
+const SPECTATOR_LAG = 14;
+/** With more tics than this to run, the room's checkpoint is the quicker way. */
+const FAR_BEHIND = 700;
+const RESYNC_MS = 2000;
+/** A page that is hidden this long lets go of its connection; one that is idle this long, of its frames. */
+const REST_MS = 60_000;
+/** Watching takes no input. */
+const SPECTATOR_REST_MS = 600_000;
+
+/** @typedef {Plan & {world: World, serial: number, confirmed: number}} Ticket one step */
+/** @typedef {{lanes: number, maxFps?: number | null}} Pace */
+
+/**
+ * @typedef {LinkOutput
+ *   | {kind: "step" | "abort", ticket: Ticket}
+ *   | {kind: "show", reply: Reply, sounds: Sound[], melt: boolean}
+ *   | {kind: "news", news: News}} Output
+ */
+
+export class RoomClient {
+  /** @type {World | null} */
+  world = null;
+  /** @type {Reply | null} */
+  shown = null;
+  /** The seat that a spectator looks through. */
+  watching = 0;
+  /** @type {string | null} Why the frame function refuses this game. */
+  refusal = null;
+  /** @type {Output[]} */
+  #outputs = [];
+  #events = new EventQueue();
+  #builder = new CommandBuilder();
+  #cues = new Cues();
+  /** @type {Input[]} Not yet acknowledged; the last `#unsent` of them not yet sent either. */
+  #pending = [];
+  #unsent = 0;
+  #acknowledged = 0;
+  #nextTic;
+  /** The confirmed tic that a spectator is shown. */
+  #cursor = 0;
+  /** There is something to show that no step has been sent for. */
+  #stale = false;
+  #serial = 0;
+  #shownSerial = 0;
+  #resyncAt = 0;
+  #active;
+  /** @type {number | null} */
+  #hiddenSince = null;
+  /** @type {Flow<Ticket>} */
+  #flow;
+  #mostTics;
+  #random;
+
+  /**
+   * @param {{identity: Identity, pace: Pace, mostTics: number, random?: () => number}} options
+   * @param {number} now
+   */
+  constructor({ identity, pace, mostTics, random = Math.random }, now) {
+    this.link = new Link(identity, this.#outputs, random);
+    this.#flow = new Flow({ ...pace, random });
+    this.#mostTics = mostTics;
+    this.#random = random;
+    this.#nextTic = this.#active = now;
+  }
+
+  /** The seat whose picture is shown. */
+  get view() {
+    return this.link.seat ?? this.watching;
+  }
+
+  /** The player has gone as far ahead of the room as they may. */
+  get stalled() {
+    return this.#pending.length >= MAX_PENDING;
+  }
+
+  /** @param {number} now */
+  isResting(now) {
+    const seatless = this.link.seat === null && this.link.identity.spectate;
+    return now >= this.#active + (seatless ? SPECTATOR_REST_MS : REST_MS);
+  }
+
+  /**
+   * Steps go to another place from now on. As they are pure, the game does not notice.
+   * @param {Pace} pace
+   */
+  setPace(pace) {
+    for (const ticket of this.#flow.flying) this.#outputs.push({ kind: "abort", ticket });
+    this.#flow = new Flow({ ...pace, random: this.#random });
+    this.#stale = true;
+  }
+
+  /**
+   * @param {boolean} visible
+   * @param {number} now
+   */
+  setVisible(visible, now) {
+    this.#hiddenSince = visible ? null : (this.#hiddenSince ?? now);
+    if (visible) this.wake(now);
+  }
+
+  /**
+   * The player is here. One whose seat was freed meanwhile asks for another.
+   * @param {number} now
+   */
+  wake(now) {
+    const rested = this.isResting(now);
+    this.#active = now;
+    if (rested) this.#takeFreeSeat(now);
+  }
+
+  /** @param {boolean} spectate */
+  setSpectating(spectate) {
+    this.link.identity.spectate = spectate;
+    this.link.send({ type: spectate ? "stand" : "sit" });
+  }
+
+  /**
+   * @param {GameEvent} event
+   * @param {number} now
+   */
+  handleInput(event, now) {
+    this.wake(now);
+    this.#events.push(event);
+  }
+
+  /**
+   * @param {string | Uint8Array} data
+   * @param {number} now
+   */
+  handleMessage(data, now) {
+    try {
+      const message = decode(data);
+      this.link.heard(message, now);
+      this.#follow(message, now);
+    } catch {
+      // Whatever was wrong with it, a new connection starts from a checkpoint.
+      this.link.drop(now);
+    }
+  }
+
+  /**
+   * @param {Ticket} ticket
+   * @param {Reply} reply
+   * @param {number} now
+   */
+  handleReply(ticket, reply, now) {
+    this.#flow.answered(ticket, now);
+    if (ticket.world !== this.world) return;
+    this.refusal = null;
+    const checksum = ticket.world.accept(ticket, reply);
+    if (checksum) this.link.send({ type: "checksum", ...checksum });
+    if (!ticket.draw || ticket.serial < this.#shownSerial) return;
+    [this.shown, this.#shownSerial] = [reply, ticket.serial];
+    this.#outputs.push({ kind: "show", reply, ...this.#cues.take(reply, ticket.from, ticket.confirmed) });
+  }
+
+  /**
+   * @param {Ticket} ticket
+   * @param {unknown} error
+   * @param {number} now
+   */
+  handleFailure(ticket, error, now) {
+    const refused = error instanceof StepError ? error : null;
+    this.#flow.failed(ticket, now, refused && [429, 503].includes(refused.status) ? refused.retryAfter : undefined);
+    this.#stale = true;
+    if (refused?.final && ticket.world === this.world) [this.refusal, this.world] = [refused.message, null];
+  }
+
+  /** @param {number} now */
+  poll(now) {
+    const hidden = this.#hiddenSince;
+    const times = [this.link.poll(now, hidden === null || now < hidden + REST_MS)];
+    if (hidden !== null && now < hidden + REST_MS) times.push(hidden + REST_MS);
+    for (const ticket of this.#flow.expire(now)) {
+      this.#outputs.push({ kind: "abort", ticket });
+      this.#stale = true;
+    }
+    if (this.world && this.world.confirmed - this.world.tic > FAR_BEHIND) this.world = null;
+    if (hidden === null && !this.isResting(now) && !this.link.ended) {
+      this.#nextTic = Math.max(this.#nextTic, now - CATCH_UP * TIC_MS);
+      for (; this.#nextTic <= now; this.#nextTic += TIC_MS) this.#tic(now);
+      this.#sendCommands();
+      times.push(this.#nextTic, this.#step(now));
+    }
+    return { outputs: this.#outputs.splice(0), wakeAt: Math.min(...times, this.#flow.expiryTime()) };
+  }
+
+  /**
+   * @param {RoomMessage} message
+   * @param {number} now
+   */
+  #follow(message, now) {
+    if (message.type === "welcome") [this.#pending, this.#unsent, this.#acknowledged] = [[], 0, 0];
+    else if (message.type === "checkpoint") {
+      // A room that restarts goes back a little, so what was played may be played again.
+      if (message.tic < (this.world?.tic ?? 0)) this.#cues = new Cues();
+      [this.world, this.#stale] = [new World(message.tic, message.state), true];
+    } else if (message.type === "tics") {
+      const used = this.#pending.splice(0, (message.ack - this.#acknowledged) & 0xffff);
+      this.#acknowledged = message.ack;
+      if (this.world && message.first !== this.world.confirmed) throw new Error("the room skipped tics");
+      this.world?.confirm(message.beats, used.flatMap(({ events }) => events));
+    } else if (message.type === "roster") this.#takeFreeSeat(now);
+    else if (["chat", "desync", "idle", "refused"].includes(message.type)) {
+      this.#outputs.push({ kind: "news", news: /** @type {News} */ (message) });
+    }
+  }
+
+  /** @param {number} now */
+  #takeFreeSeat(now) {
+    const { seat, identity, members, rules } = this.link;
+    const free = (rules?.seats ?? 0) > members.filter((member) => member.seat !== null).length;
+    const here = this.#hiddenSince === null && !this.isResting(now);
+    if (free && here && seat === null && !identity.spectate) this.link.send({ type: "sit" });
+  }
+
+  /** @param {number} now */
+  #tic(now) {
+    const { world, link, shown } = this;
+    const { seat } = link;
+    const playing = seat !== null && link.state === "up" && world?.has(seat);
+    if (playing && this.stalled) {
+      this.#stale ||= Boolean(world && world.confirmed > world.tic);
+      return;
+    }
+    const events = this.#events.take();
+    // Even when no command is wanted, so that the builder knows which keys are held.
+    const built = this.#builder.build(events, shown?.players[this.view] ?? null);
+    if (playing) {
+      const cmd = shown?.interface.menu ? BLANK : built;
+      if (cmd.some(Boolean)) this.#active = now;
+      const own = events.filter((event) => !("mouse" in event || "stick" in event));
+      this.#pending.push({ cmd, events: own.map((event) => ({ ...event, player: seat })) });
+      this.#unsent += 1;
+      this.#stale = true;
+    } else if (world) this.#watch(world, events);
+  }
+
+  /**
+   * @param {World} world
+   * @param {GameEvent[]} events
+   */
+  #watch(world, events) {
+    const turned = events.some((event) => "down" in event && ["fire", "use"].includes(event.down));
+    const others = Array.from({ length: SEATS }, (_, step) => (this.watching + Number(turned) + step) % SEATS);
+    const watching = others.find((seat) => world.has(seat)) ?? this.watching;
+    const earliest = Math.max(this.#cursor + 1, world.tic, world.confirmed - SPECTATOR_LAG);
+    const cursor = Math.min(earliest, world.confirmed);
+    this.#stale ||= cursor !== this.#cursor || watching !== this.watching;
+    [this.#cursor, this.watching] = [cursor, watching];
+  }
+
+  #sendCommands() {
+    if (this.#unsent === 0 || (this.#unsent < (this.link.rules?.tics_per_message ?? 1) && !this.stalled)) return;
+    const first = (this.#acknowledged + this.#pending.length - this.#unsent) & 0xffff;
+    this.link.send({ type: "input", first, cmds: this.#pending.slice(-this.#unsent).map(({ cmd }) => cmd) });
+    this.#unsent = 0;
+  }
+
+  /**
+   * Returns when it is worth trying again.
+   * @param {number} now
+   */
+  #step(now) {
+    const { world, view } = this;
+    if (!world) {
+      if (now >= this.#resyncAt && this.link.send({ type: "resync" })) this.#resyncAt = now + RESYNC_MS;
+      return Infinity;
+    }
+    if (!this.#stale) return Infinity;
+    if (this.#flow.sendTime() > now) return this.#flow.sendTime();
+    // Steps that catch up follow one another: side by side they would all do the same.
+    if (this.#flow.flying.some((ticket) => ticket.world === world && !ticket.draw)) return Infinity;
+    const seated = world.has(this.link.seat);
+    const upTo = seated ? world.confirmed : Math.max(this.#cursor, world.confirmed - SPECTATOR_LAG);
+    const plan = world.plan({ view, pending: seated ? this.#pending : [], upTo, mostTics: this.#mostTics });
+    const ticket = { ...plan, world, serial: ++this.#serial, confirmed: upTo };
+    this.#stale = !plan.draw;
+    this.#flow.sent(ticket, now);
+    this.#outputs.push({ kind: "step", ticket });
+    return Infinity;
+  }
+}

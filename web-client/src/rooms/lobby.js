@@ -1,0 +1,166 @@
+// The panel before a room: quick match, the open rooms, and a form for a new one.
+
+import { button, el } from "../ui/dom.js";
+import { reason } from "../ui/messages.js";
+import { profile } from "./profile.js";
+import { describe, MAX_NAME, MODES, REGIONS, SKILLS } from "./words.js";
+
+/** @import { Directory, Listing } from "./directory.js" */
+/** @import { Rules } from "./protocol.js" */
+
+const REFRESH_MS = 3000;
+/** An idle page sends nothing, so the list stands still this long after the panel was last touched. */
+const REFRESH_FOR_MS = 60_000;
+
+/**
+ * @param {string} name
+ * @param {Record<string, string>} choices labels by value
+ * @param {string} [chosen]
+ */
+function select(name, choices, chosen) {
+  const options = Object.entries(choices).map(([value, label]) => new Option(label, value, false, value === chosen));
+  return el("select", { name }, ...options);
+}
+
+/**
+ * @param {string} caption
+ * @param {HTMLElement} control
+ */
+const field = (caption, control) => el("label", { className: "field" }, caption, control);
+
+/** @param {string} name */
+const limit = (name) => el("input", { name, type: "number", min: "0", max: "999", placeholder: "None" });
+
+/**
+ * @param {string[]} maps
+ * @param {(rules: Partial<Rules>) => void} create
+ */
+function roomForm(maps, create) {
+  const mode = select("mode", MODES);
+  const monsters = el("input", { name: "monsters", type: "checkbox", checked: true });
+  const frags = field("Frag limit", limit("frag_limit"));
+  frags.hidden = true;
+  mode.onchange = () => (frags.hidden = monsters.checked = mode.value === "coop");
+  const form = el("form", { id: "room-form", className: "stack" },
+    field("Room name", el("input", { name: "name", maxLength: MAX_NAME, autocomplete: "off", placeholder: "Optional" })),
+    field("Mode", mode),
+    field("Map", select("map", Object.fromEntries(maps.map((map) => [map, map])))),
+    field("Private: by link only", el("input", { name: "private", type: "checkbox" })),
+    el("details", {}, el("summary", {}, "More rules"), el("div", { className: "stack" },
+      field("Skill", select("skill", SKILLS, "3")),
+      field("Seats", select("seats", { 2: "2", 3: "3", 4: "4" }, "4")),
+      frags,
+      field("Minutes a level", limit("time_limit")),
+      field("Monsters", monsters),
+      field("A late player", select("lockstep_ms", { 0: "Holds up nobody", 250: "Gets ¼ second", 1000: "Gets 1 second" })),
+      field("Messages a second", select("tics_per_message", { 1: "35", 2: "17", 3: "12", 5: "7" })),
+    )),
+    el("button", { type: "submit" }, "Create a room"),
+  );
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    const values = new FormData(form);
+    const texts = ["name", "mode", "map"].map((name) => [name, values.get(name)]);
+    const numbers = ["skill", "seats", "frag_limit", "time_limit", "lockstep_ms", "tics_per_message"];
+    const chosen = Object.fromEntries([...texts, ...numbers.map((name) => [name, Number(values.get(name))])]);
+    create({ ...chosen, private: values.has("private"), nomonsters: !monsters.checked });
+  };
+  return form;
+}
+
+export class Lobby {
+  #directory;
+  #join;
+  #name = el("input", { id: "player-name", maxLength: MAX_NAME, placeholder: "Player", autocomplete: "off" });
+  #region = select("region", REGIONS, profile.region);
+  #rooms = el("ul", { id: "room-list", className: "list" });
+  #problem = el("p", { id: "lobby-problem", className: "card problem", role: "alert", hidden: true });
+  #listed = "";
+  #touched = 0;
+  #busy = false;
+  #refreshes = 0;
+
+  /**
+   * @param {Directory} directory
+   * @param {string[]} maps
+   * @param {(id: string, spectate: boolean) => void} join
+   */
+  constructor(directory, maps, join) {
+    this.#directory = directory;
+    this.#join = join;
+    /** @param {Rules["mode"]} mode */
+    const quick = (mode) => button(MODES[mode], () => this.#enter(() => directory.match(profile.region, mode)), "primary grow");
+    this.element = el("div", { id: "lobby", className: "stack" },
+      this.#problem,
+      field("Your name", this.#name),
+      field("Region", this.#region),
+      el("h3", {}, "Quick match"),
+      el("div", { className: "row" }, quick("coop"), quick("deathmatch")),
+      el("h3", {}, "Open rooms"),
+      this.#rooms,
+      el("h3", {}, "New room"),
+      roomForm(maps, (rules) => this.#enter(() => directory.create(profile.region, rules))),
+    );
+    this.#name.oninput = () => profile.set("name", this.#name.value);
+    this.#region.onchange = () => {
+      profile.set("region", this.#region.value);
+      this.#refresh();
+    };
+    for (const type of ["pointermove", "focusin"]) {
+      this.element.addEventListener(type, () => (this.#touched = performance.now()));
+    }
+    let inSight = false;
+    new IntersectionObserver((entries) => {
+      inSight = entries.some((entry) => entry.isIntersecting);
+      this.#touched = performance.now();
+      if (inSight) this.#refresh();
+    }).observe(this.element);
+    setInterval(() => {
+      if (inSight && !document.hidden && performance.now() < this.#touched + REFRESH_FOR_MS) this.#refresh();
+    }, REFRESH_MS);
+  }
+
+  /** @param {string | null} problem why the player is back here */
+  reset(problem) {
+    this.#name.value = profile.name;
+    this.#problem.hidden = !problem;
+    this.#problem.textContent = problem;
+  }
+
+  /** @param {() => Promise<Listing>} find */
+  async #enter(find) {
+    if (this.#busy) return;
+    this.#busy = true;
+    try {
+      this.#join((await find()).id, false);
+    } catch (error) {
+      this.reset(`No room: ${reason(error)}.`);
+      this.#problem.scrollIntoView({ block: "nearest" });
+    }
+    this.#busy = false;
+  }
+
+  async #refresh() {
+    const turn = ++this.#refreshes;
+    const list = await this.#directory.list(profile.region).catch((error) => `No list: ${reason(error)}.`);
+    // Rebuilding an unchanged list would swallow a click on it.
+    if (turn !== this.#refreshes || JSON.stringify(list) === this.#listed) return;
+    this.#listed = JSON.stringify(list);
+    const note = (/** @type {string} */ text) => [el("li", { className: "hint vacant" }, text)];
+    if (typeof list === "string") return this.#rooms.replaceChildren(...note(list));
+    this.#region.value = list.region;
+    const items = list.rooms.map((room) => this.#item(room));
+    this.#rooms.replaceChildren(...(items.length ? items : note("None yet. A quick match opens one.")));
+  }
+
+  /** @param {Listing} room */
+  #item({ id, rules, map, players }) {
+    const about = el("div", { className: "grow" },
+      el("strong", { dir: "auto" }, rules.name),
+      el("small", {}, `${players} of ${rules.seats} · ${describe(rules, map)}`),
+    );
+    const watch = button("Watch", () => this.#join(id, true), "quiet");
+    const join = Object.assign(button("Join", () => this.#join(id, false)), { disabled: players >= rules.seats });
+    return el("li", { className: "row" }, about, watch, join);
+  }
+}

@@ -1,0 +1,36 @@
+// Rules and figures as a player reads them.
+
+import { el } from "../ui/dom.js";
+
+/** @import { Rules } from "./protocol.js" */
+
+export const MAX_NAME = 32;
+export const MODES = { coop: "Co-op", deathmatch: "Deathmatch", altdeath: "Deathmatch, items return" };
+export const SKILLS = { 1: "Very easy", 2: "Easy", 3: "Normal", 4: "Hard", 5: "Nightmare" };
+export const REGIONS = {
+  world: "Anywhere", af: "Africa", as: "Asia", eu: "Europe", na: "North America", oc: "Oceania", sa: "South America",
+};
+
+/**
+ * @param {Rules} rules
+ * @param {string} map
+ */
+export function describe(rules, map) {
+  const facts = [
+    MODES[rules.mode],
+    map,
+    rules.mode !== "coop" && rules.frag_limit && `${rules.frag_limit} frags`,
+    rules.time_limit && `${rules.time_limit} min`,
+    rules.lockstep_ms && "lockstep",
+    rules.private && "private",
+  ];
+  return facts.filter(Boolean).join(" · ");
+}
+
+/**
+ * Someone's name in their seat's colour. `bdi` keeps a right-to-left name from reordering its line.
+ * @param {{name: string, seat?: number | null}} who
+ */
+export function nameOf({ name, seat }) {
+  return el("bdi", { className: `who seat-${seat ?? "none"}`, title: name }, name);
+}
