@@ -71,16 +71,16 @@ ensure() {
 
 has_rust_target() { [ -d "$(rustc --print target-libdir --target wasm32-wasip1)" ]; }
 
+# Looks where doom-core/build/compile.rs does.
 has_wasi_clang() {
     [ -z "${WASI_SDK_PATH:-}" ] || return 0
-    for root in /usr/include /usr/share/wasi-sysroot/include /usr/wasm32-wasi/include \
-        /opt/homebrew/share/wasi-sysroot/include /usr/local/share/wasi-sysroot/include; do
-        for headers in "$root/wasm32-wasip1" "$root/wasm32-wasi" "$root"; do
-            [ -f "$headers/wasi/api.h" ] || continue
-            for clang in clang-19 clang /opt/homebrew/opt/llvm/bin/clang /usr/local/opt/llvm/bin/clang; do
-                "$clang" --print-targets 2>/dev/null | grep -q wasm32 && return 0
-            done
-        done
+    [ -f /usr/include/wasm32-wasi/stdio.h ] || [ -f /usr/wasm32-wasi/include/stdio.h ] ||
+        [ -f /usr/share/wasi-sysroot/include/wasm32-wasi/stdio.h ] || return 1
+    for clang in clang-19 clang; do
+        if "$clang" -print-targets 2>/dev/null | grep -q wasm32; then
+            has "$("$clang" -print-prog-name=llvm-ar)"
+            return
+        fi
     done
     return 1
 }
@@ -139,7 +139,7 @@ for need in "$@"; do
             ensure has_wasi_clang \
                 "install clang and wasi-libc, or set WASI_SDK_PATH to https://github.com/WebAssembly/wasi-sdk unpacked" \
                 apt-get="clang llvm wasi-libc" dnf="clang llvm wasi-libc-devel" pacman="clang llvm wasi-libc" \
-                apk="clang llvm wasi-libc" brew="llvm wasi-libc"
+                apk="clang llvm wasi-libc"
             ;;
         freedoom)
             has_freedoom || packages apt-get=freedoom dnf="freedoom freedoom2" apk=freedoom || true

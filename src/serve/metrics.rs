@@ -59,20 +59,19 @@ impl Metrics {
     pub fn render(&self) -> String {
         let mut text = String::new();
         encode_registry(&mut text, &self.registry).expect("writing to a string cannot fail");
-        if let Some(bytes) = resident_bytes() {
-            let name = "process_resident_memory_bytes";
-            text += &format!("# HELP {name} Resident memory.\n# TYPE {name} gauge\n{name} {bytes}\n");
+        // Linux only. The resident size counts a page of the game again for each instance that has read it.
+        let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+        for (field, name, help) in [
+            ("VmRSS:", "process_resident_memory_bytes", "Resident memory"),
+            ("RssAnon:", "edgedoom_private_memory_bytes", "Resident memory that is not a mapped file"),
+        ] {
+            let size = status.lines().find_map(|line| line.strip_prefix(field)?.strip_suffix("kB"));
+            if let Some(kibibytes) = size.and_then(|size| size.trim().parse::<u64>().ok()) {
+                text += &format!("# HELP {name} {help}.\n# TYPE {name} gauge\n{name} {}\n", kibibytes << 10);
+            }
         }
         text
     }
-}
-
-/// Known on Linux only. The proportional size counts a page of the image once, where the plain resident
-/// size would count it again for each instance that has read it.
-fn resident_bytes() -> Option<u64> {
-    let sizes = std::fs::read_to_string("/proc/self/smaps_rollup").ok()?;
-    let kibibytes = sizes.lines().find_map(|line| line.strip_prefix("Pss:")?.strip_suffix("kB"))?;
-    Some(kibibytes.trim().parse::<u64>().ok()? * 1024)
 }
 
 /// Adds one to a gauge for as long as it lives.

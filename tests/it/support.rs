@@ -87,6 +87,8 @@ pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
 /// A client for which every status is an answer.
 pub fn http_client() -> ureq::Agent {
     let config = ureq::Agent::config_builder().http_status_as_error(false).proxy(None);
+    // A connection is let go long before the server would close it.
+    let config = config.max_idle_age(Duration::from_millis(300));
     config.timeout_global(Some(Duration::from_secs(60))).build().into()
 }
 
@@ -147,10 +149,8 @@ impl Server {
         text.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(' ')?.parse().ok()).unwrap_or(0.0)
     }
 
-    /// Asks the server to shut down.
-    pub fn terminate(&self) {
-        let process = rustix::process::Pid::from_child(&self.process);
-        rustix::process::kill_process(process, rustix::process::Signal::TERM).unwrap();
+    pub fn signal(&self, signal: rustix::process::Signal) {
+        rustix::process::kill_process(rustix::process::Pid::from_child(&self.process), signal).unwrap();
     }
 
     pub fn wait(&mut self) -> ExitStatus {

@@ -1,0 +1,65 @@
+//! Loads the runner over loopback: `make capacity`, `make overload` and `make soak`.
+//!
+//! It starts the servers that it measures, takes no address, and stops by itself.
+
+mod capacity;
+mod endurance;
+mod players;
+mod plot;
+mod server;
+mod workload;
+
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand, value_parser};
+
+#[derive(Parser)]
+struct Args {
+    #[command(subcommand)]
+    experiment: Experiment,
+    /// The command to measure
+    #[arg(long, global = true, default_value = "target/release/edgedoom")]
+    edgedoom: PathBuf,
+}
+
+#[derive(Subcommand)]
+enum Experiment {
+    /// Find how many players each server holds
+    Capacity {
+        /// The stock `wasmtime` command
+        #[arg(long)]
+        wasmtime: PathBuf,
+        /// How long each count of players is tried
+        #[arg(long, default_value_t = 2, value_parser = value_parser!(u64).range(1..=60))]
+        seconds: u64,
+        /// Where to draw the results
+        #[arg(long, default_value = "target/capacity.svg")]
+        plot: PathBuf,
+    },
+    /// Offer ten times what the runner can serve, then see that it has recovered
+    Overload,
+    /// Play for a long time, and see that memory stays flat
+    Soak {
+        #[arg(long, default_value_t = 20, value_parser = value_parser!(u64).range(1..=240))]
+        minutes: u64,
+        /// For each kind of instance
+        #[arg(long, default_value_t = 5, value_parser = value_parser!(u32).range(1..=100))]
+        players: u32,
+    },
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> anyhow::Result<()> {
+    let Args { experiment, edgedoom } = Args::parse();
+    let files = rustix::process::getrlimit(rustix::process::Resource::Nofile);
+    let most =
+        rustix::process::Rlimit { current: Some(files.maximum.unwrap_or(u64::MAX).min(10_000)), ..files };
+    rustix::process::setrlimit(rustix::process::Resource::Nofile, most)?;
+    match experiment {
+        Experiment::Capacity { wasmtime, seconds, plot } => {
+            capacity::run(&edgedoom, &wasmtime, seconds, &plot).await
+        }
+        Experiment::Overload => endurance::overload(&edgedoom).await,
+        Experiment::Soak { minutes, players } => endurance::soak(&edgedoom, minutes, players).await,
+    }
+}

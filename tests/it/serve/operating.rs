@@ -1,0 +1,77 @@
+//! Help, logs, metrics and shutting down.
+
+use std::net::TcpStream;
+
+use rustix::process::Signal;
+use serde_json::json;
+
+use super::{JSON, Raw, WALK, answer, parse};
+use crate::support::{Server, edgedoom, eventually, freedoom1, output};
+
+#[test]
+fn every_command_has_examples_and_completions() {
+    let help = output(edgedoom().arg("--help"));
+    let listed =
+        help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let commands = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+    let commands: Vec<_> = commands.filter(|name| !["", "help"].contains(name)).collect();
+    assert!(commands.contains(&"serve"), "{help}");
+    let scripts = ["bash", "zsh", "fish"].map(|shell| output(edgedoom().args(["completions", shell])));
+    for command in commands {
+        let help = output(edgedoom().args([command, "--help"]));
+        let (_, examples) = help.split_once("Examples:").unwrap_or_default();
+        assert!(examples.contains(&format!("edgedoom {command} ")), "{command} has no example");
+        assert!(scripts.iter().all(|script| script.contains(command)), "{command} is not completed");
+    }
+}
+
+#[test]
+fn metrics_and_the_log_account_for_each_request() {
+    let server = Server::start(&["--log-format", "json", "--log-level", "debug"]);
+    assert_eq!(server.get("/healthz").body(), b"ok\n");
+    let sent = server.post("/v1/step", JSON, WALK).body().len() + server.get("/a%22b").body().len();
+    assert_eq!(Raw::open(&server).head("content-length: 999999999").response().status(), 413);
+
+    for (name, value) in [
+        (r#"edgedoom_requests_total{status="200"}"#, 2),
+        (r#"edgedoom_requests_total{status="404"}"#, 1),
+        (r#"edgedoom_refusals_total{cause="large_body"}"#, 1),
+        ("edgedoom_call_seconds_count", 2),
+        ("edgedoom_received_bytes_total", WALK.len()),
+        ("edgedoom_sent_bytes_total", sent),
+    ] {
+        assert_eq!(server.metric(name), value as f64, "{name}");
+    }
+    assert!(server.metric("edgedoom_instance_memory_bytes") > 20e6);
+    assert!(server.get("/metrics").body().ends_with(b"\n# EOF\n"));
+
+    let events: Vec<_> = server.log().lines().map(|line| parse(line.as_bytes())).collect();
+    for wanted in [
+        json!({"level": "INFO", "message": "listening", "address": server.address()}),
+        json!({"level": "DEBUG", "method": "POST", "path": "/v1/step", "status": 200}),
+        json!({"level": "DEBUG", "method": "GET", "path": "/a%22b", "status": 404}),
+        json!({"level": "WARN", "message": "refused", "cause": "large_body"}),
+    ] {
+        let fields = wanted.as_object().unwrap();
+        let logged = events.iter().any(|event| fields.iter().all(|(name, value)| event[name] == *value));
+        assert!(logged, "{wanted} is not in {}", server.log());
+    }
+}
+
+#[test]
+fn shutting_down_finishes_the_requests_that_have_begun() {
+    for signal in [Signal::TERM, Signal::INT] {
+        let expected = answer(freedoom1(), WALK);
+        let mut server = Server::start(&[]);
+        let (mut idle, mut busy) = (Raw::established(&server), Raw::open(&server));
+        let head = format!("expect: 100-continue\r\ncontent-length: {}", WALK.len());
+        assert_eq!(busy.head(&head).response().status(), 100);
+
+        server.signal(signal);
+        idle.assert_closed();
+        eventually("the port closed", || TcpStream::connect(server.address()).is_err());
+        assert!(*busy.send(WALK).response().body() == expected);
+        assert!(server.wait().success());
+        assert!(server.log().trim_end().ends_with("stopped"), "{}", server.log());
+    }
+}
