@@ -130,6 +130,9 @@ unsafe extern "C" {
     pub safe fn P_Init();
     pub safe fn HU_Init();
     pub safe fn M_Init();
+    pub safe fn ed_patched_number(table: u32, index: u32, slot: u32) -> Option<&'static Int>;
+    pub safe fn ed_patch_cheat(place: u32, letters: Text);
+    pub safe fn ed_named_string(name: Text) -> Option<Text>;
     pub safe fn ed_class_actions();
     pub safe fn ed_status_bar_init();
     pub safe fn ed_automap_init();
