@@ -27,6 +27,11 @@ impl Compiler {
         build.flags(["-include", "c/edgedoom.h", "-fwrapv", "-fno-strict-aliasing", "-fsigned-char"]);
         build.flag("-Werror=implicit-function-declaration");
 
+        if env::var_os("CARGO_FEATURE_SANITIZE").is_some() {
+            build.flags(["-g", "-O1", "-fsanitize=address,bounds,null", "-fno-sanitize-recover=all"]);
+            println!("cargo::rustc-link-lib=asan\ncargo::rustc-link-lib=ubsan");
+        }
+
         let mut flags = DefaultHasher::new();
         format!("{:?}", build.try_get_compiler()?.to_command()).hash(&mut flags);
         let objects = out.join(format!("objects-{:x}", flags.finish()));

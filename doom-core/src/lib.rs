@@ -29,8 +29,7 @@ pub const MAX_THINKERS: usize = 16_384;
 /// The largest state that is read or written.
 pub const MAX_STATE_BYTES: usize = 1 << 20;
 
-/// The work that one step may do, in units of about one collision test. 5,000 monsters, all awake, use a
-/// tenth of it in 256 tics.
+/// The work that one step may do, in units of about one collision test.
 const FUEL: i32 = 200_000_000;
 
 /// The engine. Its memory is the C code's globals, so there is one to a process or instance.
@@ -117,6 +116,18 @@ impl Engine {
     /// What a state holds and where its bytes go.
     pub fn inspect(&mut self, state: &[u8]) -> Result<Anatomy, Error> {
         state::dissect(self.prepare(0), state)
+    }
+
+    /// A state like the given one but for a few changes that no game would make, with a right checksum.
+    #[cfg(feature = "mutation")]
+    pub fn mutant(&mut self, state: &[u8], seed: u64) -> Vec<u8> {
+        state::mutant(self.prepare(0), state, seed)
+    }
+
+    /// The given state as if an exit had just been used, if it is in a level.
+    #[cfg(feature = "mutation")]
+    pub fn exited(&mut self, state: &[u8]) -> Vec<u8> {
+        state::exited(self.prepare(0), state).unwrap_or_else(|| state.to_vec())
     }
 
     fn prepare(&mut self, view: usize) -> &mut Game {

@@ -84,7 +84,7 @@ pub fn link_last(thing: &'static mobj_t) {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn P_SetThingPosition(thing: &'static mobj_t) {
+pub extern "C" fn P_SetThingPosition(thing: &'static mobj_t) {
     let (x, y, flags) = (thing.x.get(), thing.y.get(), thing.flags.get());
     thing.subsector.set(Some(R_PointInSubsector(x, y)));
     if thing.is_removed() {
@@ -100,7 +100,7 @@ extern "C" fn P_SetThingPosition(thing: &'static mobj_t) {
 
 /// Leaves the thing's own `snext` and `bnext`, since the engine may be walking through it.
 #[unsafe(no_mangle)]
-extern "C" fn P_UnsetThingPosition(thing: &mobj_t) {
+pub extern "C" fn P_UnsetThingPosition(thing: &mobj_t) {
     if thing.in_sector.replace(0) != 0 {
         let (previous, next) = (thing.sprev.get(), thing.snext.get());
         next.inspect(|next| next.sprev.set(previous));

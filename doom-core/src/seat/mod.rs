@@ -78,11 +78,8 @@ impl Seats {
     }
 
     pub fn enter(&mut self, seat: usize) {
-        if seat == self.entered {
-            return;
-        }
-        let mut arriving = std::mem::take(&mut self.all[seat].set_aside).into_iter();
-        let leaving = &mut self.all[self.entered].set_aside;
+        let Ok([leaving, arriving]) = self.all.get_disjoint_mut([self.entered, seat]) else { return };
+        let (leaving, mut arriving) = (&mut leaving.set_aside, arriving.set_aside.drain(..));
         for variable in tables().into_iter().flat_map(Table::variables) {
             for index in 0..variable.len() {
                 leaving.push(variable.get(index));

@@ -2,9 +2,8 @@
 
 use super::coder::Coder;
 
-#[derive(Default)]
 pub struct Writer {
-    pub bytes: Vec<u8>,
+    bytes: Vec<u8>,
     waiting: u64,
     count: u32,
 }
@@ -47,31 +46,19 @@ impl Coder for Writer {
 }
 
 /// Past the end it reads zeros, and `is_spent` tells. Every count is bounded, so that ends soon enough.
-pub struct Reader<'a, W> {
+pub struct Reader<'a> {
     bytes: &'a [u8],
     position: usize,
-    watcher: W,
 }
 
-/// Hears the name of each part of a state, with the bit at which it begins.
-pub trait Watcher {
-    fn part(&mut self, name: &'static str, position: usize);
-}
-
-impl Watcher for () {
-    fn part(&mut self, _: &'static str, _: usize) {}
-}
-
-impl<W: Watcher> Watcher for &mut W {
-    fn part(&mut self, name: &'static str, position: usize) {
-        (**self).part(name, position);
-    }
-}
-
-impl<'a, W> Reader<'a, W> {
+impl<'a> Reader<'a> {
     /// Reads `bytes[start..]`.
-    pub fn new(bytes: &'a [u8], start: usize, watcher: W) -> Self {
-        Self { bytes, position: start * 8, watcher }
+    pub fn new(bytes: &'a [u8], start: usize) -> Self {
+        Self { bytes, position: start * 8 }
+    }
+
+    pub fn position(&self) -> usize {
+        self.position
     }
 
     /// Whether what has been read ends in the last byte, and the rest of that is zeros.
@@ -93,7 +80,7 @@ fn last_word(rest: &[u8]) -> u64 {
     rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
 }
 
-impl<W: Watcher> Coder for Reader<'_, W> {
+impl Coder for Reader<'_> {
     const READS: bool = true;
 
     #[inline(always)]
@@ -108,10 +95,5 @@ impl<W: Watcher> Coder for Reader<'_, W> {
         let zeros = self.peek().trailing_zeros().min(most);
         self.position += (zeros + u32::from(zeros < most)) as usize;
         zeros
-    }
-
-    #[inline(always)]
-    fn part(&mut self, name: &'static str) {
-        self.watcher.part(name, self.position);
     }
 }

@@ -2,10 +2,13 @@
 //!
 //! This file is the envelope. Each of the others describes some records, once, for both directions.
 
+mod anatomy;
 mod bits;
 mod coder;
 mod map_changes;
 mod movers;
+#[cfg(feature = "mutation")]
+mod mutation;
 mod player;
 mod references;
 mod seat;
@@ -13,12 +16,15 @@ mod thing;
 mod thinkers;
 mod world;
 
-use model::{Anatomy, Error, Part, SEATS};
+use model::{Error, SEATS};
 use xxhash_rust::xxh3::xxh3_64;
 
+pub use anatomy::dissect;
+#[cfg(feature = "mutation")]
+pub use mutation::{exited, mutant};
 pub use thing::IdleFrames;
 
-use self::bits::{Reader, Watcher, Writer};
+use self::bits::{Reader, Writer};
 use self::coder::{Coder, Damage};
 use crate::MAX_STATE_BYTES;
 use crate::game::Game;
@@ -118,7 +124,7 @@ pub fn save(game: &mut Game) -> Result<Saved, Error> {
 /// Replaces the game with the one in a state, and returns its world's hash. After an error the game is
 /// in pieces, which the next restore or new game does not mind.
 pub fn restore(game: &mut Game, state: &[u8]) -> Result<u64, Error> {
-    read(game, state, ())
+    read(game, state, |section, reader, game| section.code(reader, game))
 }
 
 /// Checks all that can be checked without decoding, and returns the state less its checksum.
@@ -148,7 +154,12 @@ fn open<'a>(game: &Game, state: &'a [u8]) -> Result<&'a [u8], Error> {
     }
 }
 
-fn read(game: &mut Game, state: &[u8], mut watcher: impl Watcher) -> Result<u64, Error> {
+/// Has `code` read each section in turn.
+fn read(
+    game: &mut Game,
+    state: &[u8],
+    mut code: impl FnMut(Section, &mut Reader, &mut Game) -> Result<(), Error>,
+) -> Result<u64, Error> {
     let body = open(game, state)?;
     let mut at = HEADER_BYTES;
     let mut world_hash = 0;
@@ -159,46 +170,16 @@ fn read(game: &mut Game, state: &[u8], mut watcher: impl Watcher) -> Result<u64,
         let header =
             body[at..].first_chunk::<SECTION_HEADER_BYTES>().filter(|header| header[0] == section.tag());
         let length = u32::from_le_bytes(*header.ok_or(Damage("a section is missing"))?) >> 8;
-        watcher.part("envelope", 8 * at);
         let start = at + SECTION_HEADER_BYTES;
         at = start + length as usize;
         let through_section = body.get(..at).ok_or(Damage("a section runs past the end"))?;
-        let mut reader = Reader::new(through_section, start, &mut watcher);
-        section.code(&mut reader, game)?;
+        let mut reader = Reader::new(through_section, start);
+        code(section, &mut reader, game)?;
         coder::require(reader.is_spent(), "a section's length does not match what it holds")?;
         if section == Section::World {
             world_hash = xxh3_64(&body[start..at]);
         }
     }
     coder::require(at == body.len(), "it goes on after its last section")?;
-    watcher.part("envelope", 8 * at);
     Ok(world_hash)
-}
-
-/// Adds up the bits between one name and the next.
-struct Tally {
-    parts: Vec<Part>,
-    current: usize,
-    since: usize,
-}
-
-impl Watcher for Tally {
-    fn part(&mut self, name: &'static str, position: usize) {
-        self.parts[self.current].bits += (position - self.since) as u32;
-        self.since = position;
-        self.current = self.parts.iter().position(|part| part.name == name).unwrap_or_else(|| {
-            self.parts.push(Part { name: name.to_owned(), count: 0, bits: 0 });
-            self.parts.len() - 1
-        });
-        self.parts[self.current].count += 1;
-    }
-}
-
-pub fn dissect(game: &mut Game, state: &[u8]) -> Result<Anatomy, Error> {
-    let mut tally =
-        Tally { parts: vec![Part { name: "envelope".into(), count: 0, bits: 0 }], current: 0, since: 0 };
-    read(game, state, &mut tally)?;
-    tally.part("envelope", 8 * state.len());
-    tally.parts[0].count = 1;
-    Ok(Anatomy { format: FORMAT, parts: tally.parts })
 }

@@ -31,6 +31,14 @@ const WORDS: [&str; 20] = [
     "y",
 ];
 
+/// The seeds of a test: `usual` of them, or those that `EDGEDOOM_SEEDS` gives as `FIRST..END`.
+pub fn rounds(usual: u64) -> std::ops::Range<u64> {
+    std::env::var("EDGEDOOM_SEEDS").map_or(0..usual, |range| {
+        let (first, end) = range.split_once("..").unwrap();
+        first.parse().unwrap()..end.parse().unwrap()
+    })
+}
+
 pub struct Monkey {
     pub rng: Rng,
     /// Whether it also works the menus, cheats and automap.
@@ -81,6 +89,10 @@ impl Monkey {
             (tic.leave, tic.join) = (self.rng.u8(..16) & self.rng.u8(..16), self.rng.u8(..16));
         }
         tic
+    }
+
+    pub fn tics(&mut self, count: usize) -> Vec<Tic> {
+        (0..count).map(|_| self.tic()).collect()
     }
 
     fn event(&mut self) -> Event {

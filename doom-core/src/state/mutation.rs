@@ -1,0 +1,188 @@
+//! Makes hostile states, for tests.
+//!
+//! Flipping bits mostly tests the decoder, since all that follows loses its meaning. To reach the engine,
+//! a state is read with some of its values swapped for others, has its links tangled, and is saved again.
+
+use fastrand::Rng;
+
+use super::bits::Reader;
+use super::coder::{Coder, Result};
+use super::{CHECKSUM_BYTES, HEADER_BYTES, checksum, read, restore, save};
+use crate::ffi::*;
+use crate::game::Game;
+use crate::level::links;
+
+pub fn mutant(game: &mut Game, state: &[u8], seed: u64) -> Vec<u8> {
+    let rng = &mut Rng::with_seed(seed);
+    let restructured =
+        (rng.u8(..5) > 0).then(|| (0..8).find_map(|_| restructure(game, state, rng))).flatten();
+    match restructured {
+        Some(mutant) if rng.u8(..10) > 0 => mutant,
+        other => flip_bits(other.as_deref().unwrap_or(state), rng),
+    }
+}
+
+pub fn exited(game: &mut Game, state: &[u8]) -> Option<Vec<u8>> {
+    restore(game, state).ok().filter(|_| gamestate.get() == GS_LEVEL)?;
+    G_ExitLevel();
+    save(game).ok().map(|saved| saved.bytes)
+}
+
+fn flip_bits(state: &[u8], rng: &mut Rng) -> Vec<u8> {
+    let mut body = state[..state.len() - CHECKSUM_BYTES].to_vec();
+    for _ in 0..rng.usize(1..4) {
+        let at = rng.usize(HEADER_BYTES..body.len());
+        body[at] ^= if rng.bool() { 1 << rng.u8(..8) } else { rng.u8(1..) };
+    }
+    body.extend(checksum(&body));
+    body
+}
+
+fn restructure(game: &mut Game, state: &[u8], rng: &mut Rng) -> Option<Vec<u8>> {
+    let focus = rng.u32(..);
+    let tamper = |section: super::Section, reader: &mut Reader, game: &mut Game| {
+        section.code(&mut Tampering { reader, rng, focus, odds: 0 }, game)
+    };
+    read(game, state, tamper).ok()?;
+    if game.map.is_some() {
+        let things: Vec<_> = things().collect();
+        (0..rng.usize(..6)).try_for_each(|_| tangle(&things, rng))?;
+    }
+    save(game).ok().map(|saved| saved.bytes)
+}
+
+/// Reads each value as it is, so as to stay in step, and now and then returns another.
+struct Tampering<'a, 'b> {
+    reader: &'a mut Reader<'b>,
+    rng: &'a mut Rng,
+    /// A bit for each length of a part's name: an arbitrary choice of parts to tamper with often.
+    focus: u32,
+    /// In a thousand.
+    odds: u32,
+}
+
+impl Tampering<'_, '_> {
+    fn strikes(&mut self) -> bool {
+        self.rng.u32(..1000) < self.odds
+    }
+
+    fn swap(&mut self, value: i32) -> i32 {
+        if self.strikes() { extreme(value, self.rng) } else { value }
+    }
+}
+
+fn extreme(value: i32, rng: &mut Rng) -> i32 {
+    match rng.u8(..6) {
+        0 => rng.i32(-2..3),
+        1 => [i32::MIN, i32::MAX][rng.usize(..2)].wrapping_add(rng.i32(-1..2) << rng.u8(..26)),
+        2 => rng.i32(..) >> rng.u8(..31),
+        3 => value ^ 1 << rng.u8(..32),
+        4 => value.wrapping_neg(),
+        _ => rng.i32(-40..40),
+    }
+}
+
+impl Coder for Tampering<'_, '_> {
+    const READS: bool = true;
+
+    fn bits(&mut self, value: u32, width: u32) -> u32 {
+        self.reader.bits(value, width)
+    }
+
+    fn unary(&mut self, zeros: u32, most: u32) -> u32 {
+        self.reader.unary(zeros, most)
+    }
+
+    fn part(&mut self, name: &'static str) {
+        self.odds = match name {
+            // Another value in these would only make the rest unreadable.
+            "idle things" | "link order" => 0,
+            _ if self.focus >> (2 * name.len() % 32) & 3 == 0 => 60,
+            _ => 1,
+        };
+    }
+
+    fn near(&mut self, value: i32, usual: i32, low: u32) -> i32 {
+        let value = self.reader.near(value, usual, low);
+        self.swap(value)
+    }
+
+    fn fixed(&mut self, field: &Int, usual: i32) {
+        self.reader.fixed(field, usual);
+        field.set(self.swap(field.get()));
+    }
+
+    fn boolean(&mut self, field: &Int) {
+        self.reader.boolean(field);
+        field.set(field.get() ^ i32::from(self.strikes()));
+    }
+
+    fn index(&mut self, value: usize, count: usize, otherwise: &'static str) -> Result<usize> {
+        let value = self.reader.index(value, count, otherwise)?;
+        Ok(if self.strikes() { self.rng.usize(..count) } else { value })
+    }
+
+    fn table(&mut self, table: &'static Table) -> Result {
+        self.reader.table(table)?;
+        for variable in table.variables() {
+            for index in 0..variable.len() {
+                variable.set(index, self.swap(variable.get(index)).clamp(variable.min, variable.max));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// One change to what refers to what, or to what a thing is about to do.
+fn tangle(things: &[&'static mobj_t], rng: &mut Rng) -> Option<()> {
+    let (thing, other) = (*rng.choice(things)?, *rng.choice(things)?);
+    let seat = rng.usize(..players.len());
+    let player = &players[if playeringame[seat].get() != 0 { seat } else { 0 }];
+    let any_frame = |frame: &Ref<state_t>, tics: &Int, rng: &mut Rng| {
+        // The frame before one chosen at random, if there is one, so that the chosen one's action runs.
+        let next = rng.i32(0..NUMSTATES as i32);
+        frame.set(states.iter().find(|state| state.nextstate.get() == next).or(states.get(next as usize)));
+        tics.set(1);
+    };
+    match rng.u8(..14) {
+        0 => {
+            thing.target.set(Some(other));
+            other.target.set(Some(thing));
+        }
+        1 => thing.tracer.set(Some([thing, other][rng.usize(..2)])),
+        2 => thing.player.set(Some(player)),
+        3 => player.mo.set(Some(thing)),
+        4 => {
+            other.target.set(Some(thing));
+            player.attacker.set(Some(thing));
+            rng.choice(all_sectors())?.soundtarget.set(Some(thing));
+            P_RemoveMobj(thing);
+        }
+        5 => P_RemoveMobj(player.mo.get()?),
+        6 => {
+            let sprite = &player.psprites[rng.usize(..2)];
+            any_frame(&sprite.state, &sprite.tics, rng);
+        }
+        7 => {
+            netgame.set(1);
+            playeringame[seat].set(0);
+        }
+        8 => thing.flags.set(rng.i32(..)),
+        9 => {
+            // A heap on one spot, which may be the player's.
+            let spot = player.mo.get().filter(|_| rng.bool()).unwrap_or(other);
+            for thing in things.iter().take(rng.usize(..300)) {
+                links::P_UnsetThingPosition(thing);
+                thing.x.set(spot.x.get().wrapping_add(rng.i32(..) >> 10));
+                thing.y.set(spot.y.get());
+                links::P_SetThingPosition(thing);
+            }
+        }
+        10 => gameaction.set(ga_completed),
+        _ => {
+            thing.target.set([None, Some(other), player.mo.get()][rng.usize(..3)]);
+            any_frame(&thing.state, &thing.tics, rng);
+        }
+    }
+    Some(())
+}
