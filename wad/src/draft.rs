@@ -65,9 +65,7 @@ impl<'a> Draft<'a> {
         let mut all = Vec::new();
         all.extend(marker("S_START").into_iter().chain(self.sprites).chain(marker("S_END")));
         all.extend(marker("F_START").into_iter().chain(self.flats).chain(marker("F_END")));
-        // A patch can give a picture any name, but the engine must find these where it expects them.
-        let fixed = ["S_START", "S_END", "F_START", "F_END", "TEXTURE2"].map(lump_name);
-        all.extend(self.lumps.into_iter().filter(|(name, _)| !fixed.contains(name)));
+        all.extend(self.lumps);
         all.extend(textures::write(&self.textures));
 
         if all.len() > MAX_LUMPS {

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use crate::dehacked::Patch;
+use crate::dehacked::{Patch, Text};
 use crate::draft::Lumps;
 use crate::merge::Merged;
 use crate::picture::{self, BLANK};
+use crate::textures::RESERVED;
 use crate::warnings::Warnings;
 use crate::{Error, GameMode, lump_name, refuse, vanilla};
 
@@ -31,58 +32,93 @@ const STAND_INS: [[&str; 2]; 5] = [
     ["HELP", "HELP1"],
 ];
 
-const PALETTE_BYTES: usize = 14 * 768;
-/// 32 light levels, invulnerability and black.
-const COLORMAP_BYTES: usize = 34 * 256;
-const GENMIDI_BYTES: usize = 8 + 175 * 36;
+/// Lumps that are neither pictures nor sounds: the least size of each, and whether a game needs it.
+const PLAIN: [(&str, usize, bool); 7] = [
+    ("PLAYPAL", 14 * 768, true),
+    ("COLORMAP", 34 * 256, true),
+    ("GENMIDI", 8 + 175 * 36, false),
+    ("demo1", 0, false),
+    ("demo2", 0, false),
+    ("demo3", 0, false),
+    ("demo4", 0, false),
+];
 
+/// What a bundle writes anew, whatever the WADs called it.
+const STRUCTURE: [&str; 7] = ["PNAMES", "TEXTURE1", "TEXTURE2", "S_START", "S_END", "F_START", "F_END"];
+
+/// A lump that a patch renames is stored under its old name and the renaming leaves the `patch`, so that the
+/// engine can never be sent to a lump of the wrong kind.
 pub(crate) fn collect<'a>(
     merged: &Merged<'a>,
     mode: GameMode,
-    patch: &Patch,
+    patch: &mut Patch,
     warnings: &mut Warnings,
 ) -> Result<Lumps<'a>, Error> {
     let mut lumps = BTreeMap::new();
-    let mut keep = |name: &str, usable: &dyn Fn(&[u8]) -> bool, fault| {
-        let found = merged.newest(&lump_name(name), usable, fault, warnings);
-        found.map(|data| lumps.insert(lump_name(name), data.into())).is_some()
+    let mut find = |name: &str, usable: &dyn Fn(&[u8]) -> bool, fault| {
+        merged.newest(&lump_name(name), usable, fault, warnings)
     };
-    let short = "lumps that are cut short are ignored";
-    for (name, bytes) in [("PLAYPAL", PALETTE_BYTES), ("COLORMAP", COLORMAP_BYTES)] {
-        if !keep(name, &|data| data.len() >= bytes, short) {
-            refuse!("the {name} lump is cut short: it needs {bytes} bytes");
-        }
-    }
-    keep("GENMIDI", &|data| data.len() >= GENMIDI_BYTES, short);
-    for demo in 1..=4 {
-        keep(patch.text(&format!("demo{demo}")), &|_| true, short);
-    }
+
     for sound in vanilla::SOUNDS.split(' ') {
+        let name = format!("DS{}", patch.text(sound));
         let fault = "sounds that are not in DOOM's format (such as WAV or Ogg) are ignored";
-        keep(
-            &format!("DS{}", patch.text(sound)),
-            &|data| data.len() <= 8 || data.starts_with(&[3, 0]),
-            fault,
-        );
+        let found = find(&name, &|data| data.len() <= 8 || data.starts_with(&[3, 0]), fault);
+        lumps.extend(found.map(|data| (lump_name(name), data.into())));
     }
     let tunes = vanilla::map_names(mode).into_iter().filter_map(|map| vanilla::tune(&map));
     for tune in tunes.chain(vanilla::INTERLUDES.split(' ').map(String::from)) {
+        let name = format!("D_{}", patch.text(&tune));
         let playable =
             |data: &[u8]| data.is_empty() || data.starts_with(b"MUS\x1a") || data.starts_with(b"MThd");
-        keep(&format!("D_{}", patch.text(&tune)), &playable, "music that is neither MUS nor MIDI is ignored");
+        let found = find(&name, &playable, "music that is neither MUS nor MIDI is ignored");
+        lumps.extend(found.map(|data| (lump_name(name), data.into())));
     }
 
-    for original in picture_names(mode) {
-        let mut find =
-            |name: &str| merged.newest(&lump_name(name), picture::is_sound, picture::FAULT, warnings);
-        let stand_in = STAND_INS.iter().find(|[page, _]| *page == original).map(|[_, other]| *other);
-        let picture = find(&original).or_else(|| find(stand_in?)).unwrap_or(BLANK);
-        let renamed = patch.text(&original);
-        for (name, picture) in [(renamed, find(renamed).unwrap_or(picture)), (&original, picture)] {
-            lumps.entry(lump_name(name)).or_insert_with(|| picture::cropped_to_screen(picture));
+    let mut resolve = |name: &str, usable: &dyn Fn(&[u8]) -> bool, fault| {
+        let renamed = patch.take_text(name).and_then(|renamed| find(&renamed, usable, fault));
+        renamed.or_else(|| find(name, usable, fault))
+    };
+    for (name, bytes, needed) in PLAIN {
+        match resolve(name, &|data| data.len() >= bytes, "lumps that are cut short are ignored") {
+            Some(data) => drop(lumps.insert(lump_name(name), data.into())),
+            None if needed => refuse!("the {name} lump is cut short: it needs {bytes} bytes"),
+            None => {}
         }
     }
+    for name in picture_names(mode) {
+        // The view's border is the one picture that the engine names in lower case.
+        let name = if name.starts_with("BRDR") { name.to_ascii_lowercase() } else { name };
+        let stand_in = STAND_INS.iter().find(|[page, _]| *page == name).map(|[_, other]| lump_name(other));
+        let stand_in =
+            || Some(merged.versions(&stand_in?).last()?.data).filter(|data| picture::is_sound(data));
+        let picture = resolve(&name, &picture::is_sound, picture::FAULT).or_else(stand_in).unwrap_or(BLANK);
+        lumps.insert(lump_name(name), picture::cropped_to_screen(picture));
+    }
+
+    patch.texts.retain(|(key, text)| {
+        let name = lump_name(text);
+        let taken =
+            lumps.contains_key(&name) || STRUCTURE.map(lump_name).contains(&name) || name[0] == RESERVED;
+        let safe = !misleads(key, taken);
+        if !safe {
+            warnings.add("DeHackEd", "these new names of lumps are ignored", format_args!("{text:?}"));
+        }
+        safe
+    });
     Ok(lumps)
+}
+
+/// Whether replacing this string could send the engine to a lump of the wrong kind. `taken` says that its
+/// replacement names a lump that is no flat.
+fn misleads(key: &Text, taken: bool) -> bool {
+    match key {
+        Text::Named(name) => taken && name.starts_with("BGFLAT"),
+        Text::Original(original) => {
+            let numbered_lumps = original.contains('%') && !original.contains([' ', '\n']);
+            let flat = vanilla::NAMED_FLATS.split(' ').any(|flat| flat == original);
+            numbered_lumps || STRUCTURE.contains(&original.as_str()) || (flat && taken)
+        }
+    }
 }
 
 fn picture_names(mode: GameMode) -> Vec<String> {

@@ -14,6 +14,8 @@ use crate::warnings::Warnings;
 use crate::{Error, GameMode, GameVersion, lump_name, refuse};
 use crate::{directory, identity, interface, sprites, textures, vanilla};
 
+const MAX_PATCH_LUMPS: usize = 64;
+
 /// A file's contents, and its name as messages should show it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Source {
@@ -49,12 +51,12 @@ pub struct Loaded {
 pub fn load(sources: &Sources) -> Result<Loaded, Error> {
     let mut warnings = Warnings::default();
     let (iwad, merged) = merge(sources, &mut warnings)?;
-    let patch = read_patches(&merged, &sources.patches, &mut warnings)?;
+    let mut patch = read_patches(&merged, &sources.patches, &mut warnings)?;
     let mut textures = textures::merge(&merged)?;
     let identity = identity::of(iwad.rules, &merged, &textures, &patch);
 
     textures::find_patches(&mut textures, &merged, &mut warnings);
-    let lumps = interface::collect(&merged, iwad.rules.mode, &patch, &mut warnings);
+    let lumps = interface::collect(&merged, iwad.rules.mode, &mut patch, &mut warnings);
     let mut draft = Draft {
         rules: iwad.rules,
         title: iwad.title.into(),
@@ -125,7 +127,11 @@ fn check_reachable(iwad: &Iwad, maps: &[String], file: &str, warnings: &mut Warn
 
 fn read_patches(merged: &Merged, files: &[Source], warnings: &mut Warnings) -> Result<Patch, Error> {
     let mut patch = Patch::default();
-    for lump in merged.versions(&lump_name("DEHACKED")).iter().filter(|lump| !lump.data.is_empty()) {
+    let lumps = merged.versions(&lump_name("DEHACKED"));
+    if let Some(lump) = lumps.get(MAX_PATCH_LUMPS) {
+        refuse!("{}: the game has more than {MAX_PATCH_LUMPS} DEHACKED lumps", lump.file);
+    }
+    for lump in lumps.iter().filter(|lump| !lump.data.is_empty()) {
         // Vanilla never reads this lump, so a bad one is no reason to refuse the WAD.
         if let Err(error) = patch.read_from(&format!("{}: DEHACKED", lump.file), lump.data, warnings) {
             warnings.add(lump.file, "the DEHACKED lump is ignored", error);

@@ -106,8 +106,9 @@ impl<'a> Merged<'a> {
             let [first, last] =
                 ends.map(|end| self.flats.iter().position(|flat| flat.name == lump_name(end)));
             let old = first.zip(last).and_then(|(first, last)| self.flats.get(first..=last));
+            let old: HashSet<_> = old.unwrap_or_default().iter().map(|flat| flat.name).collect();
             // The ends alone, or any other part of the old frames, only repaints them.
-            if !old.is_some_and(|old| frames.iter().all(|name| old.iter().any(|flat| flat.name == *name))) {
+            if !frames.is_subset(&old) {
                 self.flats.retain(|flat| !frames.contains(&flat.name));
             }
         }

@@ -169,6 +169,26 @@ fn lumps_that_a_patch_renames_are_kept() {
         .lump("DEHACKED", "Text 6 4\nrunninmine\nText 8 5\nTITLEPICFRONT\n[STRINGS]\nBGFLAT06 = NOFLAT");
     let loaded = load(&[&wad.lump("D_MINE", "MThd").lump("FRONT", solid(77))]).unwrap();
     let game = bundle(&loaded);
-    assert_eq!([game.lump("D_MINE").unwrap(), game.lump("FRONT").unwrap()], [b"MThd", &solid(77)[..]]);
+    assert_eq!([game.lump("D_MINE").unwrap(), game.lump("TITLEPIC").unwrap()], [b"MThd", &solid(77)[..]]);
     assert_eq!(game.lump("NOFLAT").unwrap(), flat(0));
+}
+
+#[test]
+fn no_patch_can_send_the_engine_to_a_lump_of_another_kind() {
+    let renames = [
+        ["TITLEPIC", "PLAYPAL"],
+        ["PLAYPAL", "STBAR"],
+        ["CWILV%2.2d", "COLORMAP"],
+        ["TEXTURE1", "STBAR"],
+        ["F_END", "S_END"],
+        ["GRNROCK", "STBAR"],
+    ];
+    let plain = load(&[]).unwrap();
+    let texts = renames.map(|[old, new]| format!("Text {} {}\n{old}{new}", old.len(), new.len()));
+    for text in texts.iter().map(String::as_str).chain(["[STRINGS]\nBGFLAT06 = PNAMES"]) {
+        let loaded = load(&[&Wad::new().lump("DEHACKED", text)]).unwrap();
+        assert_eq!(bundle(&loaded).patch, Patch::default(), "{text}");
+        assert!(bundle(&loaded).lumps == bundle(&plain).lumps, "{text}");
+        assert_eq!(loaded.warnings.len(), 1, "{text}");
+    }
 }
