@@ -73,17 +73,25 @@ impl<'a> Player<'a> {
         self.length
     }
 
-    /// Goes to the place reached after playing `frame` frames, with the notes that are held there.
+    /// Goes to the place reached after playing `frame` frames. The last second of the way is played unheard,
+    /// so that the notes held there are met in their decay.
     pub fn seek(&mut self, frame: u64) {
-        let target = if self.looping { frame % self.length } else { frame.min(self.last_frame()) };
-        self.driver = Driver::new(self.bank, self.rate);
-        self.rewind();
-        // Most of the way needs only the events. The last second is played unheard, so that notes are
-        // met in their decay and not struck again.
-        self.now = target.saturating_sub(self.rate.into());
+        let target = self.place(frame);
+        self.skip_to(target.saturating_sub(self.rate.into()));
         while self.now < target {
             self.frame();
         }
+    }
+
+    /// Goes there by the events alone, which is quick, but strikes the held notes anew.
+    pub fn skip_to(&mut self, frame: u64) {
+        self.driver = Driver::new(self.bank, self.rate);
+        self.rewind();
+        self.now = self.place(frame);
+    }
+
+    fn place(&self, frame: u64) -> u64 {
+        if self.looping { frame % self.length } else { frame.min(self.last_frame()) }
     }
 
     /// Fills `out` with left and right samples. Returns how many frames it wrote: fewer than fit only

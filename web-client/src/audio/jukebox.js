@@ -1,0 +1,122 @@
+// Keeps the music at the tune and place that the game's state names.
+//
+// A worker synthesises short pieces, which are queued end to end. An AudioWorklet would need a secure
+// context, which a page on a LAN does not have.
+
+import { TIC_RATE } from "../model.js";
+
+/** @import { Info, Music } from "../model.js" */
+/** @import { Order, Piece } from "./synth-worker.js" */
+
+/**
+ * One tune, played on from one place.
+ * @typedef {object} Run
+ * @property {number} id
+ * @property {string} name
+ * @property {boolean} looping
+ * @property {number} position seconds into the tune at the end of the queue
+ * @property {number | null} due the context's frame at which the queue ends; null before the first piece
+ * @property {number} retryAt when to begin anew after the network failed
+ * @property {Set<AudioBufferSourceNode>} queue
+ */
+
+/** With the worker's piece, about a second: the main thread may stall that long unheard. */
+const QUEUED_PIECES = 6;
+const LEAD_SECONDS = 0.05;
+/** The game runs unevenly on a bad network, and the music should not skip with it. */
+const MAX_DRIFT_SECONDS = 2;
+/** A tune that has only just begun is played from its first note. */
+const OPENING_SECONDS = 0.5;
+const RETRY_SECONDS = 3;
+
+export class Jukebox {
+  #info;
+  #gain;
+  #runs = 0;
+  /** @type {Run | null} */
+  #run = null;
+  /** @type {Worker | undefined} */
+  #worker;
+
+  /**
+   * @param {AudioNode} output
+   * @param {Info} info
+   */
+  constructor(output, info) {
+    this.#info = info;
+    this.#gain = new GainNode(output.context);
+    this.#gain.connect(output);
+  }
+
+  /** @param {Music | null} music what should be heard now */
+  follow(music) {
+    if (!music || music.volume === 0) return this.#stop();
+    this.#gain.gain.value = music.volume / 127;
+    if (this.#plays(music)) return;
+    this.#stop();
+    const { name, looping } = music;
+    const position = music.position < OPENING_SECONDS * TIC_RATE ? 0 : music.position / TIC_RATE;
+    const id = ++this.#runs;
+    this.#run = { id, name, looping, position, due: null, retryAt: Infinity, queue: new Set() };
+    const tune = { info: this.#info, name, looping, position, rate: this.#gain.context.sampleRate };
+    this.#order({ id, tune, pieces: QUEUED_PIECES });
+  }
+
+  /** @param {Music} music */
+  #plays(music) {
+    const run = this.#run;
+    const { currentTime, sampleRate } = this.#gain.context;
+    if (run?.name !== music.name || run.looping !== music.looping || currentTime > run.retryAt) return false;
+    if (run.due === null) return true;
+    const heard = run.position - (run.due / sampleRate - currentTime);
+    return Math.abs(heard - music.position / TIC_RATE) < MAX_DRIFT_SECONDS;
+  }
+
+  #stop() {
+    for (const node of this.#run?.queue ?? []) node.stop();
+    this.#run = null;
+  }
+
+  /** @param {Order} order */
+  #order(order) {
+    if (!this.#worker) {
+      this.#worker = new Worker(new URL("./synth-worker.js", import.meta.url), { type: "module" });
+      this.#worker.onmessage = ({ data }) => this.#receive(data);
+      // Its script did not load.
+      this.#worker.onerror = () => {
+        this.#worker?.terminate();
+        this.#worker = undefined;
+        this.#receive({ id: this.#runs, speakers: null });
+      };
+    }
+    this.#worker.postMessage(order);
+  }
+
+  /** @param {Piece} piece */
+  #receive({ id, speakers }) {
+    const run = this.#run;
+    if (run?.id !== id) return;
+    const { context } = this.#gain;
+    const { currentTime, sampleRate } = context;
+    if (!speakers) {
+      run.retryAt = currentTime + RETRY_SECONDS;
+      return;
+    }
+    const buffer = new AudioBuffer({ length: speakers[0].length, numberOfChannels: 2, sampleRate });
+    speakers.forEach((samples, speaker) => buffer.copyToChannel(samples, speaker));
+    const node = new AudioBufferSourceNode(context, { buffer });
+    node.connect(this.#gain);
+    node.onended = () => {
+      run.queue.delete(node);
+      if (this.#run === run) this.#order({ id, pieces: 1 });
+    };
+    // Pieces start on whole frames, or their joins would click.
+    if (run.due === null || run.due < currentTime * sampleRate) {
+      run.due = Math.ceil((currentTime + LEAD_SECONDS) * sampleRate);
+    }
+    node.start(run.due / sampleRate);
+    run.queue.add(node);
+    run.due += buffer.length;
+    run.position += buffer.duration;
+  }
+}
