@@ -33,6 +33,9 @@ enum Command {
     Serve(crate::serve::Args),
     Pack(crate::pack::Args),
     Probe(crate::probe::Args),
+    Replay(crate::replay::Args),
+    Export(crate::replay::export::Args),
+    Inspect(crate::inspect::Args),
     /// Print a shell's completion script
     #[command(after_help = COMPLETION_EXAMPLES)]
     Completions {
@@ -48,6 +51,9 @@ pub fn main() -> ExitCode {
         Command::Serve(args) => crate::serve::run(args),
         Command::Pack(args) => crate::pack::run(args),
         Command::Probe(args) => crate::probe::run(args),
+        Command::Replay(args) => crate::replay::run(args),
+        Command::Export(args) => crate::replay::export::run(args),
+        Command::Inspect(args) => crate::inspect::run(args),
         Command::Completions { shell } => completions(shell),
     };
     match outcome {

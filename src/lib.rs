@@ -35,13 +35,16 @@ mod data;
 mod embedded;
 mod error;
 mod game;
+mod inspect;
 mod instance;
 mod pack;
 mod probe;
+mod replay;
 mod report;
 mod rooms;
 mod runtime;
 mod serve;
+mod user_file;
 
 pub use data::Data;
 pub use error::Error;

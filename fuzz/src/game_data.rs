@@ -1,0 +1,165 @@
+//! What comes in users' files: WADs, ZIP archives, DeHackEd patches and demos.
+
+use std::io::Write;
+use std::sync::LazyLock;
+
+use rawzip::{CompressionMethod, ZipArchiveWriter};
+use wad::builder::{Plan, Wad, picture, textures};
+use wad::dehacked::{self, Patch, Table};
+use wad::demo::Demo;
+use wad::{Bundle, GameMode, Source, Sources};
+
+static IWAD: LazyLock<Vec<u8>> = LazyLock::new(|| iwad("MAP01"));
+
+const PATCHES: [&str; 3] = [
+    "Patch File for DeHackEd v3.0\r\nDoom version = 21\r\nPatch format = 6\r\n\r\n# A remark\r\n\
+    Thing 2 (Trooper)\nID # = 77\nHit points = 5\nInitial frame = 10\nAlert sound = 3\nBits = SOLID+SHOOTABLE\n\n\
+    Frame 12\nSprite number = 3\nSprite subnumber = 32769\nDuration = -1\nNext frame = 1\n\n\
+    Pointer 4 (Frame 5)\nCodep Frame = 30\n\nSound 1\nValue = 3\n\nSprite 1\nOffset = 5\n",
+    "Weapon 1 (Pistol)\nAmmo type = 2\nShooting frame = 13\n\nAmmo 0\nMax ammo = 9\nPer ammo = 1\n\n\
+    Misc 0\nInitial Health = 7\nMonsters Infight = 221\n\nCheat 0\nGod mode = abc\n\nText 4 4\nTROOPOSS\n",
+    "[STRINGS]\nGOTARMOR = One \\\n  two\\n\nBGFLAT06 = CEIL3_5\n\n[PARS]\npar 1 2 30\npar 7 90\n\n\
+    [CODEPTR]\nFrame 3 = Chase\n\n[SPRITES]\nTROO = POSS\n\n[SOUNDS]\npistol = oof\n\n[MUSIC]\nrunnin = a\n",
+];
+
+fn plan() -> Plan {
+    Plan::new(&["aDb"]).special('a', 'D', 1, 0).thing(1, (0, 0), 0).thing(3001, (2, 0), 0)
+}
+
+fn dot() -> Vec<u8> {
+    picture(2, 2, (1, 2), |_, _| 1)
+}
+
+/// The least that passes for a game.
+fn iwad(map: &str) -> Vec<u8> {
+    let [names, list] = textures(&[("AASHITTY", "P", 2, 2), ("STARTAN3", "P", 2, 2), ("SKY1", "P", 2, 2)]);
+    let mut wad =
+        Wad { iwad: true, ..Wad::new() }.lump("PLAYPAL", [0; 14 * 768]).lump("COLORMAP", [0; 34 * 256]);
+    wad = wad.lump("PNAMES", names).lump("TEXTURE1", list).lump("P", dot()).lump("STBAR", dot());
+    wad = wad.marker("S_START").lump("TROOA0", dot()).marker("S_END").marker("F_START");
+    wad = ["F_SKY1", "FLOOR4_8", "CEIL3_5"].iter().fold(wad, |wad, flat| wad.lump(flat, [0; 4096]));
+    wad.marker("F_END").map(map, &plan()).to_bytes()
+}
+
+/// An input that calls itself an IWAD is the game. Any other is laid over one.
+pub fn wad(input: &[u8]) -> bool {
+    let source = |bytes: &[u8]| Source { name: "fuzz.wad".into(), bytes: bytes.into() };
+    let (iwad, files) = if input.starts_with(b"IWAD") {
+        (source(input), vec![])
+    } else {
+        (source(&IWAD), vec![source(input)])
+    };
+    match wad::load(&Sources { iwad, files, patches: Vec::new(), version: None }) {
+        Ok(loaded) => {
+            let bundle = Bundle::parse(&loaded.bundle).unwrap();
+            bundle.maps.iter().for_each(|map| drop(map.unpack().unwrap()));
+            check_patch(&bundle.patch);
+            Bundle::parse(&bundle.only_maps(&[&bundle.maps[0].name]).unwrap()).unwrap();
+            true
+        }
+        Err(error) => {
+            assert!(error.0.starts_with("fuzz.wad: "), "a refusal does not name the file: {error}");
+            false
+        }
+    }
+}
+
+pub fn wad_seeds() -> Vec<Vec<u8>> {
+    let [names, list] = textures(&[("SW1BRCOM", "Q", 2, 2), ("STARTAN3", "P", 4, 2), ("BLODGR1", "Q", 2, 2)]);
+    let pictures =
+        Wad::new().lump("PNAMES", names).lump("TEXTURE2", list).lump("Q", dot()).lump("TITLEPIC", dot());
+    let sprites =
+        Wad::new().marker("SS_START").lump("TROOA1", dot()).lump("TROOA2A8", dot()).marker("SS_END");
+    let flats =
+        Wad::new().marker("FF_START").lump("NUKAGE1", [1; 64]).lump("NUKAGE3", [1; 64]).marker("F_END");
+    let others =
+        Wad::new().lump("DEHACKED", PATCHES[1]).lump("DSPISTOL", [3, 0, 1]).lump("D_RUNNIN", *b"MThd");
+    let pwads = [Wad::new().map("MAP02", &plan()), pictures, sprites, flats, others];
+    pwads.iter().map(Wad::to_bytes).chain([iwad("E1M1")]).collect()
+}
+
+/// Archives are read only from files.
+pub fn zip(input: &[u8]) -> bool {
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    file.write_all(input).unwrap();
+    let read = wad::files::read(Some(file.path()), &[], &[], None);
+    read.is_ok_and(|sources| sources.iwad.bytes != input)
+}
+
+pub fn zip_seeds() -> Vec<Vec<u8>> {
+    let entries = [
+        ("mod/Game.WAD", "IWAD\0\0\0\0\x0c\0\0\0"),
+        ("b.wad", "PWAD"),
+        ("mod\\a.deh", "Thing 1"),
+        ("a.txt", ""),
+    ];
+    let archive = |method| {
+        let mut archive = ZipArchiveWriter::new(Vec::new());
+        for (name, data) in entries {
+            let (mut entry, config) = archive.new_file(name).compression_method(method).start().unwrap();
+            let deflated = miniz_oxide::deflate::compress_to_vec(data.as_bytes(), 6);
+            entry
+                .write_all(if method == CompressionMethod::STORE { data.as_bytes() } else { &deflated })
+                .unwrap();
+            let mut counter = config.wrap(std::io::sink());
+            counter.write_all(data.as_bytes()).unwrap();
+            entry.finish(counter.finish().unwrap().1).unwrap();
+        }
+        archive.finish().unwrap()
+    };
+    [CompressionMethod::STORE, CompressionMethod::DEFLATE].map(archive).into()
+}
+
+pub fn dehacked(input: &[u8]) -> bool {
+    let mut patch = Patch::default();
+    let read = patch.read(input);
+    check_patch(&patch);
+    read.is_ok_and(|warnings| warnings.is_empty() || patch != Patch::default())
+}
+
+pub fn dehacked_seeds() -> Vec<Vec<u8>> {
+    PATCHES.map(Vec::from).into()
+}
+
+/// The engine writes a patch's numbers into its tables, and follows those that are indexes, unchecked.
+fn check_patch(patch: &Patch) {
+    use dehacked::{ACTION, AMMO, FRAMES, SOUNDS, SPRITES, THINGS, WEAPONS};
+    for (field, &value) in &patch.numbers {
+        let (rows, slots) = match field.table {
+            Table::Thing => (THINGS, 23),
+            Table::Frame => (FRAMES, 7),
+            Table::Weapon => (WEAPONS, 6),
+            Table::Ammo => (AMMO, 2),
+            Table::Misc => (1, 16),
+            Table::Par => (34, 5),
+        };
+        assert!(field.index < rows && field.slot < slots, "{field:?}");
+        let bound = match (field.table, field.slot) {
+            (Table::Thing, 1 | 3 | 7 | 10..=13 | 22) | (Table::Frame, ACTION | 4) | (Table::Weapon, 1..) => {
+                FRAMES
+            }
+            (Table::Thing, 4 | 6 | 9 | 14 | 20) => SOUNDS,
+            (Table::Frame, 0) => SPRITES,
+            // The four kinds, a gap, and "none".
+            (Table::Weapon, 0) => AMMO + 2,
+            _ => continue,
+        };
+        assert!((0..bound.into()).contains(&value), "{field:?} is {value}");
+    }
+}
+
+pub fn demo(input: &[u8]) -> bool {
+    let mode = if input.len().is_multiple_of(2) { GameMode::Commercial } else { GameMode::Retail };
+    let Ok(demo) = Demo::parse(input, mode) else { return false };
+    if let Ok(written) = demo.to_bytes() {
+        assert_eq!(Demo::parse(&written, mode), Ok(demo));
+    }
+    true
+}
+
+pub fn demo_seeds() -> Vec<Vec<u8>> {
+    vec![
+        b"\x6d\x02\x01\x01\0\0\0\0\0\x01\0\0\0\x32\0\xfe\x01\x19\xe8\0\x02\x80footer".into(),
+        b"\x6f\x04\x01\x07\x02\x01\x01\x01\x01\x01\x01\0\0\x32\0\x10\xfe\x01\x19\xe8\0\0\x02\x80".into(),
+    ]
+}

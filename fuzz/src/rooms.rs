@@ -1,0 +1,125 @@
+//! A room and its lobby under a script of arrivals, messages, requests, waits and restarts.
+
+use std::collections::BTreeSet;
+
+use model::Cmd;
+use room::protocol::{ClientMessage, Frame, RoomMessage, is_possible};
+use room::{Call, Catalog, Checkpoint, Lobby, Output, Room, Time};
+
+/// Divides a script into actions. An action is a letter, a byte that picks a connection, and a payload.
+const SEPARATOR: u8 = 0xfe;
+const MAX_ACTIONS: usize = 64;
+
+/// The first action is the request that makes the room.
+pub fn run(input: &[u8]) -> bool {
+    let catalog = Catalog { game: "g".into(), maps: vec!["E1M1".into(), "E1M2".into()], step_tics: 256 };
+    let mut actions = input.split(|&byte| byte == SEPARATOR).take(MAX_ACTIONS);
+    let (mut now, mut lobby) = (Time::ZERO, Lobby::new(4));
+    let call = |method, path, body| Call { method, path, region: "eu", body, address: "a" };
+    let create = call("POST", "/v1/rooms", actions.next().unwrap_or_default());
+    let Some(listing) = lobby.answer(now, &create, &catalog, [0; 24]).open else { return false };
+    let checkpoint = Checkpoint { state: vec![1], world_hash: 1, map: Some("E1M1".into()) };
+    let mut room = Room::new(now, listing, &catalog, checkpoint.clone());
+    let mut open = BTreeSet::new();
+
+    for (count, action) in (1..).zip(actions) {
+        let [kind, which, payload @ ..] = action else { continue };
+        let connection = open.iter().nth(usize::from(*which) % open.len().max(1)).copied().unwrap_or(0);
+        match kind {
+            b'c' => _ = open.insert(room.connect(now, [count; 24])),
+            b'd' => {
+                room.disconnect(now, connection);
+                open.remove(&connection);
+            }
+            b't' | b'b' => {
+                let text = || Frame::Text(String::from_utf8_lossy(payload).into_owned());
+                let frame = if *kind == b't' { text() } else { Frame::Binary(payload.to_vec()) };
+                check_decoders(&frame);
+                room.receive(now, connection, &frame);
+            }
+            // From nothing to over a minute, as by a host that woke up late.
+            b'w' => {
+                now += Time::from_millis(u64::from(*which).pow(2));
+                room.advance(now);
+            }
+            b'r' => {
+                room = Room::restore(now, &room.store(), &catalog).unwrap();
+                open.clear();
+            }
+            b'l' => {
+                let routes = [("GET", "/v1/rooms"), ("POST", "/v1/rooms"), ("POST", "/v1/rooms/match")];
+                let (method, path) = routes[usize::from(*which) % routes.len()];
+                let answer = lobby.answer(now, &call(method, path, payload), &catalog, [count; 24]);
+                serde_json::from_str::<serde_json::Value>(&answer.body).unwrap();
+            }
+            _ => {}
+        }
+        while let Some(output) = room.poll() {
+            match output {
+                Output::Send(to, frame) => {
+                    assert!(open.contains(&to), "a message to a connection that is gone");
+                    assert_eq!(RoomMessage::decode(&frame).unwrap().encode(), frame);
+                }
+                Output::Close(connection) => _ = open.remove(&connection),
+                Output::Step(step) => {
+                    assert!(step.tics.iter().map(|tic| tic.repeat).sum::<u32>() <= catalog.step_tics);
+                    assert!(step.tics.iter().flat_map(|tic| tic.cmds).flatten().all(is_possible));
+                    room.checkpointed(now, Ok(checkpoint.clone()));
+                }
+                Output::List(listing) => lobby.update(now, listing),
+                Output::Store => {}
+                Output::Over => return true,
+            }
+        }
+    }
+    true
+}
+
+fn check_decoders(frame: &Frame) {
+    if let Ok(message) = ClientMessage::decode(frame) {
+        let written = message.encode();
+        // Written out in full, a message may no longer fit.
+        if written.bytes().len() <= room::MAX_MESSAGE_BYTES {
+            assert_eq!(ClientMessage::decode(&written), Ok(message));
+        }
+    }
+    if let Ok(message) = RoomMessage::decode(frame) {
+        assert_eq!(RoomMessage::decode(&message.encode()), Ok(message));
+    }
+}
+
+pub fn seeds() -> Vec<Vec<u8>> {
+    let binary = |message: ClientMessage| [b"b\0", message.encode().bytes()].concat();
+    let cmds = vec![Cmd { forward: 50, side: -24, turn: 640, buttons: 1 }, Cmd::default()];
+    let input = binary(ClientMessage::Input { first: 0, cmds });
+    let checksum = binary(ClientMessage::Checksum { tic: 70, hash: 2 });
+    let pong = binary(ClientMessage::Pong { nonce: 1 });
+    let script: [&[u8]; _] = [
+        b"c\0",
+        br#"t0{"type":"hello","version":1,"game":"g","name":"A"}"#,
+        b"c\0",
+        br#"t1{"type":"hello","version":1,"game":"g","name":"B","token":"0","takeover":true,"spectate":true}"#,
+        &input,
+        b"w\x30",
+        &checksum,
+        &pong,
+        br#"t1{"type":"sit"}"#,
+        br#"t0{"type":"chat","text":"hi"}"#,
+        br#"t0{"type":"rename","name":"C"}"#,
+        b"w\x20",
+        br#"t0{"type":"resync"}"#,
+        br#"t0{"type":"stand"}"#,
+        br#"l2{"mode":"deathmatch"}"#,
+        b"l0",
+        b"d\x01",
+        br#"t0{"type":"leave"}"#,
+        b"r\0",
+        b"w\xf0",
+    ];
+    let rules = [
+        "{}",
+        r#"{"name":"N","private":true,"seats":2,"mode":"altdeath","map":"e1m2","skill":5,"frag_limit":5,
+            "time_limit":1,"seed":3,"lockstep_ms":100,"tics_per_message":3}"#,
+    ];
+    rules.map(|rules| [&[rules.as_bytes()], &script[..]].concat().join(&SEPARATOR)).into()
+}

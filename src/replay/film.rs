@@ -1,0 +1,81 @@
+//! A replay's frames, written as they come.
+
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use model::{HEIGHT, Picture, TIC_RATE, WIDTH};
+
+pub struct Film {
+    folder: Option<PathBuf>,
+    animation: Option<(PathBuf, gif::Encoder<BufWriter<File>>)>,
+    tics_a_frame: usize,
+    frames: usize,
+}
+
+impl Film {
+    pub fn new(folder: Option<PathBuf>, animation: Option<PathBuf>, tics_a_frame: usize) -> Result<Self> {
+        let open = |path: &Path| {
+            let is_gif = path.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("gif"));
+            ensure!(is_gif, "an animation is a GIF; for other formats, give --frames to a video encoder");
+            let mut gif =
+                gif::Encoder::new(BufWriter::new(File::create(path)?), WIDTH as u16, HEIGHT as u16, &[])?;
+            gif.set_repeat(gif::Repeat::Infinite)?;
+            Ok((path.to_owned(), gif))
+        };
+        if let Some(folder) = &folder {
+            std::fs::create_dir_all(folder).with_context(named(folder))?;
+        }
+        let animation = animation.map(|path| open(&path).with_context(named(&path))).transpose()?;
+        Ok(Self { folder, animation, tics_a_frame, frames: 0 })
+    }
+
+    pub fn add(&mut self, tic: usize, picture: Picture) -> Result<()> {
+        if let Some(folder) = &self.folder {
+            let path = folder.join(format!("{tic:06}.png"));
+            std::fs::write(&path, png(picture)?).with_context(named(&path))?;
+        }
+        if let Some((path, gif)) = &mut self.animation {
+            // A GIF counts in hundredths of a second. Rounding the running total keeps the game's speed.
+            let hundredths = |frames: usize| {
+                frames.saturating_mul(self.tics_a_frame).saturating_mul(100) / TIC_RATE as usize
+            };
+            let frame = gif::Frame {
+                delay: (hundredths(self.frames + 1) - hundredths(self.frames)).try_into().unwrap_or(u16::MAX),
+                width: WIDTH as u16,
+                height: HEIGHT as u16,
+                palette: Some(picture.palette.to_vec()),
+                buffer: picture.pixels.into(),
+                ..gif::Frame::default()
+            };
+            gif.write_frame(&frame).with_context(named(path))?;
+        }
+        self.frames += 1;
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<()> {
+        let Some((path, gif)) = self.animation else { return Ok(()) };
+        gif.into_inner().with_context(named(&path))?.flush().with_context(named(&path))
+    }
+}
+
+fn png(picture: Picture) -> Result<Vec<u8>> {
+    let mut file = Vec::new();
+    let mut png = png::Encoder::new(&mut file, WIDTH as u32, HEIGHT as u32);
+    png.set_color(png::ColorType::Indexed);
+    png.set_palette(&picture.palette[..]);
+    // Filters subtract neighbours, which means nothing for indexes.
+    png.set_filter(png::Filter::NoFilter);
+    // DOOM's pixels are a fifth taller than they are wide.
+    png.set_pixel_dims(Some(png::PixelDimensions { xppu: 6, yppu: 5, unit: png::Unit::Unspecified }));
+    let mut writer = png.write_header()?;
+    writer.write_image_data(picture.pixels)?;
+    writer.finish()?;
+    Ok(file)
+}
+
+fn named(path: &Path) -> impl FnOnce() -> String {
+    move || path.display().to_string()
+}
