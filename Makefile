@@ -63,3 +63,14 @@ soak: build
 
 bench-browser: test-tools node_modules
 	node tests/browser/measure.js $(ARGS)
+
+.PHONY: host-tools test-hosts bench-hosts
+
+host-tools: test-tools node_modules
+	@scripts/install.sh wasmtime viceroy
+
+test-hosts: host-tools
+	EDGEDOOM_HOSTS=all node --test tests/browser/hosts.test.js
+
+bench-hosts: host-tools
+	node bench/hosts.js

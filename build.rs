@@ -53,6 +53,11 @@ fn embed() -> Result<()> {
     for (name, path) in client_files::list(&root.join("web-client"))? {
         writeln!(table, "({name:?}, include_bytes!({path:?})),")?;
     }
+    table += "];\npub static SOURCE: &[(&str, &[u8])] = &[\n";
+    for path in source()? {
+        writeln!(table, "({path:?}, include_bytes!({:?})),", root.join(&path))?;
+        watched.insert(path);
+    }
     fs::write(out.join("embedded.rs"), table + "];\n")?;
 
     for path in watched {
@@ -62,6 +67,32 @@ fn embed() -> Result<()> {
         println!("cargo::rerun-if-env-changed={variable}");
     }
     Ok(())
+}
+
+/// All that the command is built from, which `pack` publishes beside what it deploys.
+fn source() -> Result<BTreeSet<PathBuf>> {
+    let roots = "Cargo.lock Cargo.toml LICENSE Makefile build.rs guests scripts src web-client";
+    let mut pending: Vec<_> = roots.split(' ').map(PathBuf::from).collect();
+    for entry in fs::read_dir(".")? {
+        let name = PathBuf::from(entry?.file_name());
+        // By the manifest's word, so that nothing else that lies in a checkout is ever published.
+        if name.join("Cargo.toml").exists() && include_str!("Cargo.toml").contains(&format!("{name:?}")) {
+            pending.push(name);
+        }
+    }
+    let mut files = BTreeSet::new();
+    while let Some(path) = pending.pop() {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        if name.starts_with('.') || ["artifacts", "corpus", "target"].contains(&&*name) {
+            continue;
+        }
+        if path.is_dir() {
+            pending.extend(path.read_dir()?.flatten().map(|entry| entry.path()));
+        } else if path.is_file() {
+            files.insert(path);
+        }
+    }
+    Ok(files)
 }
 
 /// All of them, unless `EDGEDOOM_GUESTS` lists some or this is a run of clippy, which runs none.

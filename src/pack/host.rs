@@ -9,6 +9,12 @@ use crate::embedded::Guest;
 pub const MIB: u64 = 1 << 20;
 const MB: u64 = 1_000_000;
 
+macro_rules! guests {
+    ($path:literal) => {
+        include_str!(concat!("../../guests/", $path))
+    };
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Host {
     /// A wasi:http component, for wasmtime, Spin and Akamai Functions
@@ -52,26 +58,40 @@ impl Host {
         }
     }
 
+    /// Whether a deployment here can keep rooms.
+    pub fn has_rooms(self) -> bool {
+        self == Self::Cloudflare
+    }
+
     /// What the deploy command needs besides the module.
-    pub fn files(self, name: &str) -> Result<Vec<File>> {
+    pub fn files(self, name: &str, own_rooms: bool) -> Result<Vec<File>> {
         let configuration = |file, template: &str| {
             let text = template.replace("{name}", name).replace("{version}", env!("CARGO_PKG_VERSION"));
             File::configuration(file, text)
         };
-        Ok(match self {
-            Self::WasiHttp => {
-                vec![configuration("spin.toml", include_str!("../../guests/wasi-http/spin.toml"))]
-            }
-            Self::Fastly => {
-                vec![configuration("fastly.toml", include_str!("../../guests/fastly/fastly.toml"))]
-            }
-            Self::Cloudflare => vec![
-                configuration("wrangler.toml", include_str!("../../guests/plain/worker/wrangler.toml")),
-                File::new("worker.js", include_str!("../../guests/plain/worker/worker.js")),
-                File::new("engine.js", include_str!("../../guests/plain/worker/engine.js")),
-                File::new("guest.js", include_str!("../../web-client/src/guest.js")),
+        let mut files = match self {
+            Self::WasiHttp => vec![configuration("spin.toml", guests!("wasi-http/spin.toml"))],
+            Self::Fastly => vec![configuration("fastly.toml", guests!("fastly/fastly.toml"))],
+            Self::Cloudflare if own_rooms => vec![
+                configuration(
+                    "wrangler.toml",
+                    concat!(guests!("plain/worker/wrangler.toml"), "\n", guests!("plain/worker/rooms.toml")),
+                ),
+                File::new("worker.js", guests!("plain/worker/worker-with-rooms.js")),
+                File::new("rooms.js", guests!("room/rooms.js")),
+                File::new("room-logic.js", guests!("room/room-logic.js")),
+                File::new("room.wasm", Guest::Room.wasm()?),
             ],
-        })
+            Self::Cloudflare => vec![
+                configuration("wrangler.toml", guests!("plain/worker/wrangler.toml")),
+                File::new("worker.js", guests!("plain/worker/worker.js")),
+            ],
+        };
+        if self == Self::Cloudflare {
+            files.push(File::new("engine.js", guests!("plain/worker/engine.js")));
+            files.push(File::new("guest.js", include_str!("../../web-client/src/guest.js")));
+        }
+        Ok(files)
     }
 
     /// The commands that try the folder on this machine and that deploy it, both run inside it.

@@ -3,6 +3,7 @@
 mod folder;
 mod host;
 pub mod link;
+mod notices;
 mod settings;
 
 use std::io::{self, Write};
@@ -79,12 +80,16 @@ pub fn run(args: Args) -> Result<()> {
     let limits = args.host.limits();
     let mut settings = args.site.settings();
     settings.limits.tics = args.site.max_tics.unwrap_or(limits.tics);
-    let notices = notices(&mut settings, loaded.freedoom)?;
+    let own_rooms = args.host.has_rooms() && settings.rooms.is_none();
+    if own_rooms {
+        settings.rooms = Some("/".into());
+    }
+    let notices = notices::files(&mut settings, loaded.freedoom)?;
     let page = embedded::page()?;
     let page = page.iter().map(|(path, bytes)| (path.as_str(), &**bytes));
     let site = site::build(&settings, page.chain(notices.iter().map(|file| (file.name, &*file.bytes))));
 
-    let mut files = args.host.files(&args.name)?;
+    let mut files = args.host.files(&args.name, own_rooms)?;
     let beside_module: u64 = files.iter().map(|file| file.bytes.len() as u64).sum();
     files.extend(notices);
     folder::check(&args.out, &files)?;
@@ -120,21 +125,6 @@ pub fn run(args: Args) -> Result<()> {
     let (try_it, deploy) = args.host.commands();
     let cd = format!("cd {}", quoted(&args.out));
     Ok(write!(io::stdout(), "{summary}\nTry it:\n  {cd} && {try_it}\nDeploy it:\n  {cd} && {deploy}\n")?)
-}
-
-/// The licences and the source, which lie in the folder and are served too: the page hands the engine to
-/// every visitor, who is then owed both.
-fn notices(settings: &mut site::Settings, freedoom: bool) -> Result<Vec<File>> {
-    let mut files = vec![File::new("LICENSE.txt", include_str!("../../LICENSE"))];
-    let source = settings.source.get_or_insert_default();
-    let mut notice = include_str!("notices/program.txt")
-        .replace("{version}", env!("CARGO_PKG_VERSION"))
-        .replace("{source}", source);
-    if freedoom {
-        notice += concat!("\n", include_str!("notices/freedoom.txt"));
-    }
-    files.push(File::new("NOTICE.txt", notice));
-    Ok(files)
 }
 
 /// How much of something the packed game takes.

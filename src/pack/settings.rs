@@ -21,7 +21,7 @@ pub struct SiteArgs {
     #[arg(long, value_name = "ORIGIN", value_delimiter = ',', value_parser = origin_or_any)]
     pub cors: Vec<String>,
 
-    /// Where players can get the source code of what you deploy
+    /// Where players can get the source code [default: `pack` publishes it with the game]
     #[arg(long, value_name = "URL", value_parser = link)]
     pub source: Option<String>,
 

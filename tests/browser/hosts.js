@@ -3,7 +3,7 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
-import { createServer } from "node:net";
+import { connect, createServer } from "node:net";
 import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -22,7 +22,7 @@ function tool(name) {
 /** Each runtime as its users start it, with no flag but the address. */
 const COMMANDS = {
   "wasi-http": (port) => [tool("wasmtime"), "serve", "--addr", `127.0.0.1:${port}`, "edgedoom.wasm"],
-  fastly: (port) => [tool("viceroy"), "--addr", `127.0.0.1:${port}`, "-C", "fastly.toml", "edgedoom.wasm"],
+  fastly: (port) => [tool("viceroy"), "serve", "--addr", `127.0.0.1:${port}`, "-C", "fastly.toml", "edgedoom.wasm"],
   cloudflare: (port) => [
     join(ROOT, "node_modules/.bin/wrangler"),
     ...["dev", "--ip", "127.0.0.1", "--port", `${port}`, "--inspector-port", "0"],
@@ -47,9 +47,21 @@ async function freePort() {
   return port;
 }
 
+async function listens(port) {
+  const socket = connect(port, "127.0.0.1");
+  try {
+    await once(socket, "connect");
+    return true;
+  } catch {
+    return false;
+  } finally {
+    socket.destroy();
+  }
+}
+
 /** Starts a runtime, waits until it listens, and returns the function that stops it. */
-async function start(host, folder, port) {
-  const [program, ...args] = COMMANDS[host](port);
+async function start(host, folder, port, flags) {
+  const [program, ...args] = COMMANDS[host](port).toSpliced(2, 0, ...flags);
   // In a process group of its own, as wrangler starts workerd.
   const child = spawn(program, args, { cwd: folder, detached: true, env: { ...process.env, ...offline(folder) } });
   const closed = new Promise((resolve) => child.once("close", resolve));
@@ -72,7 +84,8 @@ async function start(host, folder, port) {
     stream.on("data", (chunk) => (output = (output + chunk).slice(-8192)));
   }
   const deadline = Date.now() + PATIENCE_MS;
-  while (!/(Serving HTTP|Listening|Ready) on/.test(output)) {
+  // wrangler listens before its Worker is there.
+  while (!(host === "cloudflare" ? output.includes("Ready on") : await listens(port))) {
     if ((await Promise.race([closed, sleep(20, "running")])) !== "running" || Date.now() > deadline) {
       await stop();
       throw new Error(`${program} did not start:\n${output}`);
@@ -83,25 +96,25 @@ async function start(host, folder, port) {
 
 /**
  * Packs for a host and starts its runtime. `restart` kills the runtime and starts it on the same port, with
- * what it has stored. `edit` may change the folder first.
+ * what it has stored. `edit` may change the folder first, and `flags` go to the runtime.
  * @param {"wasi-http" | "fastly" | "cloudflare"} host
  * @param {string[]} [args] More for `edgedoom pack`.
  */
-export async function deploy(host, args = [], { edit = (_folder) => {} } = {}) {
+export async function deploy(host, args = [], { edit = (_folder) => {}, flags = [] } = {}) {
   const folder = mkdtempSync(join(tmpdir(), `edgedoom-${host}-`));
   const remove = () => rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
   try {
     const { stdout: report } = await edgedoom(["pack", "--host", host, "--out", folder, ...args]);
     edit(folder);
     const port = await freePort();
-    let stop = await start(host, folder, port);
+    let stop = await start(host, folder, port, flags);
     return {
       url: `http://127.0.0.1:${port}`,
       folder,
       report,
       async restart() {
         await stop();
-        stop = await start(host, folder, port);
+        stop = await start(host, folder, port, flags);
       },
       async stop() {
         await stop();

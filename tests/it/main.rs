@@ -1,4 +1,7 @@
 //! The integration tests, in one binary so that wasmtime is linked once. A module is a topic.
 
+mod api;
+mod assets;
+mod pack;
 mod serve;
 mod support;

@@ -27,10 +27,12 @@ export async function handle(request) {
   const body = await read(request);
   let answer;
   try {
-    guest ??= new Guest(module);
-    answer = guest.call(head, body);
-  } catch (error) {
+    // It is put back only after it has answered: a request stopped for its CPU time runs no `catch`.
+    const working = guest ?? new Guest(module);
     guest = null;
+    answer = working.call(head, body);
+    guest = working;
+  } catch (error) {
     console.error("the engine trapped, and its instance was dropped:", error);
     const problem = { status: 500, title: "Internal Server Error", detail: `the engine trapped: ${error}` };
     const headers = { "content-type": "application/problem+json", "cache-control": "no-store" };

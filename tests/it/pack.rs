@@ -1,0 +1,165 @@
+//! `edgedoom pack` and `edgedoom probe`. tests/browser/hosts.test.js runs the folders in their hosts.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpListener;
+use std::path::Path;
+use std::process::Command;
+
+use edgedoom::http::Request;
+use serde_json::Value;
+use wasmparser::{Parser, Payload};
+
+use crate::support::{Server, edgedoom, freedoom1, output, refusal};
+
+fn pack(host: &str, folder: &Path, flags: &[&str]) -> Command {
+    let mut command = edgedoom();
+    command.args(["pack", "--host", host, "--out"]).arg(folder).args(flags);
+    command
+}
+
+/// The interfaces that a component imports, without their versions.
+fn interfaces(component: &[u8]) -> Vec<String> {
+    let mut names = Vec::new();
+    for payload in Parser::new(0).parse_all(component) {
+        if let Payload::ComponentImportSection(imports) = payload.unwrap() {
+            let imports = imports.into_iter().map(|import| import.unwrap().name.name);
+            names.extend(imports.filter_map(|name| Some(name.split_once('@')?.0.to_owned())));
+        }
+    }
+    names.sort();
+    names
+}
+
+/// wasi-http has the tightest limits, and Phase 2 is the larger game.
+#[test]
+fn all_of_freedoom_fits_in_a_component_of_the_proxy_world() {
+    let scratch = tempfile::tempdir().unwrap();
+    let folder = scratch.path().join("it's new/site");
+    let report = output(&mut pack("wasi-http", &folder, &["--iwad", "freedoom2.wad", "--name", "my-doom"]));
+    assert!(report.contains("32 of 32 maps") && report.contains("MiB of 50.0 MiB"), "{report}");
+    let (cd, deploy) = report.lines().last().unwrap().split_once(" && ").unwrap();
+    assert_eq!(deploy, "spin aka deploy");
+    let spin = output(Command::new("sh").args(["-c", &format!("{cd} && cat spin.toml")]));
+    assert!(spin.contains("name = \"my-doom\""), "{spin}");
+
+    let component = fs::read(folder.join("edgedoom.wasm")).unwrap();
+    assert!(component.len() < 50 << 20);
+    let proxy = "cli/stderr clocks/monotonic-clock http/types io/error io/poll io/streams";
+    assert_eq!(
+        interfaces(&component),
+        proxy.split(' ').map(|name| format!("wasi:{name}")).collect::<Vec<_>>()
+    );
+    let notice = fs::read_to_string(folder.join("NOTICE.txt")).unwrap();
+    assert!(notice.contains("Contributors to the Freedoom project") && notice.contains("source.tar.gz"));
+    assert!(fs::read_to_string(folder.join("LICENSE.txt")).unwrap().contains("GNU GENERAL PUBLIC LICENSE"));
+
+    // The source that goes with it is a whole workspace.
+    output(Command::new("tar").args(["xzf", "source.tar.gz"]).current_dir(&folder));
+    let source = folder.join(concat!("edgedoom-", env!("CARGO_PKG_VERSION")));
+    output(
+        Command::new(env!("CARGO"))
+            .args(["metadata", "--no-deps", "--format-version=1"])
+            .current_dir(&source),
+    );
+    assert_eq!(
+        fs::read_to_string(source.join("src/pack/mod.rs")).unwrap(),
+        include_str!("../../src/pack/mod.rs")
+    );
+}
+
+#[test]
+fn packing_again_or_in_vain_destroys_nothing() {
+    let scratch = tempfile::tempdir().unwrap();
+    let folder = scratch.path();
+    let read = |name| fs::read(folder.join(name)).unwrap();
+    let small = ["--maps", "e1m1", "--size-limit", "40", "--source", "https://code.example/fork"];
+
+    fs::write(folder.join("NOTICE.txt"), "mine").unwrap();
+    assert!(refusal(&mut pack("wasi-http", folder, &small)).contains("NOTICE.txt is in the way"));
+    assert_eq!(read("NOTICE.txt"), b"mine");
+    fs::remove_file(folder.join("NOTICE.txt")).unwrap();
+
+    fs::write(folder.join("spin.toml"), "edited").unwrap();
+    assert!(output(&mut pack("wasi-http", folder, &small)).contains("1 of 36 maps"));
+    assert!(read("spin.toml") == b"edited" && read("spin.toml.new").starts_with(b"spin_manifest_version"));
+    assert!(String::from_utf8(read("NOTICE.txt")).unwrap().contains("https://code.example/fork"));
+    let packed = read("edgedoom.wasm");
+
+    for (flags, cause) in [
+        (&["--maps", "E1M2", "--size-limit", "1"][..], "the limit is 1.0 MiB. Nothing was written"),
+        (&["--maps", "E1M2", "--memory-limit", "10"], "--memory-limit"),
+        (&["--maps", "E1M1,MAP01"], "MAP01"),
+        (&["--maps", ""], "--maps"),
+        (&["--iwad", "missing.wad"], "missing.wad"),
+        (&["--name", "a\"b"], "lower-case letters"),
+        (&["--max-fps", "0"], "--max-fps"),
+        (&["--rooms", "https://a;b"], "a scheme and a host"),
+    ] {
+        let message = refusal(&mut pack("wasi-http", folder, flags));
+        assert!(message.contains(cause), "{flags:?}: {message}");
+    }
+    assert!(read("edgedoom.wasm") == packed);
+    output(&mut pack("wasi-http", folder, &small));
+    assert!(read("edgedoom.wasm") == packed, "the same input packs to other bytes");
+    assert_eq!(fs::read_dir(folder).unwrap().count(), 5);
+}
+
+#[test]
+fn probe_reports_on_a_deployment_of_the_same_game_only() {
+    let server = Server::start(&[]);
+    let probe = |flags: &[&str]| {
+        let mut command = edgedoom();
+        command.args(["probe", &server.url, "--tics", "50"]).args(flags);
+        command
+    };
+    assert!(output(&mut probe(&["--demo", "demo2"])).starts_with("demo2: all 50 replies match"));
+    let report: Value = serde_json::from_str(&output(&mut probe(&["--json"]))).unwrap();
+    assert_eq!(report["hour"]["requests"], 126_000);
+    assert_eq!(report["hour"]["bytes_down"], 126_000 * report["bytes_down"].as_u64().unwrap());
+    assert!(report["function_ms"]["p50"].as_f64().unwrap() < report["latency_ms"]["p50"].as_f64().unwrap());
+    assert!(refusal(&mut probe(&["--iwad", "freedoom2.wad"])).contains("runs other game data"));
+    assert!(refusal(&mut probe(&["--demo", "DEMO9"])).contains("DEMO9 is no lump"));
+}
+
+/// Serves the real function to one client, but lets `spoil` change its third step's reply.
+fn faulty_deployment(spoil: fn(&mut wire::Reply)) -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    let mut instance = freedoom1().instance().unwrap();
+    std::thread::spawn(move || {
+        let mut socket = BufReader::new(listener.accept().unwrap().0);
+        for number in 0..=3 {
+            let head: Vec<_> =
+                (&mut socket).lines().map(Result::unwrap).take_while(|it| !it.is_empty()).collect();
+            let length = head.iter().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+            let mut body = vec![0; length.unwrap_or(0)];
+            socket.read_exact(&mut body).unwrap();
+            let request = if number == 0 { Request::get("/v1/info") } else { Request::post("/v1/step") };
+            let mut body = instance.call(&request.body(body).unwrap()).unwrap().into_body();
+            if number == 3 {
+                let mut reply = wire::binary::decode_reply(&body).unwrap();
+                spoil(&mut reply);
+                body = wire::binary::encode_reply(&reply);
+            }
+            let head = format!("HTTP/1.1 200 OK\r\ncontent-length: {}\r\n\r\n", body.len());
+            socket.get_mut().write_all(&[head.as_bytes(), &body].concat()).unwrap();
+        }
+    });
+    url
+}
+
+#[test]
+fn probe_names_the_tic_and_the_part_that_is_wrong() {
+    let check = |part: &str, spoil| {
+        let message = refusal(edgedoom().args(["probe", &faulty_deployment(spoil)]));
+        assert!(message.contains(&format!("tic 3: the deployment's {part}")), "{message}");
+    };
+    check("state", |reply| reply.outcome.state[9] ^= 1);
+    check("description", |reply| reply.outcome.level.kills += 1);
+    check("frame", |reply| {
+        let mut blank = Vec::new();
+        frame_codec::encode(model::Picture { pixels: &[0; 64_000], palette: &[0; 768] }, &[], &mut blank);
+        reply.frame = Some(wire::Frame::Coded(blank));
+    });
+}
