@@ -88,9 +88,12 @@ test("from the title to the next level, with a save, a reload, a rewind and a li
   assert.deepEqual([begun.phase, begun.map], ["level", "E1M1"]);
   await assertTrueFrame(page);
 
-  await type(page, "iddqdidclip");
+  await type(page, "iddqd");
   await hold(page, "KeyW", 30);
   assert.ok((await press(page, "Tab")).interface.automap);
+  const mapped = Buffer.from((await observe(page)).frame.pixels, "base64").subarray(320 * 20, 320 * 150);
+  assert.ok(mapped.filter(Boolean).length > 200, "the automap shows the walls that were seen");
+  await assertTrueFrame(page);
   await screenshot(page, "journey-4-automap");
   await press(page, "Tab");
 
@@ -120,6 +123,7 @@ test("from the title to the next level, with a save, a reload, a rewind and a li
   await page.keyboard.up("KeyR");
   assert.equal(distance(await play(page, 40), me(saved)), 0);
 
+  await type(page, "idclip");
   const exit = (await observe(page, "lines")).lines.find(({ special }) => special === 11);
   const [dx, dy] = [exit.to[0] - exit.from[0], exit.to[1] - exit.from[1]];
   const [x, y] = [exit.from[0] + dx / 2, exit.from[1] + dy / 2];
@@ -199,7 +203,8 @@ test("a click takes the pointer, which then turns and fires, and full screen fil
   await until(
     page,
     async () =>
-      (await page.locator("#screen").boundingBox()).height === (await page.evaluate(() => innerHeight)),
+      Math.round((await page.locator("#screen").boundingBox()).height) ===
+      (await page.evaluate(() => innerHeight)),
   );
 });
 

@@ -53,7 +53,7 @@ test("quick save and quick load", async (t) => {
 
 test("a save exported from one profile opens in another, and a bad file harms nothing", async (t) => {
   const { page, game } = await withSave(t);
-  const { name, buffer } = await downloaded(page, slot(page, 0).getByText("Export"));
+  const { name, buffer } = await downloaded(page, slot(page, 0).getByText("Export", { exact: true }));
   assert.equal(name, "e1m1.edgedoom.json");
 
   const other = await openStill(t, the.browser, the.url);
@@ -126,7 +126,7 @@ test("full storage says so, and destroys no save", async (t) => {
   await screenshot(page, "storage-full");
   await told(page, /storage is full .* other saves are untouched/);
   assert.deepEqual(await storedSlots(page), before);
-  const rescued = await downloaded(page, slot(page, 1).getByText("Export"));
+  const rescued = await downloaded(page, slot(page, 1).getByText("Export", { exact: true }));
   assert.equal(JSON.parse(rescued.buffer).state, later.state);
   assert.equal((await load(page, 0)).state, game.state);
 });

@@ -79,8 +79,7 @@ export class Simulation {
         if (output.kind === "abort")
           this.#arrivals = this.#arrivals.filter(({ ticket }) => ticket !== output.ticket);
       }
-      if (this.#scripted <= this.loop.tics)
-        this.input(...(this.script[++this.#scripted] ?? []));
+      if (this.#scripted <= this.loop.tics) this.input(...(this.script[++this.#scripted] ?? []));
       if (done() || this.now >= end) return;
       this.#arrivals.sort((a, b) => a.time - b.time);
       this.now = Math.min(wakeAt, this.#arrivals[0]?.time ?? Infinity, end);

@@ -5,6 +5,8 @@
 // window therefore aims at an almost empty queue, as FAST TCP does: it follows how far recent round
 // trips stand above the shortest one, and takes no notice of loss.
 
+import { TIC_RATE } from "../model.js";
+
 /** Replies that the window keeps waiting at the bottleneck. More adds lag, fewer leaves it idle. */
 const QUEUED = 0.5;
 /** A round trip this close to the shortest met no queue. */
@@ -47,7 +49,7 @@ export class Flow {
     this.#window = Math.min(lanes, 4);
     this.#random = random;
     /** The least time between requests. */
-    this.spacing = maxFps ? 1000 / maxFps : 0;
+    this.spacing = maxFps && maxFps < TIC_RATE ? 1000 / maxFps : 0;
   }
 
   /** The requests under way, oldest first. */
