@@ -44,7 +44,7 @@ describeGame();
 listenToPlayer();
 playPanel(page, solo, asked.game);
 savesPanel(page, solo, saves);
-networkPanel(page.meter);
+networkPanel(page);
 engineChoice(page, settings, query.get("engine"));
 settings.watch(({ volume }) => page.setVolume(Math.max(0, Math.min(1, volume / 100))));
 // For tests and the curious. It can change nothing.
@@ -81,7 +81,8 @@ function describeGame() {
   byId("version").textContent = `edgedoom ${info.version}`;
   byId("tab-rooms").hidden = !info.settings.rooms;
   const { source } = info.settings;
-  if (source && /^https?:/.test(source)) Object.assign(byId("source"), { href: source, hidden: false });
+  byId("legal").hidden = !source;
+  if (source && /^(https?:|\/)/.test(source)) byId("source").setAttribute("href", source);
 }
 
 function listenToPlayer() {

@@ -28,9 +28,10 @@ export function controlsPanel(settings) {
     const { bindings } = settings.values;
     const items = LEGEND.map(([label, controls]) => {
       const codes = controls.flatMap((control) => bindings[control].slice(0, control === "fire" ? 2 : 1));
+      const className = controls[0] === "rewind" ? "solo-only" : "";
       return el(
         "li",
-        {},
+        { className },
         ...codes.map((code) => el("kbd", {}, keyName(code, layout))),
         el("span", {}, label),
       );

@@ -5,6 +5,7 @@ import { SLICE_MS, SLICES } from "../net/meter.js";
 import { byId, el } from "./dom.js";
 
 /** @import { Meter } from "../net/meter.js" */
+/** @import { GamePage } from "../page.js" */
 
 /** @typedef {ReturnType<Meter["rates"]>} Rates */
 /** @typedef {{label: string, colour: string, of: (rates: Rates) => number}} Series */
@@ -64,8 +65,9 @@ const CHARTS = [
   },
 ];
 
-/** @param {Meter} meter */
-export function networkPanel(meter) {
+/** @param {GamePage} page */
+export function networkPanel(page) {
+  const { meter } = page;
   const charts = CHARTS.map(makeChart);
   const holder = byId("charts");
   holder.append(...charts.map(({ element }) => element));
@@ -75,7 +77,7 @@ export function networkPanel(meter) {
     const now = meter.rates();
     setText("now-frames", String(now.frames));
     setText("now-trip", milliseconds(now.roundTrip));
-    setText("now-state", now.stateDown ? formatBytes(now.stateDown / now.replies) : "–");
+    setText("now-state", page.reply ? formatBytes(page.reply.state.length) : "–");
     if (!holder.offsetParent) return;
     const past = Array.from({ length: SLICES }, (_, at) => meter.rates(SLICES - 1 - at));
     for (const { draw } of charts) draw(past);
