@@ -8,8 +8,18 @@ use crate::compile::Compiler;
 use crate::{Result, write_if_changed};
 
 const MARK: &str = "edgedoom values";
-const HEADERS: [&str; 9] =
-    ["doomstat", "d_event", "d_items", "doomkeys", "p_local", "r_local", "sounds", "w_wad", "z_zone"];
+const HEADERS: [&str; 10] = [
+    "doomstat",
+    "d_event",
+    "d_items",
+    "doomkeys",
+    "p_local",
+    "r_local",
+    "render/render",
+    "sounds",
+    "w_wad",
+    "z_zone",
+];
 
 /// A C expression, and the Rust item to write with its value in place of `#`.
 type Question = (String, String);

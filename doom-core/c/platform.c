@@ -18,7 +18,6 @@ void ed_fault(const char *message);
 boolean nomonsters, respawnparm, fastparm, devparm;
 gamestate_t wipegamestate;
 int gametic;
-byte *I_VideoBuffer;
 int usegamma, sfxVolume, musicVolume;
 
 int deh_initial_health = DEH_DEFAULT_INITIAL_HEALTH;

@@ -9,7 +9,7 @@ use crate::ffi::*;
 use crate::game::Game;
 use crate::level::Map;
 use crate::platform::{palette, strings};
-use crate::render;
+use crate::render::{self, Sight};
 
 /// `screenblocks` at which the view takes the status bar's place.
 const FULL_SCREEN: i32 = 11;
@@ -22,9 +22,10 @@ pub fn pixels() -> &'static std::cell::Cell<[u8; WIDTH * HEIGHT]> {
 pub fn draw(game: &mut Game, observe: Observe, observation: &mut Observation) {
     pixels().set([0; _]);
     palette::choose_plain();
+    let mut sight = Sight::wanted_by(observe);
     match (game.map, gamestate.get()) {
         (Some(map), GS_LEVEL) if players[consoleplayer.get() as usize].mo.get().is_some() => {
-            draw_level(game, map, observe, observation);
+            draw_level(game, map, sight.as_mut());
         }
         (Some(_), GS_INTERMISSION) => ed_tally_draw(),
         (Some(_), GS_FINALE) => ed_finale_draw(),
@@ -37,9 +38,12 @@ pub fn draw(game: &mut Game, observe: Observe, observation: &mut Observation) {
     if menuactive.get() != 0 {
         ed_menu_draw();
     }
+    if let Some(sight) = sight {
+        sight.report(observe, observation);
+    }
 }
 
-fn draw_level(game: &mut Game, map: &Map, observe: Observe, observation: &mut Observation) {
+fn draw_level(game: &mut Game, map: &Map, sight: Option<&mut Sight>) {
     let seat = game.seats.entered();
     let shows_map = automapactive.get() != 0;
     if shows_map {
@@ -48,7 +52,7 @@ fn draw_level(game: &mut Game, map: &Map, observe: Observe, observation: &mut Ob
     } else {
         map.animate();
         let player = &players[consoleplayer.get() as usize];
-        render::view(player, screenblocks.get(), detailLevel.get(), observe, observation);
+        render::view(player, screenblocks.get(), detailLevel.get(), sight);
     }
     ed_status_bar_draw((shows_map || screenblocks.get() != FULL_SCREEN).into());
     if seat.message.tics > 0 {

@@ -1,43 +1,39 @@
-//! The 3D view.
+//! The 3D view, which c/render/ draws.
 
 #![allow(unsafe_code)]
 
-use std::cell::Cell;
+mod sight;
 
-use model::{HEIGHT, Observation, Observe, WIDTH};
+pub use sight::Sight;
 
 use crate::ffi::*;
 
 unsafe extern "C" {
-    safe static setblocks: Int;
-    safe static setdetail: Int;
-    safe fn R_Init();
-    safe fn R_SetViewSize(blocks: i32, detail: i32);
-    safe fn R_ExecuteSetViewSize();
-    safe fn R_RenderPlayerView(player: &player_t);
-    safe fn V_RestoreBuffer();
+    safe fn ed_render_init();
+    safe fn ed_render_view(player: &player_t, blocks: i32, detail: i32, sight: Option<&sight::Buffers<'_>>);
+    safe fn ed_view_top(blocks: i32) -> i32;
+    fn ed_discover(player: &player_t, seen: *mut u8);
 }
 
 pub fn init() {
-    I_VideoBuffer.set(Some(Box::leak(Box::new(Cell::new([0; WIDTH * HEIGHT])))));
-    V_RestoreBuffer();
-    R_Init();
-    R_ExecuteSetViewSize();
+    ed_render_init();
 }
 
-/// Draws the view and its border over a cleared screen.
-pub fn view(player: &player_t, blocks: i32, detail: i32, _observe: Observe, _observation: &mut Observation) {
-    if (setblocks.get(), setdetail.get()) != (blocks, detail) {
-        R_SetViewSize(blocks, detail);
-        R_ExecuteSetViewSize();
-    }
-    R_RenderPlayerView(player);
+/// Draws the view and its border over a cleared screen. The player must have a body.
+pub fn view(player: &player_t, blocks: i32, detail: i32, sight: Option<&mut Sight>) {
+    ed_render_view(player, blocks, detail, sight.map(Sight::buffers).as_ref());
 }
 
 /// Sets the bit of each line in the player's view.
-pub fn discover(_player: &player_t, _seen: &mut [u8]) {}
+pub fn discover(player: &player_t, seen: &mut [u8]) {
+    assert!(seen.len() * 8 >= all_lines().len());
+    if player.mo.get().is_some() {
+        // SAFETY: it sets only the bits of the map's lines, which `seen` holds.
+        unsafe { ed_discover(player, seen.as_mut_ptr()) }
+    }
+}
 
 /// The top of the view, which the pause sign hangs from.
 pub fn top(blocks: i32) -> i32 {
-    if blocks >= 10 { 0 } else { (168 - ((blocks * 168 / 10) & !7)) / 2 }
+    ed_view_top(blocks)
 }
