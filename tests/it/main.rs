@@ -2,6 +2,7 @@
 
 mod api;
 mod assets;
+mod engine;
 mod pack;
 mod serve;
 mod support;

@@ -43,7 +43,7 @@ pub struct Monkey {
     pub rng: Rng,
     /// Whether it also works the menus, cheats and automap.
     pub meddles: bool,
-    is_netgame: bool,
+    pub is_netgame: bool,
 }
 
 impl Monkey {

@@ -11,7 +11,8 @@ use crate::support::freedoom2;
 fn no_state_traps_hangs_or_leaves_a_mark() {
     let mut instance = freedoom2().instance().unwrap();
     let maps = map_names(freedoom2());
-    let known_start = instance.step(&request(Start::New(on("MAP01")), &Monkey::new(7, false).tics(200))).unwrap();
+    let known_start =
+        instance.step(&request(Start::New(on("MAP01")), &Monkey::new(7, false).tics(200))).unwrap();
     let known = request(Start::State(known_start.outcome.state), &[Tic::default()]);
     let usual = instance.step(&known).unwrap();
 
@@ -30,11 +31,17 @@ fn no_state_traps_hangs_or_leaves_a_mark() {
                     Err(Error::Refused { status: 400 | 409 | 413 | 422, .. }) => {}
                     Err(other) => panic!("seed {seed}, stage {stage}: {other}"),
                 }
-                assert!(instance.step(&known).unwrap() == usual, "seed {seed}, stage {stage}: the known game changed");
+                assert!(
+                    instance.step(&known).unwrap() == usual,
+                    "seed {seed}, stage {stage}: the known game changed"
+                );
             }
             start = Start::State(if stage == 5 { native().exited(&state) } else { state });
         }
     }
-    println!("{accepted} of {tried} mutated states were accepted; memory is {} bytes", instance.memory_bytes());
+    println!(
+        "{accepted} of {tried} mutated states were accepted; memory is {} bytes",
+        instance.memory_bytes()
+    );
     assert!(accepted > tried / 2, "only {accepted} of {tried} reached the engine");
 }

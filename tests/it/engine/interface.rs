@@ -26,7 +26,10 @@ fn keys_and_the_mouse_make_vanillas_commands() {
     assert_eq!(cmd(play.wait(1)).turn, 1280);
     assert_eq!(cmd(play.send([Event::Down(Strafe), Event::Up(StrafeRight)])).side, -40);
     play.send([Run, Forward, TurnLeft, Strafe].map(Event::Up));
-    assert_eq!(cmd(play.send([Event::Stick(-50, 100)]).wait(1)), Cmd { forward: 50, side: -20, ..Cmd::default() });
+    assert_eq!(
+        cmd(play.send([Event::Stick(-50, 100)]).wait(1)),
+        Cmd { forward: 50, side: -20, ..Cmd::default() }
+    );
 }
 
 #[test]
@@ -34,7 +37,8 @@ fn a_tap_within_one_tic_counts_once() {
     let mut play = e1m1();
     assert_eq!(cmd(play.wait(20).tap(Fire)).buttons, 1);
     assert_eq!(cmd(play.wait(1)).buttons, 0);
-    assert_eq!((play.wait(10).heard(), play.player().ammo[0]), (vec!["pistol"], 49));
+    play.wait(10);
+    assert_eq!((play.heard(), play.player().ammo[0]), (vec!["pistol"], 49));
 }
 
 #[test]
@@ -88,7 +92,10 @@ fn the_menu_names_a_save_and_leaves_keeping_it_to_the_client() {
     let keys = [Event::Down(Forward), Event::Text("w".into()), Event::Down(Use), Event::Text(" ".into())];
     play.send(keys).write("on!x").tap(Erase).tap(Confirm);
     assert_eq!(play.effects(), [EffectKind::Save { slot: 1, name: "W ON!".into() }]);
-    assert_eq!(play.taps(&[SaveMenu, Confirm, Confirm]).effects(), [EffectKind::Save { slot: 1, name: "E1M1".into() }]);
+    assert_eq!(
+        play.taps(&[SaveMenu, Confirm, Confirm]).effects(),
+        [EffectKind::Save { slot: 1, name: "E1M1".into() }]
+    );
 
     assert_eq!(play.taps(&[LoadMenu, Confirm]).effects(), [], "an empty slot");
     play.send([Event::Slot(0, "Ünï".into())]);
@@ -122,7 +129,8 @@ fn a_cheat_can_be_typed_across_requests() {
 #[test]
 fn the_automap_shows_what_was_seen_whether_or_not_it_was_drawn() {
     let walls = |play: &mut Play| {
-        let drawn = play.tap(Automap).write("0").pixels()[..320 * 160].iter().filter(|&&colour| colour != 0).count();
+        let drawn =
+            play.tap(Automap).write("0").pixels()[..320 * 160].iter().filter(|&&colour| colour != 0).count();
         assert!(play.interface.automap && !play.tap(Automap).interface.automap);
         drawn
     };

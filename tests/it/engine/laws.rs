@@ -61,12 +61,19 @@ fn check_composable(function: Function, maps: &[String], seed: u64) -> Result<()
         for (tic, done) in tics.iter().zip(1..) {
             let rng = &mut monkey.rng;
             let observe = Observe { labels: rng.u8(..20) == 0, ..Observe::default() };
-            let step = Step { start, tics: vec![tic.clone()], view: rng.u8(..views), observe, ..Step::default() };
-            let encoding = [Encoding::None, Encoding::None, Encoding::Indexed, Encoding::Coded][rng.usize(..4)];
+            let step =
+                Step { start, tics: vec![tic.clone()], view: rng.u8(..views), observe, ..Step::default() };
+            let encoding =
+                [Encoding::None, Encoding::None, Encoding::Indexed, Encoding::Coded][rng.usize(..4)];
             let outcome = function(&Request::new(step, encoding)).outcome;
             if done == state_at {
                 let (there, here) = (&rolled_back.outcome, &outcome);
-                agree("state at state_at", outcome.tic, (&there.state, there.world_hash), (&here.state, here.world_hash))?;
+                agree(
+                    "state at state_at",
+                    outcome.tic,
+                    (&there.state, there.world_hash),
+                    (&here.state, here.world_hash),
+                )?;
             }
             cmds.extend(outcome.cmds);
             happenings.extend(outcome.happenings);
@@ -142,7 +149,10 @@ fn a_native_build_answers_as_the_component_does() {
         let mut engine = native();
         let outcome = engine.step(&request.step, &mut |_| {}).unwrap();
         let model::Picture { pixels, palette } = engine.picture();
-        Reply { outcome, frame: Some(Frame::Indexed { pixels: Box::new(*pixels), palette: Box::new(*palette) }) }
+        Reply {
+            outcome,
+            frame: Some(Frame::Indexed { pixels: Box::new(*pixels), palette: Box::new(*palette) }),
+        }
     };
     for seed in rounds(4) {
         let found = check_pure(&mut reused(freedoom2()), elsewhere, &map_names(freedoom2()), 100 + seed);

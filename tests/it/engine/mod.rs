@@ -1,6 +1,7 @@
 //! The engine's promises, tested on the real component: the four laws, hostile states, and the game's own
 //! screens and rules as a client meets them.
 
+mod frozen;
 mod hostile;
 mod interface;
 mod laws;
@@ -27,7 +28,8 @@ fn native() -> MutexGuard<'static, doom_core::Engine> {
 
 fn map_names(game: &Game) -> Vec<String> {
     let info = game.instance().unwrap().call(&http::Request::get("/v1/info").body([]).unwrap()).unwrap();
-    serde_json::from_value(serde_json::from_slice::<serde_json::Value>(info.body()).unwrap()["maps"].take()).unwrap()
+    serde_json::from_value(serde_json::from_slice::<serde_json::Value>(info.body()).unwrap()["maps"].take())
+        .unwrap()
 }
 
 fn request(start: Start, tics: &[Tic]) -> Request {
@@ -39,7 +41,7 @@ fn baked(iwad: &str, pwad: &Wad, maps: &[&str]) -> Game {
     let file = tempfile::NamedTempFile::with_suffix(".wad").unwrap();
     std::fs::write(&file, pwad.to_bytes()).unwrap();
     let bundle = Data::iwad(iwad).file(file.path()).load().unwrap().bundle;
-    Game::from_bundle(&wad::Bundle::parse(&bundle).unwrap().with_only(maps).unwrap().to_bytes()).unwrap()
+    Game::from_bundle(&wad::Bundle::parse(&bundle).unwrap().only_maps(maps).unwrap()).unwrap()
 }
 
 fn on(map: &str) -> NewGame {
@@ -68,7 +70,10 @@ impl Play {
     }
 
     fn send(&mut self, events: impl IntoIterator<Item = Event>) -> &mut Self {
-        self.tic(Tic { events: events.into_iter().map(|event| (self.view, event)).collect(), ..Tic::default() })
+        self.tic(Tic {
+            events: events.into_iter().map(|event| (self.view, event)).collect(),
+            ..Tic::default()
+        })
     }
 
     fn tap(&mut self, action: Action) -> &mut Self {

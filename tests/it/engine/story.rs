@@ -16,7 +16,8 @@ fn short_maps(iwad: &str, maps: &[&str]) -> Game {
 }
 
 fn doom_2() -> &'static Game {
-    static GAME: LazyLock<Game> = LazyLock::new(|| short_maps("freedoom2.wad", &["MAP01", "MAP06", "MAP07", "MAP30"]));
+    static GAME: LazyLock<Game> =
+        LazyLock::new(|| short_maps("freedoom2.wad", &["MAP01", "MAP06", "MAP07", "MAP30"]));
     &GAME
 }
 
@@ -32,7 +33,10 @@ fn a_level_leads_through_the_tally_and_the_story_to_the_next() {
     play.send([Event::Down(Forward)]).wait(40);
     let ended = HappeningKind::LevelEnd { map: "MAP06".into(), secret_exit: false };
     assert_eq!(play.happenings.last().unwrap().kind, ended);
-    assert_eq!((play.phase, play.tune(), play.effects()), (Phase::Intermission, "dm2int", vec![EffectKind::Melt]));
+    assert_eq!(
+        (play.phase, play.tune(), play.effects()),
+        (Phase::Intermission, "dm2int", vec![EffectKind::Melt])
+    );
     assert_eq!(play.tap_until(Use, |now| now.phase == Phase::Finale).tune(), "read_m");
     play.tap_until(Use, |now| now.phase == Phase::Level);
     assert_eq!((play.map.as_deref(), play.tune()), (Some("MAP07"), "shawn"));
@@ -73,7 +77,8 @@ fn a_netgame_with_nowhere_to_go_starts_over() {
 #[test]
 fn a_dead_player_starts_the_level_again() {
     let plan = Plan::new(&["."]).sector('.', |room| room.special = 16).thing(1, (0, 0), 0);
-    let mut play = Play::new(&baked("freedoom2.wad", &Wad::new().map("MAP01", &plan), &["MAP01"]), on("MAP01"));
+    let mut play =
+        Play::new(&baked("freedoom2.wad", &Wad::new().map("MAP01", &plan), &["MAP01"]), on("MAP01"));
     play.tap(Automap).wait(200);
     assert!(play.player().dead && !play.interface.automap);
     play.tap(Use).wait(1);
