@@ -119,11 +119,13 @@ node_js() {
         apt-get="nodejs npm" dnf="nodejs npm" pacman="nodejs npm" apk="nodejs npm" brew=node
 }
 
-# runtime COMMAND CRATE VERSION
+# runtime COMMAND CRATE VERSION [CARGO_FLAGS...]
 runtime() {
     "$CACHE/tools/bin/$1" --version 2>/dev/null | grep -qF "$3" && return
     say "building $2 $3 into $CACHE/tools; this takes about a quarter of an hour, once"
-    (cd / && env -u CARGO_BUILD_BUILD_DIR cargo install --locked --root "$CACHE/tools" "$2" --version "$3")
+    crate=$2 version=$3
+    shift 3
+    env -u CARGO_BUILD_BUILD_DIR cargo install --locked --root "$CACHE/tools" "$crate" --version "$version" "$@"
 }
 
 for need in "$@"; do
@@ -163,7 +165,10 @@ for need in "$@"; do
             cargo clippy --version >/dev/null 2>&1 || rustup component add clippy
             node_js
             ;;
-        wasmtime) runtime wasmtime wasmtime-cli 48.0.8 ;;
+        wasmtime)
+            runtime wasmtime wasmtime-cli 48.0.8 --no-default-features --features \
+                serve,run,compile,cranelift,pooling-allocator,parallel-compilation,cache,clap/default,logging,component-model-async
+            ;;
         viceroy) runtime viceroy viceroy 0.22.0 ;;
         *) fail "scripts/install.sh does not know \"$need\"" ;;
     esac
