@@ -34,9 +34,7 @@ fn main() -> ExitCode {
 fn embed() -> Result<()> {
     let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    let mut guests = chosen_guests()?;
-    let lock = fs::read_to_string("Cargo.lock")?;
-    guests.retain(|(_, package)| lock.contains(&format!("name = {package:?}")));
+    let guests = chosen_guests()?;
     let built = out.join("guests");
     if !guests.is_empty() {
         build(&guests, &root, &built)?;

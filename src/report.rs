@@ -55,25 +55,23 @@ impl Progress {
         Self(bar)
     }
 
-    /// A stage whose length is unknown.
-    pub fn stage(&self, what: &str) {
-        self.count(what, 0, 0);
+    pub fn stage(&self, what: &'static str) {
+        self.show("{spinner} baking: {prefix}");
+        self.0.set_prefix(what);
+        if self.0.is_hidden() {
+            tell("baking", what, |stage| tracing::info!(%stage, "baking"));
+        }
     }
 
-    pub fn count(&self, what: &str, done: u64, total: u64) {
-        let bar = &self.0;
-        if bar.message() != what {
-            let template = match total {
-                0 => "{spinner} baking: {msg}",
-                _ => "{spinner} baking: {msg} {bar:30} {pos}/{len}",
-            };
-            bar.set_style(ProgressStyle::with_template(template).expect("the templates are valid"));
-            bar.set_message(what.to_owned());
-            if bar.is_hidden() {
-                tell("baking", what, |stage| tracing::info!(%stage, "baking"));
-            }
-        }
-        bar.set_length(total);
-        bar.set_position(done);
+    /// How far the stage has come. Only a terminal shows this.
+    pub fn count(&self, item: String, done: u64, total: u64) {
+        self.show("{spinner} baking: {prefix} {bar:30} {pos}/{len} {msg}");
+        self.0.set_length(total);
+        self.0.set_position(done);
+        self.0.set_message(item);
+    }
+
+    fn show(&self, template: &str) {
+        self.0.set_style(ProgressStyle::with_template(template).expect("the templates are valid"));
     }
 }

@@ -8,7 +8,11 @@ use std::collections::HashMap;
 use std::sync::RwLock;
 
 #[derive(Debug)]
-pub struct Functions(RwLock<HashMap<Vec<u8>, Vec<u8>>>);
+pub struct Functions {
+    code: RwLock<HashMap<Vec<u8>, Vec<u8>>>,
+    /// How many there were at first.
+    known: usize,
+}
 
 impl Functions {
     /// Reads what [`Self::to_bytes`] wrote.
@@ -19,12 +23,16 @@ impl Functions {
             bytes = rest;
             Some(field.to_vec())
         };
-        Self(RwLock::new(std::iter::from_fn(|| Some((field()?, field()?))).collect()))
+        let code: HashMap<_, _> = std::iter::from_fn(|| Some((field()?, field()?))).collect();
+        Self { known: code.len(), code: code.into() }
     }
 
+    /// `None` unless enough is new. A few functions hold one game's own sizes, and keeping those of every
+    /// game would make the store grow without end.
     pub fn to_bytes(&self) -> Option<Vec<u8>> {
+        let code = self.code.read().ok().filter(|code| code.len() > self.known + self.known / 10)?;
         let mut bytes = Vec::new();
-        for field in self.0.read().ok()?.iter().flat_map(|(key, code)| [key, code]) {
+        for field in code.iter().flat_map(|(key, code)| [key, code]) {
             bytes.extend(u32::try_from(field.len()).ok()?.to_le_bytes());
             bytes.extend(field);
         }
@@ -34,10 +42,10 @@ impl Functions {
 
 impl wasmtime::CacheStore for Functions {
     fn get(&self, key: &[u8]) -> Option<Cow<'_, [u8]>> {
-        Some(self.0.read().ok()?.get(key)?.clone().into())
+        Some(self.code.read().ok()?.get(key)?.clone().into())
     }
 
     fn insert(&self, key: &[u8], code: Vec<u8>) -> bool {
-        self.0.write().map(|mut functions| functions.insert(key.to_vec(), code)).is_ok()
+        self.code.write().map(|mut functions| functions.insert(key.to_vec(), code)).is_ok()
     }
 }

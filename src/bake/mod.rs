@@ -87,6 +87,8 @@ struct Oven<'a> {
     guest: &'a [u8],
     engine: Engine,
     functions: Arc<Functions>,
+    cache: Option<&'a Cache>,
+    key: Key,
     /// Held only while the functions are unknown, so that others wait for them and do not compile them too.
     entry: Option<Entry<'a>>,
     progress: Progress,
@@ -101,7 +103,7 @@ impl<'a> Oven<'a> {
         let known = entry.as_ref().and_then(Entry::read);
         let functions = Arc::new(Functions::parse(known.as_deref().unwrap_or_default()));
         let engine = Engine::new(runtime::config().enable_incremental_compilation(functions.clone())?)?;
-        Ok(Self { guest, engine, functions, entry: entry.filter(|_| known.is_none()), progress })
+        Ok(Self { guest, engine, functions, cache, key, entry: entry.filter(|_| known.is_none()), progress })
     }
 
     fn snapshot(&self, bundle: &[u8], site: &[u8]) -> Result<Vec<u8>> {
@@ -112,8 +114,9 @@ impl<'a> Oven<'a> {
 /// The compiled functions are good even if the game turned out not to be.
 impl Drop for Oven<'_> {
     fn drop(&mut self) {
-        if let Some((entry, bytes)) =
-            self.entry.as_ref().and_then(|it| Some((it, self.functions.to_bytes()?)))
+        if let Some(bytes) = self.functions.to_bytes()
+            && let Some(entry) =
+                self.entry.take().or_else(|| tolerate(self.cache?.entry(self.key, "functions")))
         {
             tolerate(entry.write(&bytes));
         }

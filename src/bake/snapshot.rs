@@ -21,6 +21,7 @@ pub fn take(
     let (layout, instrumented) = wizer.instrument(guest)?;
     let module = Module::new(engine, instrumented)?;
 
+    progress.stage("building tables and maps");
     let mut store = Store::new(engine, None);
     // Nothing advances this engine's epoch.
     store.set_epoch_deadline(1);
@@ -42,7 +43,7 @@ fn linker(module: &Module, progress: Progress) -> Result<Linker<Failure>> {
         "edgedoom",
         "progress",
         move |mut guest: Caller<Failure>, at, len, done: u32, total: u32| {
-            progress.count(&text(&mut guest, at, len), done.into(), total.into());
+            progress.count(text(&mut guest, at, len), done.into(), total.into());
         },
     )?;
     linker.func_wrap("edgedoom", "failed", |mut guest: Caller<Failure>, at, len| {
