@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { open, PHONE, screenshot, shared, status, tics, until } from "./harness.js";
+import { countOpening, newPage, open, PHONE, screenshot, shared, status, tics, until } from "./harness.js";
 import {
   assertTrueFrame,
   distance,
@@ -13,6 +13,7 @@ import {
   play,
   press,
   shown,
+  stopTheClock,
   type,
   walkTo,
 } from "./player.js";
@@ -49,6 +50,19 @@ test("a map starts by itself over plain HTTP, at 4:3 with crisp pixels", async (
   assert.equal((await until(page, (game) => game.frames > 0)).state, state);
   await page.goto(page.url().replace("e1m2", "E1M2"));
   assert.equal((await until(page, (game) => game.frames > 0)).interface.paused, false);
+});
+
+test("the title and a map each show their first frame within 150 KB", async (t) => {
+  for (const path of ["/", "/?map=E1M1"]) {
+    const page = await newPage(t, the.browser);
+    await page.addInitScript(stopTheClock);
+    const opening = countOpening(page);
+    await page.goto(the.url + path);
+    await shown(page);
+    const bytes = await opening();
+    t.diagnostic(`${path}: ${bytes} bytes`);
+    assert.ok(bytes > 20_000 && bytes < 150_000, `${path} took ${bytes} bytes`);
+  }
 });
 
 test("the player walks, shoots and kills a monster", async (t) => {
@@ -206,6 +220,19 @@ test("a click takes the pointer, which then turns and fires, and full screen fil
       Math.round((await page.locator("#screen").boundingBox()).height) ===
       (await page.evaluate(() => innerHeight)),
   );
+});
+
+test("a gamepad that is plugged in walks and fires", async (t) => {
+  const page = await openStill(t, the.browser, `${the.url}/?map=E1M1&nomonsters`);
+  const start = await play(page, 20);
+  await page.evaluate(() => {
+    const buttons = Array.from({ length: 16 }, (_, index) => ({ pressed: index === 7 }));
+    navigator.getGamepads = () => [null, { mapping: "standard", timestamp: 0, axes: [0, -1, 0, 0], buttons }];
+    dispatchEvent(new Event("gamepadconnected"));
+  });
+  const moved = await play(page, 12);
+  assert.ok(distance(moved, me(start)) > 60);
+  assert.equal(bullets(moved), bullets(start) - 1);
 });
 
 test("a phone starts a game, walks, turns and fires by touch", async (t) => {

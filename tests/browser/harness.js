@@ -148,3 +148,18 @@ export function shared(args, browserArgs) {
   after(() => Promise.all([fixture.browser?.close(), fixture.server?.stop()]));
   return fixture;
 }
+
+/**
+ * Counts headers and bodies, both ways, of every request begun before the first step is answered.
+ * Call it before the page loads, and what it returns after the first frame.
+ */
+export function countOpening(page) {
+  const early = [];
+  let framed = false;
+  page.on("request", (request) => framed || early.push(request));
+  page.on("response", (response) => (framed ||= response.url().endsWith("/v1/step")));
+  return async () => {
+    const sizes = await Promise.all(early.map((request) => request.sizes().catch(() => ({}))));
+    return sizes.flatMap(Object.values).reduce((sum, size) => sum + size);
+  };
+}

@@ -3,7 +3,7 @@
 
 import { cpus } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
-import { DESKTOP, launch, serve, status, until } from "./harness.js";
+import { countOpening, DESKTOP, launch, serve, status, until } from "./harness.js";
 
 const NETWORKS =
   process.argv.length > 2
@@ -34,7 +34,7 @@ for (const net of NETWORKS) {
   const rate = (key) => ((last[key] - first[key]) / ((last.time - first.time) / 1000)).toFixed(1);
   const trip = (last.roundTrips - first.roundTrips) / (last.replies - first.replies);
   console.log(
-    `| \`${net}\` | ${rate("tic")} | ${rate("frames")} | ${trip.toFixed(0)} ms | ${(opening.bytes / 1000).toFixed(0)} KB |`,
+    `| \`${net}\` | ${rate("tic")} | ${rate("frames")} | ${trip.toFixed(0)} ms | ${((await opening()) / 1000).toFixed(0)} KB |`,
   );
   if ((await status(page)).rest) console.log("(the game was at rest at the end)");
   await page.close();
@@ -50,18 +50,4 @@ function nextFrame(page) {
       await new Promise((resolve) => setTimeout(resolve));
     return { ...globalThis.edgedoom.status(), time: performance.now() };
   });
-}
-
-/** Counts headers and bodies, both ways, of every request begun before the first step is answered. */
-function countOpening(page) {
-  const opening = { bytes: 0 };
-  const early = new Set();
-  let framed = false;
-  page.on("request", (request) => framed || early.add(request));
-  page.on("response", (response) => (framed ||= response.url().endsWith("/v1/step")));
-  page.on("requestfinished", async (request) => {
-    if (!early.has(request)) return;
-    for (const size of Object.values(await request.sizes())) opening.bytes += size;
-  });
-  return opening;
 }

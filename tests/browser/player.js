@@ -5,7 +5,7 @@ import assert from "node:assert/strict";
 import { DESKTOP, newPage, PATIENCE_MS, status, stepJson, until } from "./harness.js";
 
 /** Runs in the page. Playwright's own clock would also hide whether a load is a reload. */
-function stopTheClock() {
+export function stopTheClock() {
   const wait = globalThis.setTimeout.bind(globalThis);
   const timers = new Map();
   let now = 0;

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { screenshot, shared, status } from "./harness.js";
+import { screenshot, shared, status, until } from "./harness.js";
 import {
   distance,
   downloaded,
@@ -149,4 +149,23 @@ test("a recorded run is exported across a reload, and refused once cheated", asy
   assert.ok((await status(page)).recording.spoiled);
   await page.click("#export-demo");
   await told(page, /No demo can be made: .*cheat/i);
+});
+
+test("after a crash, a new tab resumes the game from at most a second before", async (t) => {
+  const page = await openStill(t, the.browser, `${the.url}/?map=E1M1`);
+  const last = await hold(page, "KeyW", 100);
+  const next = await page.context().newPage();
+  await next.goto(`${the.url}/v1/info`);
+  // Storage reaches other tabs a little after it is written.
+  const kept = () => Object.entries(localStorage).find(([key]) => key.endsWith("/resume"))?.[1];
+  const autosave = await page.evaluate(kept);
+  await until(page, async () => (await next.evaluate(kept)) === autosave);
+
+  const session = await page.context().newCDPSession(page);
+  session.send("Page.crash").catch(() => {});
+  await page.waitForEvent("crash");
+  await next.goto(the.url);
+  const resumed = await shown(next);
+  assert.equal(resumed.map, "E1M1");
+  assert.ok(resumed.tic >= last.tic - 35, `resumed at tic ${resumed.tic} of ${last.tic}`);
 });

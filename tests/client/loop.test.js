@@ -93,9 +93,10 @@ test("jitter is not taken for a queue", async () => {
 test("a narrow link is kept busy, and its queue short", async () => {
   const { tics, frames, lag } = await measure({ rtt: 40, mbit: 1.5 });
   between(tics, 34.7, 35.3);
-  // The link carries 8.5 frames a second, each in 168 ms. Six at once would wait 700 ms.
+  // The link carries 8.5 frames a second, each in 168 ms. One frame ahead adds 117 and the loop
+  // allows for 30 of noise, where six at once would take 700.
   between(frames, 7.5, 8.6);
-  between(lag, 168, 290);
+  between(lag, 168, 315);
 });
 
 test("the frame rate recovers when the path grows longer", async () => {

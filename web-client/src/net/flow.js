@@ -9,8 +9,8 @@ import { TIC_RATE } from "../model.js";
 
 /** Replies that the window keeps waiting at the bottleneck. More adds lag, fewer leaves it idle. */
 const QUEUED = 0.5;
-/** A round trip this close to the shortest met no queue. */
-const SLACK_MS = 12;
+/** A round trip this close to the shortest met no queue: a busy browser or host adds as much. */
+const SLACK_MS = 30;
 /** A queue delays every reply and jitter only some, so the least of a window's worth, up to this many, tells. */
 const RECENT = 6;
 /** The shortest round trip is measured afresh when none has come near it for this long. */
