@@ -2,6 +2,7 @@
 
 #include "doomdata.h"
 #include "r_defs.h"
+#include "render/shortcuts.h"
 
 static sector_t *shared_sectors;
 
@@ -10,7 +11,7 @@ static sector_t *shared_sectors;
 #define GEOMETRY(X) \
     X(numvertexes) X(vertexes) X(numsegs) X(segs) X(numsectors) X(numsubsectors) X(subsectors) \
     X(numnodes) X(nodes) X(numlines) X(lines) X(numsides) X(sides) X(rejectmatrix) X(blockmap) \
-    X(blockmaplump) X(bmapwidth) X(bmapheight) X(bmaporgx) X(bmaporgy) X(ed_block_count)
+    X(blockmaplump) X(bmapwidth) X(bmapheight) X(bmaporgx) X(bmaporgy) X(ed_block_count) X(ed_shortcuts)
 
 int *ed_line_marks;
 int ed_block_count;
@@ -42,6 +43,7 @@ const geometry_t *ed_load_geometry(int things)
     P_LoadSubsectors(marker + ML_SSECTORS);
     P_LoadNodes(marker + ML_NODES);
     P_LoadSegs(marker + ML_SEGS);
+    ed_bake_shortcuts();
     P_GroupLines();
     P_LoadReject(marker + ML_REJECT);
     ed_block_count = bmapwidth * bmapheight;

@@ -27,34 +27,101 @@ static APART void note_stroke(const stroke_t *stroke, int label)
     ed_note(stroke->pixel, stroke->count, SCREENWIDTH, distance, label);
 }
 
+// The loops draw sixteen pixels a round, because a host with a deadline checks it on every round. The last
+// three are always drawn, out of sight if they are spare, which is cheaper than a branch.
+#define UNROLLED _Pragma("GCC unroll 16")
+
+// Once the compiler knows that adding an offset cannot wrap, it leaves the addition to the store.
+static INLINE byte *beside(const byte *pixel, unsigned offset)
+{
+    return (byte *) (((uintptr_t) pixel & UINTPTR_MAX >> 1) + offset);
+}
+
 // With the texel's number in the top seven bits, the position wraps by itself.
 #define TEXEL_SHIFT 25
+
+static INLINE byte next_in_column(stroke_t *stroke)
+{
+    byte colour = stroke->shade[stroke->source[(uint32_t) stroke->position >> TEXEL_SHIFT]];
+
+    stroke->position += stroke->step;
+    // Or the compiler would keep multiples of the step, in more registers than the host has.
+    __asm__("" : "+r"(stroke->position));
+    return colour;
+}
+
+static INLINE void paint_rows(stroke_t *stroke, int count)
+{
+    UNROLLED
+    for (int row = 0; row < count; row++)
+        *beside(stroke->pixel, row * SCREENWIDTH) = next_in_column(stroke);
+    stroke->pixel += count * SCREENWIDTH;
+}
+
+static APART void paint_strokes(const stroke_t *next, const stroke_t *end)
+{
+    SCALAR_LOOP
+    for (; next < end; next++)
+    {
+        stroke_t stroke = *next;
+
+        stroke.position = (uint32_t) stroke.position << (TEXEL_SHIFT - FRACBITS);
+        stroke.step = (uint32_t) stroke.step << (TEXEL_SHIFT - FRACBITS);
+        SCALAR_LOOP
+        for (; stroke.count >= 16; stroke.count -= 16)
+            paint_rows(&stroke, 16);
+        if (stroke.count & 8)
+            paint_rows(&stroke, 8);
+        if (stroke.count & 4)
+            paint_rows(&stroke, 4);
+        for (int row = 0; row < 3; row++)
+            *(row < (stroke.count & 3) ? stroke.pixel + row * SCREENWIDTH : &ed_frame.spare) = next_in_column(&stroke);
+    }
+}
 
 void ed_paint(const stroke_t *strokes, int count, int label)
 {
     for (int i = 0; ed_frame.sight && i < count; i++)
         note_stroke(&strokes[i], label);
+    paint_strokes(strokes, strokes + count);
+}
 
-    for (const stroke_t *stroke = strokes; stroke < strokes + count; stroke++)
+// A span's position is two coordinates, each of six bits for the texel and ten of fraction.
+static INLINE ints_t texels_of(ints_t positions)
+{
+    return (positions >> 26 & 63) | (positions >> 4 & 63 << 6);
+}
+
+static INLINE void paint_fours(stroke_t *span, ints_t *positions, ints_t step, int count)
+{
+    UNROLLED
+    for (int x = 0; x < count; x += 4, *positions += step)
     {
-        const byte *source = stroke->source, *shade = stroke->shade;
-        byte *pixel = stroke->pixel;
-        uint32_t position = (uint32_t) stroke->position << (TEXEL_SHIFT - FRACBITS);
-        uint32_t step = (uint32_t) stroke->step << (TEXEL_SHIFT - FRACBITS);
-        int left = stroke->count;
+        ints_t texels = texels_of(*positions);
+
+        for (int i = 0; i < 4; i++)
+            *beside(span->pixel, x + i) = span->shade[span->source[texels[i]]];
+    }
+    span->pixel += count;
+}
+
+void ed_paint_spans(const stroke_t *spans, int count)
+{
+    SCALAR_LOOP
+    for (const stroke_t *next = spans; next < spans + count; next++)
+    {
+        stroke_t span = *next;
+        ints_t positions = span.position + span.step * (ints_t) { 0, 1, 2, 3 }, step = (ints_t) { 0 } + span.step * 4;
 
         SCALAR_LOOP
-        for (; left >= 4; left -= 4, pixel += 4 * SCREENWIDTH)
-        {
-            pixel[0 * SCREENWIDTH] = shade[source[position >> TEXEL_SHIFT]], position += step;
-            pixel[1 * SCREENWIDTH] = shade[source[position >> TEXEL_SHIFT]], position += step;
-            pixel[2 * SCREENWIDTH] = shade[source[position >> TEXEL_SHIFT]], position += step;
-            pixel[3 * SCREENWIDTH] = shade[source[position >> TEXEL_SHIFT]], position += step;
-        }
-        // Up to three are left. Drawing the spare ones out of sight is cheaper than a branch.
-        *(left > 0 ? pixel + 0 * SCREENWIDTH : &ed_frame.spare) = shade[source[position >> TEXEL_SHIFT]], position += step;
-        *(left > 1 ? pixel + 1 * SCREENWIDTH : &ed_frame.spare) = shade[source[position >> TEXEL_SHIFT]], position += step;
-        *(left > 2 ? pixel + 2 * SCREENWIDTH : &ed_frame.spare) = shade[source[position >> TEXEL_SHIFT]];
+        for (; span.count >= 16; span.count -= 16)
+            paint_fours(&span, &positions, step, 16);
+        if (span.count & 8)
+            paint_fours(&span, &positions, step, 8);
+        if (span.count & 4)
+            paint_fours(&span, &positions, step, 4);
+        for (int i = 0; i < 3; i++)
+            *(i < (span.count & 3) ? span.pixel + i : &ed_frame.spare) = span.shade[span.source[texels_of(positions)[i]]];
     }
 }
 

@@ -96,35 +96,6 @@ static inline uint32_t pack(fixed_t x, fixed_t y)
     return ((uint32_t) x << 10 & 0xffff0000) | (y >> 6 & 0xffff);
 }
 
-static inline ints_t texels_of(ints_t positions)
-{
-    return (positions >> 26 & 63) | (positions >> 4 & 63 << 6);
-}
-
-static APART void paint_spans(const stroke_t *spans, int count)
-{
-    for (const stroke_t *span = spans; span < spans + count; span++)
-    {
-        const byte *flat = span->source, *shade = span->shade;
-        byte *pixel = span->pixel, *last = pixel + span->count - 1;
-        ints_t step = (ints_t) { 0 } + span->step, positions = span->position + step * (ints_t) { 0, 1, 2, 3 };
-        ints_t texels = texels_of(positions);
-
-        SCALAR_LOOP
-        for (; pixel + 3 <= last; pixel += 4, texels = texels_of(positions += step * 4))
-        {
-            pixel[0] = shade[flat[texels[0]]];
-            pixel[1] = shade[flat[texels[1]]];
-            pixel[2] = shade[flat[texels[2]]];
-            pixel[3] = shade[flat[texels[3]]];
-        }
-        // Up to three are left. Drawing the spare ones out of sight is cheaper than a branch.
-        *(pixel + 0 <= last ? pixel + 0 : &ed_frame.spare) = shade[flat[texels[0]]];
-        *(pixel + 1 <= last ? pixel + 1 : &ed_frame.spare) = shade[flat[texels[1]]];
-        *(pixel + 2 <= last ? pixel + 2 : &ed_frame.spare) = shade[flat[texels[2]]];
-    }
-}
-
 // The ends of spans, two for each: a row above a column.
 #define END(y, x) ((y) << 16 | (x))
 
@@ -158,7 +129,7 @@ static void draw_spans(const plane_t *plane, const int *ends, int count, fixed_t
             if (ed_frame.sight)
                 ed_note(spans[i].pixel, spans[i].count, 1, distance, plane->height < ed_frame.z ? LABEL_FLOOR : LABEL_CEILING);
         }
-        paint_spans(spans, batch);
+        ed_paint_spans(spans, batch);
     }
 }
 

@@ -268,6 +268,7 @@ void ed_draw_sprites(void);
 void ed_draw_weapon(const player_t *player);
 
 void ed_paint(const stroke_t *strokes, int count, int label);
+void ed_paint_spans(const stroke_t *spans, int count);
 void ed_paint_carefully(const stroke_t *stroke, int room, boolean wraps, int label);
 void ed_paint_fuzz(const stroke_t *stroke, int label);
 void ed_note(const byte *pixel, int count, int stride, int64_t distance, int label);
