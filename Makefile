@@ -6,7 +6,7 @@ CACHE := $(or $(EDGEDOOM_CACHE_DIR),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/edged
 
 # Package managers and cargo each take a lock, and tests would disturb each other's timing.
 .NOTPARALLEL:
-.PHONY: play build test test-tools test-rust test-web test-exact test-install lint dist capacity overload soak bench-browser
+.PHONY: play build test test-tools test-rust test-web test-exact test-install lint dist capacity overload soak bench-browser bench
 
 # Flags for `edgedoom serve` go in ARGS: make play ARGS="--iwad freedoom2.wad --net 4g"
 play: build
@@ -50,6 +50,9 @@ lint:
 
 dist: build
 	scripts/dist.sh
+
+bench: build
+	cargo run $(CARGO_FLAGS) --example bench
 
 capacity: build
 	@scripts/install.sh wasmtime

@@ -16,7 +16,7 @@ $(OUT)/timed: $(HERE)timed.c $(HERE)platform.c $(HERE)platform.h $(OBJECTS)
 	$(link) $(call wrap)
 
 $(OUT)/frames: $(HERE)frames.c $(HERE)platform.c $(HERE)platform.h $(OBJECTS)
-	$(link) $(call wrap,R_GetColumn W_CacheLumpNum I_SetPalette)
+	$(link) $(call wrap,R_GetColumn W_CacheLumpNum V_CopyRect I_SetPalette)
 
 $(OUT)/%.o: $(SRC)/%.c
 	$(CC) $(FLAGS) -w -c $< -o $@

@@ -15,7 +15,8 @@
 #include "r_local.h"
 #include "w_wad.h"
 
-enum { EXACT, FUZZ, OUTSIDE, UNDRAWN };
+enum { EXACT, FUZZ, OUTSIDE, UNDRAWN, ERASED };
+enum { ARMS_LEFT = 104, ARMS_RIGHT = 143 };
 
 extern byte **texturecomposite;
 extern int *texturecompositesize, fuzzpos, fuzzoffset[];
@@ -24,6 +25,7 @@ extern int rw_x, rw_stopx;
 void R_ExecuteSetViewSize(void);
 void *__real_W_CacheLumpNum(int lump, int tag);
 byte *__real_R_GetColumn(int texture, int column);
+void __real_V_CopyRect(int from_x, int from_y, byte *source, int width, int height, int x, int y);
 
 static byte reasons[SCREENHEIGHT][SCREENWIDTH];
 static byte *source_start, *source_end, *palette;
@@ -43,6 +45,13 @@ byte *__wrap_R_GetColumn(int texture, int column) {
         source_end = source_start + texturecompositesize[texture];
     }
     return source;
+}
+
+// The stock status bar erases a weapon's old number with the bare bar, not with the panel that lies on it.
+void __wrap_V_CopyRect(int from_x, int from_y, byte *source, int width, int height, int x, int y) {
+    __real_V_CopyRect(from_x, from_y, source, width, height, x, y);
+    if (x < ARMS_LEFT || x + width > ARMS_RIGHT) return;
+    while (height--) memset(&reasons[y + height][x], ERASED, width);
 }
 
 void __wrap_I_SetPalette(byte *colours) { palette = colours; }
@@ -90,7 +99,7 @@ int main(int argc, char **argv) {
 
     for (int tics = option("-tics", 0); tics > 0; tics--) {
         for (int y = 0; y < viewheight; y++) memset(reason_at(0, y), UNDRAWN, scaledviewwidth);
-        if (tic_fuzz) fuzzpos = (leveltime + 1) * 17 % 50;
+        if (tic_fuzz) fuzzpos = (gametic + 1) * 17 % 50;
         stock_tic();
         if (gamestate != GS_LEVEL) memset(reasons, EXACT, sizeof reasons);
         fwrite(I_VideoBuffer, SCREENWIDTH, SCREENHEIGHT, out);

@@ -3,6 +3,8 @@
 mod api;
 mod assets;
 mod engine;
+mod frames;
 mod pack;
 mod serve;
+mod sight;
 mod support;
