@@ -154,4 +154,4 @@ plain!(
     mapthing_t,
     button_t
 );
-plain!(lumpinfo_t);
+plain!(lightflash_t, lumpinfo_t);

@@ -35,7 +35,7 @@ macro_rules! thinkers {
 
         impl Thinker {
             /// `None` for one that has been removed.
-            #[inline]
+            #[inline(always)]
             pub fn of(thinker: &'static thinker_t) -> Option<Self> {
                 let function = match thinker.function.get() {
                     STOPPED => function_before_stopping(thinker),
@@ -98,14 +98,14 @@ pub fn things() -> impl Iterator<Item = &'static mobj_t> {
 }
 
 impl thinker_t {
-    /// The whole slot of a thinker in the list, as something to copy.
-    pub fn slot(&self) -> &mobj_t {
+    /// As much of a thinker's slot as the largest light takes, as something to copy.
+    pub fn as_light(&self) -> &lightflash_t {
         assert!(!ptr::eq(self, &thinkercap));
         // SAFETY: every thinker but the list's head lies at the start of a slot.
         unsafe { &*ptr::from_ref(self).cast() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn append(&'static self) {
         let last = thinkercap.prev.replace(Some(self)).unwrap_or(&thinkercap);
         last.next.set(Some(self));

@@ -1,5 +1,7 @@
 //! The tables in `c/` that list the engine's saved variables, statics included.
 
+use std::cell::Cell;
+
 use super::ed_variable_t;
 
 /// The first row of a table that ends with `ED_END`.
@@ -22,11 +24,13 @@ impl ed_variable_t {
         self.count.into()
     }
 
+    #[inline(always)]
     fn element(&self, index: usize) -> *mut u8 {
         assert!(index < self.len());
         self.address.wrapping_add(index * usize::from(self.stride))
     }
 
+    #[inline(always)]
     pub fn get(&self, index: usize) -> i32 {
         let element = self.element(index);
         // SAFETY: the table's macros take the address, size, count and stride from the variable itself.
@@ -39,6 +43,7 @@ impl ed_variable_t {
         }
     }
 
+    #[inline(always)]
     pub fn set(&self, index: usize, value: i32) {
         let element = self.element(index);
         // SAFETY: as in `get`.
@@ -51,11 +56,25 @@ impl ed_variable_t {
         }
     }
 
-    pub fn is_initial(&self) -> bool {
-        (0..self.len()).all(|index| self.get(index) == self.initial)
+    /// A string's bytes, which are worth handling all at once.
+    fn as_text(&self) -> Option<&[Cell<u8>]> {
+        // SAFETY: as in `get`.
+        (self.stride == 1).then(|| unsafe { std::slice::from_raw_parts(self.address.cast(), self.len()) })
     }
 
+    #[inline(always)]
+    pub fn is_initial(&self) -> bool {
+        match self.as_text() {
+            Some(text) => text.iter().fold(0, |any, byte| any | byte.get() ^ self.initial as u8) == 0,
+            None => (0..self.len()).all(|index| self.get(index) == self.initial),
+        }
+    }
+
+    #[inline(always)]
     pub fn reset(&self) {
-        (0..self.len()).for_each(|index| self.set(index, self.initial));
+        match self.as_text() {
+            Some(text) => text.iter().for_each(|byte| byte.set(self.initial as u8)),
+            None => (0..self.len()).for_each(|index| self.set(index, self.initial)),
+        }
     }
 }

@@ -143,10 +143,9 @@ impl Game {
     /// Hands each seat its events, and collects the commands.
     fn take_input(&mut self, input: &Tic, is_first: bool) -> Cmds {
         let events = if is_first { &input.events[..] } else { &[] };
-        let mut cmds = [None; SEATS];
-        for seat in 0..SEATS {
+        std::array::from_fn(|seat| {
             if !self.is_taken(seat) {
-                continue;
+                return None;
             }
             self.enter(seat);
             let own = events.iter().filter(|(from, _)| usize::from(*from) == seat).map(|(_, event)| event);
@@ -155,15 +154,14 @@ impl Game {
                 self.seats.entered().respond(own, self.title.is_some(), self.clock, level)
             });
             let cmd = input.cmds[seat].unwrap_or(response.cmd);
-            cmds[seat] = Some(match &mut self.take {
+            Some(match &mut self.take {
                 Some(take) => {
                     take.cheated |= response.has_cheated;
                     self.seats.entered().keys.fit_for_demo(cmd, input.cmds[seat].is_none())
                 }
                 None => cmd,
-            });
-        }
-        cmds
+            })
+        })
     }
 
     fn grant_wish(&mut self) {

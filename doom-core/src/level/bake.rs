@@ -82,15 +82,15 @@ fn load(name: &str, (episode, number): (u8, u8), lumps: &[Vec<u8>; 10]) -> Map {
 }
 
 /// Lets the engine start the sectors' thinkers, and keeps a copy of the lights among them.
-fn start_lights() -> (Box<[mobj_t]>, Vec<&'static sector_t>) {
+fn start_lights() -> (Box<[lightflash_t]>, Vec<&'static sector_t>) {
     clear_thinkers();
     P_SpawnSpecials();
     all_sectors().iter().for_each(|sector| sector.specialdata.set(None));
     let lights: Vec<_> =
         thinkers().filter_map(|thinker| Some((thinker.header(), thinker.light()?.0))).collect();
-    let copies = mobj_t::zeroed(lights.len());
+    let copies = lightflash_t::zeroed(lights.len());
     for (copy, (light, _)) in copies.iter().zip(&lights) {
-        copy.assign(light.slot());
+        copy.assign(light.as_light());
     }
     (copies, lights.into_iter().map(|(_, sector)| sector).collect())
 }

@@ -54,7 +54,7 @@ pub fn block_for(x: i32, y: i32, flags: i32) -> i32 {
 }
 
 /// Puts a thing in the lists that its `in_sector` and `block` name.
-#[inline]
+#[inline(always)]
 pub fn link(thing: &'static mobj_t, sector: &sector_t) {
     if thing.in_sector.get() != 0 {
         let next = sector.thinglist.replace(Some(thing));

@@ -25,8 +25,8 @@ pub struct Map {
     spent_specials: Vec<(u16, i16)>,
     /// For each sector, a subsector in it.
     pub subsectors: Vec<Option<&'static subsector_t>>,
-    /// The flickering and glowing lights, in the order in which they think. Each is the size of a thing.
-    pub lights: Box<[mobj_t]>,
+    /// The flickering and glowing lights, in the order in which they think. Not all are flashes.
+    pub lights: Box<[lightflash_t]>,
     /// For each sector, whether one of `lights` works it.
     pub is_lit: Vec<bool>,
     pub records: Vec<Record>,

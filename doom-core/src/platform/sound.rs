@@ -56,7 +56,7 @@ fn placed(origin: &degenmobj_t, listener: &mobj_t) -> (i32, i32) {
     let faintest = if gamemap.get() == 8 { 30 } else { 0 };
     let volume = faintest + (LOUDEST - faintest) * (FAR - distance.clamp(NEAR, FAR)) / (FAR - NEAR);
     let bearing = R_PointToAngle2(from.0, from.1, to.0, to.1).wrapping_sub(listener.angle.get() as u32);
-    (volume, MIDDLE - (96 * finesine[bearing as usize >> 19] >> 16))
+    (volume, MIDDLE - ((96 * finesine[bearing as usize >> 19]) >> 16))
 }
 
 /// A number for the origin that is the same in every request, or 0 if it has none.

@@ -69,7 +69,7 @@ fn chunk(number: usize) -> &'static [mobj_t] {
 }
 
 /// A zeroed slot. A thing is the largest thinker.
-#[inline]
+#[inline(always)]
 pub fn slot() -> &'static mobj_t {
     let used = SLOTS.used.replace(SLOTS.used.get() + 1);
     let (slot, rest) = SLOTS.free.get().split_first().unwrap_or_else(|| next_chunk(used));

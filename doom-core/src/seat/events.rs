@@ -32,6 +32,7 @@ impl Seat {
     ) -> Response {
         let mut responder =
             Responder { seat: self, taps: Taps::default(), has_cheated: false, is_title, clock, level };
+        message_dontfuckwithme.set(0);
         let mut events = events.peekable();
         while let Some(event) = events.next() {
             let was_in_menu = menuactive.get() != 0;
@@ -45,6 +46,7 @@ impl Seat {
             }
         }
         let Responder { taps, has_cheated, .. } = responder;
+        self.expects_urgent = message_dontfuckwithme.get() != 0;
         Response { cmd: self.keys.build(&taps, &players[consoleplayer.get() as usize]), has_cheated }
     }
 }

@@ -119,8 +119,8 @@ impl Keys {
 fn next_weapon(player: &player_t, direction: i32) -> Option<i32> {
     let owns = |weapon: i32| player.weaponowned[weapon as usize].get() != 0;
     let can_choose = |weapon: i32| {
-        let is_in_game = !(weapon == wp_supershotgun && gamemode.get() != commercial)
-            && !([wp_plasma, wp_bfg].contains(&weapon) && gamemode.get() == shareware);
+        let is_in_game = (weapon != wp_supershotgun || gamemode.get() == commercial)
+            && (![wp_plasma, wp_bfg].contains(&weapon) || gamemode.get() != shareware);
         let has_better =
             weapon == wp_fist && owns(wp_chainsaw) && player.powers[pw_strength as usize].get() == 0;
         owns(weapon) && is_in_game && !has_better

@@ -15,8 +15,8 @@ use crate::platform::journal::{self, JOURNAL};
 use crate::platform::strings;
 use crate::render;
 
-/// The lines that a player sees are noted on every fourth tic, whether or not a frame is drawn.
-const DISCOVERY_PERIOD: i32 = 4;
+/// The lines that a player sees are noted on every eighth tic, whether or not a frame is drawn.
+const DISCOVERY_PERIOD: i32 = 8;
 const MESSAGE_TICS: u32 = 4 * TIC_RATE;
 pub const MESSAGE_LENGTH: usize = 80;
 
@@ -63,6 +63,8 @@ pub struct Seat {
     pub message: Message,
     /// A bit for each line that the automap shows. Lines past its end are unseen.
     pub seen: Vec<u8>,
+    /// Within a tic: the menu has just switched messages on or off, which is told either way.
+    expects_urgent: bool,
     /// The values of `tables` while another seat is entered.
     set_aside: Vec<i32>,
 }
@@ -109,6 +111,7 @@ impl Seats {
 impl Seat {
     pub fn reset(&mut self) {
         tables().into_iter().for_each(Table::reset);
+        self.expects_urgent = false;
         self.keys = Keys::default();
         self.message = Message::default();
         self.seen.clear();
@@ -161,7 +164,7 @@ impl Seat {
                 self.message = Message::default();
             }
         }
-        let is_urgent = message_dontfuckwithme.replace(0) != 0;
+        let is_urgent = std::mem::take(&mut self.expects_urgent);
         let Some(text) = player.message.get() else { return };
         let text = text.as_c_str().to_bytes();
         journal::happened(|| HappeningKind::Message {

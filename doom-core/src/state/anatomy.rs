@@ -34,6 +34,10 @@ impl Coder for Measuring<'_, '_> {
         self.measure(|reader| reader.unary(zeros, most))
     }
 
+    fn number(&mut self, value: u32, low: u32) -> u32 {
+        self.measure(|reader| reader.number(value, low))
+    }
+
     fn part(&mut self, name: &'static str) {
         self.current = self.parts.iter().position(|part| part.name == name).unwrap_or_else(|| {
             self.parts.push(Part { name: name.to_owned(), count: 0, bits: 0 });

@@ -2,6 +2,15 @@
 
 use super::coder::Coder;
 
+/// A `number` has at most 32 bits, and 33 needs this many bits below its top one.
+const LAST_ORDER: u32 = 5;
+
+/// `width` is under 32.
+#[inline(always)]
+fn mask(width: u32) -> u32 {
+    (1 << width) - 1
+}
+
 pub struct Writer {
     bytes: Vec<u8>,
     waiting: u64,
@@ -42,6 +51,17 @@ impl Coder for Writer {
         let has_end = u32::from(zeros < most);
         self.bits(has_end << zeros, zeros + has_end);
         zeros
+    }
+
+    fn number(&mut self, value: u32, low: u32) -> u32 {
+        let high = (32 - value.leading_zeros()).saturating_sub(low);
+        let order = (high + 1).ilog2();
+        let has_end = u32::from(order < LAST_ORDER);
+        let prefix = order + has_end;
+        self.bits(has_end << order | ((high + 1) & mask(order)) << prefix, prefix + order);
+        let width = low + high.saturating_sub(1);
+        self.bits(value & mask(width), width);
+        value
     }
 }
 
@@ -95,5 +115,15 @@ impl Coder for Reader<'_> {
         let zeros = self.peek().trailing_zeros().min(most);
         self.position += (zeros + u32::from(zeros < most)) as usize;
         zeros
+    }
+
+    fn number(&mut self, _: u32, low: u32) -> u32 {
+        let bits = self.peek();
+        let order = bits.trailing_zeros().min(LAST_ORDER);
+        let prefix = order + u32::from(order < LAST_ORDER);
+        let high = (1 << order | (bits >> prefix) as u32 & mask(order)) - 1;
+        let width = (low + high.saturating_sub(1)).min(31);
+        self.position += (prefix + order + width) as usize;
+        u32::from(high > 0) << width | (bits >> (prefix + order)) as u32 & mask(width)
     }
 }

@@ -30,6 +30,10 @@ pub trait Coder {
     /// So many zeros, and then a one unless they are the `most`, which is under 32.
     fn unary(&mut self, zeros: u32, most: u32) -> u32;
 
+    /// Any number, in fewer bits the smaller it is: how many bits it has beyond its lowest `low`, in
+    /// Elias's gamma code, and then all but its top bit.
+    fn number(&mut self, value: u32, low: u32) -> u32;
+
     /// Names what follows, for `inspect`.
     fn part(&mut self, _name: &'static str) {}
 
@@ -38,33 +42,22 @@ pub trait Coder {
         self.bits(value.into(), 1) != 0
     }
 
-    /// Any number, in fewer bits the smaller it is: how many bits it has beyond its lowest `low`, in
-    /// Elias's gamma code, and then all but its top bit.
-    #[inline]
-    fn number(&mut self, value: u32, low: u32) -> u32 {
-        let high = (32 - value.leading_zeros()).saturating_sub(low);
-        let order = self.unary((high + 1).ilog2(), 5);
-        let high = (1 << order | self.bits((high + 1) & ((1 << order) - 1), order)) - 1;
-        let (top, width) = if high == 0 { (0, low) } else { (1, (high + low - 1).min(31)) };
-        top << width | self.bits(value & ((1 << width) - 1), width)
-    }
-
     /// 0, -1, 1, -2 and so on, as numbers.
-    #[inline]
+    #[inline(always)]
     fn signed(&mut self, value: i32, low: u32) -> i32 {
         let folded = self.number((value << 1 ^ value >> 31) as u32, low);
         (folded >> 1) as i32 ^ -((folded & 1) as i32)
     }
 
     /// One of `count` values, in a fixed number of bits.
-    #[inline]
+    #[inline(always)]
     fn index(&mut self, value: usize, count: usize, otherwise: &'static str) -> Result<usize> {
         let index = self.bits(value as u32, width(count)) as usize;
         require(index < count, otherwise).map(|()| index)
     }
 
     /// A number up to `most`.
-    #[inline]
+    #[inline(always)]
     fn count(&mut self, value: usize, most: usize, otherwise: &'static str) -> Result<usize> {
         let count = self.number(value as u32, 1) as usize;
         require(count <= most, otherwise).map(|()| count)
@@ -95,18 +88,18 @@ pub trait Coder {
         self.store(field, value);
     }
 
-    #[inline]
+    #[inline(always)]
     fn short(&mut self, field: &Short, usual: i16) {
         field.set(self.near(field.get().into(), usual.into(), 3) as i16);
     }
 
-    #[inline]
+    #[inline(always)]
     fn boolean(&mut self, field: &Int) {
         let value = self.flag(field.get() != 0);
         self.store(field, value.into());
     }
 
-    #[inline]
+    #[inline(always)]
     fn choice(&mut self, field: &Int, count: usize, otherwise: &'static str) -> Result {
         let value = self.index(field.get() as usize, count, otherwise)?;
         self.store(field, value as i32);
@@ -114,7 +107,7 @@ pub trait Coder {
     }
 
     /// A height or a speed, which often differs from the usual by whole map units.
-    #[inline]
+    #[inline(always)]
     fn fixed(&mut self, field: &Int, usual: i32) {
         let change = field.get().wrapping_sub(usual);
         let change = if self.flag(change == 0) {

@@ -93,6 +93,10 @@ impl Coder for Tampering<'_, '_> {
         self.reader.unary(zeros, most)
     }
 
+    fn number(&mut self, value: u32, low: u32) -> u32 {
+        self.reader.number(value, low)
+    }
+
     fn part(&mut self, name: &'static str) {
         self.odds = match name {
             // Another value in these would only make the rest unreadable.

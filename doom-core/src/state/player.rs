@@ -74,7 +74,7 @@ fn player(c: &mut impl Coder, player: &player_t) -> Result {
 }
 
 /// An entry of the engine's table of frames.
-#[inline]
+#[inline(always)]
 pub fn frame(c: &mut impl Coder, frame: Option<&state_t>) -> Result<&'static state_t> {
     let number = frame.and_then(|frame| position(&states, frame)).unwrap_or(0);
     Ok(&states[c.index(number, NUMSTATES, "there is no such frame")?])

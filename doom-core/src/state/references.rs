@@ -22,7 +22,9 @@ pub fn add_removed(things: &mut Things) {
         }
     };
     let of_players = seated().flat_map(|seat| [&players[seat].mo, &players[seat].attacker]);
-    let of_sectors = all_sectors().iter().map(|sector| &sector.soundtarget);
+    let runs = all_sectors().chunk_by(|a, b| same(a.soundtarget.get(), b.soundtarget.get()));
+    let runs: Vec<_> = runs.collect();
+    let of_sectors = runs.iter().map(|run| &run[0].soundtarget);
     of_players.chain(bodies()).chain(boss_targets()).chain(of_sectors).for_each(|it| reach(things, it));
 
     let follow = |things: &mut Things, thing: &mobj_t| {
@@ -37,6 +39,7 @@ pub fn add_removed(things: &mut Things) {
         follow(things, thing);
         at += 1;
     }
+    things.hearers = runs;
 }
 
 /// Codes references, most of which are to the same thing as the one before: a player.
@@ -46,7 +49,7 @@ struct References<'a> {
 }
 
 impl References<'_> {
-    #[inline]
+    #[inline(always)]
     fn code(&mut self, c: &mut impl Coder, reference: &Ref<mobj_t>) -> Result {
         let thing = reference.get();
         if !c.flag(thing.is_some()) {
@@ -71,15 +74,11 @@ impl References<'_> {
 
     /// What each sector last heard, as runs of sectors that heard the same.
     fn sounds<C: Coder>(&mut self, c: &mut C) -> Result {
-        let mut rest = all_sectors();
+        let (mut rest, mut runs) = (all_sectors(), self.things.hearers.iter());
         while let Some(first) = rest.first() {
             self.code(c, &first.soundtarget)?;
             let heard = first.soundtarget.get();
-            let more = if C::READS {
-                0
-            } else {
-                rest[1..].iter().take_while(|it| same(it.soundtarget.get(), heard)).count()
-            };
+            let more = runs.next().map_or(0, |run| run.len() - 1);
             let run;
             (run, rest) =
                 rest.split_at(1 + c.count(more, rest.len() - 1, "a sound reaches past the last sector")?);

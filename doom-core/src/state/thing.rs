@@ -95,7 +95,7 @@ fn first_reaction(info: &mobjinfo_t) -> i32 {
 }
 
 /// If the thing is idle, its place in its animation.
-#[inline]
+#[inline(always)]
 pub fn idle_step(thing: &mobj_t, record: &Record, idle: &IdleFrames) -> Option<usize> {
     let zeros = [&thing.momx, &thing.momy, &thing.momz, &thing.movedir, &thing.movecount, &thing.threshold];
     let fields = Spawned::from(record).fields(thing, record);
@@ -118,7 +118,7 @@ pub fn idle_step(thing: &mobj_t, record: &Record, idle: &IdleFrames) -> Option<u
 }
 
 /// A reader's thing starts as zeros.
-#[inline]
+#[inline(always)]
 pub fn idle<C: Coder>(
     c: &mut C,
     thing: &'static mobj_t,

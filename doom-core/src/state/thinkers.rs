@@ -45,10 +45,12 @@ pub struct Things {
     pub all: Vec<&'static mobj_t>,
     /// Those that are not idle, and so may refer to others.
     pub stirred: Vec<&'static mobj_t>,
+    /// For a writer, the runs of sectors that last heard the same thing.
+    pub hearers: Vec<&'static [sector_t]>,
 }
 
 impl Things {
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, thing: &'static mobj_t) {
         thing.number.set(self.all.len() as i32);
         self.all.push(thing);
@@ -66,7 +68,7 @@ struct List<'a> {
     spawning: Spawning,
     /// The records not yet reached.
     records: &'a [Record],
-    lights: &'a [mobj_t],
+    lights: &'a [lightflash_t],
     near: Near,
     things: Things,
     /// Those that have been linked since the level began.
@@ -198,7 +200,9 @@ impl<'a> List<'a> {
                 Thinker::Strobe(Thinks::in_slot(slot))
             }
             Entry::MapLight => {
-                slot.assign(self.lights.split_off_first().ok_or(Damage("it has more lights than the map"))?);
+                slot.thinker
+                    .as_light()
+                    .assign(self.lights.split_off_first().ok_or(Damage("it has more lights than the map"))?);
                 Thinker::of(&slot.thinker).ok_or(Damage("a light is no light"))?
             }
             Entry::Idle | Entry::Stirred | Entry::OtherThing | Entry::Skip => {

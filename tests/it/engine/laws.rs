@@ -43,7 +43,7 @@ fn check_pure(function: Function, reference: Function, maps: &[String], seed: u6
 
 /// A game goes on a tic at a time, drawn in any way or not at all, and again in leaps.
 fn check_composable(function: Function, maps: &[String], seed: u64) -> Result<(), String> {
-    let mut monkey = Monkey::new(seed, seed % 2 == 0);
+    let mut monkey = Monkey::new(seed, seed.is_multiple_of(2));
     let rules = monkey.game(maps);
     let views = if rules.netgame == Some(true) { 4 } else { 1 };
     let mut start = Start::New(rules);
