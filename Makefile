@@ -6,7 +6,7 @@ CACHE := $(or $(EDGEDOOM_CACHE_DIR),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/edged
 
 # Package managers and cargo each take a lock, and tests would disturb each other's timing.
 .NOTPARALLEL:
-.PHONY: play build test test-tools test-rust test-web test-exact test-install lint dist capacity overload soak bench-browser bench
+.PHONY: play build test test-tools test-rust test-web test-exact test-hostile test-install lint dist capacity overload soak bench-browser bench
 
 # Flags for `edgedoom serve` go in ARGS: make play ARGS="--iwad freedoom2.wad --net 4g"
 play: build
@@ -35,6 +35,14 @@ test-web: test-tools node_modules
 
 test-exact: test-tools
 	EDGEDOOM_EXACT=all cargo test $(CARGO_FLAGS) --test it exact::
+
+# A million forged states against the component, and 100,000 for each IWAD under the sanitizers.
+test-hostile: test-tools
+	EDGEDOOM_SEEDS=0..10000 cargo test $(CARGO_FLAGS) --test it engine::hostile -- --nocapture
+	for iwad in freedoom1.wad freedoom2.wad; do \
+		EDGEDOOM_TEST_IWAD=$$iwad EDGEDOOM_SEEDS=0..1000 ASAN_OPTIONS=detect_leaks=0 \
+			cargo test $(CARGO_FLAGS) -p doom-core --features sanitize --test engine hostile -- --nocapture || exit; \
+	done
 
 test-install: dist
 	scripts/test-install.sh
