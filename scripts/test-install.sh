@@ -1,7 +1,7 @@
 #!/bin/sh
 # Checks that the archive, the .deb and `cargo install --git` each give a command that serves and packs
-# from another folder, with no compiler in reach. It tests target/dist and the last commit, and changes
-# nothing outside a temporary folder.
+# from another folder, with no compiler in reach. It tests target/dist and the last commit, and
+# installs only into a temporary folder.
 set -eu
 cd "$(dirname "$0")/.."
 scratch=$(mktemp -d)
@@ -48,13 +48,10 @@ else
     echo "skipped: the .deb, as there is no dpkg-deb"
 fi
 
-# Cargo's own copy of the checkout must go too, so it gets a home that shares only the downloaded crates.
-git clone -q . "$scratch/checkout"
-cargo_home=${CARGO_HOME:-$HOME/.cargo}
-mkdir "$scratch/cargo-home"
-for shared in registry config.toml config; do
-    [ ! -e "$cargo_home/$shared" ] || ln -s "$cargo_home/$shared" "$scratch/cargo-home/"
-done
-(cd "$scratch" && CARGO_HOME=$scratch/cargo-home cargo install --locked --git "file://$scratch/checkout" --root cargo edgedoom)
-rm -rf "$scratch/checkout" "$scratch/cargo-home"
+# Cargo keeps its own copy of a repository, under its name. That must go too.
+checkout=edgedoom-install-test-$$
+git clone -q . "$scratch/$checkout"
+(cd "$scratch" && cargo install --locked --git "file://$scratch/$checkout" --root cargo)
+copies=${CARGO_HOME:-$HOME/.cargo}/git
+rm -rf "${scratch:?}/$checkout" "$copies/checkouts/$checkout"-* "$copies/db/$checkout"-*
 check cargo-install "$scratch/cargo/bin/edgedoom"

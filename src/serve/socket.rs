@@ -53,10 +53,10 @@ impl<T: Unpin> AsyncWrite for Socket<T> {
                 timer.as_mut().reset(later);
             }
             (Poll::Pending, backlog) => {
-                if backlog.get_or_insert_with(|| Box::pin(sleep(*patience))).as_mut().poll(cx).is_ready() {
-                    let error = io::Error::new(io::ErrorKind::TimedOut, "the client reads too slowly");
-                    return Poll::Ready(Err(error));
-                }
+                let timer = backlog.get_or_insert_with(|| Box::pin(sleep(*patience)));
+                let too_slow =
+                    |()| Err(io::Error::new(io::ErrorKind::TimedOut, "the client reads too slowly"));
+                return timer.as_mut().poll(cx).map(too_slow);
             }
             _ => {}
         }

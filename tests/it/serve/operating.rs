@@ -1,6 +1,7 @@
-//! Help, logs, metrics and shutting down.
+//! Installing, help, logs, metrics and shutting down.
 
 use std::net::TcpStream;
+use std::process::Command;
 
 use rustix::process::Signal;
 use serde_json::json;
@@ -23,6 +24,17 @@ fn every_command_has_examples_and_completions() {
         assert!(examples.contains(&format!("edgedoom {command} ")), "{command} has no example");
         assert!(scripts.iter().all(|script| script.contains(command)), "{command} is not completed");
     }
+}
+
+/// With two, `cargo install --git` would refuse to choose.
+#[test]
+fn only_one_package_has_a_command() {
+    let metadata = output(Command::new(env!("CARGO")).args(["metadata", "--no-deps", "--format-version=1"]));
+    let metadata = parse(metadata.as_bytes());
+    let packages = metadata["packages"].as_array().unwrap();
+    let targets = packages.iter().flat_map(|package| package["targets"].as_array().unwrap());
+    let commands: Vec<_> = targets.filter(|it| it["kind"] == json!(["bin"])).map(|it| &it["name"]).collect();
+    assert_eq!(commands, ["edgedoom"]);
 }
 
 #[test]
