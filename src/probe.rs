@@ -147,10 +147,7 @@ pub fn run(args: Args) -> Result<()> {
 fn choose_demo(name: Option<&str>, game: &wad::Bundle, maps: &[String]) -> Result<(String, Demo)> {
     let parse = |bytes: &[u8]| Demo::parse(bytes, game.rules.mode);
     if let Some(name) = name {
-        let bytes = match game.lump(name).filter(|_| !Path::new(name).exists()) {
-            Some(lump) => lump.to_vec(),
-            None => std::fs::read(name).with_context(|| format!("{name} is no lump, and cannot be read"))?,
-        };
+        let bytes = crate::replay::find(Path::new(name), game)?;
         return Ok((name.into(), parse(&bytes).context(name.to_owned())?));
     }
     let own = ["DEMO1", "DEMO2", "DEMO3", "DEMO4"].into_iter();

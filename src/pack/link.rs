@@ -231,3 +231,70 @@ impl Reencode for Sealer {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use wasm_encoder::{EntityType, ExportKind, MemorySection, MemoryType, Module, TypeSection};
+    use wasmtime::{Engine, Linker, Store, Trap};
+
+    use super::*;
+
+    const FAR: usize = 40 << 20;
+
+    /// `call` and `alloc` use an import of baking and of preview 1, and then the host's. The memory has a
+    /// byte at either end.
+    fn snapshot() -> Vec<u8> {
+        let mut types = TypeSection::new();
+        types.ty().function([], []);
+        let mut imports = ImportSection::new();
+        for module in [BAKING, "host", PREVIEW_1] {
+            imports.import(module, "function", EntityType::Function(0));
+        }
+        let (mut functions, mut exports, mut code) =
+            (FunctionSection::new(), ExportSection::new(), CodeSection::new());
+        for (index, name, import) in [(3, "call", 0), (4, "alloc", 2), (5, "boot", 0)] {
+            let mut function = Function::new([]);
+            function.instructions().call(import).call(1).end();
+            functions.function(0);
+            exports.export(name, ExportKind::Func, index);
+            code.function(&function);
+        }
+        let mut memories = MemorySection::new();
+        memories.memory(MemoryType {
+            minimum: 700,
+            maximum: None,
+            memory64: false,
+            shared: false,
+            page_size_log2: None,
+        });
+        exports.export("memory", ExportKind::Memory, 0);
+        let mut data = DataSection::new();
+        data.active(0, &ConstExpr::i32_const(8), [1]).active(0, &ConstExpr::i32_const(FAR as i32), [2]);
+        let mut module = Module::new();
+        module.section(&types).section(&imports).section(&functions).section(&memories);
+        module.section(&exports).section(&code).section(&data);
+        module.finish()
+    }
+
+    #[test]
+    fn sealing_keeps_the_host_s_imports_and_makes_a_sparse_image_dense() {
+        let sealed = seal(&snapshot()).unwrap();
+        assert!(Image::of(&snapshot()).unwrap().padding_needed() > 0);
+        assert_eq!(Image::of(&sealed).unwrap().padding_needed(), 0);
+        assert!((FAR / 2..FAR / 2 + 1000).contains(&sealed.len()));
+
+        let engine = Engine::default();
+        let (mut linker, mut store) = (Linker::new(&engine), Store::new(&engine, 0));
+        linker
+            .func_wrap("host", "function", |mut caller: wasmtime::Caller<u8>| *caller.data_mut() += 1)
+            .unwrap();
+        let instance =
+            linker.instantiate(&mut store, &wasmtime::Module::new(&engine, sealed).unwrap()).unwrap();
+        let mut run = |name| Some(instance.get_func(&mut store, name)?.call(&mut store, &[], &mut []));
+        assert!(run("call").unwrap().is_ok() && run("boot").is_none());
+        assert_eq!(run("alloc").unwrap().unwrap_err().downcast_ref(), Some(&Trap::UnreachableCodeReached));
+        assert_eq!(*store.data(), 1);
+        let memory = instance.get_memory(&mut store, "memory").unwrap().data(&store);
+        assert_eq!([memory[8], memory[9], memory[FAR]], [1, 0, 2]);
+    }
+}

@@ -115,7 +115,7 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 /// A file comes before a lump of the same name, and as in vanilla it may be named without `.lmp`.
-fn find(name: &Path, bundle: &Bundle) -> Result<Vec<u8>> {
+pub(crate) fn find(name: &Path, bundle: &Bundle) -> Result<Vec<u8>> {
     if name == "-" {
         return user_file::read(name);
     }

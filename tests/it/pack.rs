@@ -10,7 +10,7 @@ use edgedoom::http::Request;
 use serde_json::Value;
 use wasmparser::{Parser, Payload};
 
-use crate::support::{Server, edgedoom, freedoom1, output, refusal};
+use crate::support::{Server, edgedoom, freedoom1, iwad, output, refusal};
 
 fn pack(host: &str, folder: &Path, flags: &[&str]) -> Command {
     let mut command = edgedoom();
@@ -106,6 +106,21 @@ fn packing_again_or_in_vain_destroys_nothing() {
 }
 
 #[test]
+fn an_iwad_that_is_not_freedoom_gets_a_warning_instead_of_its_notice() {
+    let scratch = tempfile::tempdir().unwrap();
+    let freedm = wad::builder::Wad::parse(&fs::read(iwad("freedm.wad")).unwrap()).unwrap();
+    fs::write(scratch.path().join("doom2.wad"), freedm.without("FREEDM").without("FREEDOOM").to_bytes())
+        .unwrap();
+    for (name, commercial) in [("doom2.wad", true), ("freedm.wad", false)] {
+        let mut command = pack("wasi-http", "site".as_ref(), &["--iwad", name, "--maps", "MAP01"]);
+        let messages = String::from_utf8(command.current_dir(&scratch).output().unwrap().stderr).unwrap();
+        assert_eq!(messages.contains("warning: this IWAD is commercial"), commercial, "{messages}");
+        let notice = fs::read_to_string(scratch.path().join("site/NOTICE.txt")).unwrap();
+        assert_eq!(notice.contains("Freedoom"), !commercial);
+    }
+}
+
+#[test]
 fn probe_reports_on_a_deployment_of_the_same_game_only() {
     let server = Server::start(&[]);
     let probe = |flags: &[&str]| {
@@ -119,7 +134,7 @@ fn probe_reports_on_a_deployment_of_the_same_game_only() {
     assert_eq!(report["hour"]["bytes_down"], 126_000 * report["bytes_down"].as_u64().unwrap());
     assert!(report["function_ms"]["p50"].as_f64().unwrap() < report["latency_ms"]["p50"].as_f64().unwrap());
     assert!(refusal(&mut probe(&["--iwad", "freedoom2.wad"])).contains("runs other game data"));
-    assert!(refusal(&mut probe(&["--demo", "DEMO9"])).contains("DEMO9 is no lump"));
+    assert!(refusal(&mut probe(&["--demo", "DEMO9"])).contains("DEMO9: there is no such file"));
 }
 
 /// Serves the real function to one client, but lets `spoil` change its third step's reply.

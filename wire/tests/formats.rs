@@ -292,6 +292,7 @@ fn a_json_error_names_its_place_and_cause() {
             r#"{"new": {"seed": 256}}"#,
             "new: seed: invalid value: integer `256`, expected a whole number from 0 to 255",
         ),
+        (r#"{"new": {"fast": null, "skill": 2.5}}"#, "new: skill: invalid type: floating point `2.5`"),
         (r#"{"new": {"mode": "duel"}}"#, "new: mode: unknown variant `duel`"),
         (r#"{"new": {}, "frame": "jpeg"}"#, "frame: unknown variant `jpeg`"),
         (r#"{"new": {}, "tics": {}}"#, "tics: invalid type: map, expected a list"),
@@ -319,4 +320,10 @@ fn json_as_other_tools_write_it_means_the_same() {
     let decode = |text: &str| json::decode_request(text.as_bytes(), &Limits::default()).unwrap();
     let padded = "\u{feff}\r\n{\"new\": null, \"state\": \"A\\u0051==\", \"view\": null, \"tics\": [{\"repeat\": 0}]}\r\n";
     assert_eq!(decode(padded), decode(r#"{"state":"AQ"}"#));
+    let floats =
+        r#"{"new": {"skill": 4.0, "seed": null}, "tics": [{"repeat": 1e1, "cmds": [[-5.0, 0, 0, 0]]}]}"#;
+    assert_eq!(
+        decode(floats),
+        decode(r#"{"new": {"skill": 4}, "tics": [{"repeat": 10, "cmds": [[-5, 0, 0, 0]]}]}"#)
+    );
 }

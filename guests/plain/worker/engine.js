@@ -3,8 +3,8 @@
 import module from "./edgedoom.wasm";
 import { Guest } from "./guest.js";
 
-/** The headers that the handler reads. */
-const HEADERS = ["content-type", "content-length", "accept-encoding", "if-none-match", "origin"];
+/** The headers that the handler reads, but for `accept-encoding`. */
+const HEADERS = ["content-type", "content-length", "if-none-match", "origin"];
 /** A client that is still sending when the connection closes sees a reset instead of the refusal. */
 const DRAIN_BYTES = 16 << 20;
 
@@ -23,6 +23,8 @@ export async function handle(request) {
     const value = request.headers.get(name);
     if (value !== null) head += `\n${name}: ${value}`;
   }
+  // Cloudflare replaces this header with its own, and keeps the client's here.
+  head += `\naccept-encoding: ${request.cf?.clientAcceptEncoding ?? ""}`;
   // Nothing is awaited after this, so requests never meet inside the instance.
   const body = await read(request);
   let answer;

@@ -131,7 +131,7 @@ pub fn decode_request(bytes: &[u8], limits: &Limits) -> Result<Request, Error> {
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     let body = serde_json::from_slice(bytes)
         .map_err(|error| malformed(format!("the request is not JSON: {error}")))?;
-    let fields: RequestFields = object(body).map_err(within("the request"))?;
+    let fields: RequestFields = fields(body).map_err(within("the request"))?;
     let start = match (fields.new, fields.state) {
         (Some(_), Some(_)) => return Err(malformed(crate::BOTH_STARTS)),
         (None, None) => return Err(malformed(crate::NO_START)),
@@ -146,7 +146,7 @@ pub fn decode_request(bytes: &[u8], limits: &Limits) -> Result<Request, Error> {
     };
     let mut budget = Budget::new(limits);
     each("tics", fields.tics, |_, raw| {
-        let tic = read_tic(object(raw)?, &mut budget)?;
+        let tic = read_tic(self::fields(raw)?, &mut budget)?;
         budget.push_tic(&mut step.tics, tic)
     })?;
     each("observe", fields.observe, |_, raw| {
@@ -166,11 +166,9 @@ pub fn decode_request(bytes: &[u8], limits: &Limits) -> Result<Request, Error> {
 }
 
 fn read_game(raw: &RawValue) -> Result<NewGame, Error> {
-    object(raw).map_err(|error| {
+    parse(object(raw)?).map_err(|error| {
         // serde does not say whose value was wrong, so try the fields one at a time.
-        let fields = Some(raw.get()).filter(|text| text.len() < 4096);
-        let fields: serde_json::Map<_, _> =
-            fields.and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default();
+        let Some(Value::Object(fields)) = tidied(raw) else { return error };
         let wrong = fields.iter().find_map(|(name, value)| {
             let error = NewGame::deserialize(json!({ name: value })).err()?;
             Some(within(name)(explain(&error)))
@@ -191,7 +189,7 @@ fn read_tic(fields: TicFields, budget: &mut Budget) -> Result<Tic, Error> {
         Ok(())
     })?;
     each("events", fields.events, |_, raw| {
-        let EventFields { player, down, up, mouse, stick, text, slot } = object(raw)?;
+        let EventFields { player, down, up, mouse, stick, text, slot } = parse(object(raw)?)?;
         let given = [
             down.map(Event::Down),
             up.map(Event::Up),
@@ -216,13 +214,42 @@ fn read_tic(fields: TicFields, budget: &mut Budget) -> Result<Tic, Error> {
     Ok(tic)
 }
 
-fn parse<'a, T: Deserialize<'a>>(raw: &'a RawValue) -> Result<T, Error> {
-    serde_json::from_str(raw.get()).map_err(|error| explain(&error))
+/// Takes `2.0` for 2, as JSON Schema does, and a `null` field for a missing one.
+fn parse<T: DeserializeOwned>(raw: &RawValue) -> Result<T, Error> {
+    serde_json::from_str(raw.get()).or_else(|error| match tidied(raw) {
+        Some(value) => serde_json::from_str(&value.to_string()).map_err(|error| explain(&error)),
+        None => Err(explain(&error)),
+    })
+}
+
+/// `None` for what is too long to be a value of ours, and would take many times its size as a tree.
+fn tidied(raw: &RawValue) -> Option<Value> {
+    fn tidy(value: Value) -> Value {
+        match value {
+            Value::Number(number) if number.is_f64() => match number.as_f64() {
+                Some(float) if float.fract() == 0.0 => json!(float as i64),
+                _ => Value::Number(number),
+            },
+            Value::Array(list) => list.into_iter().map(tidy).collect(),
+            Value::Object(fields) => fields
+                .into_iter()
+                .filter(|(_, value)| !value.is_null())
+                .map(|(name, it)| (name, tidy(it)))
+                .collect(),
+            other => other,
+        }
+    }
+    serde_json::from_str(Some(raw.get()).filter(|text| text.len() < 4096)?).ok().map(tidy)
 }
 
 /// serde would also fill a struct from a list, by position.
-fn object<'a, T: Deserialize<'a>>(raw: &'a RawValue) -> Result<T, Error> {
-    if raw.get().starts_with('{') { parse(raw) } else { Err(malformed("expected an object")) }
+fn object(raw: &RawValue) -> Result<&RawValue, Error> {
+    if raw.get().starts_with('{') { Ok(raw) } else { Err(malformed("expected an object")) }
+}
+
+/// An object's fields, still unparsed.
+fn fields<'a, T: Deserialize<'a>>(raw: &'a RawValue) -> Result<T, Error> {
+    serde_json::from_str(object(raw)?.get()).map_err(|error| explain(&error))
 }
 
 fn field<T: DeserializeOwned>(name: &str, raw: Raw) -> Result<Option<T>, Error> {

@@ -1,0 +1,110 @@
+// /v1/openapi.json against the real handler: what it sends is what the document says, no more and no less.
+
+import assert from "node:assert/strict";
+import { after, before, test } from "node:test";
+import Ajv from "ajv/dist/2020.js";
+import { serve } from "./harness.js";
+
+let server, api, ajv;
+/** The described fields of replies that no response has had yet. */
+const unseen = new Set();
+
+/** The document lets replies grow. Here an undescribed field is a fault, and described ones are counted. */
+function tighten(schema, path) {
+  if (schema?.properties && schema.additionalProperties !== false) {
+    Object.assign(schema, { additionalProperties: false, tally: path });
+    for (const name of Object.keys(schema.properties)) unseen.add(`${path}.${name}`);
+  }
+  if (schema && typeof schema === "object") {
+    for (const [name, inner] of Object.entries(schema)) tighten(inner, `${path}/${name}`);
+  }
+}
+
+before(async () => {
+  server = await serve();
+  api = await (await fetch(`${server.url}/v1/openapi.json`)).json();
+  tighten(api.components.schemas, "");
+  const count = (path, data) => Object.keys(data).every((name) => unseen.delete(`${path}.${name}`) || true);
+  ajv = new Ajv({ strictRequired: false, allowUnionTypes: true })
+    .addVocabulary(Object.keys(api))
+    .addKeyword({ keyword: "tally", type: "object", validate: count })
+    .addSchema(api, "api");
+});
+
+after(() => server?.stop());
+
+const conforms = (schema, value) => ajv.validate(`api${schema.$ref}`, value);
+
+/** Makes a request, and checks the response against its operation. */
+async function call(route, status, { path = route, ...init } = {}) {
+  const response = await fetch(server.url + path, init);
+  const bytes = Buffer.from(await response.arrayBuffer());
+  assert.equal(response.status, status, `${path} ${init.body}: ${bytes.subarray(0, 200)}`);
+  let described = api.paths[route][(init.method ?? "GET").toLowerCase()].responses[status];
+  if (described.$ref) described = api.components.responses[described.$ref.split("/").pop()];
+  const { schema } = described.content[response.headers.get("content-type").split(";")[0]];
+  if (!schema) return bytes;
+  const value = JSON.parse(bytes);
+  assert.ok(conforms(schema, value), `${path}: ${JSON.stringify(ajv.errors)}`);
+  return value;
+}
+
+const described = () => api.paths["/v1/step"].post.requestBody.content["application/json"];
+
+function step(request, status = 200, valid = true) {
+  assert.equal(conforms(described().schema, request), valid, JSON.stringify([request, ajv.errors]));
+  const headers = { "content-type": "application/json" };
+  return call("/v1/step", status, { method: "POST", headers, body: JSON.stringify(request) });
+}
+
+test("every route answers as described, and every described field occurs", async () => {
+  const { assets } = await call("/v1/info", 200);
+  for (const route of ["/", "/healthz", "/v1/openapi.json"]) await call(route, 200);
+  await call("/v1/lumps/{hash}/{name}", 200, { path: `${assets.lumps}DSPISTOL` });
+  await call("/v1/lumps/{hash}/{name}", 404, { path: `${assets.lumps}NONE` });
+  await call("/v1/bundle/{hash}/{piece}", 200, { path: `${assets.bundle.url}0` });
+
+  const { state } = await step(described().example);
+  await call("/v1/inspect", 200, { method: "POST", body: Buffer.from(state, "base64url") });
+  await call("/v1/inspect", 400, { method: "POST", body: "nothing" });
+  await step({ state: state.slice(0, 40) }, 400);
+  await step({ state, tics: [{ repeat: 1e6 }] }, 413);
+
+  const { frame, observe } = api.components.schemas.Request.properties;
+  for (const encoding of frame.enum) await step({ state, frame: encoding, observe: observe.items.enum });
+  await step({ new: { map: "E1M1", record: true }, tics: [{ events: [{ text: "idkfa" }] }, { repeat: 5 }] });
+  let match = await step({ new: { map: "E1M1", players: 2, mode: "deathmatch", time_limit: 1 } });
+  while (match.tic < 61 * 35) match = await step({ state: match.state, tics: [{ repeat: 750 }] });
+  // The title's demos fight and pick things up.
+  let title = { new: {} };
+  for (let turn = 0; turn < 12; turn++) {
+    title = { state: (await step({ ...title, tics: [{ repeat: 150 }], observe: ["things"] })).state };
+  }
+  const tap = (action) => ({ events: [{ down: action }, { up: action }], repeat: 2 });
+  await step({ state, tics: [tap("save_menu"), tap("confirm"), { events: [{ text: "a" }] }, tap("confirm")] });
+  assert.deepEqual([...unseen], []);
+});
+
+test("the handler takes the requests that the document allows, and no others", async () => {
+  const { Action, NewGame } = api.components.schemas;
+  const events = [{ mouse: [-32768, 32767] }, { stick: [-100, 100] }, { slot: [5, "a"] }, { text: "" }];
+  await step({ new: {}, tics: [{ events: [...events, ...Action.enum.map((up) => ({ up }))] }], held: [1] });
+  const withEvent = (event) => ({ new: {}, tics: [{ events: [event] }] });
+  const refusal = await step(withEvent({ down: "jump" }), 400, false);
+  assert.deepEqual(refusal.detail.match(/(?<=`)\w+(?=`)/g).slice(1), Action.enum);
+  for (const event of [{}, { down: "use", up: "use" }, { stick: [101, 0] }, { slot: [6, ""] }, { mouse: [1] }]) {
+    await step(withEvent(event), 400, false);
+  }
+  for (const request of [{}, { new: {}, state: "" }, { new: {}, more: 1 }, { new: {}, view: 4 }]) {
+    await step(request, 400, false);
+  }
+
+  const game = (fields) => ({ new: { map: "E1M1", ...fields }, frame: "none" });
+  const usual = await step(game({}));
+  for (const [name, { minimum, maximum, default: usually }] of Object.entries(NewGame.properties)) {
+    if (usually !== undefined) assert.deepEqual(await step(game({ [name]: usually })), usual, name);
+    if (maximum === undefined) continue;
+    for (const value of [minimum, maximum]) await step(game({ [name]: value }));
+    for (const value of [minimum - 1, maximum + 1]) await step(game({ [name]: value }), 400, false);
+  }
+});
