@@ -44,6 +44,10 @@ test-hostile: test-tools
 			cargo test $(CARGO_FLAGS) -p doom-core --features sanitize --test engine hostile -- --nocapture || exit; \
 	done
 
+.PHONY: measure-data
+measure-data: test-tools
+	cargo test $(CARGO_FLAGS) --test it game_data::size -- --nocapture --test-threads 1
+
 test-install: dist
 	scripts/test-install.sh
 

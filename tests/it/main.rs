@@ -2,8 +2,11 @@
 
 mod api;
 mod assets;
+mod dsda;
 mod engine;
+mod exact;
 mod frames;
+mod game_data;
 mod pack;
 mod serve;
 mod sight;

@@ -1,0 +1,87 @@
+//! Other people's files: each plays, warns or is refused. `exact` plays those that come with demos.
+
+use std::path::Path;
+
+use edgedoom::{Data, Game};
+use wad::demo::Demo;
+
+use super::*;
+use crate::dsda::{Trace, assert_in_sync, random_play};
+use crate::support::{corpus, edgedoom, refusal};
+
+#[track_caller]
+fn assert_refused(iwad: &str, file: &Path, words: &[&str]) {
+    let message = refusal(edgedoom().args(["replay", "DEMO1", "--iwad", iwad, "--file"]).arg(file));
+    let name = file.file_name().unwrap().to_str().unwrap();
+    assert!(message.contains(name) && words.iter().all(|word| message.contains(word)), "{message}");
+}
+
+#[test]
+fn the_command_refuses_what_vanilla_cannot_play_with_the_file_the_map_and_the_cause() {
+    let Some(corpus) = corpus() else { return };
+    let cases = [
+        ("freedoom2.wad", "unplayable/basic.wad", ["MAP01", "UDMF"]),
+        ("freedoom2.wad", "unplayable/hexen-physics.wad", ["MAP01", "Hexen format"]),
+        ("freedoom1.wad", "unplayable/xnod-e3m1.wad", ["E3M1", "extended nodes"]),
+        ("freedoom1.wad", "freedoom-0.13.0/map10.wad", ["MAP10", "Doom II"]),
+        ("freedoom2.wad", "freedoom-0.13.0/e4m6.wad", ["E4M6", "--iwad freedoom1.wad"]),
+    ];
+    for (iwad, file, words) in cases {
+        assert_refused(iwad, &corpus.join(file), &words);
+    }
+    let files = Files::new();
+    let read = |file| std::fs::read(corpus.join(file)).unwrap();
+    assert_refused("freedoom2.wad", &files.put("box.pk3", read("unplayable/box.zip")), &["PK3"]);
+    let cut = files.put("cut.wad", &read("freedoom-0.13.0/map22.wad")[..100_000]);
+    assert_refused("freedoom2.wad", &cut, &["cut short"]);
+}
+
+#[test]
+fn a_map_for_boom_warns_and_plays() {
+    let Some(corpus) = corpus() else { return };
+    let data = Data::iwad("freedoom2.wad").file(corpus.join("unplayable/boomactions.wad"));
+    let warnings = data.load().unwrap().warnings.join("\n");
+    for kind in ["line specials", "sector specials", "things"] {
+        assert!(warnings.contains(&format!("boomactions.wad: MAP01: unknown {kind}")), "{warnings}");
+    }
+    let game = bake(&data, &["MAP01"]);
+    let [one, another] = [0, 1].map(|seed| Trace::of(&game, &random_play(on("MAP01"), seed, 700)));
+    assert_ne!(one, another);
+    run(&game, "MAP01", [wait(35)]).unwrap();
+}
+
+#[test]
+fn a_wad_in_a_zip_plays() {
+    let Some(corpus) = corpus() else { return };
+    let archive = corpus.join("unplayable/box.zip");
+    let sources = wad::files::read(None, std::slice::from_ref(&archive), &[], None).unwrap();
+    let files = Files::new();
+    let unpacked = Data::iwad("freedoom2.wad").file(files.put("box.wad", &sources.files[0].bytes));
+    let game = bake(&Data::iwad("freedoom2.wad").file(archive), &["MAP01"]);
+    assert_in_sync(&game, &unpacked, &random_play(on("MAP01"), 1, 350));
+}
+
+#[test]
+fn a_minimal_iwad_plays_its_title_and_its_maps() {
+    let Some(corpus) = corpus() else { return };
+    let loaded = Data::iwad(corpus.join("miniwad/miniwad.wad")).load().unwrap();
+    assert_eq!(loaded.warnings, [""; 0]);
+    let game = Game::from_bundle(&loaded.bundle).unwrap();
+    for map in Bundle::parse(&loaded.bundle).unwrap().maps {
+        assert_eq!(run(&game, &map.name, [wait(2)]).unwrap().outcome.map, Some(map.name));
+    }
+    let mut start = Start::default();
+    for _ in 0..10 {
+        let step = Step { start, tics: vec![wait(200)], ..Step::default() };
+        let reply = game.instance().unwrap().step(&Request::new(step, Encoding::Indexed)).unwrap();
+        start = Start::State(reply.outcome.state);
+    }
+}
+
+#[test]
+fn a_demos_footer_makes_no_difference() {
+    let Some(corpus) = corpus() else { return };
+    let bytes = std::fs::read(corpus.join("freedoom-0.13.0/demo3_p2.lmp")).unwrap();
+    let clean = Demo::parse(&bytes, wad::GameMode::Commercial).unwrap().to_bytes().unwrap();
+    assert!(bytes.starts_with(&clean) && bytes[clean.len()..].starts_with(b"PWAD"));
+}

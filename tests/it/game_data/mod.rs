@@ -1,0 +1,59 @@
+//! Game data as people have it, baked and played. The loader's own tests are in the `wad` crate.
+
+mod corpus;
+mod dehacked;
+mod merging;
+mod size;
+
+use std::path::PathBuf;
+
+use edgedoom::model::{NewGame, Start, Step, Tic};
+use edgedoom::wire::{Encoding, Reply, Request};
+use edgedoom::{Data, Error, Game};
+use tempfile::TempDir;
+use wad::Bundle;
+use wad::builder::{Plan, Wad};
+
+/// A folder for the files that a test makes.
+pub struct Files(TempDir);
+
+impl Files {
+    pub fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    pub fn put(&self, name: &str, contents: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.0.path().join(name);
+        std::fs::write(&path, contents).unwrap();
+        path
+    }
+
+    /// Freedoom Phase 2 with this plan as its MAP01.
+    fn with_map(&self, plan: &Plan) -> Data {
+        Data::iwad("freedoom2.wad").file(self.put("map.wad", Wad::new().map("MAP01", plan).to_bytes()))
+    }
+}
+
+/// Bakes only the maps that a test plays, which is quicker.
+pub fn bake(data: &Data, maps: &[&str]) -> Game {
+    let loaded = data.load().unwrap();
+    Game::from_bundle(&Bundle::parse(&loaded.bundle).unwrap().only_maps(maps).unwrap()).unwrap()
+}
+
+fn on(map: &str) -> NewGame {
+    NewGame { map: Some(map.into()), ..NewGame::default() }
+}
+
+/// Runs tics from the start of a map in one request, and draws the last.
+fn run(game: &Game, map: &str, tics: impl Into<Vec<Tic>>) -> Result<Reply, Error> {
+    let step = Step { start: Start::New(on(map)), tics: tics.into(), ..Step::default() };
+    game.instance()?.step(&Request::new(step, Encoding::Indexed))
+}
+
+fn wait(repeat: u32) -> Tic {
+    Tic { repeat, ..Tic::default() }
+}
+
+fn pixels(reply: &Reply) -> &[u8] {
+    reply.frame.as_ref().unwrap().picture().unwrap().pixels
+}

@@ -1,0 +1,60 @@
+//! Large game data. `make measure-data` shows the figures that these tests print.
+
+use std::time::Instant;
+
+use super::*;
+use crate::dsda::{assert_in_sync, random_play};
+use crate::support::iwad;
+
+fn megabytes(bytes: usize) -> String {
+    format!("{:.1} MB", bytes as f64 / 1e6)
+}
+
+#[test]
+fn a_pwad_of_32_maps_and_8_mb_fits_in_128_mb() {
+    // Phase 1's maps are real and large. Under Phase 2's names they make a megawad.
+    let lumps = Wad::parse(&std::fs::read(iwad("freedoom1.wad")).unwrap()).unwrap().lumps;
+    let maps = lumps.windows(11).filter(|lumps| lumps[1].0 == wad::lump_name("THINGS"));
+    let names: Vec<_> = (1..=32).map(|map| format!("MAP{map:02}")).collect();
+    let mut pwad = Wad::new();
+    for (name, map) in names.iter().zip(maps) {
+        pwad = pwad.marker(name);
+        pwad.lumps.extend_from_slice(&map[1..]);
+    }
+    let bytes = pwad.to_bytes();
+    assert!(bytes.len() >= 8 << 20);
+
+    let files = Files::new();
+    let data = Data::iwad("freedoom2.wad").file(files.put("megawad.wad", &bytes));
+    let started = Instant::now();
+    let mut instance = Game::from_bundle(&data.load().unwrap().bundle).unwrap().instance().unwrap();
+    let baked = started.elapsed();
+    for name in &names {
+        let step = Step { start: Start::New(on(name)), tics: vec![wait(35)], ..Step::default() };
+        instance.step(&Request::new(step, Encoding::Indexed)).unwrap();
+    }
+    let memory = instance.memory_bytes();
+    println!("a PWAD of {} bakes in {baked:.1?} and plays in {}", megabytes(bytes.len()), megabytes(memory));
+    assert!(memory < 128_000_000);
+}
+
+#[test]
+fn a_map_with_2000_things_plays_as_in_dsda_doom() {
+    let files = Files::new();
+    let data = files.with_map(&Plan::crowd(2000));
+    let game = bake(&data, &["MAP01"]);
+    assert_eq!(run(&game, "MAP01", [wait(1)]).unwrap().outcome.level.kills, 999);
+    assert_in_sync(&game, &data, &random_play(on("MAP01"), 1, 350));
+}
+
+#[test]
+fn a_bundle_is_smaller_than_its_iwad_and_one_map_far_smaller() {
+    for (name, map) in [("freedoom1.wad", "E1M1"), ("freedoom2.wad", "MAP01")] {
+        let file = iwad(name).metadata().unwrap().len() as usize;
+        let whole = Data::iwad(name).load().unwrap().bundle;
+        let one = Bundle::parse(&whole).unwrap().only_maps(&[map]).unwrap();
+        let [a, b, c] = [file, whole.len(), one.len()].map(megabytes);
+        println!("{name} is {a}, its bundle {b}, and {map} alone {c}");
+        assert!(whole.len() < file * 3 / 4 && one.len() < file / 4);
+    }
+}
