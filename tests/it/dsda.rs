@@ -119,7 +119,12 @@ pub fn assert_in_sync(game: &Game, data: &Data, demo: &Demo) -> Trace {
 fn ghost(data: &Data, demo: &[u8]) -> HashMap<i32, Vec<Place>> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("demo.lmp"), demo).unwrap();
+    // By default dsda-doom mends two slips that vanilla plays with. Freedoom's E3M7 has one of them: a
+    // two-sided line with no back.
+    let settings = "overrun_missedbackside_emulate 1\noverrun_donut_emulate 1\n";
+    std::fs::write(folder.path().join("vanilla.cfg"), settings).unwrap();
     let mut command = Command::new(tool("dsda-doom"));
+    command.args(["-config", "vanilla.cfg"]);
     // A folder of its own keeps the user's settings out, and tests apart.
     command.current_dir(&folder).env("HOME", folder.path()).env("XDG_DATA_HOME", folder.path());
     command.env("SDL_VIDEODRIVER", "dummy").env("SDL_AUDIODRIVER", "dummy");

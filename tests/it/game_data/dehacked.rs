@@ -9,7 +9,7 @@ use crate::support::iwad;
 fn patched(files: &Files, plan: &Plan, patch: &str) -> (Game, Data) {
     let text = format!("Patch File for DeHackEd v3.0\nDoom version = 19\nPatch format = 6\n\n{patch}\n");
     let data = files.with_map(plan).patch(files.put("patch.deh", text));
-    (bake(&data, &["MAP01", "MAP02"]), data)
+    (bake(&data, &MAPS), data)
 }
 
 fn event(event: Event) -> Tic {
@@ -20,9 +20,9 @@ fn hold(forward: i8, buttons: u8, repeat: u32) -> Tic {
     Tic { cmds: [Some(Cmd { forward, buttons, ..Cmd::default() }), None, None, None], ..wait(repeat) }
 }
 
-/// Zombies and imps, with armour and a rocket launcher by the start.
+/// Zombies and imps, with armour and a rocket launcher at the start.
 fn arena() -> Plan {
-    let plan = Plan::new(&["....."; 5]).thing(1, (0, 2), 0).thing(2018, (0, 2), 0).thing(2003, (1, 2), 0);
+    let plan = Plan::new(&["....."; 5]).thing(1, (0, 2), 0).thing(2018, (0, 2), 0).thing(2003, (0, 2), 0);
     let monsters = [(3004, (3, 1)), (3004, (3, 3)), (3001, (4, 0)), (3001, (4, 2)), (3001, (3, 2))];
     monsters.into_iter().fold(plan, |plan, (kind, cell)| plan.thing(kind, cell, 180))
 }
@@ -57,13 +57,17 @@ fn closet() -> Plan {
     Plan::new(&["a"]).special('a', '#', 11, 0).thing(1, (0, 0), 0).thing(2018, (0, 0), 0)
 }
 
-/// The message for the armour, and pictures of the automap with the level's name and of the tally.
-fn words(game: &Game) -> (Option<String>, [Vec<u8>; 2]) {
+/// The message for the armour, and pictures of the automap with the level's name, the tally and the story.
+fn words(game: &Game) -> (Option<String>, [Vec<u8>; 3]) {
     let armour = run(game, "MAP01", [hold(25, 0, 2)]).unwrap().outcome.players[0].clone().unwrap().message;
     let automap = run(game, "MAP01", [event(Event::Down(Action::Automap))]).unwrap();
     let tally = run(game, "MAP01", [hold(25, 0, 9), hold(0, 2, 1), wait(240)]).unwrap();
     assert!(automap.outcome.interface.automap && tally.outcome.phase == Phase::Intermission);
-    (armour, [automap, tally].map(|reply| pixels(&reply).into()))
+    let presses = (0..4).flat_map(|_| [hold(0, 2, 1), wait(5)]);
+    let tics: Vec<_> = [hold(25, 0, 9)].into_iter().chain(presses).chain([wait(200)]).collect();
+    let story = run(game, "MAP06", tics).unwrap();
+    assert_eq!(story.outcome.phase, Phase::Finale);
+    (armour, [automap, tally, story].map(|reply| pixels(&reply).into()))
 }
 
 #[test]
@@ -78,7 +82,7 @@ fn freedooms_own_words_show_until_a_later_patch_replaces_them() {
         iwad: Some(files.put("bare.wad", wad.without("DEHACKED").to_bytes())),
         ..files.with_map(&closet())
     };
-    let stock = words(&bake(&bare, &["MAP01", "MAP02"]));
+    let stock = words(&bake(&bare, &MAPS));
     assert_eq!(stock.0.as_deref(), Some("Picked up the armor."));
 
     let by_words =
@@ -89,6 +93,7 @@ fn freedooms_own_words_show_until_a_later_patch_replaces_them() {
     assert_eq!(by_name.0.as_deref(), Some("100%s"));
     assert!(by_words == by_name);
     assert!(stock.1[0] != own.1[0] && own.1[0] != by_name.1[0], "the level's name did not change");
+    assert!(stock.1[2] != own.1[2], "the story did not change");
     assert!(own.1[1] != by_name.1[1], "the par time did not change");
 }
 

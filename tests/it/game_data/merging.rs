@@ -58,7 +58,7 @@ fn a_map_with_missing_textures_and_unknown_specials_plays() {
     let plan = plan.sector('a', |room| (room.wall, room.floor_flat, room.special) = ("NOWALL", "NOFLAT", 15));
     let files = Files::new();
     let data = files.with_map(&plan);
-    assert_eq!(data.load().unwrap().warnings.len(), 5);
+    assert_eq!(data.load().unwrap().warnings.len(), 5 * MAPS.len());
     let game = bake(&data, &["MAP01"]);
     run(&game, "MAP01", [wait(35)]).unwrap();
     assert_in_sync(&game, &data, &random_play(on("MAP01"), 2, 350));

@@ -14,6 +14,9 @@ use tempfile::TempDir;
 use wad::Bundle;
 use wad::builder::{Plan, Wad};
 
+/// The first map and the one before the first story, each with the next.
+const MAPS: [&str; 4] = ["MAP01", "MAP02", "MAP06", "MAP07"];
+
 /// A folder for the files that a test makes.
 pub struct Files(TempDir);
 
@@ -28,9 +31,10 @@ impl Files {
         path
     }
 
-    /// Freedoom Phase 2 with this plan as its MAP01.
+    /// Freedoom Phase 2 with this plan as each of [`MAPS`].
     fn with_map(&self, plan: &Plan) -> Data {
-        Data::iwad("freedoom2.wad").file(self.put("map.wad", Wad::new().map("MAP01", plan).to_bytes()))
+        let wad = MAPS.iter().fold(Wad::new(), |wad, name| wad.map(name, plan));
+        Data::iwad("freedoom2.wad").file(self.put("map.wad", wad.to_bytes()))
     }
 }
 
