@@ -201,8 +201,7 @@ fn difference(reply: &Reply, expected: &Reply, decoder: &mut frame_codec::Decode
     let pictures = picture.zip(expected.frame.as_ref().and_then(Frame::picture));
     if reply.outcome.state != expected.outcome.state {
         Some("state")
-    } else if !pictures.is_some_and(|(one, other)| (one.pixels, one.palette) == (other.pixels, other.palette))
-    {
+    } else if pictures.is_none_or(|(one, other)| (one.pixels, one.palette) != (other.pixels, other.palette)) {
         Some("frame")
     } else {
         (reply.outcome != expected.outcome).then_some("description of the game")

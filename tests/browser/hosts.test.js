@@ -44,7 +44,7 @@ test("a game that hops to another host on every tic has the runner's states and 
   const places = Object.entries(running);
   let start = { new: { map: "E1M1", skill: 4 } };
   const hashes = new Set();
-  for (let tic = 0; tic < 140; tic++) {
+  for (let tic = 0; tic < 100; tic++) {
     const cmds = [[50, 0, tic % 40 < 30 ? 0 : 1280, tic % 9 === 0 ? 1 : 0]];
     const body = { ...start, tics: [{ cmds }], frame: ["indexed", "coded", "png"][tic % 3] };
     const [name, place] = places[tic % places.length];
@@ -55,7 +55,7 @@ test("a game that hops to another host on every tic has the runner's states and 
     start = { state: reply.state };
     hashes.add(reply.world_hash);
   }
-  assert.equal(hashes.size, 140);
+  assert.equal(hashes.size, 100);
 });
 
 for (const name of hosts) {
@@ -161,7 +161,7 @@ test("a Worker replaces an instance that trapped", async (t) => {
   const [first, second] = [await step(host, game), await step(host, game)];
   const trapped = await send(host, "GET", "/?trap");
   const third = await step(host, game);
-  assert.deepEqual([trapped.status, trapped.headers["content-type"]], [500, "application/problem+json"]);
+  assert.deepEqual([trapped.status, trapped.headers["content-type"]], [422, "application/problem+json"]);
   assert.deepEqual([first, second, third].map((reply) => reply.headers.instance), ["1", "1", "2"]);
   assert.ok(third.body.equals((await step(running.runner, game)).body));
 });

@@ -6,6 +6,7 @@ mod dsda;
 mod engine;
 mod exact;
 mod frames;
+mod frozen_requests;
 mod game_data;
 mod pack;
 mod serve;

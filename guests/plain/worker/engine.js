@@ -27,19 +27,20 @@ export async function handle(request) {
   head += `\naccept-encoding: ${request.cf?.clientAcceptEncoding ?? ""}`;
   // Nothing is awaited after this, so requests never meet inside the instance.
   const body = await read(request);
+  // It is put back only after it has answered: a request stopped for its CPU time runs no `catch`.
+  const working = guest ?? new Guest(module);
+  guest = null;
   let answer;
   try {
-    // It is put back only after it has answered: a request stopped for its CPU time runs no `catch`.
-    const working = guest ?? new Guest(module);
-    guest = null;
     answer = working.call(head, body);
-    guest = working;
   } catch (error) {
     console.error("the engine trapped, and its instance was dropped:", error);
-    const problem = { status: 500, title: "Internal Server Error", detail: `the engine trapped: ${error}` };
+    // The same request would trap again, so the status is one that clients do not retry.
+    const problem = { status: 422, title: "Unprocessable Content", detail: `the engine trapped: ${error}` };
     const headers = { "content-type": "application/problem+json", "cache-control": "no-store" };
-    return Response.json(problem, { status: 500, headers });
+    return Response.json(problem, { status: 422, headers });
   }
+  guest = working;
   const { status, headers } = answer;
   // "manual": a body that says it is compressed already is.
   return new Response(status === 204 || status === 304 ? null : answer.body, {
