@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use edgedoom::model::TIC_RATE;
 
-use crate::players::{Tally, percentile, play};
+use crate::players::{CONNECTIONS, Tally, percentile, play};
 use crate::server::Server;
 use crate::workload::{self, Workload};
 
@@ -21,9 +21,9 @@ const DRIFT_MIB: f64 = 2.0;
 pub async fn overload(edgedoom: &Path) -> Result<()> {
     let workload: Workload = workload::demos(35)?.into();
     let server = Server::start(edgedoom, &["--workers", "1"])?;
-    let saturated = play(server.port, &workload, 100, 2, 0).await?;
-    let calls = server.metric("edgedoom_call_seconds_count")?;
-    let capacity = (calls / server.busy()?.as_secs_f64()).max(saturated.served.len() as f64 / 2.0);
+    let before = server.busy()?;
+    let served = play(server.port, &workload, 10, 3, 0).await?.served.len();
+    let capacity = served as f64 / (server.busy()? - before).as_secs_f64();
     let players = (capacity / f64::from(TIC_RATE)).ceil() as u32;
     println!("The runner can serve {capacity:.0} of these requests a second: {players} players.\n");
 
@@ -67,7 +67,7 @@ pub async fn overload(edgedoom: &Path) -> Result<()> {
     );
     ensure!(flood.failed == 0, "{} requests had neither a reply nor a refusal", flood.failed);
     ensure!(
-        peak - calm < f64::from(60 * players) * CONNECTION_MIB,
+        peak - calm < f64::from(10 * players) * CONNECTIONS as f64 * CONNECTION_MIB,
         "memory grew past what its connections need"
     );
     ensure!(after.served.len() == after.due(), "the runner did not recover");

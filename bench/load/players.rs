@@ -16,8 +16,8 @@ use xxhash_rust::xxh3::Xxh3;
 
 use crate::workload::{Exchange, Workload};
 
-/// A browser's limit for one host.
-const CONNECTIONS: usize = 6;
+/// For each player. A browser stops at six, but then a slow server would slow its own load.
+pub const CONNECTIONS: usize = 24;
 /// A reply that takes longer has failed.
 const PATIENCE: Duration = Duration::from_secs(5);
 

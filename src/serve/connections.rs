@@ -21,7 +21,7 @@ use super::worker::Worker;
 /// Connections past the limit that are kept just long enough to be told so. Any more are closed at once.
 pub const TURNED_AWAY: usize = 256;
 const TURN_AWAY_TIME: Duration = Duration::from_secs(2);
-/// A connection's read buffer, and so the most that a request's line and headers may hold.
+/// A connection's read buffer, and the most that a request's line and headers may hold.
 const BUFFER_BYTES: usize = 32 << 10;
 
 pub struct Connections {
@@ -121,7 +121,8 @@ async fn converse(
 ) -> hyper::Result<()> {
     let mut http = http1::Builder::new();
     // The time for a request's head starts when the last reply ends, so it closes idle connections too.
-    http.timer(TokioTimer::new()).header_read_timeout(patience).max_buf_size(BUFFER_BYTES);
+    http.timer(TokioTimer::new()).header_read_timeout(patience);
+    http.max_buf_size(BUFFER_BYTES).max_header_size(BUFFER_BYTES);
     // A client may close its sending side and still read. On a simulated network, though, that is how a
     // browser abandons a request, which must then stop using the link.
     http.half_close(routes.network.is_none());

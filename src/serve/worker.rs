@@ -61,7 +61,12 @@ impl Worker {
         max_queued: usize,
         metrics: Arc<Metrics>,
     ) -> anyhow::Result<Arc<Self>> {
-        let runtime = Builder::new_current_thread().enable_all().build()?;
+        // Tokio's defaults suit short tasks: between guests, they would leave new connections and most
+        // ready sockets waiting where nothing counts them. Here each round takes in all that has arrived,
+        // and only then resumes the requests that yielded in `call`.
+        let mut runtime = Builder::new_current_thread();
+        runtime.global_queue_interval(1).max_io_events_per_tick(1 << 14).event_interval(u32::MAX);
+        let runtime = runtime.enable_all().build()?;
         let worker = Arc::new(Self {
             runtime: runtime.handle().clone(),
             connections: AtomicUsize::new(0),

@@ -91,8 +91,8 @@ fn a_connection_past_the_limit_is_told_to_come_back() {
 
 #[test]
 fn requests_past_the_queue_are_refused_and_the_rest_served() {
-    let server = Server::start(&["--workers", "1", "--max-queue", "4"]);
-    let mut clients = [(); 40].map(|()| Raw::established(&server));
+    let server = Server::start(&["--workers", "1", "--max-queue", "70"]);
+    let mut clients = [(); 200].map(|()| Raw::established(&server));
     // Stopped, the server finds all the requests at once, however fast it is.
     server.signal(Signal::STOP);
     clients.iter_mut().for_each(|client| _ = client.step(WALK));
@@ -100,11 +100,11 @@ fn requests_past_the_queue_are_refused_and_the_rest_served() {
 
     let (served, refused): (Vec<_>, Vec<_>) =
         clients.iter_mut().map(Raw::response).partition(|it| it.status() == 200);
-    assert!((1..20).contains(&served.len()), "{} were served", served.len());
+    assert!((1..100).contains(&served.len()), "{} were served", served.len());
     let expected = answer(freedoom1(), WALK);
     assert!(served.iter().all(|response| *response.body() == expected));
     refused.iter().for_each(|response| assert_problem(response, 503, "waiting"));
-    assert_eq!(clients[39].step(WALK).response().status(), 200);
+    assert_eq!(clients[199].step(WALK).response().status(), 200);
 }
 
 #[test]

@@ -20,7 +20,7 @@ fn every_command_has_examples_and_completions() {
     let scripts = ["bash", "zsh", "fish"].map(|shell| output(edgedoom().args(["completions", shell])));
     for command in commands {
         let help = output(edgedoom().args([command, "--help"]));
-        let (_, examples) = help.split_once("Examples:").unwrap_or_default();
+        let (_, examples) = help.split_once("\nExample").unwrap_or_default();
         assert!(examples.contains(&format!("edgedoom {command} ")), "{command} has no example");
         assert!(scripts.iter().all(|script| script.contains(command)), "{command} is not completed");
     }
