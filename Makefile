@@ -6,7 +6,7 @@ CACHE := $(or $(EDGEDOOM_CACHE_DIR),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/edged
 
 # Package managers and cargo each take a lock, and tests would disturb each other's timing.
 .NOTPARALLEL:
-.PHONY: play build test test-tools test-rust test-web test-exact test-hostile test-install lint dist capacity overload soak bench-browser bench
+.PHONY: play build test test-tools test-rust test-web test-exact test-hostile test-rooms bench-rooms test-install lint dist capacity overload soak bench-browser bench
 
 # Flags for `edgedoom serve` go in ARGS: make play ARGS="--iwad freedoom2.wad --net 4g"
 play: build
@@ -48,6 +48,9 @@ test-hostile: test-tools
 measure-data: test-tools
 	cargo test $(CARGO_FLAGS) --test it game_data::size -- --nocapture --test-threads 1
 
+test-rooms: test-tools node_modules
+	EDGEDOOM_PARTY_MINUTES=10 node --test --test-reporter=spec tests/client/party.test.js
+
 test-install: dist
 	scripts/test-install.sh
 
@@ -72,6 +75,10 @@ capacity: build
 
 overload: build
 	cargo run $(CARGO_FLAGS) --example load -- overload
+
+bench-rooms: test-tools node_modules
+	cargo run $(CARGO_FLAGS) --example rooms -- $(ARGS)
+	node tests/browser/measure-rooms.js
 
 soak: build
 	cargo run $(CARGO_FLAGS) --example load -- soak $(ARGS)

@@ -213,8 +213,11 @@ export class RoomClient {
    * @param {number} now
    */
   #follow(message, now) {
-    if (message.type === "welcome") [this.#pending, this.#unsent, this.#acknowledged] = [[], 0, 0];
-    else if (message.type === "checkpoint") {
+    if (message.type === "welcome") {
+      [this.#pending, this.#unsent, this.#acknowledged] = [[], 0, 0];
+      // A checkpoint follows unasked.
+      this.#resyncAt = now + RESYNC_MS;
+    } else if (message.type === "checkpoint") {
       // A room that restarts goes back a little, so what was played may be played again.
       if (message.tic < (this.world?.tic ?? 0)) this.#cues = new Cues();
       [this.world, this.#stale] = [new World(message.tic, message.state), true];

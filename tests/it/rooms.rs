@@ -1,0 +1,157 @@
+//! The runner's rooms over real sockets. The `room` crate tests the rules, and tests/browser the play.
+
+use std::net::TcpStream;
+use std::time::Duration;
+
+use edgedoom::model::{Cmd, Start, Step};
+use edgedoom::wire::{self, Encoding};
+use room::protocol::{Beat, ClientMessage, Frame, Hello, News, Reason, Request, RoomMessage, VERSION};
+use serde_json::Value;
+use tokio_tungstenite::tungstenite::{self, Message, WebSocket};
+
+use crate::support::{Server, eventually, freedoom1};
+
+fn json(response: edgedoom::http::Response<Vec<u8>>) -> (u16, Value) {
+    (response.status().as_u16(), serde_json::from_slice(response.body()).unwrap())
+}
+
+fn create(server: &Server, rules: &str) -> String {
+    let (status, room) = json(server.post("/v1/rooms", "text/plain", rules));
+    assert_eq!(status, 201, "{room}");
+    room["id"].as_str().unwrap().into()
+}
+
+struct Client(WebSocket<TcpStream>);
+
+impl Client {
+    fn join(server: &Server, room: &str) -> Self {
+        let stream = TcpStream::connect(server.address()).unwrap();
+        stream.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
+        let game = json(server.get("/v1/info")).1["game"]["identity"].as_str().unwrap().into();
+        let url = format!("ws://{}/v1/rooms/{room}", server.address());
+        let mut client = Self(tungstenite::client(url, stream).unwrap().0);
+        client.send(ClientMessage::Request(Request::Hello(Hello { version: VERSION, game, ..Hello::default() })));
+        client
+    }
+
+    fn send(&mut self, message: ClientMessage) {
+        let message = match message.encode() {
+            Frame::Text(text) => Message::text(text),
+            Frame::Binary(bytes) => Message::binary(bytes),
+        };
+        self.0.send(message).unwrap();
+    }
+
+    /// Reads, and answers pings, until `wanted` gives something.
+    fn until<T>(&mut self, mut wanted: impl FnMut(RoomMessage) -> Option<T>) -> T {
+        loop {
+            let frame = match self.0.read().unwrap() {
+                Message::Text(text) => Frame::Text(text.as_str().into()),
+                other => Frame::Binary(other.into_data().into()),
+            };
+            match RoomMessage::decode(&frame).unwrap() {
+                RoomMessage::Ping { nonce, .. } => self.send(ClientMessage::Pong { nonce }),
+                message => {
+                    if let Some(found) = wanted(message) {
+                        return found;
+                    }
+                }
+            }
+        }
+    }
+
+    fn read_tics(&mut self, all: &mut Vec<Beat>) {
+        all.extend(self.until(|message| match message {
+            RoomMessage::Tics { beats, .. } => Some(beats),
+            _ => None,
+        }));
+    }
+
+    fn goodbye(&mut self) -> (Reason, String) {
+        self.until(|message| match message {
+            RoomMessage::News(News::Goodbye { reason, detail }) => Some((reason, detail)),
+            _ => None,
+        })
+    }
+}
+
+#[test]
+fn a_checkpoint_is_the_frame_function_on_the_tics_before_it() {
+    let server = Server::start(&[]);
+    let room = create(&server, r#"{"map": "E1M2", "mode": "deathmatch"}"#);
+    let mut player = Client::join(&server, &room);
+    let walk = Cmd { forward: 50, side: 0, turn: 256, buttons: 1 };
+    player.send(ClientMessage::Input { first: 0, cmds: vec![walk; 10] });
+    let checkpoint = |message| match message {
+        RoomMessage::Checkpoint { tic, state } => Some((tic, state)),
+        _ => None,
+    };
+    let first = player.until(checkpoint).1;
+    let (mut beats, mut tic, mut state) = (Vec::new(), 0, Vec::new());
+    // The room makes its checkpoint while it beats on, so a first joiner may be too early for it.
+    while tic == 0 {
+        let goal = beats.len() + 75;
+        while beats.len() < goal {
+            player.read_tics(&mut beats);
+        }
+        (tic, state) = Client::join(&server, &room).until(checkpoint);
+    }
+    while beats.len() < tic as usize {
+        player.read_tics(&mut beats);
+    }
+    assert!(beats.iter().any(|beat| beat.cmds[0] == Some(walk)));
+    let tics = beats[..tic as usize].iter().map(Into::into).collect();
+    let step = Step { start: Start::State(first), tics, ..Step::default() };
+    let outcome = freedoom1().instance().unwrap().step(&wire::Request::new(step, Encoding::None)).unwrap().outcome;
+    assert_eq!((outcome.state, outcome.map.as_deref()), (state, Some("E1M2")));
+}
+
+#[test]
+fn what_is_past_a_limit_is_refused_and_the_room_plays_on() {
+    let server = Server::start(&["--max-rooms", "1"]);
+    let room = create(&server, "");
+    let mut player = Client::join(&server, &room);
+
+    let full = server.post("/v1/rooms", "text/plain", "");
+    assert_eq!((full.status().as_u16(), full.headers()["retry-after"].as_bytes()), (503, &b"30"[..]));
+    assert_eq!(full.headers()["access-control-allow-origin"], "*");
+    assert_eq!(json(server.post("/v1/rooms", "text/plain", [b' '; 3000])).0, 413);
+    assert_eq!(Client::join(&server, "0000000000000000").goodbye().0, Reason::Over);
+
+    let mut pinger = Client::join(&server, &room);
+    (0..1000).for_each(|_| pinger.0.write(Message::Ping(Default::default())).unwrap());
+    pinger.0.flush().unwrap();
+    let flood = |message: Message| message.to_text().is_ok_and(|text| text.contains(r#""reason":"flood""#));
+    while !flood(pinger.0.read().unwrap()) {}
+
+    let mut talker = Client::join(&server, &room);
+    talker.0.send(Message::text("x".repeat(4000))).unwrap();
+    while talker.0.read().is_ok() {}
+
+    player.send(ClientMessage::Request(Request::Chat { text: "still here".into() }));
+    player.until(|message| matches!(message, RoomMessage::News(News::Chat { .. })).then_some(()));
+}
+
+#[test]
+fn an_empty_room_stops_beating_and_is_cleaned_up() {
+    let server = Server::start(&["--room-linger", "3"]);
+    let room = create(&server, "");
+    let mut player = Client::join(&server, &room);
+    player.read_tics(&mut Vec::new());
+    assert_eq!(json(server.get("/v1/rooms")).1["rooms"][0]["id"], *room);
+    drop(player);
+    eventually("the list is empty", || json(server.get("/v1/rooms")).1["rooms"][0].is_null());
+    let beats = server.metric("edgedoom_room_beats_total");
+    eventually("the room is gone", || server.metric("edgedoom_rooms") == 0.0);
+    assert!(beats > 0.0 && server.metric("edgedoom_room_beats_total") == beats);
+}
+
+#[test]
+fn a_shutdown_tells_the_players() {
+    let mut server = Server::start(&[]);
+    let mut player = Client::join(&server, &create(&server, ""));
+    player.read_tics(&mut Vec::new());
+    server.terminate();
+    assert_eq!(player.goodbye(), (Reason::Over, "The server is shutting down.".into()));
+    assert!(server.wait().success());
+}
