@@ -1,7 +1,7 @@
 // Rooms in Chromium, on the runner and on Durable Objects in workerd.
 
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -98,8 +98,7 @@ test("on the runner, two meet in the lobby, one frags the other, a third joins l
 });
 
 test("on workerd too; a restart loses nothing but a moment, and the empty room stops and is erased", async (t) => {
-  const edit = (folder) => writeFileSync(join(folder, ".dev.vars"), `ROOM_LINGER=${LINGER_SECONDS}\n`);
-  const worker = await deploy("cloudflare", ["--maps", "E1M1", ...arena()], { edit });
+  const worker = await deploy("cloudflare", ["--maps", "E1M1", ...arena()], { flags: ["--var", `ROOM_LINGER:${LINGER_SECONDS}`] });
   t.after(() => worker.stop());
   const [ann, bob] = await meet(t, worker.url, "workerd");
 
