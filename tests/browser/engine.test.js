@@ -57,6 +57,7 @@ test("play starts before the download, which shows progress, outlasts a fault an
   await page.reload();
   await until(page, (game) => game.local);
   await page.context().setOffline(true);
+  await page.keyboard.press("KeyW");
   await tics(page, 35);
   assert.deepEqual(pieces, []);
 });

@@ -20,6 +20,9 @@ after(() => browser.close());
 const seated = (game) => Number.isInteger(game.driver?.seat) && game.driver.state === "up" && game.players?.[game.driver.seat];
 const own = (game) => game.players[game.driver.seat];
 
+/** A page rests after a minute without input, which a slow machine can take. */
+const wake = (page) => page.keyboard.press("ShiftLeft");
+
 async function lobby(t, url, name) {
   const page = await open(t, browser, url);
   await page.click("#tab-rooms");
@@ -66,6 +69,7 @@ async function meet(t, url, host) {
   await screenshot(ann, `rooms-${host}-2-met`);
 
   await hunt(ann, 1);
+  await wake(bob);
   await until(bob, (game) => own(game).dead && game.players[0].frags[1] === 1);
   await bob.locator(".popup tr", { hasText: /Ann1/ }).waitFor();
   await screenshot(bob, `rooms-${host}-3-fragged`);
@@ -107,6 +111,7 @@ test("on workerd too; a restart loses nothing but a moment, and the empty room s
   await until(ann, (game) => game.driver.state !== "up");
   await restarted;
   for (const [seat, page] of [ann, bob].entries()) {
+    await wake(page);
     const game = await until(page, (now) => seated(now) && now.tic > before.tic + 70);
     assert.deepEqual([game.driver.seat, game.players[0].frags[1], game.players[1].dead], [seat, 1, true]);
   }

@@ -15,7 +15,7 @@ const FEED_LINES = 4;
 function words(line) {
   switch (line.type) {
     case "chat":
-      return [nameOf(line), " ", el("bdi", {}, line.text)];
+      return [nameOf(line), ": ", el("bdi", {}, line.text)];
     case "came":
       return [nameOf(line), line.seat === null ? " is watching" : " joined"];
     case "went":

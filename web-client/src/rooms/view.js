@@ -87,10 +87,11 @@ export class RoomView {
     this.#announce(link.members);
     const board = scores(client);
     const watched = link.seat === null ? (link.members.find(({ seat }) => seat === client.view) ?? "nobody") : null;
-    const dead = link.rules.mode !== "coop" && link.seat !== null && shown?.players[link.seat]?.dead;
-    const popup = this.#peeking || Boolean(dead && shown?.phase === "level" && !shown.interface.menu);
+    const inLevel = shown?.phase === "level" && !shown.interface.menu;
+    const dead = Boolean(inLevel && link.seat !== null && shown.players[link.seat]?.dead);
+    const popup = this.#peeking || (dead && link.rules.mode !== "coop");
     const map = shown?.map ?? link.rules.map;
-    const drawn = JSON.stringify([board, watched, popup, map]);
+    const drawn = JSON.stringify([board, watched, dead, popup, map]);
     if (drawn === this.#drawn) return;
     this.#drawn = drawn;
 
@@ -99,8 +100,9 @@ export class RoomView {
     this.#board.replaceChildren(...scoreTable(board));
     this.#popup.replaceChildren(...scoreTable({ ...board, free: 0 }));
     this.#popup.hidden = !popup;
-    this.#chip.hidden = !watched;
-    if (watched === "nobody") this.#chip.replaceChildren("Nobody is playing");
+    this.#chip.hidden = !watched && !dead;
+    if (dead) this.#chip.replaceChildren("Press use to come back");
+    else if (watched === "nobody") this.#chip.replaceChildren("Nobody is playing");
     else if (watched) this.#chip.replaceChildren("Watching ", nameOf(watched), board.rows.length > 1 ? " · fire for the next" : "");
     this.#seat.textContent = link.seat === null ? "Take a seat" : "Watch";
     this.#seat.disabled = link.seat === null && board.free === 0;
