@@ -26,7 +26,8 @@ pub fn bytes_per_second() -> Result<f64> {
     let host = Host { game: "0".repeat(32), ..Host::default() };
     let first = step(rules.first_step())?;
     let id = RoomId::parse(&"0".repeat(16)).expect("sixteen digits are an id");
-    let listing = Listing { id, region: Region::World, map: rules.map.clone(), rules, players: 0, connected: 0 };
+    let listing =
+        Listing { id, region: Region::World, map: rules.map.clone(), rules, players: 0, connected: 0 };
     let mut room = Room::new(Duration::ZERO, listing, &host, first);
     let seats = [0, 1, 2, 3].map(|seat| room.connect(Duration::ZERO, [seat; 24]));
     let hello = Hello { version: VERSION, game: host.game, name: "Player".into(), ..Hello::default() };

@@ -67,7 +67,8 @@ async fn main() -> Result<()> {
     sleep(Duration::from_secs(1)).await;
 
     let span = Duration::from_secs(seconds);
-    let counts = || ["edgedoom_room_beats_total", "edgedoom_room_late_beats_total"].map(|name| server.metric(name));
+    let counts =
+        || ["edgedoom_room_beats_total", "edgedoom_room_late_beats_total"].map(|name| server.metric(name));
     let ([beats_before, late_before], busy_before) = (counts(), server.busy()?);
     begin.send_replace(Some(Instant::now()..Instant::now() + span));
     let mut delays = players.join_all().await.into_iter().collect::<Result<Vec<_>>>()?.concat();
@@ -79,7 +80,11 @@ async fn main() -> Result<()> {
     let sent_on_time = 1.0 - (late? - late_before?) / (beats? - beats_before?);
     println!("{rooms} rooms of {SEATS} players for {seconds} s: {} tics received", delays.len());
     println!("late by, in ms: median {:.2}, 99th percentile {:.2}, most {:.2}", at(0.5), at(0.99), at(1.0));
-    println!("under {LATE_MS} ms late: {:.2}% as received, {:.2}% as sent", 100.0 * on_time, 100.0 * sent_on_time);
+    println!(
+        "under {LATE_MS} ms late: {:.2}% as received, {:.2}% as sent",
+        100.0 * on_time,
+        100.0 * sent_on_time
+    );
     println!("the runner: {:.2} cores, {:.0} MiB", busy.div_duration_f64(span), server.memory("RssAnon")?);
     Ok(())
 }

@@ -37,7 +37,9 @@ export class Logic {
     const view = new DataView(memory.buffer, result);
     const cut = (start, end) => new Uint8Array(memory.buffer, result).slice(start, end);
     const text = decoder.decode(cut(view.getUint32(0, true), view.getUint32(4, true)));
-    const answer = JSON.parse(text, (_, value) => (value?.end === undefined ? value : cut(value.start, value.end)));
+    const answer = JSON.parse(text, (_, value) =>
+      value?.end === undefined ? value : cut(value.start, value.end),
+    );
     if (answer.error) throw new Error(answer.error);
     return answer;
   }

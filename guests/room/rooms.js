@@ -10,7 +10,12 @@ import module from "./room.wasm";
 
 /** Where each region's objects are best placed. */
 const LOCATIONS = new Map([
-  ["af", "afr"], ["as", "apac"], ["eu", "weur"], ["na", "enam"], ["oc", "oc"], ["sa", "sam"],
+  ["af", "afr"],
+  ["as", "apac"],
+  ["eu", "weur"],
+  ["na", "enam"],
+  ["oc", "oc"],
+  ["sa", "sam"],
 ]);
 /** Enough of a message or a body for the logic to see that it is too long. */
 const ENOUGH_BYTES = 4096;
@@ -19,7 +24,8 @@ const WATCHDOG_MS = 300_000;
 
 const encoder = new TextEncoder();
 
-const roomOf = (env, id, region) => env.ROOM.get(env.ROOM.idFromName(id), { locationHint: LOCATIONS.get(region) });
+const roomOf = (env, id, region) =>
+  env.ROOM.get(env.ROOM.idFromName(id), { locationHint: LOCATIONS.get(region) });
 
 function lobbyOf(env, region) {
   const locationHint = LOCATIONS.get(region);
@@ -34,7 +40,8 @@ export async function routeRooms(request, env) {
     return roomOf(env, /^\w{16}$/.test(id) ? id : "none").fetch(request);
   }
   const continent = request.cf?.continent?.toLowerCase();
-  const region = url.searchParams.get("region")?.toLowerCase() || (LOCATIONS.has(continent) ? continent : "world");
+  const region =
+    url.searchParams.get("region")?.toLowerCase() || (LOCATIONS.has(continent) ? continent : "world");
   const address = request.headers.get("CF-Connecting-IP") ?? "";
   const call = { method: request.method, path: url.pathname, region, address };
   const { status, headers, body } = await lobbyOf(env, region).answer(call, await firstBytes(request));
@@ -156,7 +163,9 @@ export class Room extends DurableObject {
     this.#sockets.set(id, socket);
     socket.addEventListener("message", ({ data }) => {
       const text = typeof data === "string";
-      const bytes = text ? encoder.encode(data.slice(0, ENOUGH_BYTES)) : new Uint8Array(data.slice(0, ENOUGH_BYTES));
+      const bytes = text
+        ? encoder.encode(data.slice(0, ENOUGH_BYTES))
+        : new Uint8Array(data.slice(0, ENOUGH_BYTES));
       if (this.#sockets.has(id)) this.#run("receive", { id, text }, bytes);
     });
     const gone = () => this.#close(id) && this.#run("disconnect", { id });
@@ -231,7 +240,9 @@ export class Room extends DurableObject {
 
   /** The lobby can do without any one message: the next listing replaces it, and silent rooms expire. */
   #tellLobby(message) {
-    message(lobbyOf(this.env, this.#listing.region)).catch((error) => console.warn(`lobby: ${error.message}`));
+    message(lobbyOf(this.env, this.#listing.region)).catch((error) =>
+      console.warn(`lobby: ${error.message}`),
+    );
   }
 
   async #end() {

@@ -20,9 +20,17 @@ async function watch(page, pattern, handle = (route) => route.continue()) {
 }
 
 test("a game that moves between edge and page has the states and frames of one that stays", async (t) => {
-  const [moving, staying] = [await openStill(t, fixture.browser, lanUrl("map=E1M1")), await openStill(t, fixture.browser, lanUrl("map=E1M1"))];
+  const [moving, staying] = [
+    await openStill(t, fixture.browser, lanUrl("map=E1M1")),
+    await openStill(t, fixture.browser, lanUrl("map=E1M1")),
+  ];
   const steps = await watch(moving, "**/v1/step");
-  for (const [engine, key] of [["page", "KeyW"], ["edge", "KeyF"], ["page", "ArrowLeft"], ["edge", "KeyD"]]) {
+  for (const [engine, key] of [
+    ["page", "KeyW"],
+    ["edge", "KeyF"],
+    ["page", "ArrowLeft"],
+    ["edge", "KeyD"],
+  ]) {
     await moving.click(`#engine-${engine}`);
     await until(moving, (game) => game.local === (engine === "page"));
     steps.length = 0;

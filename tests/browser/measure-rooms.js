@@ -14,7 +14,10 @@ const PRESSES = { page: 100, edge: 20 };
 async function delaying(port) {
   const proxy = createServer({ noDelay: true }, (near) => {
     const far = connect({ port, host: "127.0.0.1", noDelay: true });
-    for (const [from, to] of [[near, far], [far, near]]) {
+    for (const [from, to] of [
+      [near, far],
+      [far, near],
+    ]) {
       from.on("data", (chunk) => setTimeout(() => to.write(chunk), ROUND_TRIP_MS / 2));
       from.on("close", () => setTimeout(() => to.destroy(), ROUND_TRIP_MS / 2));
       from.on("error", () => {});
@@ -64,7 +67,9 @@ try {
     const ping = await page.locator("#scoreboard td:nth-child(3)").textContent();
     const figures = [0.5, 0.95, 1].map((share) => times[Math.floor(share * (count - 1))].toFixed(1));
     const within = times.filter((time) => time <= 2 * TIC_MS).length;
-    console.log(`${engine}: median, 95th, most ${figures.join(", ")} ms; ${within} of ${count} within two tics; ping ${ping}`);
+    console.log(
+      `${engine}: median, 95th, most ${figures.join(", ")} ms; ${within} of ${count} within two tics; ping ${ping}`,
+    );
     await page.close();
   }
 } finally {

@@ -6,7 +6,18 @@ import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { arena } from "./arena.js";
-import { launch, newPage, open, PATIENCE_MS, PHONE, screenshot, serve, status, tics, until } from "./harness.js";
+import {
+  launch,
+  newPage,
+  open,
+  PATIENCE_MS,
+  PHONE,
+  screenshot,
+  serve,
+  status,
+  tics,
+  until,
+} from "./harness.js";
 import { deploy } from "./hosts.js";
 
 const MARKUP = "<img src=x onerror=alert(1)>";
@@ -17,7 +28,8 @@ let browser;
 before(async () => (browser = await launch()));
 after(() => browser.close());
 
-const seated = (game) => Number.isInteger(game.driver?.seat) && game.driver.state === "up" && game.players?.[game.driver.seat];
+const seated = (game) =>
+  Number.isInteger(game.driver?.seat) && game.driver.state === "up" && game.players?.[game.driver.seat];
 const own = (game) => game.players[game.driver.seat];
 
 /** A page rests after a minute without input, which a slow machine can take. */
@@ -86,10 +98,14 @@ async function meet(t, url, host) {
   const before = await until(ann, (game) => game.driver.members.length === 2);
   await ann.reload();
   const back = await until(ann, seated);
-  assert.deepEqual([back.driver.members, own(back).frags, own(back).angle], [before.driver.members, [0, 1, 0, 0], own(before).angle]);
+  assert.deepEqual(
+    [back.driver.members, own(back).frags, own(back).angle],
+    [before.driver.members, [0, 1, 0, 0], own(before).angle],
+  );
   await screenshot(ann, `rooms-${host}-6-reloaded`);
 
-  for (const page of [ann, bob]) assert.equal(await page.locator("#panel-rooms img, #overlay img").count(), 0);
+  for (const page of [ann, bob])
+    assert.equal(await page.locator("#panel-rooms img, #overlay img").count(), 0);
   assert.equal((await status(bob)).driver.desyncs, 0);
   await cy.close();
   return [ann, bob];
@@ -102,7 +118,9 @@ test("on the runner, two meet in the lobby, one frags the other, a third joins l
 });
 
 test("on workerd too; a restart loses nothing but a moment, and the empty room stops and is erased", async (t) => {
-  const worker = await deploy("cloudflare", ["--maps", "E1M1", ...arena()], { flags: ["--var", `ROOM_LINGER:${LINGER_SECONDS}`] });
+  const worker = await deploy("cloudflare", ["--maps", "E1M1", ...arena()], {
+    flags: ["--var", `ROOM_LINGER:${LINGER_SECONDS}`],
+  });
   t.after(() => worker.stop());
   const [ann, bob] = await meet(t, worker.url, "workerd");
 
@@ -118,8 +136,10 @@ test("on workerd too; a restart loses nothing but a moment, and the empty room s
 
   const invitation = await ann.inputValue("#invitation");
   const state = join(worker.folder, ".wrangler/state");
-  const stored = () => readdirSync(state, { recursive: true })
-    .some((name) => /-Room\/.*sqlite(-wal)?$/.test(name) && readFileSync(join(state, name)).includes('"token"'));
+  const stored = () =>
+    readdirSync(state, { recursive: true }).some(
+      (name) => /-Room\/.*sqlite(-wal)?$/.test(name) && readFileSync(join(state, name)).includes('"token"'),
+    );
   assert.ok(stored());
   await bob.close();
   await until(ann, (game) => !game.driver.members[1].connected);
@@ -129,7 +149,8 @@ test("on workerd too; a restart loses nothing but a moment, and the empty room s
   assert.equal((await status(ann)).driver.confirmed, driver.confirmed);
   // With nobody connected, only the object's alarm is left to end it.
   await ann.goto("about:blank");
-  for (const deadline = Date.now() + PATIENCE_MS; stored(); await sleep(250)) assert.ok(Date.now() < deadline);
+  for (const deadline = Date.now() + PATIENCE_MS; stored(); await sleep(250))
+    assert.ok(Date.now() < deadline);
   await ann.goto(invitation);
   await ann.locator("#lobby-problem", { hasText: "This room has ended" }).waitFor();
 });
@@ -145,7 +166,10 @@ test("a deployment uses another's rooms, where a quick match finds a player and 
     await until(page, seated);
     pages.push(page);
   }
-  assert.deepEqual((await status(pages[1])).driver.members.map(({ name }) => name), ["Twin", "Twin 2"]);
+  assert.deepEqual(
+    (await status(pages[1])).driver.members.map(({ name }) => name),
+    ["Twin", "Twin 2"],
+  );
 
   const watcher = await open(t, browser, `${await pages[1].inputValue("#invitation")}&watch=1`);
   await until(watcher, (game) => game.players[1]);

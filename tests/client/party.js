@@ -20,7 +20,9 @@ export async function loadModules() {
   const folder = mkdtempSync(join(tmpdir(), "edgedoom-party-"));
   try {
     await edgedoom(["pack", "--host", "cloudflare", "--out", folder]);
-    const [engine, room] = ["edgedoom", "room"].map((name) => new WebAssembly.Module(readFileSync(join(folder, `${name}.wasm`))));
+    const [engine, room] = ["edgedoom", "room"].map(
+      (name) => new WebAssembly.Module(readFileSync(join(folder, `${name}.wasm`))),
+    );
     const guest = new Guest(engine);
     const call = (request) => {
       const { status, body } = guest.call("POST /v1/step", [request]);
@@ -54,7 +56,13 @@ export class Party {
     this.random = seeded(seed);
     this.#logic = new Logic(modules.room);
     this.#logic.configure(modules.info);
-    const call = { method: "POST", path: "/v1/rooms", region: "world", address: "", entropy: this.#entropy() };
+    const call = {
+      method: "POST",
+      path: "/v1/rooms",
+      region: "world",
+      address: "",
+      entropy: this.#entropy(),
+    };
     const listing = this.tell("answer", call, new TextEncoder().encode(JSON.stringify(rules))).open;
     this.tell("open", { listing }, modules.call(this.tell("first_step", { listing }).request));
 
@@ -63,9 +71,13 @@ export class Party {
       if (message.type === "checkpoint") this.#first = message.state;
       else if (message.type === "tics") this.beats.push(...message.beats);
       else if (message.type === "desync") this.desyncs.push({ name: message.name, time: this.now });
-      else if (message.type === "ping") this.at(this.now, () => this.receive(watcher, Uint8Array.of(3, ...data.subarray(1, 5))));
+      else if (message.type === "ping")
+        this.at(this.now, () => this.receive(watcher, Uint8Array.of(3, ...data.subarray(1, 5))));
     });
-    this.receive(watcher, JSON.stringify({ type: "hello", version: 1, game: modules.info.game.identity, spectate: true }));
+    this.receive(
+      watcher,
+      JSON.stringify({ type: "hello", version: 1, game: modules.info.game.identity, spectate: true }),
+    );
   }
 
   at(time, action) {
@@ -112,10 +124,15 @@ export class Party {
 
   tell(operation, fields, bytes) {
     if (this.frozen) return null;
-    const { value, outputs, deadline } = this.#logic.call(operation, { now: Math.floor(this.now), ...fields }, bytes);
+    const { value, outputs, deadline } = this.#logic.call(
+      operation,
+      { now: Math.floor(this.now), ...fields },
+      bytes,
+    );
     for (const { kind, id, message, request } of outputs) {
       if (kind === "send" || kind === "close") this.#ears.get(id)?.(message ?? null);
-      if (kind === "step") this.at(this.now + 5, () => this.tell("checkpointed", {}, this.modules.call(request)));
+      if (kind === "step")
+        this.at(this.now + 5, () => this.tell("checkpointed", {}, this.modules.call(request)));
     }
     if (deadline && deadline !== this.#deadline) {
       this.#deadline = deadline;
@@ -156,7 +173,10 @@ export class Player {
     const { modules, random, now } = this.#party;
     this.cut("quietly");
     const pace = { lanes: this.local ? 1 : 6 };
-    this.client = new RoomClient({ identity: this.identity, pace, mostTics: modules.info.limits.tics, random }, now);
+    this.client = new RoomClient(
+      { identity: this.identity, pace, mostTics: modules.info.limits.tics, random },
+      now,
+    );
     this.#pump();
   }
 
@@ -182,7 +202,9 @@ export class Player {
 
   #arrival(sent) {
     const [least, most] = this.roundTrip;
-    return Math.max(sent, this.stalledUntil) + (least === most ? least : this.#party.between(least, most)) / 2;
+    return (
+      Math.max(sent, this.stalledUntil) + (least === most ? least : this.#party.between(least, most)) / 2
+    );
   }
 
   /** In order, as over TCP. */
@@ -198,7 +220,8 @@ export class Player {
   #pump() {
     const party = this.#party;
     const { outputs, wakeAt } = this.client.poll(party.now);
-    if (wakeAt !== this.#wakeAt && wakeAt < Infinity) party.at(wakeAt, () => wakeAt === this.#wakeAt && this.#pump());
+    if (wakeAt !== this.#wakeAt && wakeAt < Infinity)
+      party.at(wakeAt, () => wakeAt === this.#wakeAt && this.#pump());
     this.#wakeAt = wakeAt;
     for (const output of outputs) {
       if (output.kind === "connect") this.#connect();
@@ -216,7 +239,8 @@ export class Player {
     const party = this.#party;
     const wire = (this.#wire = { up: 0, down: 0, id: null });
     this.counts.connections += 1;
-    const hear = (data) => (data ? this.client.handleMessage(data, party.now) : this.client.link.drop(party.now));
+    const hear = (data) =>
+      data ? this.client.handleMessage(data, party.now) : this.client.link.drop(party.now);
     this.#carry(wire, "up", () => {
       wire.id = party.connect((data) => this.#carry(wire, "down", () => hear(data)));
       this.#carry(wire, "down", () => this.client.link.opened());

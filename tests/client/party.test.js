@@ -10,9 +10,31 @@ import { seeded } from "./simulation.js";
 const MINUTES = Number(process.env.EDGEDOOM_PARTY_MINUTES ?? 1);
 const SEED = Number(process.env.EDGEDOOM_PARTY_SEED ?? 1);
 const NAMES = ["Ann", "Bob", "Cy", "Di"];
-const MOVES = ["forward", "forward", "back", "turn_left", "turn_right", "strafe_left", "strafe_right", "run", "strafe", "fire", "use"];
+const MOVES = [
+  "forward",
+  "forward",
+  "back",
+  "turn_left",
+  "turn_right",
+  "strafe_left",
+  "strafe_right",
+  "run",
+  "strafe",
+  "fire",
+  "use",
+];
 /** These work only the player's own seat, which must never show in the checksum. */
-const OTHERS = ["next_weapon", "weapon1", "automap", "zoom_out", "gamma", "pause", "quick_save", "menu", "menu"];
+const OTHERS = [
+  "next_weapon",
+  "weapon1",
+  "automap",
+  "zoom_out",
+  "gamma",
+  "pause",
+  "quick_save",
+  "menu",
+  "menu",
+];
 
 let modules;
 before(async () => (modules = await loadModules()));
@@ -84,7 +106,10 @@ test(`four players end on one checksum after ${MINUTES} min of delay, jitter, st
   assert.ok(truth.tic >= MINUTES * 60 * 35 - 7, `only ${truth.tic} tics`);
   assert.equal(party.beats.filter(({ leave }) => leave).length, 0, "somebody lost their seat");
   const sum = (name) => players.reduce((total, { counts }) => total + counts[name], 0);
-  assert.ok(sum("checksums") > (2 * truth.tic) / 70 && sum("connections") > 4, "too little was put to the test");
+  assert.ok(
+    sum("checksums") > (2 * truth.tic) / 70 && sum("connections") > 4,
+    "too little was put to the test",
+  );
   t.diagnostic(
     `${truth.tic} tics on ${truth.maps}, ${count} faults, ${sum("connections") - 4} reconnections, ` +
       `${sum("checksums")} checksums, all ending on ${truth.worldHash.toString(16)}`,
@@ -94,7 +119,10 @@ test(`four players end on one checksum after ${MINUTES} min of delay, jitter, st
 test("a player who stalls for five seconds costs the others no tic", () => {
   const play = (stall) => {
     const party = new Party(modules, { map: "E1M1", nomonsters: true }, SEED);
-    const players = seat(party, [50, 100, 200, 300].map((time) => ({ roundTrip: [time, time], local: true })));
+    const players = seat(
+      party,
+      [50, 100, 200, 300].map((time) => ({ roundTrip: [time, time], local: true })),
+    );
     party.run(3000);
     players[3].stalledUntil = party.now + stall;
     const shown = players.map(({ counts }) => counts.shown);
@@ -119,7 +147,10 @@ test("a corrupted client is named, and recovers", () => {
   party.run(200);
   players[2].tamper = (request) => request;
   party.run(8000);
-  assert.deepEqual(party.desyncs.map(({ name }) => name), ["Cy"]);
+  assert.deepEqual(
+    party.desyncs.map(({ name }) => name),
+    ["Cy"],
+  );
   assert.ok(party.desyncs[0].time < 4200 + 2500);
   assertOneWorld(party, players);
 });
@@ -156,7 +187,9 @@ test("with the engine in the page, a key shows in the next tic at a round trip o
 
 test("each of another player's shots is heard once, though it is first guessed or learnt of late", () => {
   const party = new Party(modules, { map: "E1M1", nomonsters: true }, SEED);
-  const [shooter, listener] = [true, false].map((local) => new Player(party, "", { roundTrip: [150, 250], local }));
+  const [shooter, listener] = [true, false].map(
+    (local) => new Player(party, "", { roundTrip: [150, 250], local }),
+  );
   let heard = 0;
   listener.onShow = ({ sounds }) => (heard += sounds.filter(({ name }) => name === "pistol").length);
   party.run(3000);
@@ -188,5 +221,8 @@ test("the page builds the commands that the engine would", () => {
   tics[100].events.push({ down: "weapon1" }, { up: "weapon1" }, { mouse: [30000, 0] });
   const { cmds } = modules.step({ start: { map: "E1M1", nomonsters: true }, tics });
   const builder = new CommandBuilder();
-  assert.deepEqual(tics.map(({ events }) => builder.build(events, null)), cmds.map(([cmd]) => cmd));
+  assert.deepEqual(
+    tics.map(({ events }) => builder.build(events, null)),
+    cmds.map(([cmd]) => cmd),
+  );
 });

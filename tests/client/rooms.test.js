@@ -18,7 +18,10 @@ test("the page speaks version 1 of the protocol", () => {
     assert.deepEqual(encode(message ?? JSON.parse(text)), text ?? bytes(hex));
   }
   for (const { hex, means } of frozen.room.filter(({ hex }) => hex)) {
-    assert.deepEqual(decode(bytes(hex)), means.state ? { ...means, state: Uint8Array.from(means.state) } : means);
+    assert.deepEqual(
+      decode(bytes(hex)),
+      means.state ? { ...means, state: Uint8Array.from(means.state) } : means,
+    );
     assert.throws(() => decode(bytes(hex).subarray(0, 4)), /cut short/);
   }
 });
@@ -47,7 +50,9 @@ test("more tics than a step may hold are caught up with unseen", () => {
 test("a sound plays once however often it is run, and wherever a rollback moves it", () => {
   const cues = new Cues();
   const fresh = (from, ...tics) =>
-    cues.take({ sounds: tics.map((tic) => ({ name: "pistol", tic })), effects: [] }, from, from).sounds.map(({ tic }) => tic);
+    cues
+      .take({ sounds: tics.map((tic) => ({ name: "pistol", tic })), effects: [] }, from, from)
+      .sounds.map(({ tic }) => tic);
   assert.deepEqual(fresh(100, 108), [108]);
   assert.deepEqual(fresh(101, 108, 112), [112]);
   assert.deepEqual(fresh(102, 109, 113), []);

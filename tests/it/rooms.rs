@@ -30,7 +30,11 @@ impl Client {
         let game = json(server.get("/v1/info")).1["game"]["identity"].as_str().unwrap().into();
         let url = format!("ws://{}/v1/rooms/{room}", server.address());
         let mut client = Self(tungstenite::client(url, stream).unwrap().0);
-        client.send(ClientMessage::Request(Request::Hello(Hello { version: VERSION, game, ..Hello::default() })));
+        client.send(ClientMessage::Request(Request::Hello(Hello {
+            version: VERSION,
+            game,
+            ..Hello::default()
+        })));
         client
     }
 
@@ -102,7 +106,8 @@ fn a_checkpoint_is_the_frame_function_on_the_tics_before_it() {
     assert!(beats.iter().any(|beat| beat.cmds[0] == Some(walk)));
     let tics = beats[..tic as usize].iter().map(Into::into).collect();
     let step = Step { start: Start::State(first), tics, ..Step::default() };
-    let outcome = freedoom1().instance().unwrap().step(&wire::Request::new(step, Encoding::None)).unwrap().outcome;
+    let outcome =
+        freedoom1().instance().unwrap().step(&wire::Request::new(step, Encoding::None)).unwrap().outcome;
     assert_eq!((outcome.state, outcome.map.as_deref()), (state, Some("E1M2")));
 }
 

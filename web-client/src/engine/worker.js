@@ -16,7 +16,8 @@ let guest = null;
 let queue = Promise.resolve();
 
 /** @param {Report} message */
-const report = (message) => postMessage(message, { transfer: "body" in message ? [message.body.buffer] : [] });
+const report = (message) =>
+  postMessage(message, { transfer: "body" in message ? [message.body.buffer] : [] });
 
 async function boot() {
   const shelf = await openShelf();

@@ -46,7 +46,12 @@ export class Chat {
    * @param {Partial<HTMLInputElement>} properties
    */
   entry(properties) {
-    const input = el("input", { maxLength: MAX_CHAT, autocomplete: "off", ariaLabel: "Say something", ...properties });
+    const input = el("input", {
+      maxLength: MAX_CHAT,
+      autocomplete: "off",
+      ariaLabel: "Say something",
+      ...properties,
+    });
     input.enterKeyHint = "send";
     input.onkeydown = (event) => {
       if (event.isComposing || !["Enter", "Escape"].includes(event.key)) return;
@@ -61,7 +66,10 @@ export class Chat {
   add(line) {
     const { log, feed } = this;
     const following = log.scrollTop + log.clientHeight >= log.scrollHeight - 8;
-    for (const [list, most] of /** @type {const} */ ([[log, LOG_LINES], [feed, FEED_LINES]])) {
+    for (const [list, most] of /** @type {const} */ ([
+      [log, LOG_LINES],
+      [feed, FEED_LINES],
+    ])) {
       list.append(el("li", { className: line.type === "chat" ? "" : "event" }, ...words(line)));
       if (list.children.length > most) list.firstChild?.remove();
     }

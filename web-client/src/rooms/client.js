@@ -184,7 +184,11 @@ export class RoomClient {
    */
   handleFailure(ticket, error, now) {
     const refused = error instanceof StepError ? error : null;
-    this.#flow.failed(ticket, now, refused && [429, 503].includes(refused.status) ? refused.retryAfter : undefined);
+    this.#flow.failed(
+      ticket,
+      now,
+      refused && [429, 503].includes(refused.status) ? refused.retryAfter : undefined,
+    );
     this.#stale = true;
     if (refused?.final && ticket.world === this.world) [this.refusal, this.world] = [refused.message, null];
   }
@@ -225,7 +229,10 @@ export class RoomClient {
       const used = this.#pending.splice(0, (message.ack - this.#acknowledged) & 0xffff);
       this.#acknowledged = message.ack;
       if (this.world && message.first !== this.world.confirmed) throw new Error("the room skipped tics");
-      this.world?.confirm(message.beats, used.flatMap(({ events }) => events));
+      this.world?.confirm(
+        message.beats,
+        used.flatMap(({ events }) => events),
+      );
     } else if (message.type === "roster") this.#takeFreeSeat(now);
     else if (["chat", "desync", "idle", "refused"].includes(message.type)) {
       this.#outputs.push({ kind: "news", news: /** @type {News} */ (message) });
@@ -268,7 +275,10 @@ export class RoomClient {
    */
   #watch(world, events) {
     const turned = events.some((event) => "down" in event && ["fire", "use"].includes(event.down));
-    const others = Array.from({ length: SEATS }, (_, step) => (this.watching + Number(turned) + step) % SEATS);
+    const others = Array.from(
+      { length: SEATS },
+      (_, step) => (this.watching + Number(turned) + step) % SEATS,
+    );
     const watching = others.find((seat) => world.has(seat)) ?? this.watching;
     const earliest = Math.max(this.#cursor + 1, world.tic, world.confirmed - SPECTATOR_LAG);
     const cursor = Math.min(earliest, world.confirmed);
@@ -277,7 +287,8 @@ export class RoomClient {
   }
 
   #sendCommands() {
-    if (this.#unsent === 0 || (this.#unsent < (this.link.rules?.tics_per_message ?? 1) && !this.stalled)) return;
+    if (this.#unsent === 0 || (this.#unsent < (this.link.rules?.tics_per_message ?? 1) && !this.stalled))
+      return;
     const first = (this.#acknowledged + this.#pending.length - this.#unsent) & 0xffff;
     this.link.send({ type: "input", first, cmds: this.#pending.slice(-this.#unsent).map(({ cmd }) => cmd) });
     this.#unsent = 0;

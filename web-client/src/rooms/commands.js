@@ -54,11 +54,15 @@ export class CommandBuilder {
     const speed = on("run") ? RUN : WALK;
     const left = on("turn_left") - on("turn_right");
     this.#turning = on("turn_left") || on("turn_right") ? this.#turning + 1 : 0;
-    const forward = (on("forward") - on("back")) * speed.forward + Math.trunc((this.#stick[1] * RUN.forward) / 100);
-    let side = (on("strafe_right") - on("strafe_left")) * speed.side + Math.trunc((this.#stick[0] * RUN.side) / 100);
+    const forward =
+      (on("forward") - on("back")) * speed.forward + Math.trunc((this.#stick[1] * RUN.forward) / 100);
+    let side =
+      (on("strafe_right") - on("strafe_left")) * speed.side + Math.trunc((this.#stick[0] * RUN.side) / 100);
     let turn = 0;
     if (on("strafe")) side += mouseX * 2 - left * speed.side;
-    else turn = left * (this.#turning < SLOW_TURN.tics ? SLOW_TURN : speed).turn - Math.round(mouseX) * TURN_STEP;
+    else
+      turn =
+        left * (this.#turning < SLOW_TURN.tics ? SLOW_TURN : speed).turn - Math.round(mouseX) * TURN_STEP;
 
     const buttons = on("fire") * FIRE + on("use") * USE + (weapon === null ? 0 : CHANGE_WEAPON + weapon * 8);
     return [limit(forward + mouseY), limit(side), (turn << 16) >> 16, buttons];

@@ -27,7 +27,9 @@ export class Cues {
     this.#played = [...unmatched];
     /** Nearest pairs first, so that of a burst of shots it is the last that counts as new. */
     const match = (/** @type {Sound} */ sound, /** @type {number} */ distance) => {
-      const same = [...unmatched].find(({ name, tic }) => name === sound.name && Math.abs(tic - sound.tic) === distance);
+      const same = [...unmatched].find(
+        ({ name, tic }) => name === sound.name && Math.abs(tic - sound.tic) === distance,
+      );
       if (same) same.tic = sound.tic;
       return same && unmatched.delete(same);
     };

@@ -39,7 +39,10 @@ export async function mount(page, panel) {
 
   const query = new URLSearchParams(`${location.search}&${location.hash.slice(1)}`);
   // A link from a chat or a mail often has the sentence's punctuation stuck to it.
-  const asked = query.get("room")?.toLowerCase().replace(/[^0-9a-z]/g, "");
+  const asked = query
+    .get("room")
+    ?.toLowerCase()
+    .replace(/[^0-9a-z]/g, "");
   if (asked) join(asked, query.has("watch"));
 
   /**

@@ -116,7 +116,8 @@ export class Link {
     this.state = "down";
     this.#outputs.push({ kind: "disconnect" });
     // Spread out, so that everyone whom a restart threw out does not come back at once.
-    this.#retryAt = now + Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 2 ** this.#failures++) * (0.5 + this.#random());
+    this.#retryAt =
+      now + Math.min(LONGEST_RETRY_MS, FIRST_RETRY_MS * 2 ** this.#failures++) * (0.5 + this.#random());
   }
 
   /**

@@ -18,7 +18,9 @@ const REFRESH_FOR_MS = 60_000;
  * @param {string} [chosen]
  */
 function select(name, choices, chosen) {
-  const options = Object.entries(choices).map(([value, label]) => new Option(label, value, false, value === chosen));
+  const options = Object.entries(choices).map(
+    ([value, label]) => new Option(label, value, false, value === chosen),
+  );
   return el("select", { name }, ...options);
 }
 
@@ -41,20 +43,35 @@ function roomForm(maps, create) {
   const frags = field("Frag limit", limit("frag_limit"));
   frags.hidden = true;
   mode.onchange = () => (frags.hidden = monsters.checked = mode.value === "coop");
-  const form = el("form", { id: "room-form", className: "stack" },
-    field("Room name", el("input", { name: "name", maxLength: MAX_NAME, autocomplete: "off", placeholder: "Optional" })),
+  const form = el(
+    "form",
+    { id: "room-form", className: "stack" },
+    field(
+      "Room name",
+      el("input", { name: "name", maxLength: MAX_NAME, autocomplete: "off", placeholder: "Optional" }),
+    ),
     field("Mode", mode),
     field("Map", select("map", Object.fromEntries(maps.map((map) => [map, map])))),
     field("Private: by link only", el("input", { name: "private", type: "checkbox" })),
-    el("details", {}, el("summary", {}, "More rules"), el("div", { className: "stack" },
-      field("Skill", select("skill", SKILLS, "3")),
-      field("Seats", select("seats", { 2: "2", 3: "3", 4: "4" }, "4")),
-      frags,
-      field("Minutes a level", limit("time_limit")),
-      field("Monsters", monsters),
-      field("A late player", select("lockstep_ms", { 0: "Holds up nobody", 250: "Gets ¼ second", 1000: "Gets 1 second" })),
-      field("Messages a second", select("tics_per_message", { 1: "35", 2: "17", 3: "12", 5: "7" })),
-    )),
+    el(
+      "details",
+      {},
+      el("summary", {}, "More rules"),
+      el(
+        "div",
+        { className: "stack" },
+        field("Skill", select("skill", SKILLS, "3")),
+        field("Seats", select("seats", { 2: "2", 3: "3", 4: "4" }, "4")),
+        frags,
+        field("Minutes a level", limit("time_limit")),
+        field("Monsters", monsters),
+        field(
+          "A late player",
+          select("lockstep_ms", { 0: "Holds up nobody", 250: "Gets ¼ second", 1000: "Gets 1 second" }),
+        ),
+        field("Messages a second", select("tics_per_message", { 1: "35", 2: "17", 3: "12", 5: "7" })),
+      ),
+    ),
     el("button", { type: "submit" }, "Create a room"),
   );
   form.onsubmit = (event) => {
@@ -89,8 +106,11 @@ export class Lobby {
     this.#directory = directory;
     this.#join = join;
     /** @param {Rules["mode"]} mode */
-    const quick = (mode) => button(MODES[mode], () => this.#enter(() => directory.match(profile.region, mode)), "primary grow");
-    this.element = el("div", { id: "lobby", className: "stack" },
+    const quick = (mode) =>
+      button(MODES[mode], () => this.#enter(() => directory.match(profile.region, mode)), "primary grow");
+    this.element = el(
+      "div",
+      { id: "lobby", className: "stack" },
       this.#problem,
       field("Your name", this.#name),
       field("Region", this.#region),
@@ -155,12 +175,17 @@ export class Lobby {
 
   /** @param {Listing} room */
   #item({ id, rules, map, players }) {
-    const about = el("div", { className: "grow" },
+    const about = el(
+      "div",
+      { className: "grow" },
       el("strong", { dir: "auto" }, rules.name),
       el("small", {}, `${players} of ${rules.seats} · ${describe(rules, map)}`),
     );
     const watch = button("Watch", () => this.#join(id, true), "quiet");
-    const join = Object.assign(button("Join", () => this.#join(id, false)), { disabled: players >= rules.seats });
+    const join = Object.assign(
+      button("Join", () => this.#join(id, false)),
+      { disabled: players >= rules.seats },
+    );
     return el("li", { className: "row" }, about, watch, join);
   }
 }

@@ -33,7 +33,9 @@ export const profile = {
    * @param {string} room
    */
   claim(room) {
-    const [own, shared] = [tab, browser].map((store) => tokens(store).find((kept) => kept.startsWith(`${room}:`)));
+    const [own, shared] = [tab, browser].map((store) =>
+      tokens(store).find((kept) => kept.startsWith(`${room}:`)),
+    );
     return { token: (own ?? shared)?.slice(room.length + 1) ?? null, takeover: own !== undefined };
   },
 

@@ -86,7 +86,9 @@ export function encode(message) {
     message.cmds.forEach((cmd, index) => {
       const changed = cmd.map((value, field) => value !== (message.cmds[index - 1] ?? BLANK)[field]);
       if (!put(Number(changed.includes(true)), 1)) return;
-      FIELDS.forEach(({ width, step }, field) => put(Number(changed[field]), 1) && put(cmd[field] / step, width));
+      FIELDS.forEach(
+        ({ width, step }, field) => put(Number(changed[field]), 1) && put(cmd[field] / step, width),
+      );
     });
   } else if (message.type === "checksum") {
     put(2, 8);
@@ -145,7 +147,9 @@ function readBeats(take, count) {
   return Array.from({ length: count }, () => {
     if (take(1)) seats = take(SEATS);
     const [join, leave] = take(1) ? [take(SEATS), take(SEATS)] : [0, 0];
-    const cmds = last.map((before, seat) => ((seats >> seat) & 1 ? (last[seat] = readCommand(before)) : null));
+    const cmds = last.map((before, seat) =>
+      (seats >> seat) & 1 ? (last[seat] = readCommand(before)) : null,
+    );
     return { cmds, join, leave };
   });
 }

@@ -36,10 +36,21 @@ export function scores({ link, shown }) {
 export function scoreTable({ rows, free, unit, clock, watchers }) {
   const head = el("tr", {}, ...[clock, unit, "Ping"].map((text) => el("th", { scope: "col" }, text)));
   const taken = rows.map((row) =>
-    el("tr", { className: row.own ? "own" : "" }, ...[nameOf(row), String(row.score), row.ping].map((cell) => el("td", {}, cell))),
+    el(
+      "tr",
+      { className: row.own ? "own" : "" },
+      ...[nameOf(row), String(row.score), row.ping].map((cell) => el("td", {}, cell)),
+    ),
   );
-  const open = Array.from({ length: free }, () => el("tr", { className: "free" }, el("td", { colSpan: 3 }, "Free seat")));
-  const table = el("table", { className: "scores" }, el("thead", {}, head), el("tbody", {}, ...taken, ...open));
+  const open = Array.from({ length: free }, () =>
+    el("tr", { className: "free" }, el("td", { colSpan: 3 }, "Free seat")),
+  );
+  const table = el(
+    "table",
+    { className: "scores" },
+    el("thead", {}, head),
+    el("tbody", {}, ...taken, ...open),
+  );
   const names = watchers.flatMap((watcher, index) => [index ? ", " : "Watching: ", nameOf(watcher)]);
   return names.length ? [table, el("p", { className: "hint watchers" }, ...names)] : [table];
 }

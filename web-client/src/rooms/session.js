@@ -40,7 +40,10 @@ export class Session {
     this.#url = url;
     this.#listener = listener;
     this.#stepper = page.stepper;
-    this.client = new RoomClient({ identity, pace: this.#pace(), mostTics: page.info.limits.tics }, performance.now());
+    this.client = new RoomClient(
+      { identity, pace: this.#pace(), mostTics: page.info.limits.tics },
+      performance.now(),
+    );
   }
 
   /** @param {GameEvent} event */
@@ -111,10 +114,14 @@ export class Session {
   #notice(now) {
     const { link, shown, stalled, refusal } = this.client;
     if (!shown && !refusal) return { title: "Joining the room…" };
-    if (link.state !== "up") return { title: "Connection lost", text: "Reconnecting. Your seat is held for a minute." };
-    if (refusal) return { title: "The game cannot go on", text: `${refusal}. Asking the room for its own copy.` };
-    if (this.client.isResting(now)) return { title: "Resting", text: "The game goes on. Press a key or tap to see it." };
-    if (stalled) return { title: link.rules?.lockstep_ms ? "Waiting for a player" : "Waiting for the room", slim: true };
+    if (link.state !== "up")
+      return { title: "Connection lost", text: "Reconnecting. Your seat is held for a minute." };
+    if (refusal)
+      return { title: "The game cannot go on", text: `${refusal}. Asking the room for its own copy.` };
+    if (this.client.isResting(now))
+      return { title: "Resting", text: "The game goes on. Press a key or tap to see it." };
+    if (stalled)
+      return { title: link.rules?.lockstep_ms ? "Waiting for a player" : "Waiting for the room", slim: true };
     return null;
   }
 
@@ -150,7 +157,10 @@ export class Session {
     try {
       socket = this.#socket = new WebSocket(this.#url);
     } catch (error) {
-      client.link.ended = { reason: "forbidden", detail: `The browser will not connect to the room: ${error}` };
+      client.link.ended = {
+        reason: "forbidden",
+        detail: `The browser will not connect to the room: ${error}`,
+      };
       return;
     }
     socket.binaryType = "arraybuffer";

@@ -33,9 +33,15 @@ export class RoomView {
   constructor(page, session, invitation) {
     this.#session = session;
     this.chat = new Chat((text) =>
-      session.act(({ link }) => link.send({ type: "chat", text }) || page.toast("Not sent: the connection is down.")),
+      session.act(
+        ({ link }) => link.send({ type: "chat", text }) || page.toast("Not sent: the connection is down."),
+      ),
     );
-    this.#seat = button("", () => session.act((client) => client.setSpectating(client.link.seat !== null)), "grow");
+    this.#seat = button(
+      "",
+      () => session.act((client) => client.setSpectating(client.link.seat !== null)),
+      "grow",
+    );
     this.#name.onchange = () => {
       const name = this.#name.value;
       profile.set("name", name);
@@ -43,24 +49,47 @@ export class RoomView {
       this.#name.blur();
     };
 
-    const address = el("input", { id: "invitation", className: "grow", readOnly: true, value: invitation, ariaLabel: "Invitation" });
+    const address = el("input", {
+      id: "invitation",
+      className: "grow",
+      readOnly: true,
+      value: invitation,
+      ariaLabel: "Invitation",
+    });
     const copy = async () => {
       address.select();
       // Over plain HTTP there is no clipboard object, but the old way works.
-      const copied = await navigator.clipboard?.writeText(invitation).then(() => true, () => false);
+      const copied = await navigator.clipboard?.writeText(invitation).then(
+        () => true,
+        () => false,
+      );
       if (!copied && !document.execCommand("copy")) return page.toast("Copy the selected link by hand.");
       address.blur();
       page.toast("The invitation is copied.");
     };
-    this.element = el("div", { id: "room", className: "stack" },
+    this.element = el(
+      "div",
+      { id: "room", className: "stack" },
       el("p", { className: "lead" }, this.#title, this.#rules),
       el("div", { className: "row" }, address, button("Invite", copy, "primary")),
       this.#board,
       this.chat.log,
       this.chat.entry({ id: "chat-entry", placeholder: "Say something" }),
       el("label", { className: "field" }, "Your name", this.#name),
-      el("div", { className: "row" }, this.#seat, button("Leave the room", () => session.stop(), "grow danger")),
-      el("p", { className: "hint keys" }, el("kbd", {}, "T"), " chats. Hold ", el("kbd", {}, "`"), " for the scores."),
+      el(
+        "div",
+        { className: "row" },
+        this.#seat,
+        button("Leave the room", () => session.stop(), "grow danger"),
+      ),
+      el(
+        "p",
+        { className: "hint keys" },
+        el("kbd", {}, "T"),
+        " chats. Hold ",
+        el("kbd", {}, "`"),
+        " for the scores.",
+      ),
     );
 
     const entry = this.chat.entry({ className: "say", placeholder: "Say something", hidden: true });
@@ -86,7 +115,8 @@ export class RoomView {
     if (!link.rules || !link.me) return;
     this.#announce(link.members);
     const board = scores(client);
-    const watched = link.seat === null ? (link.members.find(({ seat }) => seat === client.view) ?? "nobody") : null;
+    const watched =
+      link.seat === null ? (link.members.find(({ seat }) => seat === client.view) ?? "nobody") : null;
     const inLevel = shown?.phase === "level" && !shown.interface.menu;
     const dead = Boolean(inLevel && link.seat !== null && shown.players[link.seat]?.dead);
     const popup = this.#peeking || (dead && link.rules.mode !== "coop");
@@ -103,7 +133,12 @@ export class RoomView {
     this.#chip.hidden = !watched && !dead;
     if (dead) this.#chip.replaceChildren("Press use to come back");
     else if (watched === "nobody") this.#chip.replaceChildren("Nobody is playing");
-    else if (watched) this.#chip.replaceChildren("Watching ", nameOf(watched), board.rows.length > 1 ? " · fire for the next" : "");
+    else if (watched)
+      this.#chip.replaceChildren(
+        "Watching ",
+        nameOf(watched),
+        board.rows.length > 1 ? " · fire for the next" : "",
+      );
     this.#seat.textContent = link.seat === null ? "Take a seat" : "Watch";
     this.#seat.disabled = link.seat === null && board.free === 0;
     if (document.activeElement !== this.#name) this.#name.value = link.me.name;
@@ -115,7 +150,8 @@ export class RoomView {
     this.#members = members;
     if (before === members) return;
     for (const now of members) {
-      if (!before.some(({ member, seat }) => member === now.member && seat === now.seat)) this.chat.add({ type: "came", ...now });
+      if (!before.some(({ member, seat }) => member === now.member && seat === now.seat))
+        this.chat.add({ type: "came", ...now });
     }
     for (const then of before) {
       if (!members.some(({ member }) => member === then.member)) this.chat.add({ type: "went", ...then });
@@ -129,13 +165,24 @@ export class RoomView {
       this.#peeking = peeking;
       this.update();
     };
-    addEventListener("keydown", (event) => {
-      const typing = event.target instanceof HTMLElement && event.target.matches("input, select, textarea");
-      if (typing || event.ctrlKey || event.metaKey || event.altKey || !["KeyT", "Backquote"].includes(event.code)) return;
-      event.preventDefault();
-      if (event.code === "KeyT") talk();
-      else peek(true);
-    }, options);
+    addEventListener(
+      "keydown",
+      (event) => {
+        const typing = event.target instanceof HTMLElement && event.target.matches("input, select, textarea");
+        if (
+          typing ||
+          event.ctrlKey ||
+          event.metaKey ||
+          event.altKey ||
+          !["KeyT", "Backquote"].includes(event.code)
+        )
+          return;
+        event.preventDefault();
+        if (event.code === "KeyT") talk();
+        else peek(true);
+      },
+      options,
+    );
     addEventListener("keyup", ({ code }) => code === "Backquote" && peek(false), options);
     addEventListener("blur", () => peek(false), { signal: this.#keys.signal });
   }

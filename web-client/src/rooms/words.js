@@ -8,7 +8,13 @@ export const MAX_NAME = 32;
 export const MODES = { coop: "Co-op", deathmatch: "Deathmatch", altdeath: "Deathmatch, items return" };
 export const SKILLS = { 1: "Very easy", 2: "Easy", 3: "Normal", 4: "Hard", 5: "Nightmare" };
 export const REGIONS = {
-  world: "Anywhere", af: "Africa", as: "Asia", eu: "Europe", na: "North America", oc: "Oceania", sa: "South America",
+  world: "Anywhere",
+  af: "Africa",
+  as: "Asia",
+  eu: "Europe",
+  na: "North America",
+  oc: "Oceania",
+  sa: "South America",
 };
 
 /**
