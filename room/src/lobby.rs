@@ -201,7 +201,12 @@ impl Lobby {
     fn check_space(&self, maker: Option<u64>, host: &Host) -> Routed<()> {
         let vacant = self.rooms.values().filter(|entry| entry.maker == maker && entry.listing.connected == 0);
         if vacant.count() >= MAX_VACANT_PER_ADDRESS {
-            return Err((429, format!("this address already has {MAX_VACANT_PER_ADDRESS} empty rooms")));
+            return Err((
+                429,
+                format!(
+                    "this address already has {MAX_VACANT_PER_ADDRESS} empty rooms; use one, or wait until one ends"
+                ),
+            ));
         }
         if self.rooms.len() >= host.max_rooms as usize {
             return Err((503, format!("all {} rooms are in use", host.max_rooms)));

@@ -80,6 +80,7 @@ function roomForm(maps, create) {
     const texts = ["name", "mode", "map"].map((name) => [name, values.get(name)]);
     const numbers = ["skill", "seats", "frag_limit", "time_limit", "lockstep_ms", "tics_per_message"];
     const chosen = Object.fromEntries([...texts, ...numbers.map((name) => [name, Number(values.get(name))])]);
+    chosen.name ||= profile.name && `${profile.name}'s room`;
     create({ ...chosen, private: values.has("private"), nomonsters: !monsters.checked });
   };
   return form;

@@ -51,6 +51,6 @@ export function scoreTable({ rows, free, unit, clock, watchers }) {
     el("thead", {}, head),
     el("tbody", {}, ...taken, ...open),
   );
-  const names = watchers.flatMap((watcher, index) => [index ? ", " : "Watching: ", nameOf(watcher)]);
+  const names = watchers.flatMap((watcher, index) => [index ? ", " : "Spectators: ", nameOf(watcher)]);
   return names.length ? [table, el("p", { className: "hint watchers" }, ...names)] : [table];
 }

@@ -5,7 +5,7 @@ import { el } from "../ui/dom.js";
 /** @import { Rules } from "./protocol.js" */
 
 export const MAX_NAME = 32;
-export const MODES = { coop: "Co-op", deathmatch: "Deathmatch", altdeath: "Deathmatch, items return" };
+export const MODES = { coop: "Co-op", deathmatch: "Deathmatch", altdeath: "Altdeath" };
 export const SKILLS = { 1: "Very easy", 2: "Easy", 3: "Normal", 4: "Hard", 5: "Nightmare" };
 export const REGIONS = {
   world: "Anywhere",
