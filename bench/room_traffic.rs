@@ -9,14 +9,17 @@ use edgedoom::{Data, Game, wad};
 use room::protocol::{ClientMessage, Hello, Request as RoomRequest, RoomMessage, VERSION};
 use room::{CHECKPOINT_TICS, Checkpoint, Host, Listing, Output, Region, Room, RoomId, Rules};
 
-use crate::stock::Track;
-
 const SECONDS: u32 = 60;
 
 /// Every message to and from the first seat in a room's first minute, its joining included, by the second.
 pub fn bytes_per_second() -> Result<f64> {
     let data = Data::default();
-    let tracks = Track::all_in(&data.load()?.bundle)?;
+    let bundle = data.load()?.bundle;
+    let bundle = wad::Bundle::parse(&bundle)?;
+    let lumps = (1..=4).filter_map(|number| bundle.lump(&format!("DEMO{number}")));
+    let demos =
+        lumps.map(|lump| wad::demo::Demo::parse(lump, bundle.rules.mode)).collect::<Result<Vec<_>, _>>()?;
+    ensure!(!demos.is_empty(), "the game has no demos");
     let mut instance = Game::load(&data)?.instance()?;
     let mut step = |step: Step| -> Result<Checkpoint> {
         Ok(instance.step(&Request::new(step, Encoding::None))?.outcome.into())
@@ -37,7 +40,7 @@ pub fn bytes_per_second() -> Result<f64> {
     for tic in 0..=SECONDS * TIC_RATE {
         let now = Duration::from_secs(tic.into()) / TIC_RATE;
         room.advance(now);
-        for (&id, Track { demo, .. }) in seats.iter().zip(tracks.iter().cycle()) {
+        for (&id, demo) in seats.iter().zip(demos.iter().cycle()) {
             let cmd = demo.tics[tic as usize % demo.tics.len()][0].unwrap_or_default();
             // A recorded pause or save has no place in a room.
             let cmd = if room::protocol::is_possible(cmd) { cmd } else { Cmd { buttons: 0, ..cmd } };

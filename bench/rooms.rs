@@ -1,5 +1,6 @@
 //! `make bench-rooms`: how late the runner's beats are when it is full of rooms. docs/rooms.md has the method.
 
+mod room_traffic;
 #[allow(dead_code, reason = "shared with the load generator, which uses the rest")]
 #[path = "load/server.rs"]
 mod server;
@@ -40,6 +41,7 @@ struct Args {
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
     let Args { rooms, seconds, edgedoom } = Args::parse();
+    println!("room_bytes_per_s: {:.0}", room_traffic::bytes_per_second()?);
     let server = Server::start(&edgedoom, &["--max-rooms", &rooms.to_string()])?;
     let address = format!("127.0.0.1:{}", server.port);
     let info = call(format!("http://{address}/v1/info"), None).await?;

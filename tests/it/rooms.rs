@@ -156,7 +156,7 @@ fn a_shutdown_tells_the_players() {
     let mut server = Server::start(&[]);
     let mut player = Client::join(&server, &create(&server, ""));
     player.read_tics(&mut Vec::new());
-    server.terminate();
+    server.signal(rustix::process::Signal::TERM);
     assert_eq!(player.goodbye(), (Reason::Over, "The server is shutting down.".into()));
     assert!(server.wait().success());
 }
