@@ -3,6 +3,7 @@
 mod crowds;
 mod demos;
 mod native;
+mod room_traffic;
 mod samples;
 mod stock;
 
@@ -29,7 +30,7 @@ fn main() -> Result<()> {
     let mut samples = Samples::default();
     let (hosts, demos) = demos::measure(&mut samples)?;
     let crowds = crowds::measure()?;
-    let room_bytes_per_s = 0.0;
+    let room_bytes_per_s = room_traffic::bytes_per_second()?;
 
     let data =
         hosts.iter().map(|host| format!("{} {}", host.name, host.release)).collect::<Vec<_>>().join(", ");
