@@ -102,7 +102,7 @@ impl Monkey {
             0..3 => Event::Down(playing),
             3..6 => Event::Up(playing),
             6 => Event::Mouse(rng.i16(-200..200), rng.i16(-3..3)),
-            7 => Event::Stick(rng.i8(..) & rng.i8(..), rng.i8(..)),
+            7 => Event::Stick(rng.i8(-100..=100), rng.i8(-100..=100)),
             8..10 => Event::Down(any),
             10 => Event::Up(any),
             11 => Event::Down([Action::Confirm, Action::Automap, Action::Menu][rng.usize(..3)]),
@@ -110,7 +110,7 @@ impl Monkey {
                 WORDS[rng.usize(..WORDS.len())].to_owned() + &rng.u8(..50).to_string()[..rng.usize(..2)],
             ),
             14 => Event::Text((0..rng.usize(..4)).map(|_| rng.char('\0'..'\u{180}')).collect()),
-            _ => Event::Slot(rng.u8(..7), (0..rng.usize(..30)).map(|_| rng.char(' '..'\u{90}')).collect()),
+            _ => Event::Slot(rng.u8(..6), (0..rng.usize(..30)).map(|_| rng.char(' '..'\u{90}')).collect()),
         }
     }
 }

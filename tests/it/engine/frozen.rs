@@ -94,6 +94,7 @@ fn every_released_state_opens_and_plays_to_its_recorded_result() {
 }
 
 fn add_missing() {
+    fs::create_dir_all(folder()).unwrap();
     for (name, play) in samples() {
         let path = folder().join(format!("format{}-{name}.state", play.state[2]));
         if !path.exists() {

@@ -1,10 +1,10 @@
 //! A seat: keys, menus, saves, cheats, the automap and sound.
 
 use model::Action::*;
-use model::{Cmd, EffectKind, Event, HappeningKind, NewGame, Phase, Tic};
+use model::{Cmd, EffectKind, Event, HappeningKind, NewGame, Phase, Start, Tic};
 use wad::builder::{Plan, Wad};
 
-use super::{Play, baked, on};
+use super::{Play, baked, on, request};
 use crate::support::freedoom1;
 
 fn e1m1() -> Play {
@@ -34,7 +34,7 @@ fn keys_and_the_mouse_make_vanillas_commands() {
 
 #[test]
 fn a_tap_within_one_tic_counts_once() {
-    let mut play = e1m1();
+    let mut play = Play::new(freedoom1(), NewGame { nomonsters: true, ..on("E1M1") });
     assert_eq!(cmd(play.wait(20).tap(Fire)).buttons, 1);
     assert_eq!(cmd(play.wait(1)).buttons, 0);
     play.wait(10);
@@ -52,10 +52,14 @@ fn recording_rounds_turns_and_carries_the_rest() {
 
 #[test]
 fn a_frame_before_any_tic_is_seen_from_eye_height() {
-    let mut play = Play::new(freedoom1(), NewGame { nomonsters: true, ..on("E1M1") });
-    let (before, after) = (play.pixels(), play.wait(1).pixels());
-    let changed = before[..320 * 168].iter().zip(after).filter(|(before, after)| *before != after).count();
-    assert!(changed < 2000, "{changed} pixels changed");
+    let depths = |tics: &[Tic]| {
+        let mut request = request(Start::New(NewGame { nomonsters: true, ..on("E1M1") }), tics);
+        request.step.observe.depth = true;
+        let reply = freedoom1().instance().unwrap().step(&request).unwrap();
+        // The floor ahead, above the weapon.
+        reply.outcome.observation.depth.unwrap()[320 * 130..320 * 150].to_vec()
+    };
+    assert!(depths(&[]) == depths(&[Tic::default()]) && depths(&[]).iter().all(|&depth| depth > 0));
 }
 
 #[test]

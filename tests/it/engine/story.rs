@@ -11,7 +11,7 @@ use super::{Play, baked, on};
 
 /// Maps that are one step from their exit.
 fn short_maps(iwad: &str, maps: &[&str]) -> Game {
-    let plan = Plan::new(&["ab"]).special('a', 'b', 52, 0).thing(1, (0, 0), 0).thing(2, (0, 0), 0);
+    let plan = Plan::new(&["ab", "ab"]).special('a', 'b', 52, 0).thing(1, (0, 0), 0).thing(2, (0, 1), 0);
     baked(iwad, &maps.iter().fold(Wad::new(), |wad, name| wad.map(name, &plan)), maps)
 }
 
