@@ -4,6 +4,7 @@ mod corpus;
 mod dehacked;
 mod merging;
 mod size;
+mod trimming;
 
 use std::path::PathBuf;
 
