@@ -4,6 +4,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Result, ensure};
+use edgedoom::model::TIC_RATE;
 
 use crate::players::play;
 use crate::server::Server;
@@ -15,6 +16,13 @@ const COUNTS: [u32; 18] = [5, 10, 15, 20, 30, 40, 50, 60, 80, 100, 120, 140, 160
 pub struct Curve {
     pub name: &'static str,
     pub points: Vec<Point>,
+}
+
+impl Curve {
+    /// The most players that met the target.
+    fn capacity(&self) -> Option<&Point> {
+        self.points.iter().rfind(|point| point.p99_ms < TARGET_MS)
+    }
 }
 
 pub struct Point {
@@ -48,8 +56,8 @@ pub async fn run(edgedoom: &Path, wasmtime: &Path, seconds: u64, plot: &Path) ->
         "| Server | Players | Median, ms | 99th percentile, ms | Processor time a request, µs | Reply, bytes |"
     );
     println!("|---|--:|--:|--:|--:|--:|");
-    for Curve { name, points } in &curves {
-        match points.iter().rfind(|point| point.p99_ms < TARGET_MS) {
+    for curve @ Curve { name, .. } in &curves {
+        match curve.capacity() {
             Some(Point { players, median_ms, p99_ms, busy_us, reply_bytes }) => {
                 println!(
                     "| {name} | {players} | {median_ms:.1} | {p99_ms:.1} | {busy_us:.0} | {reply_bytes} |"
@@ -57,6 +65,12 @@ pub async fn run(edgedoom: &Path, wasmtime: &Path, seconds: u64, plot: &Path) ->
             }
             None => println!("| {name} | under {} | | | | |", COUNTS[0]),
         }
+    }
+    println!("\n| A million players on | Cores | Replies, Tbit/s |\n|---|--:|--:|");
+    let cores = std::thread::available_parallelism()?.get() as f64;
+    for (curve, point) in curves.iter().filter_map(|curve| Some((curve, curve.capacity()?))) {
+        let terabits = f64::from(TIC_RATE) * point.reply_bytes as f64 * 8.0 / 1e6;
+        println!("| {} | {:.0} | {terabits:.1} |", curve.name, 1e6 / f64::from(point.players) * cores);
     }
     crate::plot::draw(&curves, plot)?;
     eprintln!("wrote {}", plot.display());

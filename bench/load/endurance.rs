@@ -17,10 +17,10 @@ const CONNECTION_MIB: f64 = 0.125;
 const DRIFT_MIB: f64 = 2.0;
 
 /// One worker, and requests of 35 tics: on two cores the generator could not offer ten times what two
-/// workers serve of single tics.
+/// workers serve of single tics. The limit on connections is out of the way, so that the queue is tested.
 pub async fn overload(edgedoom: &Path) -> Result<()> {
     let workload: Workload = workload::demos(35)?.into();
-    let server = Server::start(edgedoom, &["--workers", "1"])?;
+    let server = Server::start(edgedoom, &["--workers", "1", "--max-connections", "20000"])?;
     let before = server.busy()?;
     let served = play(server.port, &workload, 10, 3, 0).await?.served.len();
     let capacity = served as f64 / (server.busy()? - before).as_secs_f64();

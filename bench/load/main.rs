@@ -53,7 +53,7 @@ async fn main() -> anyhow::Result<()> {
     let Args { experiment, edgedoom } = Args::parse();
     let files = rustix::process::getrlimit(rustix::process::Resource::Nofile);
     let most =
-        rustix::process::Rlimit { current: Some(files.maximum.unwrap_or(u64::MAX).min(10_000)), ..files };
+        rustix::process::Rlimit { current: Some(files.maximum.unwrap_or(u64::MAX).min(21_000)), ..files };
     rustix::process::setrlimit(rustix::process::Resource::Nofile, most)?;
     match experiment {
         Experiment::Capacity { wasmtime, seconds, plot } => {
