@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use edgedoom::{Data, Game};
-use wad::demo::Demo;
 
 use super::*;
 use crate::dsda::{Trace, assert_in_sync, random_play};

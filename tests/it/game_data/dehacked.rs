@@ -143,8 +143,7 @@ fn frames_of_no_duration_in_a_loop_are_refused_and_the_instance_goes_on() {
 fn random_patches_never_trap() {
     const NUMBERS: [i32; 10] = [0, 0, 1, 7, -1, -9, 65536, 20 << 16, i32::MAX, i32::MIN];
     let files = Files::new();
-    let rounds = std::env::var("EDGEDOOM_RANDOM_PATCHES").map_or(3, |rounds| rounds.parse().unwrap());
-    for seed in 0..rounds {
+    for seed in 0..rounds(3) {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut patch = String::new();
         for _ in 0..40 {
@@ -171,16 +170,7 @@ fn random_patches_never_trap() {
                 _ => format!("Ammo {}\nPer ammo = {number}\n", random.u8(..4)),
             };
         }
-        let mut instance = patched(&files, &arena(), &patch).0.instance().unwrap();
-        let mut start = Start::New(on("MAP01"));
-        for cmds in random_play(on("MAP01"), seed, 700).tics {
-            let step = Step { start, tics: vec![Tic { cmds, ..Tic::default() }], ..Step::default() };
-            start = match instance.step(&Request::new(step, Encoding::Indexed)) {
-                Ok(reply) => Start::State(reply.outcome.state),
-                // A game that cannot go on says so. Its own state must never be taken for a damaged one.
-                Err(Error::Refused { status: 413 | 422, .. }) => break,
-                Err(error) => panic!("seed {seed}: {error}\n{patch}"),
-            };
-        }
+        survive(&patched(&files, &arena(), &patch).0, &random_play(on("MAP01"), seed, 700))
+            .unwrap_or_else(|error| panic!("seed {seed}: {error}\n{patch}"));
     }
 }

@@ -3,6 +3,7 @@
 mod corpus;
 mod dehacked;
 mod merging;
+mod nonsense;
 mod size;
 mod trimming;
 
@@ -14,6 +15,7 @@ use edgedoom::{Data, Error, Game};
 use tempfile::TempDir;
 use wad::Bundle;
 use wad::builder::{Plan, Wad};
+use wad::demo::Demo;
 
 /// The first map and the one before the first story, each with the next.
 const MAPS: [&str; 4] = ["MAP01", "MAP02", "MAP06", "MAP07"];
@@ -61,4 +63,24 @@ fn wait(repeat: u32) -> Tic {
 
 fn pixels(reply: &Reply) -> &[u8] {
     reply.frame.as_ref().unwrap().picture().unwrap().pixels
+}
+
+/// How many seeds a random test tries: `usual`, unless EDGEDOOM_DATA_ROUNDS asks for a longer search.
+fn rounds(usual: u64) -> u64 {
+    std::env::var("EDGEDOOM_DATA_ROUNDS").map_or(usual, |rounds| rounds.parse().unwrap())
+}
+
+/// Plays and draws a demo one request a tic. A game may say that it cannot go on, but it must not trap, and
+/// its own state must never be taken for a damaged one.
+fn survive(game: &Game, demo: &Demo) -> Result<(), Error> {
+    let mut instance = game.instance()?;
+    let mut start = Start::New(demo.game.clone());
+    for &cmds in &demo.tics {
+        let step = Step { start, tics: vec![Tic { cmds, ..Tic::default() }], ..Step::default() };
+        start = match instance.step(&Request::new(step, Encoding::Indexed)) {
+            Err(Error::Refused { status: 413 | 422, .. }) => break,
+            reply => Start::State(reply?.outcome.state),
+        };
+    }
+    Ok(())
 }
