@@ -63,6 +63,8 @@ async fn main() -> Result<()> {
             let mut socket = client_async_with_config(&url, stream, Some(config)).await?.0;
             let hello = Hello { version: VERSION, game: game.into(), ..Hello::default() };
             send(&mut socket, ClientMessage::Request(Request::Hello(hello))).await?;
+            // The lobby refuses an address that has many rooms with nobody in them yet.
+            socket.next().await.context("the room sent no welcome")??;
             players.spawn(play(socket, random.fork(), begin.subscribe()));
         }
     }
