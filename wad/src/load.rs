@@ -148,7 +148,7 @@ fn flats<'a>(merged: &Merged<'a>, patch: &Patch, warnings: &mut Warnings) -> Vec
     let mut flats = Vec::new();
     for flat in &merged.flats {
         let usable = flat.data.get(..FLAT_BYTES).filter(|data| !data.starts_with(b"\x89PNG"));
-        if usable.is_none() {
+        if usable.is_none() && !flat.data.is_empty() {
             warnings.add(flat.file, "flats that are not 64 by 64 plain pixels are black", shown(&flat.name));
         }
         flats.push((flat.name, usable.unwrap_or(&BLANK_FLAT).into()));
@@ -168,12 +168,13 @@ fn add_maps(draft: &mut Draft, merged: &Merged, warnings: &mut Warnings) -> Resu
     // The engine looks a flat up among all lumps, and must not find one of another kind.
     let hidden = |name: &[u8; 8]| name[0] == RESERVED || draft.lumps.contains_key(name);
     let flats = draft.flats.iter().map(|flat| flat.0).filter(|name| !hidden(name));
+    let drawn = draft.flats.iter().filter(|flat| *flat.1 != BLANK_FLAT);
     let available = Available {
         mode: draft.rules.mode,
         patch: &draft.patch,
         textures: draft.textures.iter().map(|texture| texture.name).collect(),
         incomplete: incomplete.map(|texture| texture.name).collect(),
-        spare_flat: flats.clone().next().unwrap_or_default(),
+        spare_flat: drawn.map(|flat| flat.0).find(|name| !hidden(name)).unwrap_or(lump_name("F_SKY1")),
         flats: flats.collect(),
     };
     let mut uses = Uses::default();

@@ -28,7 +28,7 @@ pub(crate) struct Merged<'a> {
     pub(crate) loose: BTreeMap<Name, Vec<Entry<'a>>>,
     /// Oldest first: later ones replace earlier ones angle by angle.
     pub(crate) sprites: Vec<Entry<'a>>,
-    /// In the order that numbers them, each name once.
+    /// In the order that numbers them. The IWAD's keep vanilla's numbers, so some are empty markers.
     pub(crate) flats: Vec<Entry<'a>>,
     pub(crate) maps: BTreeMap<String, RawMap<'a>>,
     layers: usize,
@@ -77,10 +77,15 @@ impl<'a> Merged<'a> {
                 maps.push(shown(name));
                 self.maps.insert(shown(name), map);
             } else if let Some(next) = marker(name, section) {
+                // An animation's phase depends on its flats' numbers, and vanilla counts markers among them.
+                if layer == 0 && [section, next] == [Section::Flats; 2] {
+                    flats.push(Entry { data: &[], ..entry });
+                }
                 section = next;
             } else {
                 let flat = data.len() == FLAT_BYTES && (unmarked_flats || known_flats.contains(name));
                 match section {
+                    Section::Flats if layer == 0 => flats.push(entry),
                     Section::Sprites | Section::Flats if data.is_empty() => {}
                     Section::Sprites => self.sprites.push(entry),
                     Section::Flats => flats.push(entry),
@@ -90,7 +95,10 @@ impl<'a> Merged<'a> {
                 }
             }
         }
-        self.add_flats(&flats);
+        match layer {
+            0 => self.flats = flats,
+            _ => self.add_flats(&flats),
+        }
         Ok(maps)
     }
 

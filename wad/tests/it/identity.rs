@@ -19,7 +19,7 @@ fn the_identity_is_frozen() {
     let wad =
         Wad::new().lump("DEHACKED", PATCH).lump("TROOB0", solid(1)).lump("NEW", flat(2)).marker("F_END");
     let wad = ["NUKAGE1", "MORE", "NUKAGE3"].into_iter().fold(wad, |wad, name| wad.lump(name, flat(3)));
-    assert_eq!(identity(&over_doom2(&[&wad])), 0xaa16_136c_d7e0_7d8d_56e4_5b11_9384_9a6c);
+    assert_eq!(identity(&over_doom2(&[&wad])), 0x1f76_cb74_f894_5264_e16f_e019_4477_1a90);
 }
 
 #[test]

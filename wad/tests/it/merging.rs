@@ -72,9 +72,15 @@ fn flats_merge_under_every_style_of_marker() {
         let wad = start.into_iter().fold(wad, Wad::marker).lump("NEW", flat(1)).lump("CEIL3_5", flat(2));
         let loaded = load(&[&end.into_iter().fold(wad, Wad::marker)]).unwrap();
         let game = bundle(&loaded);
-        assert_eq!(between(&game, "F_START", "F_END")[4..7], ["CEIL3_5", "F_SKY1", "NEW"]);
+        assert_eq!(between(&game, "F_START", "F_END")[5..9], ["CEIL3_5", "F_SKY1", "F1_END", "NEW"]);
         assert_eq!([game.lump("NEW").unwrap(), game.lump("CEIL3_5").unwrap()], [flat(1), flat(2)]);
     }
+}
+
+#[test]
+fn the_iwads_flats_keep_the_numbers_that_set_an_animations_phase() {
+    let loaded = load(&[]).unwrap();
+    assert_eq!(between(&bundle(&loaded), "F_START", "F_END")[..3], ["F1_START", "FLOOR4_8", "NUKAGE1"]);
 }
 
 #[test]
