@@ -155,6 +155,7 @@ for need in "$@"; do
             ensure "has chocolate-doom" "install Chocolate Doom, the reference for music: https://www.chocolate-doom.org/" \
                 apt-get=chocolate-doom dnf=chocolate-doom apk=chocolate-doom brew=chocolate-doom
             ensure has_chromium "install Chromium" apt-get=chromium dnf=chromium pacman=chromium apk=chromium
+            ensure "has openssl" "install the openssl command" apt-get=openssl dnf=openssl pacman=openssl apk=openssl
             ensure has_venv "install Python 3 with its venv module" \
                 apt-get=python3-venv dnf=python3 pacman=python apk=python3 brew=python
             ensure "has curl" "install curl" apt-get=curl dnf=curl pacman=curl apk=curl
