@@ -2,7 +2,18 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { countOpening, newPage, open, PHONE, screenshot, shared, status, tics, until } from "./harness.js";
+import {
+  countOpening,
+  newPage,
+  open,
+  PHONE,
+  screenshot,
+  shared,
+  status,
+  stepJson,
+  tics,
+  until,
+} from "./harness.js";
 import {
   assertTrueFrame,
   distance,
@@ -66,24 +77,30 @@ test("the title and a map each show their first frame within 150 KB", async (t) 
 });
 
 test("the player walks, shoots and kills a monster", async (t) => {
-  const page = await openStill(t, the.browser, `${the.url}/?map=E1M1`);
+  const page = await openStill(t, the.browser, `${the.url}/?map=E1M2`);
   const start = await status(page);
-  const monster = async () =>
-    (await observe(page, "things")).things.find(
-      ({ type, health }) => health > 0 && /zombie|shotgun_guy|imp/.test(type),
-    );
-  for (let steps = 0; steps < 30 && (steps < 2 || !(await monster())); steps++) await hold(page, "KeyW", 10);
-  assert.ok(distance(await play(page, 20), me(start)) > 100);
+  await hold(page, "KeyW", 25);
+  assert.ok(distance(await play(page, 10), me(start)) > 100);
   await screenshot(page, "monster-seen");
 
-  for (let shots = 0; me(await status(page)).kills === 0; shots++) {
-    assert.ok(shots < 30, "nothing was killed");
-    const target = await monster();
-    if (target) await face(page, target);
-    await press(page, "KeyF");
-    await play(page, 17);
+  for (let shots = 0, killed = false; !killed; shots++) {
+    assert.ok(shots < 15, "nothing was killed");
+    const { things = [] } = await observe(page, "things");
+    const monsters = things.filter(({ type, health }) => health > 0 && /zombie|shotgun_guy|imp/.test(type));
+    const [nearest] = monsters.sort((a, b) => b.box[3] - a.box[3]);
+    if (nearest) await face(page, nearest);
+    const { state } = await status(page);
+    await page.keyboard.press("KeyF");
+    const after = await play(page, 20);
+
+    // The count of kills includes monsters that kill each other, so ask the function who did it.
+    const events = [{ down: "fire" }, { text: "f" }, { up: "fire" }];
+    const shot = await stepJson(the.url, { state, tics: [{ events, repeat: 20 }], frame: "none" });
+    assert.equal(after.state, shot.state);
+    killed = shot.happenings.some(({ kind, by }) => kind === "death" && by === 0);
   }
-  assert.ok(bullets(await status(page)) < bullets(start));
+  const end = await status(page);
+  assert.ok(me(end).kills > 0 && bullets(end) < bullets(start));
   await assertTrueFrame(page);
   await screenshot(page, "monster-killed");
 });
