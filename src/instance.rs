@@ -164,13 +164,13 @@ pub(crate) fn linker(component: &Component) -> wasmtime::Result<Linker<Host>> {
                 let write = "[method]output-stream.blocking-write-and-flush";
                 interface.func_new(write, |mut store, _, arguments, results| {
                     if let [Val::Resource(stream), Val::List(bytes)] = arguments {
-                        stream.resource_drop(&mut store)?;
                         let words = &mut store.data_mut().last_words;
                         words.extend(bytes.iter().filter_map(|byte| match byte {
                             Val::U8(byte) => Some(byte),
                             _ => None,
                         }));
                         words.truncate(LAST_WORDS_BYTES);
+                        stream.resource_drop(&mut store)?;
                     }
                     results.fill(Val::Result(Ok(None)));
                     Ok(())
