@@ -140,6 +140,9 @@ async fn play(
         };
         let frame = match message {
             Message::Text(text) => Frame::Text(text.as_str().into()),
+            Message::Close(_) => {
+                bail!("the runner dropped a player who fell behind: the machine is overloaded")
+            }
             other => Frame::Binary(other.into_data().into()),
         };
         match RoomMessage::decode(&frame)? {

@@ -42,7 +42,7 @@ pub fn accept(
         // One byte more than a room takes, so that a message just too long is told why.
         let limit = Some(MAX_MESSAGE_BYTES + 1);
         let config = WebSocketConfig::default().max_message_size(limit).max_frame_size(limit);
-        let config = config.read_buffer_size(512).write_buffer_size(0);
+        let config = config.read_buffer_size(512).write_buffer_size(4096);
         let mut socket = Socket::from_raw_socket(TokioIo::new(stream), Role::Server, Some(config)).await;
         shared.sockets.fetch_add(1, Relaxed);
         let last_word = serve(&mut socket, room).await.is_none().then(no_such_room);
@@ -75,7 +75,7 @@ async fn exchange(
     loop {
         tokio::select! {
             biased;
-            frame = outgoing.recv() => timeout(PONG_TIMEOUT, socket.send(message(frame?))).await.ok()?.ok()?,
+            frame = outgoing.recv() => timeout(PONG_TIMEOUT, write(socket, frame?, &mut outgoing)).await.ok()??,
             message = socket.next() => {
                 let frame = match message?.ok()? {
                     Message::Text(text) => Frame::Text(text.as_str().into()),
@@ -89,6 +89,16 @@ async fn exchange(
             }
         }
     }
+}
+
+/// All that waits goes out in one write, so that a runner that has fallen behind catches up cheaply.
+async fn write(socket: &mut Socket, first: Frame, waiting: &mut mpsc::Receiver<Frame>) -> Option<()> {
+    let mut next = Some(first);
+    while let Some(frame) = next {
+        socket.feed(message(frame)).await.ok()?;
+        next = waiting.try_recv().ok();
+    }
+    socket.flush().await.ok()
 }
 
 /// Reads on until the client closes too. Unread bytes would reset the connection, and lose the goodbye.
