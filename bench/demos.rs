@@ -9,6 +9,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
 use edgedoom::http::{Request, Response};
+use edgedoom::wad::builder::Wad;
 use edgedoom::wire::{self, Encoding, Frame};
 use edgedoom::{Data, Game, Instance, wad};
 use frame_codec::Decoder;
@@ -64,8 +65,8 @@ pub fn measure(samples: &mut Samples) -> Result<(Vec<Host>, usize)> {
             let native = Native::start(&path, &track.lump)?;
             players.push(Player { host, track, native, state: Vec::new(), decoder: Decoder::default() });
         }
-        let release =
-            wad::Bundle::parse(&bundle)?.lump("FREEDOOM").map(String::from_utf8_lossy).unwrap_or_default();
+        let release = Wad::parse(&std::fs::read(&path)?)?.get_mut("FREEDOOM").cloned().unwrap_or_default();
+        let release = String::from_utf8_lossy(&release);
         let game = Game::load(&data)?;
         hosts.push(Host { name, release: release.trim().into(), instance: game.instance()?, game });
     }

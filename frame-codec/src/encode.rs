@@ -131,8 +131,7 @@ fn rectangle(
 
 /// Lists the rank and colour of each pixel marked in `new`, ends the list with [`NO_RANK`], and counts them.
 ///
-/// Writing their bits in this loop would make a store's address depend on each search, and a processor
-/// that will not guess at such addresses would run the searches one at a time.
+/// Kept apart from writing their bits, so that each loop fits in the host's registers.
 #[inline(never)]
 fn rank_new_pixels(
     new: &[[u8; 2]; WIDTH / 16],
