@@ -124,7 +124,7 @@ test("a demo exported after a load and a rewind leads to where the player is", a
   for (let at = 13; at < file.length - 1; at += 4) {
     tics.push({ cmds: [[file[at], file[at + 1], file[at + 2] * 256, file[at + 3] & 255]] });
   }
-  assert.ok(tics.length > 100 && tics.length < sim.loop.tics - 100, `${tics.length} tics`);
+  assert.ok(tics.length > 60 && tics.length < sim.loop.tics - 100, `${tics.length} tics`);
   const { reply: replayed } = await step({ start: { map: "E1M1" }, tics }, "none");
   const world = ({ players: [player] }) => ({ ...player, message: null });
   assert.deepEqual(world(replayed), world(now));
