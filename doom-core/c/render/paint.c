@@ -120,8 +120,10 @@ void ed_paint_spans(const stroke_t *spans, int count)
             paint_fours(&span, &positions, step, 8);
         if (span.count & 4)
             paint_fours(&span, &positions, step, 4);
+        ints_t texels = texels_of(positions);
+
         for (int i = 0; i < 3; i++)
-            *(i < (span.count & 3) ? span.pixel + i : &ed_frame.spare) = span.shade[span.source[texels_of(positions)[i]]];
+            *(i < (span.count & 3) ? span.pixel + i : &ed_frame.spare) = span.shade[span.source[texels[i]]];
     }
 }
 

@@ -103,8 +103,10 @@ static void draw_spans(const plane_t *plane, const int *ends, int count, fixed_t
 {
     const lens_t *lens = ed_frame.lens;
     const byte *flat = ed_art.flats[flattranslation[plane->flat]];
-    const byte *shades = ed_frame.fixed_shade ? ed_frame.fixed_shades : ed_art.plane_shades[light_level(plane->light, 0)];
+    const byte *shades =
+        ed_frame.fixed_shade ? ed_frame.fixed_shades : ed_art.plane_shades[light_level(plane->light, 0)];
     fixed_t height = magnitude(plane->height - ed_frame.z);
+    int label = plane->height < ed_frame.z ? LABEL_FLOOR : LABEL_CEILING;
     stroke_t spans[BATCH];
 
     for (const int *end = ends + count; ends < end;)
@@ -127,7 +129,7 @@ static void draw_spans(const plane_t *plane, const int *ends, int count, fixed_t
                 ends[1] - ends[0],
             };
             if (ed_frame.sight)
-                ed_note(spans[i].pixel, spans[i].count, 1, distance, plane->height < ed_frame.z ? LABEL_FLOOR : LABEL_CEILING);
+                ed_note(spans[i].pixel, spans[i].count, 1, distance, label);
         }
         ed_paint_spans(spans, batch);
     }

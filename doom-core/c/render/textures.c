@@ -42,8 +42,9 @@ picture_t ed_picture(int lump)
     if (lump < 0 || W_LumpLength(lump) < (int) offsetof(patch_t, columnofs))
         return (picture_t) { 0 };
     const patch_t *patch = W_CacheLumpNum(lump, PU_STATIC);
+    const byte *end = (const byte *) patch + W_LumpLength(lump);
 
-    return (picture_t) { patch, (byte *) patch + W_LumpLength(lump), patch->width, patch->leftoffset, patch->topoffset };
+    return (picture_t) { patch, end, patch->width, patch->leftoffset, patch->topoffset };
 }
 
 static int *identity(int count)
@@ -236,8 +237,9 @@ void ed_bake_textures(void)
     ed_art.textures = NEW(texture_t, numtextures);
     for (int i = 0; i < numtextures; i++)
     {
-        int second = i >= *lists[0];
-        const recipe_t *recipe = (const void *) ((const byte *) lists[second] + lists[second][1 + i - second * *lists[0]]);
+        const int *list = lists[i >= *lists[0]];
+        int place = i < *lists[0] ? i : i - *lists[0];
+        const recipe_t *recipe = (const void *) ((const byte *) list + list[1 + place]);
         int *slot = slot_for(recipe->name);
 
         // The first of a name wins.

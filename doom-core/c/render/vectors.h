@@ -46,9 +46,10 @@ static inline void store_bytes_where(uint8_t *to, shorts_t mask, shorts_t values
 
 static inline unsigned bits_between(bytes_t value, bytes_t least, bytes_t most)
 {
-    v128_t outside = wasm_u8x16_sub_sat((v128_t) least, (v128_t) value) | wasm_u8x16_sub_sat((v128_t) value, (v128_t) most);
+    v128_t under = wasm_u8x16_sub_sat((v128_t) least, (v128_t) value);
+    v128_t over = wasm_u8x16_sub_sat((v128_t) value, (v128_t) most);
 
-    return wasm_i8x16_bitmask(wasm_i8x16_eq(outside, wasm_i8x16_splat(0)));
+    return wasm_i8x16_bitmask(wasm_i8x16_eq(under | over, wasm_i8x16_splat(0)));
 }
 
 #else

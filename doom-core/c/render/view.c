@@ -28,7 +28,8 @@ void ed_render_init(void)
 
 static void draw_border(const lens_t *lens)
 {
-    int xs[2] = { lens->left - 8, lens->left + lens->screen_width }, ys[2] = { lens->top - 8, lens->top + lens->height };
+    int xs[2] = { lens->left - 8, lens->left + lens->screen_width };
+    int ys[2] = { lens->top - 8, lens->top + lens->height };
 
     for (int at = 0; at < ABOVE_BAR * SCREENWIDTH; at += 64)
         memcpy(I_VideoBuffer + at, ed_art.border_flat + at / SCREENWIDTH % 64 * 64, 64);
