@@ -25,7 +25,7 @@ pub fn draw(curves: &[Curve], path: &Path) -> anyhow::Result<()> {
     let mut axes = chart.configure_mesh();
     axes.x_desc("Players at 35 requests a second").y_desc("99th percentile, ms (cut off at the top)");
     axes.label_style(font).y_label_formatter(&|ms| format!("{ms:.0}"));
-    axes.max_light_lines(0).bold_line_style(BLACK.mix(0.08)).draw()?;
+    axes.light_line_style(TRANSPARENT).bold_line_style(BLACK.mix(0.08)).draw()?;
     chart.draw_series(DashedLineSeries::new([(0, TARGET_MS), (most, TARGET_MS)], 6, 4, BLACK.into()))?;
     for (curve, colour) in curves.iter().zip(COLOURS) {
         let points = curve.points.iter().map(|point| (point.players, point.p99_ms.min(TOP_MS)));
@@ -34,6 +34,10 @@ pub fn draw(curves: &[Curve], path: &Path) -> anyhow::Result<()> {
         line.label(curve.name).legend(move |(x, y)| PathElement::new([(x, y), (x + 20, y)], pen));
     }
     let mut legend = chart.configure_series_labels();
-    legend.position(SeriesLabelPosition::LowerRight).label_font(font).background_style(WHITE).draw()?;
+    legend
+        .position(SeriesLabelPosition::UpperMiddle)
+        .label_font(font)
+        .background_style(WHITE.mix(0.8))
+        .draw()?;
     Ok(page.present()?)
 }
