@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use model::Cmd;
 use room::protocol::{ClientMessage, Frame, RoomMessage, is_possible};
-use room::{Call, Catalog, Checkpoint, Lobby, Output, Room, Time};
+use room::{Call, Checkpoint, Host, Lobby, Output, Room, Time};
 
 /// Divides a script into actions. An action is a letter, a byte that picks a connection, and a payload.
 const SEPARATOR: u8 = 0xfe;
@@ -12,14 +12,15 @@ const MAX_ACTIONS: usize = 64;
 
 /// The first action is the request that makes the room.
 pub fn run(input: &[u8]) -> bool {
-    let catalog = Catalog { game: "g".into(), maps: vec!["E1M1".into(), "E1M2".into()], step_tics: 256 };
+    let maps = vec!["E1M1".into(), "E1M2".into()];
+    let host = Host { game: "g".into(), maps, step_tics: 256, max_rooms: 4, ..Host::default() };
     let mut actions = input.split(|&byte| byte == SEPARATOR).take(MAX_ACTIONS);
-    let (mut now, mut lobby) = (Time::ZERO, Lobby::new(4));
+    let (mut now, mut lobby) = (Time::ZERO, Lobby::default());
     let call = |method, path, body| Call { method, path, region: "eu", body, address: "a" };
     let create = call("POST", "/v1/rooms", actions.next().unwrap_or_default());
-    let Some(listing) = lobby.answer(now, &create, &catalog, [0; 24]).open else { return false };
+    let Some(listing) = lobby.answer(now, &create, &host, [0; 24]).open else { return false };
     let checkpoint = Checkpoint { state: vec![1], world_hash: 1, map: Some("E1M1".into()) };
-    let mut room = Room::new(now, listing, &catalog, checkpoint.clone());
+    let mut room = Room::new(now, listing, &host, checkpoint.clone());
     let mut open = BTreeSet::new();
 
     for (count, action) in (1..).zip(actions) {
@@ -43,13 +44,13 @@ pub fn run(input: &[u8]) -> bool {
                 room.advance(now);
             }
             b'r' => {
-                room = Room::restore(now, &room.store(), &catalog).unwrap();
+                room = Room::restore(now, &room.store(), &host).unwrap();
                 open.clear();
             }
             b'l' => {
                 let routes = [("GET", "/v1/rooms"), ("POST", "/v1/rooms"), ("POST", "/v1/rooms/match")];
                 let (method, path) = routes[usize::from(*which) % routes.len()];
-                let answer = lobby.answer(now, &call(method, path, payload), &catalog, [count; 24]);
+                let answer = lobby.answer(now, &call(method, path, payload), &host, [count; 24]);
                 serde_json::from_str::<serde_json::Value>(&answer.body).unwrap();
             }
             _ => {}
@@ -62,7 +63,7 @@ pub fn run(input: &[u8]) -> bool {
                 }
                 Output::Close(connection) => _ = open.remove(&connection),
                 Output::Step(step) => {
-                    assert!(step.tics.iter().map(|tic| tic.repeat).sum::<u32>() <= catalog.step_tics);
+                    assert!(step.tics.iter().map(|tic| tic.repeat).sum::<u32>() <= host.step_tics);
                     assert!(step.tics.iter().flat_map(|tic| tic.cmds).flatten().all(is_possible));
                     room.checkpointed(now, Ok(checkpoint.clone()));
                 }

@@ -9,6 +9,7 @@ mod frames;
 mod frozen_requests;
 mod game_data;
 mod pack;
+mod replay;
 mod rooms;
 mod serve;
 mod sight;
