@@ -7,6 +7,7 @@ CACHE := $(or $(EDGEDOOM_CACHE_DIR),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/edged
 # Package managers and cargo each take a lock, and tests would disturb each other's timing.
 .NOTPARALLEL:
 .PHONY: play build test test-tools test-rust test-web test-exact test-hostile test-rooms bench-rooms test-install lint dist capacity overload soak bench-browser bench
+.PHONY: venv test-python bench-python fuzz
 
 # Flags for `edgedoom serve` go in ARGS: make play ARGS="--iwad freedoom2.wad --net 4g"
 play: build
@@ -16,7 +17,7 @@ build:
 	@scripts/install.sh build freedoom
 	cargo build $(CARGO_FLAGS)
 
-test: test-rust test-web
+test: test-rust test-web test-python
 
 test-tools: build
 	@scripts/install.sh test
@@ -32,6 +33,29 @@ test-rust: test-tools node_modules
 
 test-web: test-tools node_modules
 	npm test
+
+VENV := $(CACHE)/venv
+PIP_INSTALL := "$(VENV)/bin/pip" install --quiet --disable-pip-version-check
+
+venv: test-tools
+	@"$(VENV)/bin/pip" --version > /dev/null 2>&1 || python3 -m venv --clear "$(VENV)"
+
+# The package is installed as a user would install it, and that copy is tested.
+test-python: venv
+	$(PIP_INSTALL) './python[test]'
+	cd python && "$(VENV)/bin/ruff" format --check --config pyproject.toml . ../examples
+	cd python && "$(VENV)/bin/ruff" check --config pyproject.toml . ../examples
+	cd python && "$(VENV)/bin/mypy" . ../examples
+	EDGEDOOM_BIN="$(CURDIR)/$(EDGEDOOM)" "$(VENV)/bin/pytest" python
+
+bench-python: venv
+	$(PIP_INSTALL) './python[bench]'
+	EDGEDOOM_BIN="$(CURDIR)/$(EDGEDOOM)" "$(VENV)/bin/python" -P python/bench.py
+
+# Seconds for each target, then the targets: make fuzz ARGS="60 wad zip"
+fuzz:
+	@scripts/install.sh build c++
+	fuzz/run.sh $(ARGS)
 
 test-exact: test-tools
 	EDGEDOOM_EXACT=all cargo test $(CARGO_FLAGS) --test it exact::

@@ -5,6 +5,7 @@
 #   freedoom  the game data
 #   test      FreeDM, dsda-doom, Chocolate Doom, Node.js, Chromium and Python's venv
 #   lint      rustfmt, clippy and Node.js
+#   c++       a compiler for libFuzzer
 #   wasmtime, viceroy   the hosts' own runtimes, built from crates.io into the cache
 set -eu
 
@@ -159,6 +160,7 @@ for need in "$@"; do
             ensure has_venv "install Python 3 with its venv module" \
                 apt-get=python3-venv dnf=python3 pacman=python apk=python3 brew=python
             ensure "has curl" "install curl" apt-get=curl dnf=curl pacman=curl apk=curl
+            ensure "has jq" "install jq" apt-get=jq dnf=jq pacman=jq apk=jq brew=jq
             node_js
             ;;
         lint)
@@ -170,6 +172,7 @@ for need in "$@"; do
             runtime wasmtime wasmtime-cli 48.0.8 --no-default-features --features \
                 serve,run,compile,cranelift,pooling-allocator,parallel-compilation,cache,clap/default,logging,component-model-async
             ;;
+        c++) ensure "has c++" "install a C++ compiler" apt-get=g++ dnf=gcc-c++ pacman=gcc apk=g++ ;;
         viceroy) runtime viceroy viceroy 0.22.0 ;;
         *) fail "scripts/install.sh does not know \"$need\"" ;;
     esac

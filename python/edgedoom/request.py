@@ -1,0 +1,188 @@
+"""What a step takes, and its binary form (docs/wire.md)."""
+
+import struct
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, get_args
+
+# The order of each of these is its numbering on the wire.
+Action = Literal[
+    "forward", "back", "turn_left", "turn_right", "strafe_left", "strafe_right", "run", "fire", "use",
+    "automap", "menu", "confirm", "strafe", "weapon1", "weapon2", "weapon3", "weapon4", "weapon5",
+    "weapon6", "weapon7", "next_weapon", "previous_weapon", "pause", "erase", "zoom_in", "zoom_out",
+    "help", "save_menu", "load_menu", "volume", "detail", "quick_save", "end_game", "messages",
+    "quick_load", "quit", "gamma",
+]  # fmt: skip
+Mode = Literal["coop", "deathmatch", "altdeath"]
+Observable = Literal["things", "depth", "labels", "lines", "world"]
+
+SEATS = 4
+CMD = struct.Struct("<bbhB")
+FIRE = 1
+USE = 2
+
+
+class Cmd(NamedTuple):
+    """DOOM's own tic command. Running is 50 forward or 40 to the right; a turn of 16384 is a quarter
+    circle to the left; `buttons` is a sum of `FIRE` and `USE`."""
+
+    forward: int = 0
+    side: int = 0
+    turn: int = 0
+    buttons: int = 0
+
+
+@dataclass(frozen=True)
+class NewGame:
+    """The rules of a game. Without a map it starts at the title screen."""
+
+    map: str | None = None
+    skill: int = 3
+    players: int = 1
+    mode: Mode = "coop"
+    nomonsters: bool = False
+    fast: bool = False
+    respawn: bool = False
+    seed: int = 0
+    record: bool = False
+    netgame: bool | None = None
+    frag_limit: int = 0
+    time_limit: int = 0
+
+
+@dataclass(frozen=True)
+class Down:
+    action: Action
+    player: int = 0
+
+
+@dataclass(frozen=True)
+class Up:
+    action: Action
+    player: int = 0
+
+
+@dataclass(frozen=True)
+class Mouse:
+    right: int
+    forward: int = 0
+    player: int = 0
+
+
+@dataclass(frozen=True)
+class Stick:
+    """From -100 to 100 each way. It stays until the next one."""
+
+    right: int
+    forward: int
+    player: int = 0
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    player: int = 0
+
+
+Event = Down | Up | Mouse | Stick | Text
+
+
+class Tic(NamedTuple):
+    """One tic, or `repeat` of them. `cmds`, by seat, apply on each, and the rest on the first."""
+
+    cmds: Sequence[Cmd | None] = ()
+    repeat: int = 1
+    events: Sequence[Event] = ()
+    join: Sequence[int] = ()
+    leave: Sequence[int] = ()
+
+
+def encode(
+    start: NewGame | bytes,
+    tics: Iterable[Tic],
+    frame: bool,
+    observe: Iterable[Observable],
+    view: int,
+    state_at: int | None,
+) -> bytes:
+    observed = sum({1 << _number(name, get_args(Observable), "thing to observe") for name in observe})
+    return b"".join(
+        (
+            b"EDQ\x01",
+            b"\x01" + _sized(_game(start)) if isinstance(start, NewGame) else b"\x02" + _sized(start),
+            b"\x03" + _sized(b"".join(map(_tic, tics))),
+            bytes((4, 3, _seat(view), frame, observed)),
+            b"" if state_at is None else b"\x05" + _sized(_uint(state_at)),
+        )
+    )
+
+
+def _game(game: NewGame) -> bytes:
+    for name in ("skill", "players", "seed"):
+        if not 0 <= getattr(game, name) <= 255:
+            raise ValueError(f"{name} {getattr(game, name)} is out of range")
+    switches = (game.nomonsters, game.fast, game.respawn, game.record, game.netgame is not None, game.netgame)
+    flags = sum(bool(switch) << bit for bit, switch in enumerate(switches))
+    rules = bytes((game.skill, game.players, _number(game.mode, get_args(Mode), "mode"), flags, game.seed))
+    return _sized((game.map or "").encode()) + rules + _uint(game.frag_limit) + _uint(game.time_limit)
+
+
+def _tic(tic: Tic) -> bytes:
+    flags, body = 16, _uint(tic.repeat)
+    for seat, cmd in enumerate(tic.cmds):
+        if cmd is not None:
+            flags |= 1 << _seat(seat)
+            try:
+                body += CMD.pack(*cmd)
+            except (struct.error, TypeError) as error:
+                raise ValueError(f"{cmd!r} is not a tic command ({error}); `cmds` has one a seat") from None
+    if tic.join or tic.leave:
+        flags |= 64
+        body += bytes((sum({1 << _seat(s) for s in tic.join} | {16 << _seat(s) for s in tic.leave}),))
+    if tic.events:
+        flags |= 32
+        body += _uint(len(tic.events)) + b"".join(map(_event, tic.events))
+    return bytes((flags,)) + body
+
+
+def _event(event: Event) -> bytes:
+    match event:
+        case Down(action) | Up(action):
+            kind, body = int(isinstance(event, Up)), bytes((_number(action, get_args(Action), "action"),))
+        case Mouse(right, forward):
+            kind, body = 2, _int(right) + _int(forward)
+        case Stick(right, forward):
+            if max(abs(right), abs(forward)) > 100:
+                raise ValueError(f"a stick goes from -100 to 100, not to {right}, {forward}")
+            kind, body = 3, struct.pack("bb", right, forward)
+        case Text(text):
+            kind, body = 4, _sized(text.encode())
+        case _:
+            raise TypeError(f"{event!r} is not an event")
+    return bytes((kind * 4 + _seat(event.player),)) + body
+
+
+def _number(name: str, names: tuple[str, ...], what: str) -> int:
+    if name not in names:
+        raise ValueError(f"unknown {what} {name!r}: choose from {', '.join(names)}")
+    return names.index(name)
+
+
+def _seat(seat: int) -> int:
+    if not 0 <= seat < SEATS:
+        raise ValueError(f"there is no player {seat}: seats go from 0 to 3")
+    return seat
+
+
+def _uint(value: int) -> bytes:
+    if value < 0:
+        raise ValueError(f"a count cannot be {value}")
+    return bytes((value,)) if value < 128 else bytes((value & 127 | 128,)) + _uint(value >> 7)
+
+
+def _int(value: int) -> bytes:
+    return _uint(2 * int(value) if value >= 0 else -2 * int(value) - 1)
+
+
+def _sized(data: bytes) -> bytes:
+    return _uint(len(data)) + data

@@ -1,0 +1,17 @@
+from collections.abc import Iterator
+
+import pytest
+
+from edgedoom import Client, serve
+
+
+@pytest.fixture(scope="session")
+def url() -> Iterator[str]:
+    with serve() as server:
+        yield server.url
+
+
+@pytest.fixture
+def doom(url: str) -> Iterator[Client]:
+    with Client(url) as client:
+        yield client
