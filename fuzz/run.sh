@@ -15,9 +15,9 @@ for option in inline-8bit-counters pc-table trace-compares; do
     coverage="$coverage -Cllvm-args=-sanitizer-coverage-$option"
 done
 # Naming the target keeps these flags away from build scripts. With `fuzzing`, crates skip their checksums.
-RUSTFLAGS="--cfg fuzzing $coverage" cargo build --locked --package fuzz --features libfuzzer \
-    --profile fuzz --target "$host" --target-dir target/fuzzing/build
-fuzzer=$PWD/target/fuzzing/build/$host/fuzz/fuzzer
+RUSTFLAGS="--cfg fuzzing $coverage" cargo build --locked --package fuzz --example fuzzer \
+    --features libfuzzer --profile fuzz --target "$host" --target-dir target/fuzzing/build
+fuzzer=$PWD/target/fuzzing/build/$host/fuzz/examples/fuzzer
 
 status=0
 for target in ${*:-$(FUZZ_TARGET='' "$fuzzer" 2> /dev/null)}; do
