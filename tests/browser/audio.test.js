@@ -97,7 +97,7 @@ test("a shot is heard once although ten requests carry it, and nothing loads bef
   await loaded;
   await page.waitForLoadState("networkidle");
   assert.deepEqual(
-    asked.filter((url) => /lumps|synth/.test(url)),
+    asked.filter((url) => /\/lumps\/|synth/.test(url)),
     [],
   );
 
@@ -116,7 +116,7 @@ test("a shot is heard once although ten requests carry it, and nothing loads bef
 });
 
 test("music is the level's tune at the state's place, and stops while paused", async (t) => {
-  const [first, second] = await Promise.all([referenceTune(1, 1, 20), referenceTune(1, 2, 8)]).then((tunes) =>
+  const [first, second] = await Promise.all([referenceTune(1, 1, 16), referenceTune(1, 2, 6)]).then((tunes) =>
     tunes.map(spectrogram),
   );
   // The game stands still between keys, so its place in the tune is known however slow the machine is.

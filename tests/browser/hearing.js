@@ -111,6 +111,8 @@ export async function referenceTune(episode, map, seconds) {
       PATH: `${process.env.PATH}${delimiter}/usr/games`,
       HOME: folder,
       DMXOPTION: "-opl3",
+      // Its emulator, and not a real chip if the machine has one.
+      OPL_DRIVER: "SDL",
       SDL_VIDEODRIVER: "dummy",
       SDL_AUDIODRIVER: "disk",
       SDL_DISKAUDIOFILE: output,
@@ -119,11 +121,13 @@ export async function referenceTune(episode, map, seconds) {
   });
   try {
     await once(child, "spawn");
-    for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(200)) {
+    for (let [size, grewAt] = [0, Date.now()]; Date.now() < grewAt + PATIENCE_MS; await sleep(200)) {
+      assert.equal(child.exitCode, null, "Chocolate Doom stopped");
       if (!statSync(output, { throwIfNoEntry: false })) continue;
       const { buffer, byteOffset, length } = readFileSync(output);
       const samples = new Int16Array(buffer, byteOffset, length >> 1);
       const start = samples.findIndex((sample) => Math.abs(sample) > 16) & ~1;
+      if (start >= 0 && length > size) [size, grewAt] = [length, Date.now()];
       if (start < 0 || samples.length < start + 2 * seconds * RATE) continue;
       const mono = (_, frame) => (samples[start + 2 * frame] + samples[start + 2 * frame + 1]) / 65536;
       return Float32Array.from({ length: seconds * RATE }, mono);
