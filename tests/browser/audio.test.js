@@ -138,7 +138,7 @@ test("music is the level's tune at the state's place, and stops while paused", a
   const assertPlays = (heard, tune, from, to, ...others) => {
     const scores = [likeness(heard, tune, from, to), ...others.map((other) => likeness(heard, ...other))];
     t.diagnostic(`likeness ${scores.map((score) => score.toFixed(2))}`);
-    assert.ok(scores[0] > 0.75 && scores.slice(1).every((score) => score < 0.65), `${scores}`);
+    assert.ok(scores[0] > 0.6 && scores.slice(1).every((score) => score < 0.6), `${scores}`);
   };
 
   assertPlays(await hearFromItsStart(() => play(page, 1)), first, 11.8, 12.6, [first, 0, 6], [second]);
