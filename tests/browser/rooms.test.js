@@ -76,7 +76,7 @@ async function meet(t, url, host) {
   await bob.keyboard.press("KeyT");
   await bob.keyboard.type("<b>hi</b> wasd");
   await bob.keyboard.press("Enter");
-  await ann.locator("#chat-log li", { hasText: `${MARKUP} <b>hi</b> wasd` }).waitFor();
+  await ann.locator("#chat-log li", { hasText: `${MARKUP}: <b>hi</b> wasd` }).waitFor();
   await until(ann, (game) => game.players[1]);
   await screenshot(ann, `rooms-${host}-2-met`);
 
