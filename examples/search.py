@@ -1,9 +1,9 @@
-"""Finds a level's exit without knowing the map, by forking states.
+"""Finds a key, or else the exit, without knowing the map, by forking states.
 
 A state is a few hundred bytes, so the search keeps one for every place that it has reached. It goes back
-to a place that it has seldom tried, and runs off in some direction. The way out is written as a request:
+to a place that it has seldom tried, and runs off in some direction. The way there is written as a request:
 
-    python examples/search.py E1M1 run.json
+    python examples/search.py E2M1 run.json
     edgedoom export run.json --out run.lmp
     edgedoom replay run.lmp --animation run.gif
 """
@@ -19,9 +19,9 @@ from pathlib import Path
 from edgedoom import USE, Client, Cmd, NewGame, Tic, serve
 
 
-def search(doom: Client, game: NewGame, budget: int = 200_000) -> list[Tic]:
+def search(doom: Client, game: NewGame, budget: int = 50_000) -> list[Tic]:
     choices = random.Random(1)
-    seen = set()
+    seen: set[object] = set()
     order = itertools.count()
     places: list[tuple[int, int, bytes, list[Tic]]] = [(0, 0, doom.step(game, frame=False).state, [])]
     for forks in range(1, budget + 1):
@@ -36,16 +36,17 @@ def search(doom: Client, game: NewGame, budget: int = 200_000) -> list[Tic]:
             Tic([Cmd(forward=50)], repeat=choices.choice([1, 1, 1, 45])),
         ]
         reply = doom.step(state, move, frame=False)
-        if reply.phase != "level":
-            print(f"Found the exit after {forks} forks, among {len(seen)} places.")
+        player = reply.players[0]
+        if player.keys or reply.phase != "level":
+            goal = player.keys[0] if player.keys else "exit"
+            print(f"Found the {goal} after {forks} forks, among {len(seen)} places.")
             return way + move
 
-        player = reply.players[0]
-        place = (player.x >> 22, player.y >> 22, player.z >> 21, *player.keys)
+        place = (player.x >> 23, player.y >> 23, player.z >> 21)
         if place not in seen and not player.dead:
             seen.add(place)
             heapq.heappush(places, (0, next(order), reply.state, way + move))
-    sys.exit(f"No exit after {budget} forks.")
+    sys.exit(f"Found nothing in {budget} forks.")
 
 
 if __name__ == "__main__":

@@ -98,7 +98,7 @@ class DoomEnv(gymnasium.Env[Observation, SupportsInt]):
         self.metadata = {**self.metadata, "render_fps": 35 / frame_skip}
         self.action_space = spaces.Discrete(len(actions))
         picture = spaces.Box(0, 255, (HEIGHT, WIDTH, 3) if screen == "rgb" else (HEIGHT, WIDTH), np.uint8)
-        planes = {name: spaces.Box(0, 65535, (HEIGHT, WIDTH), np.uint16) for name in buffers}
+        planes: dict[str, Any] = {name: spaces.Box(0, 65535, (HEIGHT, WIDTH), np.uint16) for name in buffers}
         space: spaces.Space[Any] = spaces.Dict({"screen": picture, **planes}) if buffers else picture
         self.observation_space = space
 
@@ -163,6 +163,6 @@ class DoomEnv(gymnasium.Env[Observation, SupportsInt]):
     def _run(self, start: NewGame | bytes, tics: Sequence[Tic]) -> tuple[Observation, dict[str, Any]]:
         reply = self._reply = self._client.step(start, tics, observe=self._buffers)
         screen = self._screen(reply.frame)
-        planes = {name: getattr(reply, name) for name in self._buffers}
+        planes: dict[str, Any] = {name: getattr(reply, name) for name in self._buffers}
         info = {"tic": reply.tic, **(reply.players[0]._asdict() if 0 in reply.players else {})}
         return {"screen": screen, **planes} if planes else screen, info

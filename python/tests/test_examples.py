@@ -28,21 +28,21 @@ def test_curl_saves_the_frame(url: str, doom: Client, tmp_path: Path) -> None:
     assert zlib.decompress(chunks[b"IDAT"]) == b"".join(b"\0" + row.tobytes() for row in frame.indexed())
 
 
-def test_the_search_finds_an_exit_that_the_replay_and_the_environment_reach(url: str, tmp_path: Path) -> None:
+def test_the_search_finds_a_key_that_its_moves_lead_to(url: str, tmp_path: Path) -> None:
     edgedoom, way, demo = (
         os.environ.get("EDGEDOOM_BIN", "edgedoom"),
         tmp_path / "run.json",
         tmp_path / "run.lmp",
     )
-    assert "Found the exit" in run(sys.executable, EXAMPLES / "search.py", "E1M1", way)
+    assert "_card after" in run(sys.executable, EXAMPLES / "search.py", "E2M1", way)
     run(edgedoom, "export", way, "--out", demo)
-    [level] = json.loads(run(edgedoom, "replay", demo, "--json"))["levels"]
-    assert (level["map"], level["finished"]) == ("E1M1", True)
+    replayed = json.loads(run(edgedoom, "replay", demo, "--json"))
 
     tics = json.loads(way.read_text())["tics"]
     cmds = [Cmd(*tic["cmds"][0]) for tic in tics for _ in range(tic["repeat"])]
-    env = DoomEnv(url=url, nomonsters=True, frame_skip=1, actions=cmds, screen="indexed")
+    assert (replayed["levels"][0]["map"], replayed["tics"]) == ("E2M1", len(cmds))
+    env = DoomEnv("E2M1", url=url, nomonsters=True, frame_skip=1, actions=cmds, screen="indexed")
     env.reset(options={"seed": 0})
-    results = (env.step(action) for action in range(len(cmds)))
-    assert next(reward for _, reward, terminated, *_ in results if terminated) >= 10
+    keys = [env.step(action)[4]["keys"] for action in range(len(cmds))]
+    assert keys[-1] and not keys[0]
     env.close()
