@@ -120,7 +120,7 @@ fn a_symbol_left_out_is_noticed() {
 
 /// Plays a game a tic at a time, calling `between` before each, and returns a hash of each reply.
 fn play(engine: &mut Engine, seed: u64, mut between: impl FnMut(&Engine)) -> Vec<u64> {
-    let mut monkey = Monkey::new(seed, seed % 3 > 0);
+    let mut monkey = Monkey::new(seed, !seed.is_multiple_of(3));
     let mut start = Start::New(monkey.game(&map_names(engine)));
     let reply = |tic: u32| {
         between(engine);

@@ -68,7 +68,9 @@ fn a_bundle_is_aligned_shares_equal_lumps_and_reads_back() {
     let loaded = two_maps();
     let game = bundle(&loaded);
     assert!(
-        game.lumps.iter().all(|lump| (lump.data.as_ptr().addr() - loaded.bundle.as_ptr().addr()) % 4 == 0)
+        game.lumps
+            .iter()
+            .all(|lump| (lump.data.as_ptr().addr() - loaded.bundle.as_ptr().addr()).is_multiple_of(4))
     );
     assert_eq!(game.lump("TROOA1").unwrap().as_ptr(), game.lump("TROOA5").unwrap().as_ptr());
     assert!(game.to_bytes() == loaded.bundle);
