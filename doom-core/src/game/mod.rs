@@ -104,7 +104,7 @@ impl Game {
             }
             let cmds = self.take_input(input, is_first);
             self.grant_wish();
-            self.listen();
+            self.turn_to_world();
             if self.is_held_by_menu() {
                 return Ok([None; SEATS]);
             }
@@ -136,7 +136,9 @@ impl Game {
         }
     }
 
-    fn listen(&self) {
+    /// Readies the world to move: the viewing seat hears it, and no seat's being entered shows in it.
+    fn turn_to_world(&self) {
+        consoleplayer.set(0);
         LISTENER.set(self.seat_in_view().map_or(0, |seat| self.player_of(seat)));
     }
 

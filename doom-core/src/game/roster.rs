@@ -21,11 +21,12 @@ impl Game {
                 "players can join and leave only a netgame: start it with `netgame`".into(),
             ));
         }
-        self.listen();
+        self.turn_to_world();
         for seat in (0..SEATS).filter(|&seat| leave >> seat & 1 != 0 && playeringame[seat].get() != 0) {
             remove_player(seat);
         }
         for seat in (0..SEATS).filter(|&seat| join >> seat & 1 != 0 && playeringame[seat].get() == 0) {
+            self.turn_to_world();
             add_player(seat);
             self.enter(seat);
             self.seats.entered().reset();

@@ -113,6 +113,7 @@ impl Game {
     /// Replaces the world. `seats` has a bit for each player.
     pub(super) fn begin(&mut self, rules: &NewGame, seats: u8, map: &'static Map) {
         self.clear_world();
+        consoleplayer.set(0);
         gameskill.set(i32::from(rules.skill) - 1);
         netgame.set(rules.netgame.unwrap_or(seats > 1).into());
         deathmatch.set(rules.mode as i32);

@@ -87,8 +87,8 @@ impl Game {
                 if title.is_page() { title.age <= title.page_tics() } else { cmds_of(title).is_some() };
             if !goes_on {
                 self.take_turn(title.turn + 1);
-                self.listen();
                 self.tend_seats(&Moment { is_new_level: true, ..Moment::default() });
+                self.turn_to_world();
             }
         }
         let cmds = self.title.and_then(cmds_of);
