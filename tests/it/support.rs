@@ -153,6 +153,13 @@ impl Server {
         rustix::process::kill_process(rustix::process::Pid::from_child(&self.process), signal).unwrap();
     }
 
+    /// Returns once every thread has stopped, which on a busy machine is well after the signal.
+    pub fn suspend(&self) {
+        use rustix::process::{Pid, Signal, WaitOptions, waitpid};
+        self.signal(Signal::STOP);
+        waitpid(Some(Pid::from_child(&self.process)), WaitOptions::UNTRACED).unwrap();
+    }
+
     pub fn wait(&mut self) -> ExitStatus {
         self.process.wait().unwrap()
     }

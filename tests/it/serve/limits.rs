@@ -94,7 +94,7 @@ fn requests_past_the_queue_are_refused_and_the_rest_served() {
     let server = Server::start(&["--workers", "1", "--max-queue", "70"]);
     let mut clients = [(); 200].map(|()| Raw::established(&server));
     // Stopped, the server finds all the requests at once, however fast it is.
-    server.signal(Signal::STOP);
+    server.suspend();
     clients.iter_mut().for_each(|client| _ = client.step(WALK));
     server.signal(Signal::CONT);
 
