@@ -36,7 +36,7 @@ static inline int ed_divide(int a, int b)
     return b ? (int64_t) a / b : 0;
 }
 
-// The work that this request may still do. Below zero every open-ended loop stops, and the step fails.
+// The work that this tic may still do. Below zero every open-ended loop stops, and the step fails.
 extern int ed_fuel;
 
 static inline int ed_spend(int work)

@@ -19,18 +19,18 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use model::{Anatomy, Error, Outcome, Picture, SEATS, Stage, Start, Step};
 
+#[cfg(feature = "mutation")]
+pub use state::{Crowd, reseal};
+
 use crate::data::Data;
 use crate::game::Game;
 use crate::platform::journal::{self, JOURNAL};
-use crate::platform::{palette, zone};
+use crate::platform::{fuel, palette, zone};
 
 /// The most things, movers and lights that a state may hold.
 pub const MAX_THINKERS: usize = 16_384;
 /// The largest state that is read or written.
 pub const MAX_STATE_BYTES: usize = 1 << 20;
-
-/// The work that one step may do, in units of about one collision test.
-const FUEL: i32 = 200_000_000;
 
 /// The engine. Its memory is the C code's globals, so there is one to a process or instance.
 pub struct Engine {
@@ -76,18 +76,20 @@ impl Engine {
         }
         done(Stage::Restore);
 
-        let mut cmds = Vec::new();
+        let (mut cmds, mut meter) = (Vec::new(), fuel::Meter::default());
         for (input, round) in
             step.tics.iter().flat_map(|input| (0..input.repeat).map(move |round| (input, round)))
         {
             if saved.is_none() && cmds.len() as u64 == state_at {
                 saved = Some(state::save(game)?);
             }
+            meter.admit_tic(cmds.len())?;
             cmds.push(game.tic(input, round == 0)?);
             // Slots are never reused, so a long step gets them back the way that the next request would.
             if zone::used() > 2 * MAX_THINKERS {
                 let now = state::save(game)?;
                 state::restore(game, &now.bytes)?;
+                fuel::spend(2 * zone::used() * fuel::THINKER);
             }
         }
         done(Stage::Tic);
@@ -130,9 +132,18 @@ impl Engine {
         state::exited(self.prepare(0), state).unwrap_or_else(|| state.to_vec())
     }
 
+    /// The given state with more things in it than any game would have.
+    ///
+    /// # Panics
+    /// If it is not in a level, or the crowd does not fit in a state.
+    #[cfg(feature = "mutation")]
+    pub fn crowded(&mut self, state: &[u8], crowd: Crowd) -> Vec<u8> {
+        state::crowded(self.prepare(0), state, crowd).expect("the state takes the crowd")
+    }
+
     fn prepare(&mut self, view: usize) -> &mut Game {
         journal::begin(view);
-        ffi::ed_fuel.set(FUEL);
+        fuel::refill();
         ffi::ed_action_depth.set(0);
         level::rewind_marks(&self.game.data.maps);
         &mut self.game

@@ -6,7 +6,7 @@ use std::ffi::OsStr;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use edgedoom::http::{Request, Response};
@@ -26,6 +26,15 @@ pub fn freedoom1() -> &'static Game {
 pub fn freedoom2() -> &'static Game {
     static GAME: LazyLock<Game> = LazyLock::new(|| Game::load(&Data::iwad("freedoom2.wad")).unwrap());
     &GAME
+}
+
+/// The same engine with Phase 2, compiled for this machine. It can also forge states.
+pub fn native() -> MutexGuard<'static, doom_core::Engine> {
+    static ENGINE: LazyLock<Mutex<doom_core::Engine>> = LazyLock::new(|| {
+        let bundle = Data::iwad("freedoom2.wad").load().unwrap().bundle.leak();
+        Mutex::new(doom_core::Engine::boot(bundle, &mut |_, _, _| {}).unwrap())
+    });
+    ENGINE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// The folder of other people's demos and WADs. Without one, says that the calling test is skipped.
@@ -116,6 +125,24 @@ impl Server {
         let url = line.split_whitespace().last().unwrap_or_default().trim_end_matches('/').to_owned();
         let server = Self { url, process, log, client: http_client() };
         assert!(server.url.starts_with("http://"), "the server did not start: {}", server.log());
+        server
+    }
+
+    /// A server with one worker, which the kernel ends if it takes 256 MiB more than it started with, or a
+    /// minute of processor time in all.
+    pub fn confined(args: &[&str]) -> Self {
+        let server = Self::start(&[&["--workers", "1"], args].concat());
+        #[cfg(target_os = "linux")]
+        {
+            use rustix::process::{Pid, Resource, Rlimit, prlimit};
+            let status = std::fs::read_to_string(format!("/proc/{}/status", server.process.id())).unwrap();
+            let mut words = status.split_whitespace().skip_while(|word| *word != "VmData:");
+            let kib: u64 = words.nth(1).unwrap().parse().unwrap();
+            for (resource, most) in [(Resource::Data, (kib << 10) + (256 << 20)), (Resource::Cpu, 60)] {
+                let limit = Rlimit { current: Some(most), maximum: Some(most) };
+                prlimit(Some(Pid::from_child(&server.process)), resource, limit).unwrap();
+            }
+        }
         server
     }
 

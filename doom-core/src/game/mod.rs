@@ -13,6 +13,7 @@ pub use title::Title;
 use crate::data::Data;
 use crate::ffi::*;
 use crate::level::Map;
+use crate::platform::fuel;
 use crate::platform::journal::{self, JOURNAL, Wish};
 use crate::platform::sound::{self, LISTENER, TUNE};
 use crate::seat::{Moment, Seats};
@@ -127,9 +128,9 @@ impl Game {
             Some(cause) => {
                 Err(Error::Stuck(format!("the engine cannot go on at tic {}: {cause}", self.clock)))
             }
-            None if ed_fuel.get() < 0 => Err(Error::Stuck(format!(
-                "the engine cannot go on at tic {}: this is more work than one request may do. Send fewer tics; \
-                 if one is too many, things are heaped together or their frames loop without taking time",
+            None if fuel::is_gone() => Err(Error::Stuck(format!(
+                "the engine cannot go on at tic {}: it is more work than the limit for one tic, as when things \
+                 are heaped together or their frames loop without taking time",
                 self.clock
             ))),
             None => Ok(cmds),
@@ -167,7 +168,8 @@ impl Game {
     }
 
     fn grant_wish(&mut self) {
-        match JOURNAL.wish.take() {
+        // A netgame's menus offer neither, but a forged state can have any menu open.
+        match JOURNAL.wish.take().filter(|_| self.title.is_some() || netgame.get() == 0) {
             Some(Wish::NewGame { skill, episode, map }) => match self.data.map(episode, map) {
                 Some(map) => self.start_from_menu(skill, map),
                 // A deployment of a few maps starts on the first that it has of that episode.

@@ -82,6 +82,7 @@ impl Game {
     pub fn start(&mut self, rules: &NewGame) -> Result<(), Error> {
         check(rules).map_err(Error::Malformed)?;
         let map = rules.map.as_deref().map(|name| self.data.map_named(name)).transpose()?;
+        self.seats.vacate();
         self.clock = 0;
         self.take = rules.record.then(Take::default);
         TUNE.number.set(0);
@@ -91,12 +92,6 @@ impl Game {
                 self.begin(rules, (1 << rules.players) - 1, map);
             }
             None => self.show_title(),
-        }
-        for seat in 0..SEATS {
-            if self.is_taken(seat) {
-                self.enter(seat);
-                self.seats.entered().reset();
-            }
         }
         self.tend_seats(&Moment { is_new_level: true, ..Moment::default() });
         Ok(())

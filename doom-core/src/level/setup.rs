@@ -5,11 +5,12 @@ use model::SEATS;
 use super::{Map, Spawning, links};
 use crate::ffi::*;
 use crate::game::seated;
-use crate::platform::journal;
+use crate::platform::{fuel, journal};
 
 /// Spawns the things, players and sector effects, in vanilla's order: each takes random numbers.
 pub fn set_up(map: &Map) {
     map.enter();
+    fuel::spend(map.records.len() * fuel::THINKER + map.sectors.len());
     for &(sector, special) in &map.spent_specials {
         all_sectors()[usize::from(sector)].special.set(special);
     }

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 
 use model::{Effect, EffectKind, Happening, HappeningKind, SEATS, Sound};
 
-use super::strings;
+use super::{fuel, strings};
 use crate::ffi::*;
 use crate::names::thing_name;
 
@@ -85,7 +85,7 @@ pub fn happened(kind: impl FnOnce() -> HappeningKind) {
 pub fn fault(cause: &str) {
     assert!(!JOURNAL.is_baking.get(), "{cause}");
     JOURNAL.fault.borrow_mut().get_or_insert_with(|| cause.to_owned());
-    ed_fuel.set(-1);
+    fuel::drain();
 }
 
 pub fn seat_of(player: &player_t) -> usize {

@@ -2,6 +2,7 @@
 
 #![allow(non_snake_case, unsafe_code)]
 
+pub mod fuel;
 pub mod journal;
 pub mod lumps;
 pub mod palette;

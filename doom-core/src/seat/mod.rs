@@ -12,7 +12,7 @@ pub use keys::Keys;
 
 use crate::ffi::*;
 use crate::platform::journal::{self, JOURNAL};
-use crate::platform::strings;
+use crate::platform::{fuel, strings};
 use crate::render;
 
 /// The lines that a player sees are noted on every eighth tic, whether or not a frame is drawn.
@@ -91,10 +91,15 @@ impl Seats {
         self.entered = seat;
     }
 
-    /// Enters a seat whose values are about to be replaced, forgetting those of the one before.
-    pub fn enter_first(&mut self, seat: usize) {
-        self.all[seat].set_aside.clear();
-        self.entered = seat;
+    /// Makes every seat as new, whether or not the coming game has it: one that is taken later must show
+    /// nothing of a stranger's.
+    pub fn vacate(&mut self) {
+        for seat in &mut self.all {
+            seat.forget();
+            seat.set_aside.clear();
+        }
+        self.entered = 0;
+        self.entered().reset();
     }
 
     pub fn entered(&mut self) -> &mut Seat {
@@ -111,6 +116,11 @@ impl Seats {
 impl Seat {
     pub fn reset(&mut self) {
         tables().into_iter().for_each(Table::reset);
+        self.forget();
+    }
+
+    /// The part of `reset` that any seat can take, entered or not.
+    fn forget(&mut self) {
         self.expects_urgent = false;
         self.keys = Keys::default();
         self.message = Message::default();
@@ -124,6 +134,7 @@ impl Seat {
     }
 
     fn discover(&mut self) {
+        fuel::spend(fuel::LOOK);
         render::discover(&players[consoleplayer.get() as usize], self.seen_lines());
     }
 

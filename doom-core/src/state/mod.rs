@@ -21,7 +21,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 pub use anatomy::dissect;
 #[cfg(feature = "mutation")]
-pub use mutation::{exited, mutant};
+pub use mutation::{Crowd, crowded, exited, mutant, reseal};
 pub use thing::IdleFrames;
 
 use self::bits::{Reader, Writer};
@@ -66,9 +66,6 @@ impl Section {
             Self::World => return world::code(coder, game),
             Self::Session => world::session(coder, game)?,
             Self::Seat(number) => {
-                if C::READS && !(0..number).any(|earlier| game.is_taken(earlier)) {
-                    game.seats.enter_first(number);
-                }
                 game.enter(number);
                 seat::code(coder, game)?;
             }
@@ -161,6 +158,7 @@ fn read(
     mut code: impl FnMut(Section, &mut Reader, &mut Game) -> Result<(), Error>,
 ) -> Result<u64, Error> {
     let body = open(game, state)?;
+    game.seats.vacate();
     let mut at = HEADER_BYTES;
     let mut world_hash = 0;
     for section in Section::ALL {

@@ -11,6 +11,7 @@ use super::{CHECKSUM_BYTES, HEADER_BYTES, checksum, read, restore, save};
 use crate::ffi::*;
 use crate::game::Game;
 use crate::level::links;
+use crate::names::thing_name;
 
 pub fn mutant(game: &mut Game, state: &[u8], seed: u64) -> Vec<u8> {
     let rng = &mut Rng::with_seed(seed);
@@ -28,14 +29,58 @@ pub fn exited(game: &mut Game, state: &[u8]) -> Option<Vec<u8>> {
     save(game).ok().map(|saved| saved.bytes)
 }
 
-fn flip_bits(state: &[u8], rng: &mut Rng) -> Vec<u8> {
-    let mut body = state[..state.len() - CHECKSUM_BYTES].to_vec();
-    for _ in 0..rng.usize(1..4) {
-        let at = rng.usize(HEADER_BYTES..body.len());
-        body[at] ^= if rng.bool() { 1 << rng.u8(..8) } else { rng.u8(1..) };
+/// Things of one kind, all after the first player.
+#[derive(Clone, Copy, Debug)]
+pub struct Crowd {
+    /// As replies name it.
+    pub thing: &'static str,
+    /// Of all the level's thinkers, once the crowd is among them.
+    pub total: usize,
+    /// How far from the player they stand at most, in map units.
+    pub reach: i32,
+    /// If not, they are in no block and pass through walls, so no collision slows or counts them.
+    pub is_solid: bool,
+    /// They all begin to act within so many tics.
+    pub tics: i32,
+}
+
+pub fn crowded(game: &mut Game, state: &[u8], crowd: Crowd) -> Option<Vec<u8>> {
+    restore(game, state).ok()?;
+    let kind = (0..NUMMOBJTYPES as i32).find(|&kind| thing_name(kind) == crowd.thing)?;
+    let (player, rng) = (players[0].mo.get()?, &mut Rng::with_seed(0));
+    for _ in thinkers().count()..crowd.total {
+        let [x, y] = [&player.x, &player.y]
+            .map(|middle| middle.get().wrapping_add(rng.i32(-crowd.reach..=crowd.reach) << 16));
+        let thing = P_SpawnMobj(x, y, ONFLOORZ, kind);
+        if !crowd.is_solid {
+            links::P_UnsetThingPosition(thing);
+            thing.flags.set(thing.flags.get() | MF_NOBLOCKMAP | MF_NOCLIP);
+            links::P_SetThingPosition(thing);
+        }
+        let info = thing.info.get()?;
+        let frames = [&info.missilestate, &info.seestate, &info.spawnstate].map(Int::get);
+        thing.state.set(states.get(frames.into_iter().find(|&frame| frame != 0)? as usize));
+        thing.tics.set(rng.i32(1..=crowd.tics));
+        thing.target.set(Some(player));
     }
-    body.extend(checksum(&body));
-    body
+    save(game).ok().map(|saved| saved.bytes)
+}
+
+/// Makes the last bytes of a state the right checksum for the rest.
+pub fn reseal(state: &mut [u8]) {
+    if let Some((body, sum)) = state.split_last_chunk_mut() {
+        *sum = checksum(body);
+    }
+}
+
+fn flip_bits(state: &[u8], rng: &mut Rng) -> Vec<u8> {
+    let mut state = state.to_vec();
+    for _ in 0..rng.usize(1..4) {
+        let at = rng.usize(HEADER_BYTES..state.len() - CHECKSUM_BYTES);
+        state[at] ^= if rng.bool() { 1 << rng.u8(..8) } else { rng.u8(1..) };
+    }
+    reseal(&mut state);
+    state
 }
 
 fn restructure(game: &mut Game, state: &[u8], rng: &mut Rng) -> Option<Vec<u8>> {

@@ -1,4 +1,4 @@
-//! A seat's section. The seat is entered.
+//! A seat's section. The seat is entered, and a reader's is as new.
 
 use super::coder::{Coder, Result, require};
 use crate::ffi::*;
@@ -10,10 +10,6 @@ pub fn code<C: Coder>(c: &mut C, game: &mut Game) -> Result {
     let is_playing = game.title.is_none();
     let seat = game.seats.entered();
     c.part("interface");
-    if C::READS {
-        (seat.keys, seat.message) = Default::default();
-        seat.seen.clear();
-    }
     keys(c, &mut seat.keys)?;
     message(c, &mut seat.message)?;
     seat::tables().into_iter().try_for_each(|table| c.table(table))?;

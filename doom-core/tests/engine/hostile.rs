@@ -18,9 +18,8 @@ fn a_state_that_is_accepted_steps_draws_and_saves() {
             let mut state = step(engine, start, &monkey.tics(60), false).unwrap().state;
             for _ in 0..10 {
                 let mutant = engine.mutant(&state, monkey.rng.u64(..));
-                let count = monkey.rng.usize(..6);
                 tried += 1;
-                match step(engine, Start::State(mutant), &monkey.tics(count), true) {
+                match engine.step(&monkey.step(Start::State(mutant)), &mut |_| {}) {
                     Ok(outcome) => {
                         accepted += 1;
                         let reopened = step(engine, Start::State(outcome.state), &[], false);
@@ -31,7 +30,10 @@ fn a_state_that_is_accepted_steps_draws_and_saves() {
                         );
                     }
                     Err(Error::Malformed(cause)) => {
-                        assert!(cause.starts_with("the state is damaged"), "{cause}")
+                        assert!(
+                            cause.starts_with("the state is damaged") || cause.starts_with("view"),
+                            "{cause}"
+                        )
                     }
                     Err(_) => {}
                 }

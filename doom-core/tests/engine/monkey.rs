@@ -1,7 +1,7 @@
 //! Seeded random games and input, for the property tests here and in the root crate.
 
 use fastrand::Rng;
-use model::{Action, Cmd, Event, Mode, NewGame, SEATS, Tic};
+use model::{Action, Cmd, Event, Mode, NewGame, Observe, SEATS, Start, Step, Tic};
 
 const PLAY: [Action; 12] = {
     use Action::*;
@@ -93,6 +93,23 @@ impl Monkey {
 
     pub fn tics(&mut self, count: usize) -> Vec<Tic> {
         (0..count).map(|_| self.tic()).collect()
+    }
+
+    /// Anything that a request could ask of a game: mostly a few tics, for any seat, with any observation.
+    pub fn step(&mut self, start: Start) -> Step {
+        let most = if self.rng.u8(..20) == 0 { 40 } else { 6 };
+        let count = self.rng.usize(..most);
+        let tics = self.tics(count);
+        let rng = &mut self.rng;
+        let [things, depth, labels, lines, world, rolls_back] = [(); _].map(|()| rng.u8(..10) == 0);
+        Step {
+            start,
+            tics,
+            state_at: rolls_back.then(|| rng.u32(..=count as u32)),
+            view: if self.is_netgame { rng.u8(..SEATS as u8) } else { 0 },
+            draw: true,
+            observe: Observe { things, depth, labels, lines, world },
+        }
     }
 
     fn event(&mut self) -> Event {

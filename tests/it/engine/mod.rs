@@ -10,21 +10,12 @@ mod monkey;
 mod netgame;
 mod story;
 
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
-
 use edgedoom::{Data, Game, Instance};
 use model::{Action, EffectKind, Event, NewGame, Outcome, Player, Start, Step, Tic};
 use wad::builder::Wad;
 use wire::{Encoding, Reply, Request};
 
-/// The same engine with Phase 2, compiled for this machine. It can also forge states.
-fn native() -> MutexGuard<'static, doom_core::Engine> {
-    static ENGINE: LazyLock<Mutex<doom_core::Engine>> = LazyLock::new(|| {
-        let bundle = Data::iwad("freedoom2.wad").load().unwrap().bundle.leak();
-        Mutex::new(doom_core::Engine::boot(bundle, &mut |_, _, _| {}).unwrap())
-    });
-    ENGINE.lock().unwrap_or_else(PoisonError::into_inner)
-}
+use crate::support::native;
 
 fn map_names(game: &Game) -> Vec<String> {
     let info = game.instance().unwrap().call(&http::Request::get("/v1/info").body([]).unwrap()).unwrap();
