@@ -68,7 +68,10 @@ test-hostile: test-tools
 			cargo test $(CARGO_FLAGS) -p doom-core --features sanitize --test engine hostile -- --nocapture || exit; \
 	done
 
-.PHONY: measure-data
+.PHONY: measure-data measure-limits
+measure-limits: test-tools
+	cargo test $(CARGO_FLAGS) --test it -- limits::function limits::game_data --nocapture --test-threads 1 --quiet
+
 measure-data: test-tools
 	cargo test $(CARGO_FLAGS) --test it game_data::size -- --nocapture --test-threads 1
 

@@ -18,7 +18,7 @@ pub(crate) use self::settings::origin;
 use crate::{Data, embedded, report};
 
 /// What the largest request and its reply may add to the memory that an instance starts with.
-const WORKING_MEMORY: u64 = 16 * MIB;
+const WORKING_MEMORY: u64 = 48 * MIB;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -14,7 +14,7 @@ use anyhow::{Context, Result};
 use bytes::Bytes;
 use clap::value_parser;
 use http::{Request, Response};
-use http_body_util::{BodyExt, Limited};
+use http_body_util::{BodyExt, LengthLimitError, Limited};
 use hyper::body::Incoming;
 use room::{Answer, Call, Entropy, Host, Lobby, MAX_MESSAGE_BYTES, RoomId, Time};
 use tokio::runtime::Handle;
@@ -26,7 +26,6 @@ use self::relay::Event;
 use crate::Game;
 
 const ROUTE: &str = "/v1/rooms";
-const BODY_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
 #[group(id = "room-limits")]
@@ -45,6 +44,8 @@ pub struct Rooms(Arc<Shared>);
 
 struct Shared {
     host: Host,
+    /// How long a client may take to send a body.
+    patience: Duration,
     directory: Mutex<Directory>,
     checkpoints: Checkpoints,
     /// Where rooms and their sockets run. It must run no frames, which would make beats late.
@@ -63,7 +64,7 @@ struct Directory {
 
 impl Rooms {
     /// Rooms run in the runtime that this is called in.
-    pub fn new(game: &Game, options: &Options) -> Result<Self> {
+    pub fn new(game: &Game, options: &Options, patience: Duration) -> Result<Self> {
         let mut instance = game.instance()?;
         let info = instance.call(&Request::get("/v1/info").body([])?)?;
         let info: serde_json::Value = serde_json::from_slice(info.body())?;
@@ -76,6 +77,7 @@ impl Rooms {
         };
         Ok(Self(Arc::new(Shared {
             host,
+            patience,
             directory: Mutex::default(),
             checkpoints: Checkpoints::start(instance)?,
             runtime: Handle::current(),
@@ -108,9 +110,10 @@ impl Rooms {
 
     async fn ask_lobby(&self, request: Request<Incoming>, peer: SocketAddr) -> Answer {
         let (head, body) = request.into_parts();
-        let body = match timeout(BODY_TIMEOUT, Limited::new(body, MAX_MESSAGE_BYTES).collect()).await {
+        let body = match timeout(self.0.patience, Limited::new(body, MAX_MESSAGE_BYTES).collect()).await {
             Ok(Ok(body)) => body.to_bytes(),
-            Ok(Err(_)) => return Answer::too_long(),
+            Ok(Err(error)) if error.is::<LengthLimitError>() => return Answer::too_long(),
+            Ok(Err(_)) => return Answer::problem(400, "the body was cut short or badly framed"),
             Err(_) => return Answer::problem(408, "the body did not arrive in time"),
         };
         let region = head.uri.query().unwrap_or("").split('&').find_map(|pair| pair.strip_prefix("region="));

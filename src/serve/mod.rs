@@ -128,7 +128,7 @@ async fn serve(args: Args) -> Result<()> {
     let workers =
         (0..count).map(|_| Worker::start(game.clone(), args.instances, max_queue as usize, metrics.clone()));
     let workers = workers.collect::<Result<_>>()?;
-    let rooms = hosts_rooms.then(|| rooms::Rooms::new(&game, &args.room_limits)).transpose()?;
+    let rooms = hosts_rooms.then(|| rooms::Rooms::new(&game, &args.room_limits, patience)).transpose()?;
     let routes = Routes {
         bodies: Bodies::new(settings.limits.body_bytes as usize, patience),
         cors: settings.cors,

@@ -195,31 +195,6 @@ fn each_refusal_names_its_cause_and_the_next_request_is_served_as_usual() {
     assert_eq!(step(instance, json!({"new": {}, "tics": [{"repeat": tics}]}))["tic"], tics);
 }
 
-/// `pack` counts on this when it checks a host's limit on memory.
-#[test]
-fn the_largest_requests_add_under_16_mib_and_leak_nothing() {
-    let instance = &mut freedoom2().instance().unwrap();
-    let at_first = instance.memory_bytes();
-    let limits = Limits::default();
-    let filler = "x".repeat(limits.body_bytes as usize - 100);
-    let tic = json!({"events": vec![json!({"down": "fire"}); (limits.events / limits.tics) as usize]});
-    let requests = [
-        json!({"new": {"map": filler}}),
-        json!({"new": {}, filler.clone(): 1}),
-        json!({"new": {}, "tics": [{"events": [{"down": filler}]}]}),
-        json!({"state": filler}),
-        json!({"new": {"map": "MAP12", "players": 4, "skill": 5}, "tics": vec![tic; limits.tics as usize],
-               "observe": ["things", "depth", "labels", "lines", "world"]}),
-    ];
-    let mut round = || {
-        requests.iter().for_each(|request| drop(post(instance, "application/json", request.to_string())));
-        instance.memory_bytes()
-    };
-    let sizes: Vec<_> = (0..5).map(|_| round()).collect();
-    assert!(sizes[4] - at_first < 16 << 20 && sizes[4] == sizes[2], "{at_first} {sizes:?}");
-    assert!(sizes[4] < 96 << 20, "{sizes:?}");
-}
-
 #[test]
 fn a_usual_step_does_not_grow_a_fresh_instance() {
     for encoding in ["indexed", "coded"] {

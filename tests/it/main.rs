@@ -8,6 +8,7 @@ mod exact;
 mod frames;
 mod frozen_requests;
 mod game_data;
+mod limits;
 mod pack;
 mod replay;
 mod rooms;

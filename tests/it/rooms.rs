@@ -113,7 +113,7 @@ fn a_checkpoint_is_the_frame_function_on_the_tics_before_it() {
 
 #[test]
 fn what_is_past_a_limit_is_refused_and_the_room_plays_on() {
-    let server = Server::start(&["--max-rooms", "1"]);
+    let server = Server::confined(&["--max-rooms", "1"]);
     let room = create(&server, "");
     let mut player = Client::join(&server, &room);
 

@@ -1,4 +1,5 @@
-//! Each limit of docs/limits.md that the runner keeps: it refuses, and then serves as usual.
+//! Each limit of docs/limits.md that the runner keeps: under a cap on memory and time it refuses, and then
+//! serves as usual.
 
 use std::time::Duration;
 
@@ -15,9 +16,8 @@ fn a_request_past_the_deadline_is_stopped_and_its_instance_replaced() {
     let folder = tempfile::tempdir().unwrap();
     let crowd = folder.path().join("crowd.wad");
     std::fs::write(&crowd, Wad::new().map("E1M1", &Plan::crowd(5000)).to_bytes()).unwrap();
-    let args =
-        ["--instances", "reuse", "--workers", "1", "--deadline", "50", "--file", crowd.to_str().unwrap()];
-    let server = Server::start(&args);
+    let args = ["--instances", "reuse", "--deadline", "50", "--file", crowd.to_str().unwrap()];
+    let server = Server::confined(&args);
     let brief = r#"{"new": {"map": "E1M2"}, "tics": [{"repeat": 5}]}"#;
     let usual = server.post("/v1/step", JSON, brief);
     assert_eq!(usual.status(), 200);
@@ -43,7 +43,7 @@ fn an_instance_past_its_memory_cap_is_stopped_and_replaced() {
 
 #[test]
 fn oversized_requests_are_refused_before_they_have_been_sent() {
-    let server = Server::start(&[]);
+    let server = Server::confined(&[]);
     for head in ["content-length: 99999999999", "expect: 100-continue\r\ncontent-length: 5000000"] {
         assert_problem(&Raw::open(&server).head(head).response(), 413, "body");
     }
@@ -57,21 +57,28 @@ fn oversized_requests_are_refused_before_they_have_been_sent() {
         400,
         "framed",
     );
+    let many_headers = (0..101).map(|at| format!("x{at}: y")).collect::<Vec<_>>().join("\r\n");
+    assert_eq!(Raw::open(&server).head(&many_headers).response().status(), 431);
+    let lobby = "POST /v1/rooms HTTP/1.1\r\nhost: test\r\ntransfer-encoding: chunked\r\n\r\nzz\r\n";
+    assert_problem(&Raw::open(&server).send(lobby).response(), 400, "framed");
     assert_serves_as_usual(&server);
 }
 
 #[test]
 fn silent_slow_and_deaf_clients_time_out() {
-    let server = Server::start(&["--client-timeout", "2000"]);
-    let [mut silent, mut half_head, mut half_body, mut deaf] = [(); 4].map(|()| Raw::open(&server));
-    let mut idle = Raw::established(&server);
+    let server = Server::confined(&["--client-timeout", "2000"]);
+    let [silent, mut half_head, mut half_body, mut half_rules, mut deaf] =
+        [(); 5].map(|()| Raw::open(&server));
+    let idle = Raw::established(&server);
     half_head.send("POST /v1/step HTTP/1.1\r\nhost:");
     half_body.head("content-length: 100").send("{");
+    half_rules.send("POST /v1/rooms HTTP/1.1\r\nhost: test\r\ncontent-length: 100\r\n\r\n{");
     // More replies than the kernel's buffers hold.
     (0..200).for_each(|_| _ = deaf.step(WALK));
 
     assert_problem(&half_body.response(), 408, "in time");
-    [&mut silent, &mut half_head, &mut half_body, &mut idle].into_iter().for_each(Raw::assert_closed);
+    assert_problem(&half_rules.response(), 408, "in time");
+    [silent, half_head, half_body, half_rules, idle].iter_mut().for_each(Raw::assert_closed);
     eventually("only the asking connection was left", || server.metric("edgedoom_connections") == 1.0);
     assert!(server.metric("edgedoom_call_seconds_count") < 200.0);
     assert_serves_as_usual(&server);
@@ -79,7 +86,7 @@ fn silent_slow_and_deaf_clients_time_out() {
 
 #[test]
 fn a_connection_past_the_limit_is_told_to_come_back() {
-    let server = Server::start(&["--max-connections", "3"]);
+    let server = Server::confined(&["--max-connections", "3"]);
     let mut held = Vec::from([(); 3].map(|()| Raw::established(&server)));
     let mut extra = Raw::open(&server);
     assert_problem(&extra.step(WALK).response(), 503, "connections");
@@ -91,7 +98,7 @@ fn a_connection_past_the_limit_is_told_to_come_back() {
 
 #[test]
 fn requests_past_the_queue_are_refused_and_the_rest_served() {
-    let server = Server::start(&["--workers", "1", "--max-queue", "70"]);
+    let server = Server::confined(&["--max-queue", "70"]);
     let mut clients = [(); 200].map(|()| Raw::established(&server));
     // Stopped, the server finds all the requests at once, however fast it is.
     server.suspend();
@@ -109,7 +116,7 @@ fn requests_past_the_queue_are_refused_and_the_rest_served() {
 
 #[test]
 fn unfinished_bodies_cannot_fill_memory_or_stop_play() {
-    let server = Server::start(&["--client-timeout", "60000"]);
+    let server = Server::confined(&["--client-timeout", "60000"]);
     let almost_all = vec![b' '; 1_999_999];
     let _hoarders = [(); 150].map(|()| {
         let mut hoarder = Raw::open(&server);

@@ -114,3 +114,28 @@ pub fn textures(list: &[(&str, &str, i16, i16)]) -> [Vec<u8>; 2] {
     }
     [names, textures]
 }
+
+/// A ZIP archive of these files, deflated or stored.
+#[cfg(feature = "files")]
+pub fn zip(files: &[(&str, &[u8])], deflates: bool) -> Vec<u8> {
+    use std::io::Write;
+
+    use rawzip::{CompressionMethod, ZipArchiveWriter};
+
+    let write = || -> Result<_, rawzip::Error> {
+        let mut archive = ZipArchiveWriter::new(Vec::new());
+        for &(name, data) in files {
+            let (method, stored) = match deflates {
+                true => (CompressionMethod::DEFLATE, miniz_oxide::deflate::compress_to_vec(data, 1)),
+                false => (CompressionMethod::STORE, data.into()),
+            };
+            let (mut entry, config) = archive.new_file(name).compression_method(method).start()?;
+            entry.write_all(&stored)?;
+            let mut counter = config.wrap(std::io::sink());
+            counter.write_all(data)?;
+            entry.finish(counter.finish()?.1)?;
+        }
+        archive.finish()
+    };
+    write().expect("writing to memory cannot fail")
+}

@@ -4,7 +4,7 @@ mod archive;
 mod search;
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 pub use search::find;
@@ -55,19 +55,26 @@ pub fn read(
 fn open(path: &Path, patch: bool) -> Result<Contents, Error> {
     let path = find(path)?;
     let name = path.display().to_string();
-    let mut bytes = Vec::new();
-    File::open(&path)
-        .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
-        .map_err(|error| Error(format!("{name}: cannot read it: {error}")))?;
-    if bytes.len() as u64 > MAX_FILE_BYTES {
-        refuse!("{name}: the file is larger than {} MiB", MAX_FILE_BYTES >> 20);
-    }
+    let bytes = read_file(&path).map_err(|error| Error(format!("{name}: cannot read it: {error}")))?;
+    let Some(bytes) = bytes else { refuse!("{name}: the file is larger than {} MiB", MAX_FILE_BYTES >> 20) };
     if is_zip(&bytes) {
         return archive::unpack(&name, &bytes).map_err(|error| error.within(&name));
     }
     let mut contents = Contents::default();
     if patch { &mut contents.patches } else { &mut contents.wads }.push(Source { name, bytes });
     Ok(contents)
+}
+
+/// `None` if it holds more than [`MAX_FILE_BYTES`]. Only a pipe or a device is read to find that out.
+fn read_file(path: &Path) -> io::Result<Option<Vec<u8>>> {
+    let file = File::open(path)?;
+    let size = file.metadata()?.len();
+    if size > MAX_FILE_BYTES {
+        return Ok(None);
+    }
+    let mut bytes = Vec::with_capacity(size as usize);
+    file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    Ok((bytes.len() as u64 <= MAX_FILE_BYTES).then_some(bytes))
 }
 
 /// Of the WADs in what `--iwad` named, the one that is the game.

@@ -30,11 +30,3 @@ fn a_damaged_game_is_refused_by_name_or_loads_and_trims() {
     }
     assert!((ROUNDS / 10..ROUNDS * 9 / 10).contains(&accepted), "{accepted} of {ROUNDS} were accepted");
 }
-
-#[test]
-fn lumps_that_overlap_cannot_multiply_the_work() {
-    let mut bytes = [b"PWAD".as_slice(), &60_000u32.to_le_bytes(), &12u32.to_le_bytes()].concat();
-    bytes.extend([[0; 4].as_slice(), &900_000u32.to_le_bytes(), b"SAME\0\0\0\0"].concat().repeat(60_000));
-    let sources = Sources { files: vec![source("1.wad", bytes)], ..sources(&iwad(&["MAP01"]), &[]) };
-    assert_refused(wad::load(&sources), &["1.wad", "add up to more than"]);
-}

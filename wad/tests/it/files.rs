@@ -1,7 +1,5 @@
-use std::io::Write;
 use std::path::PathBuf;
 
-use rawzip::{CompressionMethod, ZipArchiveWriter};
 use tempfile::TempDir;
 use wad::builder::Wad;
 
@@ -10,16 +8,7 @@ use crate::*;
 const PATCH: &[u8] = b"Thing 2\nSpeed = 9\n";
 
 fn zip(entries: &[(&str, &[u8])]) -> Vec<u8> {
-    let mut archive = ZipArchiveWriter::new(Vec::new());
-    for (name, data) in entries {
-        let (mut entry, config) =
-            archive.new_file(*name).compression_method(CompressionMethod::DEFLATE).start().unwrap();
-        entry.write_all(&miniz_oxide::deflate::compress_to_vec(data, 1)).unwrap();
-        let mut counter = config.wrap(std::io::sink());
-        counter.write_all(data).unwrap();
-        entry.finish(counter.finish().unwrap().1).unwrap();
-    }
-    archive.finish().unwrap()
+    wad::builder::zip(entries, true)
 }
 
 struct Folder(TempDir);
@@ -107,18 +96,6 @@ fn what_cannot_be_used_is_refused_by_name() {
     }
     assert_refused(folder.load(&[folder.0.path().join("absent.wad")], &[]), &["absent.wad", "no such file"]);
     assert_refused(folder.load(&[folder.0.path().into()], &[]), &["folder"]);
-}
-
-#[test]
-fn an_archive_is_inflated_no_further_than_it_claims_and_the_limit_allows() {
-    let folder = Folder::new();
-    for (claim, cause) in [(100u32, "damaged"), (wad::files::MAX_FILE_BYTES as u32 + 1, "more than 256 MiB")]
-    {
-        let mut archive = zip(&[("a.wad", &vec![0; 1 << 20])]);
-        let entry = archive.windows(4).rposition(|bytes| bytes == b"PK\x01\x02").unwrap();
-        archive[entry + 24..][..4].copy_from_slice(&claim.to_le_bytes());
-        assert_refused(folder.load(&[folder.put("bomb.zip", &archive)], &[]), &["bomb.zip: a.wad", cause]);
-    }
 }
 
 #[test]
