@@ -23,3 +23,14 @@ fn plant_seeds() {
 libfuzzer_sys::fuzz_target!(init: plant_seeds(), |input: &[u8]| {
     (TARGET.run)(input);
 });
+
+libfuzzer_sys::fuzz_mutator!(|input: &mut [u8], size: usize, room: usize, seed: u32| {
+    let changed = (!seed.is_multiple_of(4)).then(|| (TARGET.mutate)(&input[..size], seed.into())).flatten();
+    match changed.filter(|changed| changed.len() <= room) {
+        Some(changed) => {
+            input[..changed.len()].copy_from_slice(&changed);
+            changed.len()
+        }
+        None => libfuzzer_sys::fuzzer_mutate(input, size, room),
+    }
+});

@@ -3,7 +3,6 @@
 use std::io::Write;
 use std::sync::LazyLock;
 
-use rawzip::{CompressionMethod, ZipArchiveWriter};
 use wad::builder::{Plan, Wad, picture, textures};
 use wad::dehacked::{self, Patch, Table};
 use wad::demo::Demo;
@@ -93,21 +92,8 @@ pub fn zip_seeds() -> Vec<Vec<u8>> {
         ("mod\\a.deh", "Thing 1"),
         ("a.txt", ""),
     ];
-    let archive = |method| {
-        let mut archive = ZipArchiveWriter::new(Vec::new());
-        for (name, data) in entries {
-            let (mut entry, config) = archive.new_file(name).compression_method(method).start().unwrap();
-            let deflated = miniz_oxide::deflate::compress_to_vec(data.as_bytes(), 6);
-            entry
-                .write_all(if method == CompressionMethod::STORE { data.as_bytes() } else { &deflated })
-                .unwrap();
-            let mut counter = config.wrap(std::io::sink());
-            counter.write_all(data.as_bytes()).unwrap();
-            entry.finish(counter.finish().unwrap().1).unwrap();
-        }
-        archive.finish().unwrap()
-    };
-    [CompressionMethod::STORE, CompressionMethod::DEFLATE].map(archive).into()
+    let entries = entries.map(|(name, data)| (name, data.as_bytes()));
+    [false, true].map(|deflates| wad::builder::zip(&entries, deflates)).into()
 }
 
 pub fn dehacked(input: &[u8]) -> bool {

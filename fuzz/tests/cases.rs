@@ -35,7 +35,7 @@ fn seeds_are_accepted_and_their_mutations_break_nothing() {
         let mut random = Rng::with_seed(1);
         let mut accepted = 0;
         for seed in seeds.iter().cycle().take(MUTATIONS) {
-            let mut input = seed.clone();
+            let mut input = (target.mutate)(seed, random.u64(..)).unwrap_or(seed.clone());
             while !input.is_empty() && (input == *seed || random.bool()) {
                 mutate(&mut input, &mut random);
             }
