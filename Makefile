@@ -3,6 +3,8 @@
 EDGEDOOM := target/release/edgedoom
 CARGO_FLAGS := --release --locked
 CACHE := $(or $(EDGEDOOM_CACHE_DIR),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/edgedoom)
+# Where the system's Node.js is too old, a newer one is kept there.
+export PATH := $(CACHE)/tools/bin:$(PATH)
 
 # Package managers and cargo each take a lock, and tests would disturb each other's timing.
 .NOTPARALLEL:
@@ -54,7 +56,7 @@ bench-python: venv
 
 # Seconds for each target, then the targets: make fuzz ARGS="60 wad zip"
 fuzz:
-	@scripts/install.sh build c++
+	@scripts/install.sh build freedoom c++
 	fuzz/run.sh $(ARGS)
 
 test-exact: test-tools

@@ -5,16 +5,19 @@
 #   freedoom  the game data
 #   test      FreeDM, dsda-doom, Chocolate Doom, Node.js, Chromium and Python's venv
 #   lint      rustfmt, clippy and Node.js
-#   c++       a compiler for libFuzzer
+#   c++       a compiler for libFuzzer, which brings the sanitizers
 #   wasmtime, viceroy   the hosts' own runtimes, built from crates.io into the cache
 set -eu
 
 CACHE=${EDGEDOOM_CACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/edgedoom}
 OWN_WADS=${XDG_DATA_HOME:-$HOME/.local/share}/games/doom
-PATH=$PATH:/usr/games:/usr/local/games
+PATH=$CACHE/tools/bin:$PATH:/usr/games:/usr/local/games
 
 FREEDOOM_URL=https://github.com/freedoom/freedoom/releases/download/v0.13.0/freedoom-0.13.0.zip
 FREEDOOM_SHA256=3f9b264f3e3ce503b4fb7f6bdcb1f419d93c7b546f4df3e874dd878db9688f59
+NODE_URL=https://nodejs.org/dist/v20.18.1/node-v20.18.1-linux
+NODE_X64_SHA256=259e5a8bf2e15ecece65bd2a47153262eda71c0b2c9700d5e703ce4951572784
+NODE_ARM64_SHA256=73cd297378572e0bc9dfc187c5ec8cca8d43aee6a596c10ebea1ed5f9ec682b6
 
 has() { command -v "$1" >/dev/null 2>&1; }
 say() { echo "edgedoom: $*" >&2; }
@@ -96,17 +99,22 @@ has_wad() (
 )
 has_freedoom() { has_wad freedoom1.wad && has_wad freedoom2.wad; }
 
-download_freedoom() {
+# download URL SHA256 ADVICE: leaves the file at $scratch/download.
+download() {
     ensure "has curl" "install curl" apt-get="curl ca-certificates" dnf=curl pacman=curl apk=curl
-    ensure "has unzip" "install unzip" apt-get=unzip dnf=unzip pacman=unzip apk=unzip
-    scratch=$(mktemp -d)
+    scratch=${scratch:-$(mktemp -d)}
     trap 'rm -rf "$scratch"' EXIT
-    say "downloading $FREEDOOM_URL"
-    curl -fL --retry 2 -o "$scratch/freedoom.zip" "$FREEDOOM_URL" ||
-        fail "get Freedoom from https://freedoom.github.io/ and put its two WADs into $OWN_WADS"
-    sum=$( (sha256sum "$scratch/freedoom.zip" 2>/dev/null || shasum -a 256 "$scratch/freedoom.zip") | cut -c 1-64)
-    [ "$sum" = $FREEDOOM_SHA256 ] || fail "$FREEDOOM_URL has the SHA-256 $sum, not $FREEDOOM_SHA256"
-    unzip -qj "$scratch/freedoom.zip" '*.wad' -d "$scratch"
+    say "downloading $1"
+    curl -fL --retry 2 -o "$scratch/download" "$1" || fail "$3"
+    sum=$( (sha256sum "$scratch/download" 2>/dev/null || shasum -a 256 "$scratch/download") | cut -c 1-64)
+    [ "$sum" = "$2" ] || fail "$1 has the SHA-256 $sum, not $2"
+}
+
+download_freedoom() {
+    ensure "has unzip" "install unzip" apt-get=unzip dnf=unzip pacman=unzip apk=unzip
+    download $FREEDOOM_URL $FREEDOOM_SHA256 \
+        "get Freedoom from https://freedoom.github.io/ and put its two WADs into $OWN_WADS"
+    unzip -qj "$scratch/download" '*.wad' -d "$scratch"
     mkdir -p "$OWN_WADS"
     mv "$scratch"/*.wad "$OWN_WADS"
 }
@@ -115,9 +123,25 @@ has_node() { has npm && node -e 'process.exit(parseInt(process.versions.node) >=
 has_chromium() { has chromium || has chromium-browser || has google-chrome; }
 has_venv() { python3 -c 'import ensurepip, venv' 2>/dev/null; }
 
+# Debian 12 and Ubuntu 24.04 have only Node.js 18.
+apt_has_old_node() {
+    [ "$manager" = apt-get ] && refresh_apt && ! LC_ALL=C apt-cache policy nodejs | grep -q 'Candidate: [2-9][0-9]\.'
+}
+
 node_js() {
-    ensure has_node "install Node.js 20 or later, with npm: https://nodejs.org/" \
-        apt-get="nodejs npm" dnf="nodejs npm" pacman="nodejs npm" apk="nodejs npm" brew=node
+    has_node && return
+    advice="install Node.js 20 or later, with npm: https://nodejs.org/"
+    if apt_has_old_node; then
+        case $(uname -m) in
+            x86_64) download $NODE_URL-x64.tar.gz $NODE_X64_SHA256 "$advice" ;;
+            aarch64) download $NODE_URL-arm64.tar.gz $NODE_ARM64_SHA256 "$advice" ;;
+            *) fail "$advice" ;;
+        esac
+        mkdir -p "$CACHE/tools"
+        tar -xzf "$scratch/download" -C "$CACHE/tools" --strip-components 1 --no-same-owner
+        hash -r
+    fi
+    ensure has_node "$advice" apt-get="nodejs npm" dnf="nodejs npm" pacman="nodejs npm" apk="nodejs npm" brew=node
 }
 
 # runtime COMMAND CRATE VERSION [CARGO_FLAGS...]
