@@ -5,6 +5,8 @@
 #     examples/screenshot.sh URL frame.png
 set -eu
 
+[ $# -eq 2 ] || { echo "usage: $0 URL FILE.png" >&2; exit 2; }
+
 reply=$(curl --silent --show-error --fail-with-body "${1%/}/v1/step" \
     --header 'Content-Type: application/json' \
     --data '{

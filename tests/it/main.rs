@@ -6,6 +6,7 @@ mod dsda;
 mod engine;
 mod exact;
 mod frames;
+mod frozen_names;
 mod frozen_requests;
 mod game_data;
 mod limits;

@@ -84,7 +84,7 @@ fn every_released_state_opens_and_plays_to_its_recorded_result() {
     let files = fs::read_dir(folder()).unwrap().map(|entry| entry.unwrap().path());
     let states: Vec<_> =
         files.filter(|path| path.extension().is_some_and(|ending| ending == "state")).collect();
-    assert!(states.len() >= 16, "a released state has gone missing");
+    assert!(states.len() >= 19, "a released state has gone missing");
     for path in states {
         let recorded: Value =
             serde_json::from_slice(&fs::read(path.with_extension("json")).unwrap()).unwrap();
@@ -120,6 +120,9 @@ fn samples() -> Vec<(&'static str, Play)> {
         play.reply.outcome.state = native().exited(&play.state);
         play.wait(45)
     }
+    // Only Phase 2 has an engine here that can forge an exit.
+    const MINUTE: u32 = 60 * model::TIC_RATE;
+    let timed = |map| NewGame { players: 2, nomonsters: true, time_limit: 1, ..on(map) };
     let four = |mode, map| NewGame { players: 4, mode, frag_limit: 20, time_limit: 10, ..on(map) };
     vec![
         sample("phase1-title-page", NewGame::default(), &|play| play.wait(100)),
@@ -134,6 +137,9 @@ fn samples() -> Vec<(&'static str, Play)> {
             play.taps(&[ZoomOut, Gamma, SaveMenu, Confirm]).write("a")
         }),
         sample("phase1-paused", NewGame { fast: true, ..on("E3M1") }, &|play| brawl(play).tap(Pause)),
+        sample("phase1-tally", timed("E2M4"), &|play| play.wait(MINUTE + 50)),
+        sample("phase1-story", timed("E1M8"), &|play| play.wait(MINUTE + 300)),
+        sample("phase1-rabbit", timed("E3M8"), &|play| play.wait(MINUTE + 2400)),
         sample("phase2-boss", on("MAP30"), &|play| brawl(play.write("iddqdidkfaidclip"))),
         sample("phase2-coop", NewGame { respawn: true, ..four(Mode::Coop, "MAP15") }, &brawl),
         sample("phase2-deathmatch", four(Mode::Deathmatch, "MAP07"), &|play| {
