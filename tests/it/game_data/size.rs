@@ -2,6 +2,8 @@
 
 use std::time::Instant;
 
+use edgedoom::model::{Cmd, Observe};
+
 use super::*;
 use crate::dsda::{assert_in_sync, random_play};
 use crate::support::iwad;
@@ -45,6 +47,26 @@ fn a_map_with_2000_things_plays_as_in_dsda_doom() {
     let game = bake(&data, &["MAP01"]);
     assert_eq!(run(&game, "MAP01", [wait(1)]).unwrap().outcome.level.kills, 999);
     assert_in_sync(&game, &data, &random_play(on("MAP01"), 1, 350));
+}
+
+/// The engine passes a noise on by recursion, which here winds through every sector in turn.
+#[test]
+fn a_shot_is_heard_across_8100_sectors() {
+    let letter = |at: u32| char::from_u32(0x1000 + at).unwrap();
+    let rows: Vec<String> = (0..90).map(|row| (90 * row..90 * row + 90).map(letter).collect()).collect();
+    let plan = Plan::new(&rows).cell_size(32).thing(1, (1, 1), 180).thing(3002, (88, 88), 315);
+    let files = Files::new();
+    let pwad = files.put("tiles.wad", Wad::new().map("MAP01", &plan).to_bytes());
+    let game = bake(&Data::iwad("freedoom2.wad").file(pwad), &["MAP01"]);
+    let demon = |buttons| {
+        let tics =
+            vec![Tic { cmds: [Some(Cmd { buttons, ..Cmd::default() }), None, None, None], ..wait(70) }];
+        let observe = Observe { world: true, ..Observe::default() };
+        let step = Step { start: Start::New(on("MAP01")), tics, observe, ..Step::default() };
+        let reply = game.instance().unwrap().step(&Request::new(step, Encoding::Indexed)).unwrap();
+        reply.outcome.observation.world.unwrap().things[1].x
+    };
+    assert_ne!(demon(1), demon(0));
 }
 
 #[test]
