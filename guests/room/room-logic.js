@@ -7,9 +7,14 @@ export const entropy = () => [...crypto.getRandomValues(new Uint8Array(24))];
 
 export class Logic {
   #exports;
+  #onTrap;
 
-  /** @param {WebAssembly.Module} module */
-  constructor(module) {
+  /**
+   * @param {WebAssembly.Module} module
+   * @param {(error: unknown) => void} [onTrap] Must replace this object, which answers nothing more.
+   */
+  constructor(module, onTrap = () => {}) {
+    this.#onTrap = onTrap;
     const imports = {};
     // They are reached only on the way out of a panic.
     for (const { module: from, name } of WebAssembly.Module.imports(module)) {
@@ -28,12 +33,9 @@ export class Logic {
 
   /** Gives the operation's `value`, and the room's `outputs` and `deadline`. */
   call(operation, fields = {}, bytes = []) {
-    const { memory, input, call } = this.#exports;
     const json = encoder.encode(JSON.stringify({ now: Date.now(), do: operation, ...fields }));
-    const at = input(json.length + bytes.length);
-    new Uint8Array(memory.buffer).set(json, at);
-    new Uint8Array(memory.buffer).set(bytes, at + json.length);
-    const result = call(json.length);
+    const result = this.#enter(json, bytes);
+    const { memory } = this.#exports;
     const view = new DataView(memory.buffer, result);
     const cut = (start, end) => new Uint8Array(memory.buffer, result).slice(start, end);
     const text = decoder.decode(cut(view.getUint32(0, true), view.getUint32(4, true)));
@@ -42,5 +44,24 @@ export class Logic {
     );
     if (answer.error) throw new Error(answer.error);
     return answer;
+  }
+
+  /** Gives the address of the result. */
+  #enter(json, bytes) {
+    // They are put back only after they have answered: a call stopped for its CPU time runs no `catch`.
+    const exports = this.#exports;
+    this.#exports = null;
+    try {
+      if (!exports) throw new Error("the room's logic was stopped in an earlier call");
+      const at = exports.input(json.length + bytes.length);
+      new Uint8Array(exports.memory.buffer).set(json, at);
+      new Uint8Array(exports.memory.buffer).set(bytes, at + json.length);
+      const result = exports.call(json.length);
+      this.#exports = exports;
+      return result;
+    } catch (error) {
+      this.#onTrap(error);
+      throw error;
+    }
   }
 }

@@ -24,6 +24,9 @@ const WATCHDOG_MS = 300_000;
 
 const encoder = new TextEncoder();
 
+/** An object whose logic has trapped starts again from its storage, as after a deploy. */
+const logicOf = (ctx) => new Logic(module, (error) => ctx.abort(`the logic trapped: ${error}`));
+
 const roomOf = (env, id, region) =>
   env.ROOM.get(env.ROOM.idFromName(id), { locationHint: LOCATIONS.get(region) });
 
@@ -69,7 +72,7 @@ async function step(body) {
 }
 
 export class Lobby extends DurableObject {
-  #logic = new Logic(module);
+  #logic = logicOf(this.ctx);
 
   constructor(ctx, env) {
     super(ctx, env);
@@ -112,7 +115,7 @@ export class Lobby extends DurableObject {
 }
 
 export class Room extends DurableObject {
-  #logic = new Logic(module);
+  #logic = logicOf(this.ctx);
   /** Known once the room is open, and until it is over. */
   #listing = null;
   #sockets = new Map();

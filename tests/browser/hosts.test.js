@@ -165,3 +165,19 @@ test("a Worker replaces an instance that trapped", async (t) => {
   assert.deepEqual([first, second, third].map((reply) => reply.headers.instance), ["1", "1", "2"]);
   assert.ok(third.body.equals((await step(running.runner, game)).body));
 });
+
+test("a Durable Object whose logic trapped starts again from its storage", async (t) => {
+  // No request can make the lobby trap either, so this asks it for 3 GiB.
+  const fault = `
+    const { call } = Logic.prototype;
+    Logic.prototype.call = function (operation, fields, bytes) {
+      return call.call(this, operation, fields, fields?.method === "PUT" ? { length: 3 * 2 ** 30 } : bytes);
+    };`;
+  const edit = (folder) => appendFileSync(join(folder, "room-logic.js"), fault);
+  const host = await deploy("cloudflare", ["--maps", "E1M1"], { edit });
+  t.after(host.stop);
+  const match = () => send(host, "POST", "/v1/rooms/match", {}, '{"mode": "coop"}');
+  const [first, trapped, second] = [await match(), await send(host, "PUT", "/v1/rooms"), await match()];
+  assert.deepEqual([first.status, trapped.status, second.status], [201, 500, 200]);
+  assert.equal(JSON.parse(second.body).id, JSON.parse(first.body).id);
+});

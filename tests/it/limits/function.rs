@@ -187,6 +187,8 @@ fn the_largest_requests_fit_in_the_working_memory_and_leak_nothing() {
     let requests = refused.map(|it| (400, it.to_string().into_bytes())).into_iter().chain([
         (200, observed(Start::New(party), busy)),
         (200, observed(Start::State(crowded("demon", MAX_THINKERS, 3000, false)), vec![wait(1)])),
+        // The most that can be drawn: thousands of sprites that each fill the view.
+        (200, observed(Start::State(crowded("spectre", MAX_THINKERS, 30, false)), vec![])),
         // Their puffs use up the engine's slots, and their shots fill the list of sounds.
         (200, observed(Start::State(crowded("zombieman", 9000, 3000, false)), vec![wait(200)])),
         (413, observed(Start::State(crowded("spider_mastermind", 16_000, 100, false)), vec![wait(1024)])),
