@@ -282,6 +282,7 @@ fn both_formats_stop_exactly_at_each_limit() {
 #[test]
 fn a_json_error_names_its_place_and_cause() {
     for (text, expected) in [
+        (r#"{"new": {"map": ""}}"#, "new: map: the name is empty"),
         ("", "not JSON"),
         ("[]", "expected an object"),
         ("{}", "neither `new` nor `state`"),

@@ -166,7 +166,7 @@ pub fn decode_request(bytes: &[u8], limits: &Limits) -> Result<Request, Error> {
 }
 
 fn read_game(raw: &RawValue) -> Result<NewGame, Error> {
-    parse(object(raw)?).map_err(|error| {
+    let game: NewGame = parse(object(raw)?).map_err(|error| {
         // serde does not say whose value was wrong, so try the fields one at a time.
         let Some(Value::Object(fields)) = tidied(raw) else { return error };
         let wrong = fields.iter().find_map(|(name, value)| {
@@ -174,7 +174,12 @@ fn read_game(raw: &RawValue) -> Result<NewGame, Error> {
             Some(within(name)(explain(&error)))
         });
         wrong.unwrap_or(error)
-    })
+    })?;
+    // The binary format could not tell this from the title screen.
+    if game.map.as_deref() == Some("") {
+        return Err(malformed("map: the name is empty; leave it out to start at the title screen"));
+    }
+    Ok(game)
 }
 
 fn read_tic(fields: TicFields, budget: &mut Budget) -> Result<Tic, Error> {
