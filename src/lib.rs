@@ -24,6 +24,9 @@
 //! assert_ne!(left.frame, right.frame);
 //! # Ok::<(), edgedoom::Error>(())
 //! ```
+//!
+//! A later release may add fields to these structs and variants to these enums. As above, end a struct that
+//! you build with `..Default::default()`, and give a `match` an arm for the rest.
 
 #![warn(missing_docs)]
 
