@@ -13,6 +13,9 @@ use crate::game::Game;
 use crate::level::links;
 use crate::names::thing_name;
 
+/// Not among the constants that the build reads from the C, as nothing else uses it.
+const MF_NOCLIP: i32 = 0x1000;
+
 pub fn mutant(game: &mut Game, state: &[u8], seed: u64) -> Vec<u8> {
     let rng = &mut Rng::with_seed(seed);
     let restructured =
