@@ -41,6 +41,9 @@ fn no_state_traps_hangs_or_leaves_a_mark() {
             }
             start = Start::State(if stage == 5 { native().exited(&state) } else { state });
         }
+        if tried % 50_000 == 0 {
+            println!("{tried} so far");
+        }
     }
     println!(
         "{accepted} of {tried} mutated states were accepted; memory is {} bytes",

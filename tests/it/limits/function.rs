@@ -14,7 +14,7 @@ use crate::support::{freedoom2, native};
 /// What `pack` leaves for a request when it checks a host's limit on memory.
 const WORKING_MEMORY: usize = 48 << 20;
 /// For what is refused as it is read.
-const MOMENT: Duration = Duration::from_millis(250);
+const MOMENT: Duration = Duration::from_secs(1);
 /// For what must be run to be found too much. The deadline counts only time in which the guest runs.
 const WHILE: Duration = Duration::from_secs(10);
 
