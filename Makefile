@@ -1,6 +1,7 @@
 # Each target installs what it needs first. docs/development.md lists them.
 
 EDGEDOOM := target/release/edgedoom
+NPM := cd web-client && npm
 CARGO_FLAGS := --release --locked
 CACHE := $(or $(EDGEDOOM_CACHE_DIR),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/edgedoom)
 # Where the system's Node.js is too old, a newer one is kept there.
@@ -8,8 +9,8 @@ export PATH := $(CACHE)/tools/bin:$(PATH)
 
 # Package managers and cargo each take a lock, and tests would disturb each other's timing.
 .NOTPARALLEL:
-.PHONY: play build test test-tools test-rust test-web test-exact test-hostile test-rooms bench-rooms test-install lint dist capacity overload soak bench-browser bench
-.PHONY: venv test-python bench-python fuzz
+.PHONY: play build test test-tools test-rust test-library test-web test-exact test-hostile test-rooms bench-rooms test-install lint dist capacity overload soak bench-browser bench
+.PHONY: venv test-python bench-python fuzz node_modules engine-source
 
 # Flags for `edgedoom serve` go in ARGS: make play ARGS="--iwad freedoom2.wad --net 4g"
 play: build
@@ -19,22 +20,36 @@ build:
 	@scripts/install.sh build freedoom
 	cargo build $(CARGO_FLAGS)
 
-test: test-rust test-web test-python
+# The C as it is compiled, to read: docs/development.md#the-engines-source.
+engine-source:
+	@scripts/install.sh build
+	rm -rf target/engine-source
+	EDGEDOOM_ENGINE_SOURCE="$(CURDIR)/target/engine-source" cargo check $(CARGO_FLAGS) -p doom-core
+
+test: test-rust test-library test-web test-python
 
 test-tools: build
 	@scripts/install.sh test
 
-node_modules: package.json package-lock.json
-	npm ci --no-audit --no-fund
+node_modules: web-client/node_modules
+
+web-client/node_modules: web-client/package.json web-client/package-lock.json
+	$(NPM) ci --no-audit --no-fund
 	@touch $@
 
 # In two runs: one for the whole workspace would merge all crates' features, and build wasmtime again.
 test-rust: test-tools node_modules
-	cargo test $(CARGO_FLAGS) --workspace --exclude edgedoom --exclude 'guest-*'
-	cargo test $(CARGO_FLAGS)
+	cargo test $(CARGO_FLAGS) --workspace --exclude edgedoom --exclude runtime --exclude 'guest-*'
+	cargo test $(CARGO_FLAGS) -p edgedoom -p runtime
+
+# The library alone must run its example, and bring in nothing of the server.
+test-library: test-tools
+	cargo run $(CARGO_FLAGS) --no-default-features --example fork
+	cargo tree --locked --no-default-features --prefix none > target/library-crates.txt
+	! grep -E '^(hyper|tokio|rustls|clap)' target/library-crates.txt
 
 test-web: test-tools node_modules
-	npm test
+	$(NPM) test
 
 VENV := $(CACHE)/venv
 PIP_INSTALL := "$(VENV)/bin/pip" install --quiet --disable-pip-version-check
@@ -45,9 +60,9 @@ venv: test-tools
 # The package is installed as a user would install it, and that copy is tested.
 test-python: venv
 	$(PIP_INSTALL) './python[test]'
-	cd python && "$(VENV)/bin/ruff" format --check --config pyproject.toml . ../examples
-	cd python && "$(VENV)/bin/ruff" check --config pyproject.toml . ../examples
-	cd python && "$(VENV)/bin/mypy" . ../examples
+	cd python && "$(VENV)/bin/ruff" format --check --config pyproject.toml . ../docs/examples
+	cd python && "$(VENV)/bin/ruff" check --config pyproject.toml . ../docs/examples
+	cd python && "$(VENV)/bin/mypy" . ../docs/examples
 	EDGEDOOM_BIN="$(CURDIR)/$(EDGEDOOM)" "$(VENV)/bin/pytest" python
 
 bench-python: venv
@@ -57,7 +72,7 @@ bench-python: venv
 # Seconds for each target, then the targets: make fuzz ARGS="60 wad zip"
 fuzz:
 	@scripts/install.sh build freedoom c++
-	fuzz/run.sh $(ARGS)
+	tests/fuzz/run.sh $(ARGS)
 
 test-exact: test-tools
 	EDGEDOOM_EXACT=all cargo test $(CARGO_FLAGS) --test it exact::
@@ -78,7 +93,7 @@ measure-data: test-tools
 	cargo test $(CARGO_FLAGS) --test it game_data::size -- --nocapture --test-threads 1
 
 test-rooms: test-tools node_modules
-	EDGEDOOM_PARTY_MINUTES=10 node --test --test-reporter=spec tests/client/party.test.js
+	EDGEDOOM_PARTY_MINUTES=10 node --test --test-reporter=spec web-client/tests/unit/party.test.js
 
 test-install: dist
 	scripts/test-install.sh
@@ -89,8 +104,8 @@ lint:
 	cargo fmt --all --check
 	cargo clippy $(CARGO_FLAGS) --workspace --exclude 'guest-*' --all-targets -- -D warnings
 	cargo clippy $(CARGO_FLAGS) --target wasm32-wasip1 -p 'guest-*' -p doom-core -p synth -- -D warnings
-	npm run lint
-	npm run check
+	$(NPM) run lint
+	$(NPM) run check
 
 dist: build
 	scripts/dist.sh
@@ -107,13 +122,13 @@ overload: build
 
 bench-rooms: test-tools node_modules
 	cargo run $(CARGO_FLAGS) --example rooms -- $(ARGS)
-	node tests/browser/measure-rooms.js
+	node web-client/tests/browser/measure-rooms.js
 
 soak: build
 	cargo run $(CARGO_FLAGS) --example load -- soak $(ARGS)
 
 bench-browser: test-tools node_modules
-	node tests/browser/measure.js $(ARGS)
+	node web-client/tests/browser/measure.js $(ARGS)
 
 .PHONY: host-tools test-hosts bench-hosts
 
@@ -121,7 +136,7 @@ host-tools: test-tools node_modules
 	@scripts/install.sh wasmtime viceroy
 
 test-hosts: host-tools
-	EDGEDOOM_HOSTS=all node --test tests/browser/hosts.test.js
+	EDGEDOOM_HOSTS=all node --test web-client/tests/browser/hosts.test.js
 
 bench-hosts: host-tools
-	node bench/hosts.js
+	node web-client/tests/browser/measure-hosts.js

@@ -1,87 +1,50 @@
-//! Builds the WebAssembly guests, and writes the table that embeds them and the page in the command.
+//! Writes the tables that embed the page and the project's source in the command.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
 use std::{env, fs};
 
-#[path = "src/client_files.rs"]
+#[path = "src/cli/client_files.rs"]
 mod client_files;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-const TARGET: &str = "wasm32-wasip1";
-/// Each guest's name and package.
-const GUESTS: &[(&str, &str)] = &[
-    ("wasi-http", "guest-wasi-http"),
-    ("fastly", "guest-fastly"),
-    ("plain", "guest-plain"),
-    ("room", "guest-room"),
-    ("synth", "synth"),
-];
+/// All that the command is built from, and the rest of its workspace. Nothing else that lies in a checkout is
+/// ever published.
+const SOURCE: &str = "Cargo.lock Cargo.toml LICENSE Makefile build.rs crates docs/examples/fork.rs doom-core \
+                      edge-handler scripts src tests/fuzz wad web-client";
+const NOT_SOURCE: [&str; 5] = ["artifacts", "corpus", "node_modules", "target", "tests"];
 
-fn main() -> ExitCode {
-    embed().map_or_else(
-        |error| {
-            eprintln!("\nerror: {error}\n");
-            ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
-}
-
-fn embed() -> Result<()> {
+fn main() -> Result<()> {
+    println!("cargo::rerun-if-changed=build.rs");
+    if !cfg!(feature = "command") {
+        return Ok(());
+    }
     let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
-    let out = PathBuf::from(env::var("OUT_DIR")?);
-    let guests = chosen_guests()?;
-    let built = out.join("guests");
-    if !guests.is_empty() {
-        build(&guests, &root, &built)?;
-    }
-
-    let mut watched = BTreeSet::from(["Cargo.toml", "Cargo.lock", "web-client"].map(PathBuf::from));
-    let mut table = String::from("static GUESTS: &[(&str, &[u8])] = &[\n");
-    for (name, package) in guests {
-        let wasm = built.join(TARGET).join("guest").join(package.replace('-', "_")).with_extension("wasm");
-        watched.extend(inputs(&wasm, &root, &out)?);
-        writeln!(table, "({name:?}, include_bytes!({wasm:?})),")?;
-    }
-    table += "];\nstatic CLIENT: &[(&str, &[u8])] = &[\n";
+    let mut table = String::from("static CLIENT: &[(&str, &[u8])] = &[\n");
     for (name, path) in client_files::list(&root.join("web-client"))? {
         writeln!(table, "({name:?}, include_bytes!({path:?})),")?;
+        // A new file of the page is noticed by its folder. web-client itself also holds the tools' packages.
+        if let Some((folder, _)) = name.split_once('/') {
+            println!("cargo::rerun-if-changed=web-client/{folder}");
+        }
     }
     table += "];\npub static SOURCE: &[(&str, &[u8])] = &[\n";
     for path in source()? {
         writeln!(table, "({path:?}, include_bytes!({:?})),", root.join(&path))?;
-        watched.insert(path);
-    }
-    fs::write(out.join("embedded.rs"), table + "];\n")?;
-
-    for path in watched {
         println!("cargo::rerun-if-changed={}", path.display());
     }
-    for variable in ["EDGEDOOM_GUESTS", "RUSTC_WORKSPACE_WRAPPER", "WASI_SDK_PATH"] {
-        println!("cargo::rerun-if-env-changed={variable}");
-    }
-    Ok(())
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("embedded.rs"), table + "];\n")?)
 }
 
-/// All that the command is built from, which `pack` publishes beside what it deploys.
+/// The files that `pack` publishes beside what it deploys.
 fn source() -> Result<BTreeSet<PathBuf>> {
-    let roots = "Cargo.lock Cargo.toml LICENSE Makefile build.rs guests scripts src web-client";
-    let mut pending: Vec<_> = roots.split(' ').map(PathBuf::from).collect();
-    for entry in fs::read_dir(".")? {
-        let name = PathBuf::from(entry?.file_name());
-        // By the manifest's word, so that nothing else that lies in a checkout is ever published.
-        if name.join("Cargo.toml").exists() && include_str!("Cargo.toml").contains(&format!("{name:?}")) {
-            pending.push(name);
-        }
-    }
+    let mut pending: Vec<_> = SOURCE.split(' ').map(PathBuf::from).collect();
     let mut files = BTreeSet::new();
     while let Some(path) = pending.pop() {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        if name.starts_with('.') || ["artifacts", "corpus", "target"].contains(&&*name) {
+        if name.starts_with('.') || NOT_SOURCE.contains(&&*name) {
             continue;
         }
         if path.is_dir() {
@@ -91,64 +54,4 @@ fn source() -> Result<BTreeSet<PathBuf>> {
         }
     }
     Ok(files)
-}
-
-/// All of them, unless `EDGEDOOM_GUESTS` lists some or this is a run of clippy, which runs none.
-fn chosen_guests() -> Result<Vec<(&'static str, &'static str)>> {
-    if env::var("RUSTC_WORKSPACE_WRAPPER").is_ok_and(|wrapper| wrapper.contains("clippy")) {
-        return Ok(Vec::new());
-    }
-    let Ok(names) = env::var("EDGEDOOM_GUESTS") else { return Ok(GUESTS.to_vec()) };
-    let find = |name| {
-        let known = || GUESTS.iter().map(|guest| guest.0).collect::<Vec<_>>().join(", ");
-        let guest = GUESTS.iter().find(|guest| guest.0 == name).copied();
-        Ok(guest.ok_or_else(|| format!("EDGEDOOM_GUESTS names \"{name}\", which is none of {}", known()))?)
-    };
-    names.split([',', ' ']).filter(|name| !name.is_empty()).map(find).collect()
-}
-
-fn build(guests: &[(&str, &str)], root: &Path, folder: &Path) -> Result<()> {
-    let library =
-        Command::new(env::var("RUSTC")?).args(["--print=target-libdir", "--target", TARGET]).output()?;
-    if !Path::new(String::from_utf8_lossy(&library.stdout).trim()).is_dir() {
-        return Err(format!(
-            "Rust's {TARGET} target is missing. Get it with `rustup target add {TARGET}`, or run \
-             `make build`, which installs all that is missing."
-        )
-        .into());
-    }
-
-    // Modules are published, so the paths in their panic messages must not name the builder's folders.
-    let cargo_home = env::var_os("CARGO_HOME").map(PathBuf::from).or(env::home_dir()).unwrap_or_default();
-    let flags = [
-        "-Ctarget-feature=+simd128".into(),
-        format!("--remap-path-prefix={}=cargo", cargo_home.display()),
-        format!("--remap-path-prefix={}=build", folder.display()),
-    ];
-    let mut cargo = Command::new(env::var("CARGO")?);
-    cargo.current_dir(root).args(["build", "--locked", "--profile", "guest", "--target", TARGET]);
-    for (_, package) in guests {
-        cargo.args(["--package", package]);
-    }
-    // The outer build holds the lock of its own folders, and its flags are meant for this machine.
-    cargo.env("CARGO_TARGET_DIR", folder).env("CARGO_BUILD_BUILD_DIR", folder);
-    cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f")).env_remove("CFLAGS");
-    match cargo.status()?.success() {
-        true => Ok(()),
-        false => Err("the WebAssembly guests did not build; the cause is above".into()),
-    }
-}
-
-/// The files of this repository that a module was made from, as cargo lists them beside it, and their
-/// crates' manifests.
-fn inputs(wasm: &Path, root: &Path, out: &Path) -> Result<BTreeSet<PathBuf>> {
-    let rule = fs::read_to_string(wasm.with_extension("d"))?.replace("\\ ", "\0");
-    let paths = rule.trim_end().split(' ').skip(1).map(|path| PathBuf::from(path.replace('\0', " ")));
-    let mut inputs = BTreeSet::new();
-    for path in paths.filter(|path| !path.starts_with(out)) {
-        let Ok(path) = path.strip_prefix(root) else { continue };
-        inputs.extend(path.ancestors().map(|folder| folder.join("Cargo.toml")).filter(|file| file.exists()));
-        inputs.insert(path.into());
-    }
-    Ok(inputs)
 }

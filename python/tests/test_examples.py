@@ -8,7 +8,7 @@ from pathlib import Path
 
 from edgedoom import Client, Cmd, DoomEnv, Down, NewGame, Tic
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
+EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
 
 
 def run(*command: str | Path) -> str:

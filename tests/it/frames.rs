@@ -1,7 +1,7 @@
-//! Frames beside the stock engine's, pixel for pixel. bench/stock/frames.c says, for each pixel of each
+//! Frames beside the stock engine's, pixel for pixel. tests/bench/stock/frames.c says, for each pixel of each
 //! frame, whether the stock engine's depends on something other than the game. All others must be equal.
 
-#[path = "../../bench/stock/mod.rs"]
+#[path = "../bench/stock/mod.rs"]
 mod stock;
 
 use std::io::Read;

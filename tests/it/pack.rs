@@ -1,4 +1,4 @@
-//! `edgedoom pack` and `edgedoom probe`. tests/browser/hosts.test.js runs the folders in their hosts.
+//! `edgedoom pack` and `edgedoom probe`. web-client/tests/browser/hosts.test.js runs the folders in their hosts.
 
 use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};

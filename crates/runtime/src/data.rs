@@ -1,0 +1,55 @@
+//! Which game to play.
+
+use std::path::PathBuf;
+
+use crate::{Error, report};
+
+/// The files that a game is made of. The default is Freedoom Phase 1.
+///
+/// A bare name that is not in the current folder is looked for in `DOOMWADDIR`, `DOOMWADPATH` and the
+/// system's usual folders.
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[cfg_attr(feature = "clap", command(about = None, long_about = None, next_help_heading = "Game data"))]
+pub struct Data {
+    /// The main WAD; without it, Freedoom Phase 1
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath))]
+    pub iwad: Option<PathBuf>,
+    /// A PWAD, or a ZIP with one, to lay over it; may be repeated, and later ones win
+    #[cfg_attr(feature = "clap", arg(long = "file", value_name = "FILE", value_hint = clap::ValueHint::FilePath))]
+    pub files: Vec<PathBuf>,
+    /// A DeHackEd patch; may be repeated
+    #[cfg_attr(feature = "clap", arg(long = "deh", value_name = "FILE", value_hint = clap::ValueHint::FilePath))]
+    pub patches: Vec<PathBuf>,
+    /// Follow this release's rules instead of the IWAD's own
+    #[cfg_attr(feature = "clap", arg(long, value_name = "1.9|ultimate|final|final2"))]
+    pub gameversion: Option<wad::GameVersion>,
+}
+
+impl Data {
+    /// The game of this IWAD.
+    pub fn iwad(path: impl Into<PathBuf>) -> Self {
+        Self { iwad: Some(path.into()), ..Self::default() }
+    }
+
+    /// Adds a PWAD.
+    pub fn file(mut self, path: impl Into<PathBuf>) -> Self {
+        self.files.push(path.into());
+        self
+    }
+
+    /// Adds a DeHackEd patch.
+    pub fn patch(mut self, path: impl Into<PathBuf>) -> Self {
+        self.patches.push(path.into());
+        self
+    }
+
+    /// Reads, checks and merges the files, without baking them. The result also lists what will not play
+    /// as its author meant.
+    pub fn load(&self) -> Result<wad::Loaded, Error> {
+        let sources = wad::files::read(self.iwad.as_deref(), &self.files, &self.patches, self.gameversion)?;
+        let loaded = wad::load(&sources)?;
+        loaded.warnings.iter().for_each(report::warning);
+        Ok(loaded)
+    }
+}

@@ -1,0 +1,184 @@
+//! One running copy of the function, and the little that it needs of its host.
+
+use std::sync::LazyLock;
+use std::time::Instant;
+
+use anyhow::Context;
+use http::{Request, Response, header};
+use wasmtime::component::{Component, Func, Linker, Resource, Val, WasmList, WasmStr};
+use wasmtime::{ResourceLimiter, Store, UpdateDeadline, WasmBacktrace};
+
+use crate::engine::TICK;
+use crate::{Caps, Error, Game};
+
+/// A panic's message is cut to this length.
+const LAST_WORDS_BYTES: usize = 1024;
+
+/// A sandbox that answers requests, one at a time. No reply depends on an earlier request, so one
+/// instance can serve any number of games in turn; use one for each thread.
+pub struct Instance {
+    game: Game,
+    /// `None` after a trap: what trapped is dropped, and the next call gets a new sandbox.
+    sandbox: Option<Sandbox>,
+}
+
+struct Sandbox {
+    store: Store<Host>,
+    call: Func,
+}
+
+impl Instance {
+    pub(crate) fn new(game: Game) -> Result<Self, Error> {
+        Ok(Self { sandbox: Some(Sandbox::new(&game)?), game })
+    }
+
+    /// Runs tics on a state or a new game.
+    pub fn step(&mut self, request: &wire::Request) -> Result<wire::Reply, Error> {
+        let head = format!("POST /v1/step\ncontent-type: {}", wire::binary::MEDIA_TYPE);
+        let response = self.exchange(&head, &wire::binary::encode_request(request))?;
+        if response.status().is_success() {
+            return Ok(wire::binary::decode_reply(response.body()).context("the reply is damaged")?);
+        }
+        let wire::Problem { status, detail, .. } =
+            serde_json::from_slice(response.body()).context("the refusal is damaged")?;
+        Err(Error::Refused { status, detail })
+    }
+
+    /// Answers a request to any of the function's routes, as it would over HTTP. A refusal is a response
+    /// like any other.
+    pub fn call(&mut self, request: &Request<impl AsRef<[u8]>>) -> Result<Response<Vec<u8>>, Error> {
+        let mut head = String::with_capacity(1024);
+        head.extend([
+            request.method().as_str(),
+            " ",
+            request.uri().path_and_query().map_or("/", |it| it.as_str()),
+        ]);
+        for (name, value) in request.headers() {
+            head.extend(["\n", name.as_str(), ": ", &String::from_utf8_lossy(value.as_bytes())]);
+        }
+        self.exchange(&head, request.body().as_ref())
+    }
+
+    /// The size of the sandbox's memory, which never shrinks. Most of it is shared with other instances.
+    pub fn memory_bytes(&self) -> usize {
+        self.sandbox.as_ref().map_or(0, |sandbox| sandbox.store.data().memory_bytes)
+    }
+
+    fn exchange(&mut self, head: &str, body: &[u8]) -> Result<Response<Vec<u8>>, Error> {
+        let mut sandbox = self.sandbox.take().map_or_else(|| Sandbox::new(&self.game), Ok)?;
+        let response = sandbox.exchange(head, body).map_err(|trap| sandbox.explain(trap))?;
+        self.sandbox = Some(sandbox);
+        Ok(response)
+    }
+}
+
+impl Sandbox {
+    fn new(game: &Game) -> Result<Self, Error> {
+        let host = Host { caps: game.caps, ticks: 0, memory_bytes: 0, last_words: Vec::new() };
+        let mut store = Store::new(game.linked.engine(), host);
+        store.limiter(|host| host);
+        store.set_epoch_deadline(1);
+        // Only ticks that find the guest running count, so a starved or suspended machine stops nothing.
+        store.epoch_deadline_callback(|mut store| {
+            let host = store.data_mut();
+            host.ticks += 1;
+            if TICK * (host.ticks - 1) >= host.caps.deadline {
+                return Err(Error::Deadline(host.caps.deadline).into());
+            }
+            Ok(UpdateDeadline::Continue(1))
+        });
+        let instance = game.linked.instantiate(&mut store)?;
+        let call = instance.get_func(&mut store, game.call).context("`call` is not a function")?;
+        Ok(Self { store, call })
+    }
+
+    fn exchange(&mut self, head: &str, body: &[u8]) -> wasmtime::Result<Response<Vec<u8>>> {
+        type Answer = (u16, WasmStr, WasmList<u8>, WasmList<u8>);
+        let store = &mut self.store;
+        store.data_mut().ticks = 0;
+        store.set_epoch_deadline(1);
+        let call = self.call.typed::<(&str, &[u8]), (Answer,)>(&*store)?;
+        let ((status, headers, first, second),) = call.call(&mut *store, (head, body))?;
+
+        // The body is copied once, from the guest's memory to where it is sent from.
+        let mut response = Response::new([first.as_le_slice(&*store), second.as_le_slice(&*store)].concat());
+        *response.status_mut() = status.try_into()?;
+        for (name, value) in headers.to_str(&*store)?.lines().filter_map(|line| line.split_once(": ")) {
+            response.headers_mut().append(header::HeaderName::try_from(name)?, value.try_into()?);
+        }
+        Ok(response)
+    }
+
+    fn explain(&self, trap: wasmtime::Error) -> Error {
+        trap.downcast().unwrap_or_else(|trap| {
+            let last_words = String::from_utf8_lossy(&self.store.data().last_words);
+            Error::Trapped {
+                message: match last_words.trim() {
+                    "" => trap.root_cause().to_string(),
+                    words => words.into(),
+                },
+                backtrace: trap.downcast_ref().map(WasmBacktrace::to_string).unwrap_or_default(),
+            }
+        })
+    }
+}
+
+pub(crate) struct Host {
+    caps: Caps,
+    /// Ticks of the deadline's clock during this request.
+    ticks: u32,
+    memory_bytes: usize,
+    last_words: Vec<u8>,
+}
+
+impl ResourceLimiter for Host {
+    fn memory_growing(&mut self, _: usize, desired: usize, _: Option<usize>) -> wasmtime::Result<bool> {
+        if desired > self.caps.memory_bytes {
+            return Err(Error::Memory(self.caps.memory_bytes).into());
+        }
+        self.memory_bytes = desired;
+        Ok(true)
+    }
+
+    /// Wizer admits no module that can grow a table.
+    fn table_growing(&mut self, _: usize, _: usize, _: Option<usize>) -> wasmtime::Result<bool> {
+        Ok(true)
+    }
+}
+
+/// `call` reads the clock, and writes to standard error if it panics. All other imports serve `wasi:http`,
+/// which is not used here, and trap.
+pub(crate) fn linker(component: &Component) -> wasmtime::Result<Linker<Host>> {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    let mut linker = Linker::<Host>::new(component.engine());
+    for (name, _) in component.component_type().imports(component.engine()) {
+        let mut interface = linker.instance(name)?;
+        match name.split('@').next() {
+            Some("wasi:clocks/monotonic-clock") => {
+                interface.func_wrap("now", |_, ()| Ok((START.elapsed().as_nanos() as u64,)))?;
+            }
+            Some("wasi:cli/stderr") => {
+                interface.func_wrap("get-stderr", |_, ()| Ok((Resource::<()>::new_own(0),)))?;
+            }
+            Some("wasi:io/streams") => {
+                let write = "[method]output-stream.blocking-write-and-flush";
+                interface.func_new(write, |mut store, _, arguments, results| {
+                    if let [Val::Resource(stream), Val::List(bytes)] = arguments {
+                        let words = &mut store.data_mut().last_words;
+                        words.extend(bytes.iter().filter_map(|byte| match byte {
+                            Val::U8(byte) => Some(byte),
+                            _ => None,
+                        }));
+                        words.truncate(LAST_WORDS_BYTES);
+                        stream.resource_drop(&mut store)?;
+                    }
+                    results.fill(Val::Result(Ok(None)));
+                    Ok(())
+                })?;
+            }
+            _ => {}
+        }
+    }
+    linker.define_unknown_imports_as_traps(component)?;
+    Ok(linker)
+}

@@ -1,0 +1,20 @@
+//! Game data in, running instances of the function out. It has no server and prints nothing.
+//!
+//! Start reading at [`Game::load`]: [`Data`] reads the files, [`bake`] makes a component of them, and an
+//! [`Instance`] answers requests. The `edgedoom` crate is the public face of this one.
+
+pub mod bake;
+mod data;
+mod engine;
+mod error;
+mod game;
+mod guests;
+mod instance;
+pub mod report;
+
+pub use data::Data;
+pub use engine::MAX_INSTANCES;
+pub use error::Error;
+pub use game::{Caps, Game};
+pub use guests::Guest;
+pub use instance::Instance;

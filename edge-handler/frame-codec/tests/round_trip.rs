@@ -1,0 +1,111 @@
+use frame_codec::{Decoder, Error, MAX_HELD, encode};
+use model::{HEIGHT, Picture, WIDTH};
+
+#[derive(Clone)]
+struct Frame {
+    pixels: Box<[u8; WIDTH * HEIGHT]>,
+    palette: [u8; 768],
+}
+
+impl Frame {
+    /// From flat to pure noise, by seed: runs both ways, near colours and far ones.
+    fn random(seed: u64) -> Self {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let (up, left, spread) = (rng.u8(..), rng.u8(..), 255 >> rng.u8(..8));
+        let mut pixels = Box::new([0; WIDTH * HEIGHT]);
+        for at in 0..pixels.len() {
+            let (above, before) = (pixels[at.saturating_sub(WIDTH)], pixels[at.saturating_sub(1)]);
+            pixels[at] = match rng.u8(..) {
+                _ if seed == 0 => rng.u8(..),
+                roll if roll < up => above,
+                _ if rng.u8(..) < left => before,
+                _ => rng.u8(..=spread).wrapping_add(above),
+            };
+        }
+        Self { pixels, palette: std::array::from_fn(|_| rng.u8(..)) }
+    }
+
+    fn encode(&self, held: &[u32]) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        encode(Picture { pixels: &self.pixels, palette: &self.palette }, held, &mut bytes);
+        bytes
+    }
+
+    fn check(&self, decoder: &mut Decoder, bytes: &[u8]) {
+        let picture = decoder.decode(bytes).unwrap();
+        assert!(picture.pixels == &*self.pixels && picture.palette == &self.palette);
+    }
+}
+
+#[test]
+fn any_picture_comes_back_as_it_was() {
+    let mut decoder = Decoder::default();
+    let flat = [0, 255].map(|colour| Frame { pixels: Box::new([colour; _]), palette: [colour; _] });
+    for frame in (0..60).map(Frame::random).chain(flat) {
+        let bytes = frame.encode(&decoder.held());
+        frame.check(&mut decoder, &bytes);
+        assert!(decoder.held().len() <= MAX_HELD);
+    }
+}
+
+#[test]
+fn only_the_parts_that_changed_are_sent_again() {
+    let (mut frame, mut decoder) = (Frame::random(1), Decoder::default());
+    let mut parts_sent = |frame: &Frame| {
+        let bytes = frame.encode(&decoder.held());
+        frame.check(&mut decoder, &bytes);
+        bytes[1]
+    };
+    assert_eq!(parts_sent(&frame), 0b11_1111);
+    assert_eq!(parts_sent(&frame), 0);
+    for (x, part) in [(0, 1), (47, 1), (48, 2), (160, 3), (239, 4), (319, 5)] {
+        frame.pixels[199 * WIDTH + x] ^= 1;
+        assert_eq!(parts_sent(&frame), 1 << part);
+    }
+    frame.palette[767] ^= 1;
+    assert_eq!(parts_sent(&frame), 1);
+}
+
+#[test]
+fn a_late_reply_finds_the_parts_that_its_request_named() {
+    let (frame, mut decoder) = (Frame::random(2), Decoder::default());
+    frame.check(&mut decoder, &frame.encode(&[]));
+    let late = frame.encode(&decoder.held());
+    for other in (3..20).map(Frame::random) {
+        other.check(&mut decoder, &other.encode(&[]));
+    }
+    frame.check(&mut decoder, &late);
+    assert_eq!(Decoder::default().decode(&late).err(), Some(Error::NotHeld));
+}
+
+#[test]
+fn damage_is_refused_or_decoded_and_never_panics() {
+    let bytes = Frame::random(4).encode(&[]);
+    let mut decoder = Decoder::default();
+    for length in [0, 1, 2, 25, 26, 500, 800, bytes.len() - 1] {
+        assert_eq!(decoder.decode(&bytes[..length]).err(), Some(Error::Damaged), "{length} bytes");
+    }
+    assert_eq!(decoder.decode(&[&bytes[..], &[0]].concat()).err(), Some(Error::Damaged));
+    assert_eq!(decoder.decode(&[&[9], &bytes[1..]].concat()).err(), Some(Error::Format(9)));
+    assert_eq!(decoder.held(), []);
+
+    let mut rng = fastrand::Rng::with_seed(5);
+    let refused = (0..100).filter(|_| {
+        let mut bytes = bytes.clone();
+        let from = rng.usize(1..bytes.len());
+        rng.fill(&mut bytes[from..]);
+        decoder.decode(&bytes).is_err()
+    });
+    assert!(refused.count() > 90);
+}
+
+/// The picture in format-1.frame. The page's frame-codec.test.js has the same formula.
+#[test]
+fn format_1_stays_as_released() {
+    let shade = |x: usize, y: usize| ((x * x / 700) ^ (y * y / 300)) + usize::from((x * y) % 23 == 1) * x;
+    let frame = Frame {
+        pixels: Box::new(std::array::from_fn(|at| shade(at % WIDTH, at / WIDTH) as u8)),
+        palette: std::array::from_fn(|at| (at / 3) as u8),
+    };
+    frame.check(&mut Decoder::default(), include_bytes!("format-1.frame"));
+}

@@ -1,0 +1,146 @@
+//! `edgedoom replay`: a demo played through the function, one request a tic.
+
+pub mod export;
+mod film;
+mod levels;
+
+use std::io::Write;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::ValueHint;
+use model::{Phase, Start, Step, Tic};
+use wad::Bundle;
+use wad::demo::Demo;
+use wire::{Encoding, Request};
+
+use crate::Data;
+use crate::cli::{report, user_file};
+use film::Film;
+use levels::Levels;
+pub use levels::clock;
+use runtime::bake::{self, Keep};
+
+const EXAMPLES: &str = "\
+Examples:
+  edgedoom replay DEMO1
+  edgedoom replay run.lmp --iwad freedoom2.wad --file map.wad
+  edgedoom replay run.lmp --animation run.gif --from 350 --to 700 --every 2";
+
+/// Play a demo through the function, and print each level's time, kills, items and secrets
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A .lmp file, or the name of a lump such as DEMO1
+    #[arg(value_hint = ValueHint::FilePath)]
+    demo: PathBuf,
+    /// Print JSON instead of a table
+    #[arg(long)]
+    json: bool,
+    /// Write frames into this folder as PNG files named after their tics
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    frames: Option<PathBuf>,
+    /// Write frames as an animated GIF
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    animation: Option<PathBuf>,
+    /// The first tic to draw; a second has 35
+    #[arg(long, value_name = "TIC", default_value = "1")]
+    from: NonZeroUsize,
+    /// The last tic to draw
+    #[arg(long, value_name = "TIC")]
+    to: Option<usize>,
+    /// Draw one tic in this many
+    #[arg(long, value_name = "TICS", default_value = "1")]
+    every: NonZeroUsize,
+    /// Whose picture to draw, 0 to 3; without it, that of the player who recorded
+    #[arg(long, value_name = "SEAT")]
+    view: Option<u8>,
+    #[command(flatten)]
+    data: Data,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let loaded = args.data.load()?;
+    let name = args.demo.display().to_string();
+    let bundle = Bundle::parse(&loaded.bundle)?;
+    let bytes = find(&args.demo, &bundle)?;
+    let demo = read(&bytes, &bundle).context(name.clone())?;
+    let view = args.view.unwrap_or(demo.view);
+    ensure!(view < demo.game.players, "{name}: it has no player in seat {view}");
+
+    let drawn = args.from.get()..=args.to.unwrap_or(usize::MAX).min(demo.tics.len());
+    let filming = args.frames.is_some() || args.animation.is_some();
+    ensure!(
+        !filming || !drawn.is_empty(),
+        "{name}: there is nothing to draw: it has {} tics",
+        demo.tics.len()
+    );
+
+    let mut instance = bake::game(&loaded.bundle, &[], Keep::Yes)?.instance()?;
+    let start = Step { start: Start::New(demo.game.clone()), view, ..Step::default() };
+    let mut outcome = instance.step(&Request::new(start, Encoding::None)).context(name.clone())?.outcome;
+    let mut film = Film::new(args.frames, args.animation, args.every.get())?;
+    let mut levels = Levels::default();
+    levels.note(&outcome);
+    for (tic, &cmds) in (1..).zip(&demo.tics) {
+        let draw = filming && drawn.contains(&tic) && (tic - drawn.start()).is_multiple_of(args.every.get());
+        let tics = vec![Tic { cmds, ..Tic::default() }];
+        let step = Step { start: Start::State(outcome.state), tics, view, ..Step::default() };
+        let request = Request::new(step, if draw { Encoding::Indexed } else { Encoding::None });
+        let reply = instance.step(&request).with_context(|| format!("{name}: tic {tic}"))?;
+        if let Some(picture) = reply.frame.as_ref().and_then(wire::Frame::picture) {
+            film.add(tic, picture)?;
+        }
+        outcome = reply.outcome;
+        if outcome.phase == Phase::Title {
+            report::warning(format_args!("{name}: the game was over after tic {tic}"));
+            break;
+        }
+        levels.note(&outcome);
+    }
+    film.finish()?;
+
+    let (tics, world_hash) = (outcome.tic, format!("{:016x}", outcome.world_hash));
+    let mut out = std::io::stdout().lock();
+    if args.json {
+        writeln!(
+            out,
+            "{:#}",
+            serde_json::json!({ "levels": levels.rows, "tics": tics, "world_hash": world_hash })
+        )?;
+    } else {
+        writeln!(out, "{levels}\n{tics} tics ({}), ending in world {world_hash}", clock(tics))?;
+    }
+    Ok(())
+}
+
+/// A file comes before a lump of the same name, and as in vanilla it may be named without `.lmp`.
+pub(crate) fn find(name: &Path, bundle: &Bundle) -> Result<Vec<u8>> {
+    if name == "-" {
+        return user_file::read(name);
+    }
+    let files = [name.to_owned(), name.with_added_extension("lmp"), name.with_added_extension("LMP")];
+    if let Some(file) = files.iter().find(|file| file.exists() && !file.is_dir()) {
+        return user_file::read(file);
+    }
+    match name.to_str().filter(|name| name.len() <= 8).and_then(|name| bundle.lump(name)) {
+        Some(lump) => Ok(lump.to_vec()),
+        None => bail!("{}: there is no such file, and no such lump in the game data", name.display()),
+    }
+}
+
+fn read(bytes: &[u8], bundle: &Bundle) -> Result<Demo> {
+    let demo = Demo::parse(bytes, bundle.rules.mode)?;
+    let map = demo.game.map.as_deref().unwrap_or_default();
+    ensure!(
+        bundle.map(map).is_some(),
+        "it plays {map}, which {} does not have: name the demo's own WADs with --iwad and --file",
+        bundle.title
+    );
+    ensure!(
+        demo.seats.count_ones() == u32::from(demo.game.players),
+        "it leaves a seat free between players, which no vanilla recording does"
+    );
+    Ok(demo)
+}

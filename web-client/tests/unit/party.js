@@ -1,0 +1,269 @@
+// The page's room client, the room of a Durable Object and the frame function, all the real ones, joined by
+// a seeded network and a clock that jumps from one happening to the next.
+
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Logic } from "../../../crates/room/guest/room-logic.js";
+import { Guest } from "../../src/guest.js";
+import { StepError } from "../../src/net/stepper.js";
+import { decodeReply, encodeRequest } from "../../src/net/wire.js";
+import { RoomClient } from "../../src/rooms/client.js";
+import { decode } from "../../src/rooms/protocol.js";
+import { edgedoom } from "../browser/hosts.js";
+import { seeded } from "./simulation.js";
+
+const text = (bytes) => new TextDecoder().decode(bytes);
+
+/** The two modules of a Cloudflare deployment. */
+export async function loadModules() {
+  const folder = mkdtempSync(join(tmpdir(), "edgedoom-party-"));
+  try {
+    await edgedoom(["pack", "--host", "cloudflare", "--out", folder]);
+    const [engine, room] = ["edgedoom", "room"].map(
+      (name) => new WebAssembly.Module(readFileSync(join(folder, `${name}.wasm`))),
+    );
+    const guest = new Guest(engine);
+    const call = (request) => {
+      const { status, body } = guest.call("POST /v1/step", [request]);
+      if (status !== 200) throw new StepError(status, JSON.parse(text(body)).detail);
+      return body;
+    };
+    // Drawing changes no state, and the browser tests look at frames.
+    const step = (request) => decodeReply(call(encodeRequest({ ...request, frame: "none" })));
+    return { room, call, step, info: JSON.parse(text(guest.call("GET /v1/info").body)) };
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+export class Party {
+  now = 0;
+  /** Every tic of the room, as a watcher at no distance hears it. */
+  beats = [];
+  /** Whom the room named, and when. */
+  desyncs = [];
+  /** Once set, the room's clock stops and it hears nothing more. */
+  frozen = false;
+  #agenda = [];
+  #ears = new Map();
+  #logic;
+  #deadline = 0;
+  #first;
+
+  constructor(modules, rules, seed) {
+    this.modules = modules;
+    this.random = seeded(seed);
+    this.#logic = new Logic(modules.room);
+    this.#logic.configure(modules.info);
+    const call = {
+      method: "POST",
+      path: "/v1/rooms",
+      region: "world",
+      address: "",
+      entropy: this.#entropy(),
+    };
+    const listing = this.tell("answer", call, new TextEncoder().encode(JSON.stringify(rules))).open;
+    this.tell("open", { listing }, modules.call(this.tell("first_step", { listing }).request));
+
+    const watcher = this.connect((data) => {
+      const message = decode(data ?? "{}");
+      if (message.type === "checkpoint") this.#first = message.state;
+      else if (message.type === "tics") this.beats.push(...message.beats);
+      else if (message.type === "desync") this.desyncs.push({ name: message.name, time: this.now });
+      else if (message.type === "ping")
+        this.at(this.now, () => this.receive(watcher, Uint8Array.of(3, ...data.subarray(1, 5))));
+    });
+    this.receive(
+      watcher,
+      JSON.stringify({ type: "hello", version: 1, game: modules.info.game.identity, spectate: true }),
+    );
+  }
+
+  at(time, action) {
+    const before = this.#agenda.findIndex((entry) => entry.time > time);
+    this.#agenda.splice(before < 0 ? this.#agenda.length : before, 0, { time, action });
+  }
+
+  run(duration) {
+    const end = this.now + duration;
+    while (this.#agenda[0]?.time <= end) {
+      const { time, action } = this.#agenda.shift();
+      this.now = Math.max(this.now, time);
+      action();
+    }
+    this.now = end;
+  }
+
+  between(least, most) {
+    return least + this.random() * (most - least);
+  }
+
+  /** The game that the room's tics give when they are simply played in order, with no client involved. */
+  truth() {
+    let reply = { state: this.#first };
+    const maps = new Set();
+    for (let tic = 0; tic < this.beats.length; tic += 250) {
+      reply = this.modules.step({ start: reply.state, tics: this.beats.slice(tic, tic + 250) });
+      maps.add(reply.map);
+    }
+    return { ...reply, maps: [...maps] };
+  }
+
+  /** `hear` gets each message, and null for the close. */
+  connect(hear) {
+    const id = this.tell("connect", { entropy: this.#entropy() });
+    this.#ears.set(id, hear);
+    return id;
+  }
+
+  receive(id, data) {
+    const isText = typeof data === "string";
+    this.tell("receive", { id, text: isText }, isText ? new TextEncoder().encode(data) : data);
+  }
+
+  tell(operation, fields, bytes) {
+    if (this.frozen) return null;
+    const { value, outputs, deadline } = this.#logic.call(
+      operation,
+      { now: Math.floor(this.now), ...fields },
+      bytes,
+    );
+    for (const { kind, id, message, request } of outputs) {
+      if (kind === "send" || kind === "close") this.#ears.get(id)?.(message ?? null);
+      if (kind === "step")
+        this.at(this.now + 5, () => this.tell("checkpointed", {}, this.modules.call(request)));
+    }
+    if (deadline && deadline !== this.#deadline) {
+      this.#deadline = deadline;
+      this.at(deadline, () => deadline === this.#deadline && this.tell("advance"));
+    }
+    return value;
+  }
+
+  #entropy() {
+    return Array.from({ length: 24 }, () => Math.floor(this.random() * 256));
+  }
+}
+
+export class Player {
+  /** Nothing crosses this player's network before then. */
+  stalledUntil = 0;
+  /** Called with each request before it is stepped. */
+  tamper = (request) => request;
+  counts = { connections: 0, checksums: 0, shown: 0 };
+  onShow = () => {};
+  #party;
+  #wire = null;
+  #wakeAt = null;
+
+  /**
+   * `roundTrip` is a range, from which each message draws. With `local`, steps take 2 ms and no network.
+   * @param {Party} party
+   */
+  constructor(party, name, { roundTrip, local, loss = 0, spectate = false }) {
+    this.#party = party;
+    Object.assign(this, { name, roundTrip, local, loss });
+    this.identity = { game: party.modules.info.game.identity, name, token: null, takeover: false, spectate };
+    this.reload();
+  }
+
+  /** A new page, which knows only the token. */
+  reload() {
+    const { modules, random, now } = this.#party;
+    this.cut("quietly");
+    const pace = { lanes: this.local ? 1 : 6 };
+    this.client = new RoomClient(
+      { identity: this.identity, pace, mostTics: modules.info.limits.tics, random },
+      now,
+    );
+    this.#pump();
+  }
+
+  /** Ends the connection. Done quietly, neither end is told. */
+  cut(how) {
+    const wire = this.#wire;
+    if (!wire) return;
+    this.#wire = null;
+    if (how === "quietly") return;
+    if (wire.id !== null) this.#party.tell("disconnect", { id: wire.id });
+    this.client.link.drop(this.#party.now);
+    this.#pump();
+  }
+
+  setVisible(visible) {
+    this.client.setVisible(visible, this.#party.now);
+    this.#pump();
+  }
+
+  input(...events) {
+    for (const event of events) this.client.handleInput(event, this.#party.now);
+  }
+
+  #arrival(sent) {
+    const [least, most] = this.roundTrip;
+    return (
+      Math.max(sent, this.stalledUntil) + (least === most ? least : this.#party.between(least, most)) / 2
+    );
+  }
+
+  /** In order, as over TCP. */
+  #carry(wire, way, action) {
+    wire[way] = Math.max(wire[way], this.#arrival(this.#party.now));
+    this.#party.at(wire[way], () => {
+      if (wire !== this.#wire) return;
+      action();
+      this.#pump();
+    });
+  }
+
+  #pump() {
+    const party = this.#party;
+    const { outputs, wakeAt } = this.client.poll(party.now);
+    if (wakeAt !== this.#wakeAt && wakeAt < Infinity)
+      party.at(wakeAt, () => wakeAt === this.#wakeAt && this.#pump());
+    this.#wakeAt = wakeAt;
+    for (const output of outputs) {
+      if (output.kind === "connect") this.#connect();
+      else if (output.kind === "disconnect") this.cut("quietly");
+      else if (output.kind === "send") this.#send(output.data);
+      else if (output.kind === "step") this.#step(output.ticket);
+      else if (output.kind === "show") {
+        this.counts.shown += 1;
+        this.onShow(output);
+      }
+    }
+  }
+
+  #connect() {
+    const party = this.#party;
+    const wire = (this.#wire = { up: 0, down: 0, id: null });
+    this.counts.connections += 1;
+    const hear = (data) =>
+      data ? this.client.handleMessage(data, party.now) : this.client.link.drop(party.now);
+    this.#carry(wire, "up", () => {
+      wire.id = party.connect((data) => this.#carry(wire, "down", () => hear(data)));
+      this.#carry(wire, "down", () => this.client.link.opened());
+    });
+  }
+
+  #send(data) {
+    const wire = this.#wire;
+    if (!wire) return;
+    this.#carry(wire, "up", () => {
+      if (data[0] === 2) this.counts.checksums += 1;
+      this.#party.receive(wire.id, data);
+    });
+  }
+
+  #step(ticket) {
+    const { client } = this;
+    const party = this.#party;
+    if (!this.local && party.random() < this.loss) return;
+    const reply = party.modules.step(this.tamper(ticket.request));
+    party.at(this.local ? party.now + 2 : this.#arrival(this.#arrival(party.now)), () => {
+      client.handleReply(ticket, reply, party.now);
+      this.#pump();
+    });
+  }
+}

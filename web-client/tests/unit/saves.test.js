@@ -1,0 +1,129 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { askedGame } from "../../src/address.js";
+import { retryAfter } from "../../src/net/stepper.js";
+import { fileText, readLink, readSave, writeLink, writeSave } from "../../src/solo/formats.js";
+import { Saves } from "../../src/solo/saves.js";
+import { demoFile, Tape } from "../../src/solo/tape.js";
+import { Store } from "../../src/storage.js";
+import { seeded } from "./simulation.js";
+
+const GAME = { title: "Test", identity: "00ff" };
+const state = Uint8Array.from({ length: 256 }, (_, at) => at);
+const save = (name) => ({ name, map: "E1M1", time: 1e12, state, tape: null, picture: null });
+
+/** A storage with room for so many characters. */
+function storage(room = Infinity) {
+  const items = new Map();
+  const backing = {
+    getItem: (key) => items.get(key) ?? null,
+    removeItem: (key) => items.delete(key),
+    setItem(key, value) {
+      if ([...new Map(items).set(key, value).values()].join("").length > room) throw new Error("quota");
+      items.set(key, value);
+    },
+  };
+  return new Store(() => backing);
+}
+
+test("a save file survives what editors and mail do to it", () => {
+  const text = JSON.stringify({ ...JSON.parse(writeSave(save("Café"), GAME)), later: 1 }, null, 2);
+  const crlf = `\ufeff${text.replaceAll("\n", "\r\n")}\r\n`;
+  for (const bytes of [
+    Buffer.from(text),
+    Buffer.from(crlf),
+    Buffer.from(crlf, "utf16le"),
+    Buffer.from(crlf, "utf16le").swap16(),
+  ]) {
+    assert.deepEqual(readSave(fileText(bytes), GAME), save("Café"));
+  }
+});
+
+test("a file that cannot be used is refused with its reason", () => {
+  const good = writeSave(save("a"), GAME);
+  const changed = (changes) => JSON.stringify({ ...JSON.parse(good), ...changes });
+  for (const [text, reason] of [
+    ["", /not an edgedoom save/],
+    ["null", /not an edgedoom save/],
+    [good.slice(0, -9), /cut short/],
+    [changed({ version: 2 }), /newer/],
+    [changed({ state: "*" }), /damaged/],
+    [changed({ game: null }), /damaged/],
+    [changed({ game: { title: "Other", identity: "11" } }), /other game data \(Other\)/],
+  ])
+    assert.throws(() => readSave(text, GAME), reason);
+  assert.equal(readSave(changed({ picture: "https://example.com/a.jpg" }), GAME).picture, null);
+});
+
+test("a link keeps the state and drops the page's own parameters", () => {
+  const link = writeLink("http://example.com/?map=E1M2#old", state);
+  assert.match(link, /^http:\/\/example\.com\/#state=[\w-]+$/);
+  for (const pasted of [link, `${link}).`, `${link}&later=1`])
+    assert.deepEqual(readLink(pasted).start, state);
+  assert.equal(readLink("http://example.com/#room=a"), null);
+  for (const bad of ["", "A", "a*b"])
+    assert.throws(() => readLink(`http://example.com/#state=${bad}`), /damaged/);
+});
+
+test("full storage keeps the slot's old save, and the new one while the page lasts", () => {
+  const browser = storage(writeSave(save("old"), GAME).length + 5);
+  const saves = new Saves(GAME, browser, storage());
+  assert.equal(saves.put(0, save("old")), true);
+  assert.equal(saves.put(0, save("a much longer name")), false);
+  assert.equal(saves.keepForResume(save("now")), false);
+  assert.deepEqual(saves.get(0), { save: save("a much longer name"), stored: false });
+  assert.equal(saves.resumable().save.name, "now");
+  assert.equal(new Saves(GAME, browser, storage()).get(0).save.name, "old");
+});
+
+test("each tab resumes its own game, and other game data has its own saves", () => {
+  const browser = storage();
+  const [one, two, fresh] = [1, 2, 3].map(() => new Saves(GAME, browser, storage()));
+  one.keepForResume(save("one"));
+  two.keepForResume(save("two"));
+  assert.deepEqual(
+    [one, two, fresh].map((tab) => tab.resumable().save.name),
+    ["one", "two", "two"],
+  );
+  assert.equal(new Saves({ ...GAME, identity: "11" }, browser, storage()).resumable(), null);
+});
+
+test("tapes that branch from one another keep their own commands", () => {
+  const random = seeded(1);
+  const tapes = [{ tape: new Tape(), bytes: [] }];
+  for (let turn = 0; turn < 250; turn++) {
+    const { tape, bytes } = tapes.at(random() < 0.7 ? -1 : random() * tapes.length);
+    tapes.push({ tape: tape.append([[-1, 2, turn << 8, 3]]), bytes: [...bytes, 255, 2, turn, 3] });
+  }
+  for (const { tape, bytes } of tapes) assert.deepEqual([...tape.bytes], bytes);
+});
+
+test("a demo's header holds the rules, and a run with moves missing has no demo", () => {
+  const recording = { game: { map: "MAP12", skill: 5, fast: true }, tics: 1, spoiled: null };
+  const tape = new Tape().append([[25, 0, -256, 1]]);
+  assert.deepEqual(
+    [...demoFile(recording, tape)],
+    [109, 4, 1, 12, 0, 0, 1, 0, 0, 1, 0, 0, 0, 25, 0, 255, 1, 128],
+  );
+  assert.throws(() => demoFile(recording, null), /missing/);
+  assert.throws(() => demoFile({ ...recording, tics: 2 }, tape), /missing/);
+  assert.throws(() => demoFile(null, tape), /recording/);
+});
+
+test("the address is read as people type it", () => {
+  const ask = (query) => askedGame(new URLSearchParams(query), ["E1M1", "E1M2"]);
+  assert.deepEqual(ask("map=e1m2&skill=4&record&fast=0"), {
+    game: { map: "E1M2", skill: 4, record: true, fast: false },
+    complaints: [],
+  });
+  const { game, complaints } = ask("map=MAP01&skill=9&seed=-1");
+  assert.deepEqual([game, complaints.length], [{}, 3]);
+});
+
+test("Retry-After is seconds or a date", () => {
+  const Date = "Mon, 01 Jan 2024 00:00:00 GMT";
+  const waits = ["2", "Mon, 01 Jan 2024 00:00:07 GMT", "soon"].map((value) =>
+    retryAfter(new Headers({ "Retry-After": value, Date })),
+  );
+  assert.deepEqual(waits, [2000, 7000, 0]);
+});
