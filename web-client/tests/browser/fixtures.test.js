@@ -8,21 +8,37 @@ import { shared, stepJson } from "./harness.js";
 import { downloaded, importSave, openStill, shown, told } from "./player.js";
 
 const the = shared();
-const fixture = (name) => readFileSync(new URL(`../../../tests/fixtures/page/${name}`, import.meta.url));
+
+/** For each build of Freedoom in tests/fixtures/freedoom.txt: its folder, and what `playedOn` must give. */
+const BUILDS = [
+  {
+    title: "ada4a2bf4686036a",
+    folder: ".",
+    save: { tic: 59, x: 27376916, y: 28310314, world_hash: "4eabc39910dcddf4" },
+    link: { tic: 91, x: 25098284, y: 28310426, world_hash: "47c0799be7dd8d97" },
+  },
+  {
+    title: "57791265988f6cdc",
+    folder: "freedoom-0.13.0",
+    save: { tic: 61, x: -6584284, y: 32505222, world_hash: "be0590f20576e0e3" },
+    link: { tic: 93, x: 16143437, y: 19921950, world_hash: "29327ad70398f11e" },
+  },
+];
+
+const fixture = (folder, name) =>
+  readFileSync(new URL(`../../../tests/fixtures/${folder}/page/${name}`, import.meta.url));
 
 /**
- * The fixtures are of Freedoom 0.12.1. It is known here by its title picture, and not by the game's
+ * The build that is being served. It is known here by its title picture, and not by the game's
  * identity: a change in how that is worked out is one of the things that must fail.
  */
-async function otherGameData(t) {
-  const { assets } = await (await fetch(`${the.url}/v1/info`)).json();
+async function servedBuild() {
+  const { assets, game } = await (await fetch(`${the.url}/v1/info`)).json();
   const picture = await (await fetch(`${the.url}${assets.lumps}TITLEPIC`)).arrayBuffer();
-  const other = !createHash("sha256")
-    .update(new Uint8Array(picture))
-    .digest("hex")
-    .startsWith("ada4a2bf4686036a");
-  if (other) t.skip("the fixtures need Freedoom 0.12.1");
-  return other;
+  const hash = createHash("sha256").update(new Uint8Array(picture)).digest("hex");
+  const cause = `this ${game.title} is none of the builds of Freedoom in tests/fixtures/freedoom.txt`;
+  const build = BUILDS.find(({ title }) => hash.startsWith(title));
+  return build ?? assert.fail(`compatibility cannot be checked: ${cause}`);
 }
 
 /** Where the page's game is, and where two seconds of walking, turning and firing then lead. */
@@ -34,29 +50,20 @@ async function playedOn(page) {
 }
 
 test("the first release's save file opens, with its recorded moves", async (t) => {
-  if (await otherGameData(t)) return;
+  const { folder, save } = await servedBuild();
   const page = await openStill(t, the.browser, the.url);
   await page.click("#tab-saves");
-  await importSave(page, "v1.edgedoom.json", fixture("v1.edgedoom.json"));
+  await importSave(page, "v1.edgedoom.json", fixture(folder, "v1.edgedoom.json"));
   await told(page, "Imported “E1M1”");
   await page.getByRole("button", { name: "Load" }).click();
-  assert.deepEqual(await playedOn(page), {
-    tic: 59,
-    x: 27376916,
-    y: 28310314,
-    world_hash: "4eabc39910dcddf4",
-  });
+  assert.deepEqual(await playedOn(page), save);
   await page.click("#tab-play");
-  assert.equal((await downloaded(page, page.locator("#export-demo"))).buffer.length, 13 + 4 * 59 + 1);
+  assert.equal((await downloaded(page, page.locator("#export-demo"))).buffer.length, 13 + 4 * save.tic + 1);
 });
 
 test("the first release's link opens", async (t) => {
-  if (await otherGameData(t)) return;
-  const page = await openStill(t, the.browser, `${the.url}/${new URL(fixture("v1.link.txt")).hash}`);
-  assert.deepEqual(await playedOn(page), {
-    tic: 91,
-    x: 25098284,
-    y: 28310426,
-    world_hash: "47c0799be7dd8d97",
-  });
+  const { folder, link } = await servedBuild();
+  const { hash } = new URL(fixture(folder, "v1.link.txt"));
+  const page = await openStill(t, the.browser, `${the.url}/${hash}`);
+  assert.deepEqual(await playedOn(page), link);
 });
