@@ -63,8 +63,8 @@ fn all_of_freedoom_fits_in_a_component_of_the_proxy_world() {
             .current_dir(&source),
     );
     assert_eq!(
-        fs::read_to_string(source.join("src/pack/mod.rs")).unwrap(),
-        include_str!("../../src/pack/mod.rs")
+        fs::read_to_string(source.join("src/cli/pack/mod.rs")).unwrap(),
+        include_str!("../../src/cli/pack/mod.rs")
     );
 }
 

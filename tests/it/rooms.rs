@@ -1,4 +1,4 @@
-//! The runner's rooms over real sockets. The `room` crate tests the rules, and tests/browser the play.
+//! The runner's rooms over real sockets. The `room` crate tests the rules, and browser tests the play.
 
 use std::net::TcpStream;
 use std::time::Duration;
