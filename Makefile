@@ -7,10 +7,15 @@ CACHE := $(or $(EDGEDOOM_CACHE_DIR),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/edged
 # Where the system's Node.js is too old, a newer one is kept there.
 export PATH := $(CACHE)/tools/bin:$(PATH)
 
+# Tests of other people's files are reported as ignored unless EDGEDOOM_CORPUS names their folder.
+CORPUS_TESTS := $(if $(EDGEDOOM_CORPUS),--include-ignored)
+# Where the system's Freedoom has no frozen fixtures, the installer puts one that has into the cache.
+test-rust test-web: export DOOMWADPATH := $(CACHE)/freedoom$(if $(DOOMWADPATH),:$(DOOMWADPATH))
+
 # Package managers and cargo each take a lock, and tests would disturb each other's timing.
 .NOTPARALLEL:
 .PHONY: play build test test-tools test-rust test-library test-web test-exact test-hostile test-rooms bench-rooms test-install lint dist capacity overload soak bench-browser bench
-.PHONY: venv test-python bench-python fuzz node_modules engine-source
+.PHONY: venv test-python bench-python fuzz node_modules engine-source frozen-freedoom
 
 # Flags for `edgedoom serve` go in ARGS: make play ARGS="--iwad freedoom2.wad --net 4g"
 play: build
@@ -31,6 +36,9 @@ test: test-rust test-library test-web test-python
 test-tools: build
 	@scripts/install.sh test
 
+frozen-freedoom:
+	@scripts/install.sh freedoom frozen-freedoom
+
 node_modules: web-client/node_modules
 
 web-client/node_modules: web-client/package.json web-client/package-lock.json
@@ -38,9 +46,9 @@ web-client/node_modules: web-client/package.json web-client/package-lock.json
 	@touch $@
 
 # In two runs: one for the whole workspace would merge all crates' features, and build wasmtime again.
-test-rust: test-tools node_modules
+test-rust: frozen-freedoom test-tools node_modules
 	cargo test $(CARGO_FLAGS) --workspace --exclude edgedoom --exclude runtime --exclude 'guest-*'
-	cargo test $(CARGO_FLAGS) -p edgedoom -p runtime
+	cargo test $(CARGO_FLAGS) -p edgedoom -p runtime -- $(CORPUS_TESTS)
 
 # The library alone must run its example, and bring in nothing of the server.
 test-library: test-tools
@@ -48,7 +56,7 @@ test-library: test-tools
 	cargo tree --locked --no-default-features --prefix none > target/library-crates.txt
 	! grep -E '^(hyper|tokio|rustls|clap)' target/library-crates.txt
 
-test-web: test-tools node_modules
+test-web: frozen-freedoom test-tools node_modules
 	$(NPM) test
 
 VENV := $(CACHE)/venv
@@ -75,7 +83,7 @@ fuzz:
 	tests/fuzz/run.sh $(ARGS)
 
 test-exact: test-tools
-	EDGEDOOM_EXACT=all cargo test $(CARGO_FLAGS) --test it exact::
+	EDGEDOOM_EXACT=all cargo test $(CARGO_FLAGS) --test it -- exact:: $(CORPUS_TESTS)
 
 # A million forged states against the component, and 100,000 for each IWAD under the sanitizers.
 test-hostile: test-tools

@@ -3,6 +3,7 @@
 #
 #   build     a linker, Rust's wasm32-wasip1 target, and a clang with WASI's C headers
 #   freedoom  the game data
+#   frozen-freedoom   a build of Freedoom that tests/fixtures has states for
 #   test      FreeDM, dsda-doom, Chocolate Doom, Node.js, Chromium and Python's venv
 #   lint      rustfmt, clippy and Node.js
 #   c++       a compiler for libFuzzer, which brings the sanitizers
@@ -89,15 +90,28 @@ has_wasi_clang() {
     return 1
 }
 
-has_wad() (
+# Prints where a WAD is.
+find_wad() (
     IFS=:
     for folder in ${DOOMWADDIR:-} ${DOOMWADPATH:-} "$OWN_WADS" /usr/share/games/doom /usr/share/doom \
         /usr/local/share/games/doom /usr/local/share/doom; do
-        [ -f "$folder/$1" ] && exit 0
+        [ -f "$folder/$1" ] && echo "$folder/$1" && exit 0
     done
     exit 1
 )
+has_wad() { find_wad "$1" >/dev/null; }
 has_freedoom() { has_wad freedoom1.wad && has_wad freedoom2.wad; }
+
+sha256() { (sha256sum "$1" 2>/dev/null || shasum -a 256 "$1") | cut -c 1-64; }
+
+# The Makefile has the tests look in the cache before any folder but DOOMWADDIR, which no download could override.
+has_frozen_freedoom() (
+    DOOMWADDIR=$CACHE/freedoom
+    for name in freedoom1.wad freedoom2.wad; do
+        file=$(find_wad $name) || exit
+        grep -q "^$(sha256 "$file") $name " "$(dirname "$0")/../tests/fixtures/freedoom.txt" || exit
+    done
+)
 
 # download URL SHA256 ADVICE: leaves the file at $scratch/download.
 download() {
@@ -106,17 +120,18 @@ download() {
     trap 'rm -rf "$scratch"' EXIT
     say "downloading $1"
     curl -fL --retry 2 -o "$scratch/download" "$1" || fail "$3"
-    sum=$( (sha256sum "$scratch/download" 2>/dev/null || shasum -a 256 "$scratch/download") | cut -c 1-64)
+    sum=$(sha256 "$scratch/download")
     [ "$sum" = "$2" ] || fail "$1 has the SHA-256 $sum, not $2"
 }
 
+# download_freedoom FOLDER
 download_freedoom() {
     ensure "has unzip" "install unzip" apt-get=unzip dnf=unzip pacman=unzip apk=unzip
     download $FREEDOOM_URL $FREEDOOM_SHA256 \
-        "get Freedoom from https://freedoom.github.io/ and put its two WADs into $OWN_WADS"
+        "get Freedoom 0.13.0 from https://freedoom.github.io/ and put its two WADs into $1"
     unzip -qj "$scratch/download" '*.wad' -d "$scratch"
-    mkdir -p "$OWN_WADS"
-    mv "$scratch"/*.wad "$OWN_WADS"
+    mkdir -p "$1"
+    mv "$scratch"/*.wad "$1"
 }
 
 has_node() { has npm && node -e 'process.exit(parseInt(process.versions.node) >= 20 ? 0 : 1)'; }
@@ -170,8 +185,9 @@ for need in "$@"; do
             ;;
         freedoom)
             has_freedoom || packages apt-get=freedoom dnf="freedoom freedoom2" apk=freedoom || true
-            has_freedoom || download_freedoom
+            has_freedoom || download_freedoom "$OWN_WADS"
             ;;
+        frozen-freedoom) has_frozen_freedoom || download_freedoom "$CACHE/freedoom" ;;
         test)
             ensure "has_wad freedm.wad" "put freedm.wad from https://freedoom.github.io/ into $OWN_WADS" \
                 apt-get=freedm dnf=freedoom-freedm

@@ -45,7 +45,7 @@ if command -v dpkg-deb >/dev/null; then
     dpkg-deb --extract target/dist/*.deb "$scratch/deb"
     check deb "$scratch/deb/usr/bin/edgedoom"
 else
-    echo "skipped: the .deb, as there is no dpkg-deb"
+    echo "ignored: the .deb, which is not made where there is no dpkg-deb"
 fi
 
 # Cargo keeps its own copy of a repository, under its name. That must go too.

@@ -1,22 +1,23 @@
 //! Binary requests and replies that a release has made. Each must mean the same in every later release.
 //!
-//! The files in `tests/fixtures/requests` are never made again. To add a pair, write its request as
-//! `NAME.json` and run this with `EDGEDOOM_ADD_FIXTURES=1`.
+//! The requests in `tests/fixtures` are never made again. To add a pair, write its request as
+//! `NAME.json` and run the second test with `EDGEDOOM_ADD_FIXTURES=1`.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use edgedoom::http::Request;
 use model::{Observation, Outcome};
 use wire::{Frame, Limits, binary, json};
 
-use crate::support::{freedoom1, iwad};
+use crate::fixtures;
+use crate::support::freedoom1;
 
-fn fixtures() -> Vec<PathBuf> {
-    let files = fs::read_dir("tests/fixtures/requests").unwrap().map(|entry| entry.unwrap().path());
-    let fixtures: Vec<_> = files.filter(|path| path.extension().unwrap() == "json").collect();
-    assert!(fixtures.len() >= 5, "a released request has gone missing");
-    fixtures
+fn requests(folder: &Path) -> Vec<PathBuf> {
+    let files = fs::read_dir(folder.join("requests")).unwrap().map(|entry| entry.unwrap().path());
+    let requests: Vec<_> = files.filter(|path| path.extension().unwrap() == "json").collect();
+    assert!(requests.len() >= 5, "a released request has gone missing");
+    requests
 }
 
 fn answer(request: &[u8]) -> Vec<u8> {
@@ -41,26 +42,30 @@ fn meaning(reply: &[u8]) -> (Outcome, Vec<u8>) {
     (Outcome { state: Vec::new(), world_hash: 0, observation, ..reply.outcome }, pixels)
 }
 
+fn meant(path: &Path) -> wire::Request {
+    json::decode_request(&fs::read(path).unwrap(), &Limits::default()).unwrap()
+}
+
 #[test]
-fn every_released_request_is_read_as_it_was_and_plays_to_its_recorded_reply() {
-    // The replies are of Freedoom 0.12.1.
-    let plays = fs::metadata(iwad("freedoom1.wad")).unwrap().len() == 27_284_992;
-    for path in fixtures() {
-        let meant = json::decode_request(&fs::read(&path).unwrap(), &Limits::default()).unwrap();
+fn every_released_request_is_read_as_it_was() {
+    for path in fixtures::of_every_build().flat_map(|folder| requests(&folder)) {
+        let request = fs::read(path.with_extension("request")).unwrap();
+        assert_eq!(binary::decode_request(&request, &Limits::default()), Ok(meant(&path)), "{path:?}");
+    }
+}
+
+#[test]
+fn every_released_request_plays_to_its_recorded_reply() {
+    for path in requests(&fixtures::of_installed("freedoom1.wad")) {
         let [request, reply] = ["request", "reply"].map(|ending| path.with_extension(ending));
-        if plays && !request.exists() && std::env::var_os("EDGEDOOM_ADD_FIXTURES").is_some() {
-            fs::write(&request, binary::encode_request(&meant)).unwrap();
-            fs::write(&reply, answer(&binary::encode_request(&meant))).unwrap();
+        if !request.exists() && std::env::var_os("EDGEDOOM_ADD_FIXTURES").is_some() {
+            let bytes = binary::encode_request(&meant(&path));
+            fs::write(&reply, answer(&bytes)).unwrap();
+            fs::write(&request, bytes).unwrap();
         }
-        let request = fs::read(request).unwrap();
-        assert_eq!(binary::decode_request(&request, &Limits::default()), Ok(meant), "{path:?}");
         let recorded = meaning(&fs::read(reply).unwrap());
-        if plays {
-            let now = meaning(&answer(&request));
-            assert_eq!(now.0, recorded.0, "{path:?}");
-            assert!(now.1 == recorded.1, "{path:?}: the frame differs");
-        } else {
-            println!("{path:?} was read but not played: it is for Freedoom 0.12.1");
-        }
+        let now = meaning(&answer(&fs::read(request).unwrap()));
+        assert_eq!(now.0, recorded.0, "{path:?}");
+        assert!(now.1 == recorded.1, "{path:?}: the frame differs");
     }
 }

@@ -37,16 +37,11 @@ pub fn native() -> MutexGuard<'static, doom_core::Engine> {
     ENGINE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// The folder of other people's demos and WADs. Without one, says that the calling test is skipped.
-pub fn corpus() -> Option<PathBuf> {
-    let Some(folder) = std::env::var_os("EDGEDOOM_CORPUS").map(PathBuf::from) else {
-        // Not `eprintln`, which the test harness would swallow.
-        let line = format!("{}: skipped, as EDGEDOOM_CORPUS is not set\n", std::thread::current().name()?);
-        std::io::Write::write_all(&mut std::io::stderr(), line.as_bytes()).unwrap();
-        return None;
-    };
+/// The folder of other people's demos and WADs. A test that needs it is marked `#[ignore]`.
+pub fn corpus() -> PathBuf {
+    let folder = PathBuf::from(std::env::var_os("EDGEDOOM_CORPUS").expect("this test needs EDGEDOOM_CORPUS"));
     assert!(folder.is_dir(), "EDGEDOOM_CORPUS names {}, which is no folder", folder.display());
-    Some(folder)
+    folder
 }
 
 /// A program that scripts/install.sh provides: in the cache, on the `PATH`, or among the system's games.

@@ -1,10 +1,10 @@
 //! States that a release has made. Each must open in every later release and play on to the same result.
 //!
-//! The files in `tests/fixtures/states` are never made again. A new format adds its own, with
+//! The states in `tests/fixtures` are never made again. A new format adds its own, with
 //! `EDGEDOOM_ADD_FIXTURES=1`, and leaves the old.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use edgedoom::{Error, Game};
 use model::Action::*;
@@ -14,14 +14,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::monkey::Monkey;
 use super::{Play, native, on, request};
-use crate::support::{freedoom1, freedoom2, iwad};
-
-/// The states are for Freedoom 0.12.1, whose IWADs have these sizes.
-const IWADS: [(&str, u64); 2] = [("freedoom1.wad", 27_284_992), ("freedoom2.wad", 28_544_136)];
-
-fn folder() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/states")
-}
+use crate::fixtures;
+use crate::support::{freedoom1, freedoom2};
 
 fn game_of(name: &str) -> &'static Game {
     if name.contains("phase1") { freedoom1() } else { freedoom2() }
@@ -75,13 +69,13 @@ fn results(game: &Game, state: &[u8]) -> Result<Value, Error> {
 
 #[test]
 fn every_released_state_opens_and_plays_to_its_recorded_result() {
-    if IWADS.iter().any(|(name, size)| fs::metadata(iwad(name)).unwrap().len() != *size) {
-        return println!("skipped: the states are for Freedoom 0.12.1");
-    }
+    let [first, second] = ["freedoom1.wad", "freedoom2.wad"].map(fixtures::of_installed);
+    assert_eq!(first, second, "the two IWADs are of different builds of Freedoom");
+    let folder = first.join("states");
     if std::env::var_os("EDGEDOOM_ADD_FIXTURES").is_some() {
-        add_missing();
+        add_missing(&folder);
     }
-    let files = fs::read_dir(folder()).unwrap().map(|entry| entry.unwrap().path());
+    let files = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let states: Vec<_> =
         files.filter(|path| path.extension().is_some_and(|ending| ending == "state")).collect();
     assert!(states.len() >= 19, "a released state has gone missing");
@@ -93,10 +87,10 @@ fn every_released_state_opens_and_plays_to_its_recorded_result() {
     }
 }
 
-fn add_missing() {
-    fs::create_dir_all(folder()).unwrap();
+fn add_missing(folder: &Path) {
+    fs::create_dir_all(folder).unwrap();
     for (name, play) in samples() {
-        let path = folder().join(format!("format{}-{name}.state", play.state[2]));
+        let path = folder.join(format!("format{}-{name}.state", play.state[2]));
         if !path.exists() {
             let results = results(game_of(name), &play.state).unwrap();
             fs::write(path.with_extension("json"), format!("{results:#}\n")).unwrap();

@@ -93,8 +93,9 @@ fn check(game: &Game, demo: &Demo, spans: &[Span]) -> Option<String> {
 }
 
 #[test]
+#[ignore = "needs EDGEDOOM_CORPUS"]
 fn all_40_demos_of_managed_doom_match_its_hashes() {
-    let Some(folder) = corpus().map(|corpus| corpus.join("managed-doom")) else { return };
+    let folder = corpus().join("managed-doom");
     let table = std::fs::read_to_string(folder.join("expected.tsv")).unwrap();
     let spans: Vec<_> = table.lines().skip(1).map(span).collect();
     let mut results = Vec::new();

@@ -38,8 +38,9 @@ fn the_deathmatch_demos_of_freedm_stay_in_sync() {
 }
 
 #[test]
+#[ignore = "needs EDGEDOOM_CORPUS"]
 fn demos_of_a_later_freedoom_stay_in_sync_on_its_maps() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     let file = |name| corpus.join("freedoom-0.13.0").join(name);
     let first = Data::default().file(file("e4m6.wad"));
     let second = Data::iwad("freedoom2.wad").file(file("map10.wad")).file(file("map22.wad"));

@@ -16,8 +16,9 @@ fn assert_refused(iwad: &str, file: &Path, words: &[&str]) {
 }
 
 #[test]
+#[ignore = "needs EDGEDOOM_CORPUS"]
 fn the_command_refuses_what_vanilla_cannot_play_with_the_file_the_map_and_the_cause() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     let cases = [
         ("freedoom2.wad", "unplayable/basic.wad", ["MAP01", "UDMF"]),
         ("freedoom2.wad", "unplayable/hexen-physics.wad", ["MAP01", "Hexen format"]),
@@ -36,8 +37,9 @@ fn the_command_refuses_what_vanilla_cannot_play_with_the_file_the_map_and_the_ca
 }
 
 #[test]
+#[ignore = "needs EDGEDOOM_CORPUS"]
 fn a_map_for_boom_warns_and_plays() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     let data = Data::iwad("freedoom2.wad").file(corpus.join("unplayable/boomactions.wad"));
     let warnings = data.load().unwrap().warnings.join("\n");
     for kind in ["line specials", "sector specials", "things"] {
@@ -50,8 +52,9 @@ fn a_map_for_boom_warns_and_plays() {
 }
 
 #[test]
+#[ignore = "needs EDGEDOOM_CORPUS"]
 fn a_wad_in_a_zip_plays() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     let archive = corpus.join("unplayable/box.zip");
     let sources = wad::files::read(None, std::slice::from_ref(&archive), &[], None).unwrap();
     let files = Files::new();
@@ -61,8 +64,9 @@ fn a_wad_in_a_zip_plays() {
 }
 
 #[test]
+#[ignore = "needs EDGEDOOM_CORPUS"]
 fn a_minimal_iwad_plays_its_title_and_its_maps() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     let loaded = Data::iwad(corpus.join("miniwad/miniwad.wad")).load().unwrap();
     assert_eq!(loaded.warnings, [""; 0]);
     let game = Game::from_bundle(&loaded.bundle).unwrap();
@@ -78,8 +82,9 @@ fn a_minimal_iwad_plays_its_title_and_its_maps() {
 }
 
 #[test]
+#[ignore = "needs EDGEDOOM_CORPUS"]
 fn a_demos_footer_makes_no_difference() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     let bytes = std::fs::read(corpus.join("freedoom-0.13.0/demo3_p2.lmp")).unwrap();
     let clean = Demo::parse(&bytes, wad::GameMode::Commercial).unwrap().to_bytes().unwrap();
     assert!(bytes.starts_with(&clean) && bytes[clean.len()..].starts_with(b"PWAD"));
