@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use doom_core::Engine;
 use serde_json::json;
+use site::info::{Addresses, Bundle, Game, Info, PageSettings};
 
 use crate::assets::{Assets, Content, LUMPS, Lifetime, PIECE_BYTES, PIECES, cached};
 use crate::{Request, Response};
@@ -11,34 +12,35 @@ use crate::{Request, Response};
 pub(crate) fn info(engine: &Engine, assets: &Assets, request: &Request) -> Response<'static> {
     let (game, settings) = (engine.game(), &assets.site.settings);
     let file = |path| assets.site.file(path).map(|_| format!("{}{path}", assets.site.prefix));
-    let info = json!({
-        "version": env!("CARGO_PKG_VERSION"),
-        "game": { "title": game.title, "identity": format!("{:032x}", u128::from_be_bytes(game.identity)) },
-        "maps": game.maps.iter().map(|map| &map.name).collect::<Vec<_>>(),
-        "limits": settings.limits,
-        "settings": {
-            "max_fps": settings.max_fps,
-            "engine": settings.engine,
-            "rooms": settings.rooms,
-            "source": settings.source,
+    let info = Info {
+        version: env!("CARGO_PKG_VERSION"),
+        game: Game { title: &game.title, identity: format!("{:032x}", u128::from_be_bytes(game.identity)) },
+        maps: game.maps.iter().map(|map| &*map.name).collect(),
+        limits: settings.limits,
+        settings: PageSettings {
+            max_fps: settings.max_fps,
+            engine: settings.engine,
+            rooms: settings.rooms.as_deref(),
+            source: settings.source.as_deref(),
         },
-        "assets": {
-            "lumps": assets.folder(LUMPS),
-            "synth": file(site::SYNTH),
-            "engine": file(site::ENGINE),
-            "bundle": {
-                "url": assets.folder(PIECES),
-                "bytes": assets.bundle.len(),
-                "piece_bytes": PIECE_BYTES,
-                "pieces": assets.bundle.len().div_ceil(PIECE_BYTES),
+        assets: Addresses {
+            lumps: assets.folder(LUMPS),
+            synth: file(site::SYNTH),
+            engine: file(site::ENGINE),
+            bundle: Bundle {
+                url: assets.folder(PIECES),
+                bytes: assets.bundle.len(),
+                piece_bytes: PIECE_BYTES,
+                pieces: assets.bundle.len().div_ceil(PIECE_BYTES),
             },
         },
-    });
-    document(info.to_string().into_bytes().into(), request)
+    };
+    document(json!(info).to_string().into_bytes().into(), request)
 }
 
+/// `build.rs` writes the document.
 pub(crate) fn open_api(request: &Request) -> Response<'static> {
-    document(Cow::Borrowed(include_bytes!("openapi.json")), request)
+    document(Cow::Borrowed(include_bytes!(concat!(env!("OUT_DIR"), "/openapi.json"))), request)
 }
 
 fn document(json: Cow<'static, [u8]>, request: &Request) -> Response<'static> {

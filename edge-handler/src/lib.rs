@@ -26,6 +26,7 @@ pub struct Handler {
     bundle_hash: u64,
 }
 
+/// `build.rs` describes each of these for `/v1/openapi.json`.
 enum Route<'a> {
     Step,
     Inspect,

@@ -34,13 +34,17 @@ impl Default for Start {
 /// The rules of a game, fixed when it starts.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct NewGame {
     /// Without a map the game starts at the title screen.
     pub map: Option<String>,
     /// 1 to 5.
+    #[cfg_attr(feature = "schema", schemars(range(min = 1, max = 5)))]
     pub skill: u8,
-    /// Seats `0..players` are taken.
+    /// How many seats are taken, from seat 0 up.
+    #[cfg_attr(feature = "schema", schemars(range(min = 1, max = SEATS)))]
     pub players: u8,
+    /// Whether players fight together or each other.
     pub mode: Mode,
     pub nomonsters: bool,
     pub fast: bool,
@@ -76,9 +80,12 @@ impl Default for NewGame {
     }
 }
 
+/// The kind of a netgame.
+///
 /// The discriminants are those of a demo's header.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
 pub enum Mode {
     #[default]
     Coop = 0,
@@ -137,10 +144,12 @@ pub enum Event {
 
 macro_rules! actions {
     ($($(#[$doc:meta])* $name:ident,)*) => {
-        /// What a key or button means. The discriminants are part of the state and wire formats: add
-        /// only at the end.
+        /// What a key or button means.
+        ///
+        /// The discriminants are part of the state and wire formats: add only at the end.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
         #[serde(rename_all = "snake_case")]
+        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(extend("enum" = Action::ALL)))]
         pub enum Action { $($(#[$doc])* $name,)* }
 
         impl Action {
@@ -151,7 +160,7 @@ macro_rules! actions {
 }
 
 actions! {
-    /// Also moves up in a menu, and pans a free automap; likewise the next five.
+    /// Like the other five directions, also moves in a menu and pans a free automap.
     Forward,
     Back,
     TurnLeft,

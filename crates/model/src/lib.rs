@@ -2,6 +2,9 @@
 //!
 //! Plain data, shared by the engine, the wire formats, the rooms and the host. Nothing here knows C,
 //! HTTP or a byte layout.
+//!
+//! On a type that derives `JsonSchema`, the first paragraph of each doc comment is also the description in
+//! `/v1/openapi.json`.
 
 mod input;
 mod observation;

@@ -47,6 +47,7 @@ pub struct Player {
 
 /// Something that happened during a tic.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Happening {
     pub tic: u32,
     #[serde(flatten)]
@@ -56,27 +57,35 @@ pub struct Happening {
 /// `thing` names a kind of thing, such as `imp`; `player` and `by` are seats.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub enum HappeningKind {
     /// A player was hurt, or hurt something.
     Damage {
         thing: String,
+        #[cfg_attr(feature = "schema", schemars(range(max = SEATS - 1)))]
         player: Option<u8>,
+        #[cfg_attr(feature = "schema", schemars(range(max = SEATS - 1)))]
         by: Option<u8>,
         amount: i32,
     },
     Death {
         thing: String,
+        #[cfg_attr(feature = "schema", schemars(range(max = SEATS - 1)))]
         player: Option<u8>,
+        #[cfg_attr(feature = "schema", schemars(range(max = SEATS - 1)))]
         by: Option<u8>,
     },
     Pickup {
         thing: String,
+        #[cfg_attr(feature = "schema", schemars(range(max = SEATS - 1)))]
         player: u8,
     },
     Secret {
+        #[cfg_attr(feature = "schema", schemars(range(max = SEATS - 1)))]
         player: u8,
     },
     Message {
+        #[cfg_attr(feature = "schema", schemars(range(max = SEATS - 1)))]
         player: u8,
         text: String,
     },
@@ -102,7 +111,10 @@ pub struct Observation {
 
 /// A thing with at least one pixel in view.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct SeenThing {
+    /// Its value in `labels`.
+    #[cfg_attr(feature = "schema", schemars(range(min = 16)))]
     pub label: u16,
     #[serde(rename = "type")]
     pub kind: String,
@@ -117,6 +129,7 @@ pub struct SeenThing {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Line {
     pub from: [i32; 2],
     pub to: [i32; 2],
@@ -129,6 +142,7 @@ pub struct Line {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
 pub struct World {
     /// In the order in which they think.
     pub things: Vec<Thing>,
@@ -137,6 +151,7 @@ pub struct World {
 
 /// The fields keep the engine's names.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Thing {
     #[serde(rename = "type")]
     pub kind: String,
@@ -163,6 +178,7 @@ pub struct Thing {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
 pub struct Sector {
     pub floor: i32,
     pub ceiling: i32,

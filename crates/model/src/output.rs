@@ -43,6 +43,7 @@ pub struct Picture<'a> {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
 pub enum Phase {
     #[default]
     Title,
@@ -51,8 +52,9 @@ pub enum Phase {
     Finale,
 }
 
-/// The level being played, or just finished.
+/// The level being played, or just finished, and its totals.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
 pub struct Level {
     /// Tics played in it.
     pub time: u32,
@@ -63,6 +65,7 @@ pub struct Level {
 
 /// What the viewing seat has open.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
 pub struct Interface {
     pub menu: bool,
     /// The menu waits for a save's name.
@@ -71,23 +74,29 @@ pub struct Interface {
     pub paused: bool,
 }
 
-/// The tune that should be playing. Its lump is `D_` and the name.
+/// The tune that should be playing.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Music {
+    /// Its lump is `D_` and this.
     pub name: String,
     pub looping: bool,
     /// Tics that it has played, pauses left out.
     pub position: u32,
     /// 0 to 127.
+    #[cfg_attr(feature = "schema", schemars(range(max = 127)))]
     pub volume: u8,
 }
 
-/// A sound as the viewing seat hears it. Its lump is `DS` and the name.
+/// A sound as the viewing seat hears it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Sound {
     pub tic: u32,
+    /// Its lump is `DS` and this.
     pub name: String,
     /// 0 to 127, after distance and the menu's setting.
+    #[cfg_attr(feature = "schema", schemars(range(max = 127)))]
     pub volume: u8,
     /// 0 is left, 128 the middle, 255 right.
     pub pan: u8,
@@ -97,6 +106,7 @@ pub struct Sound {
 
 /// Something that the client must do.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Effect {
     pub tic: u32,
     #[serde(flatten)]
@@ -105,6 +115,7 @@ pub struct Effect {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub enum EffectKind {
     /// Melt the previous frame into this tic's.
     Melt,
@@ -118,7 +129,7 @@ pub enum EffectKind {
         slot: u8,
     },
     Quit,
-    /// The menu opened: send an [`Event::Slot`](crate::Event) for each filled slot.
+    /// The menu opened: send a `slot` event for each filled slot.
     ListSaves,
     /// A game began from the menu. This tic's command is the first of its demo.
     NewGame,
@@ -126,6 +137,7 @@ pub enum EffectKind {
 
 /// What a demo of this game needs besides its commands.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
 pub struct Recording {
     /// How the game began.
     pub game: NewGame,
@@ -137,6 +149,7 @@ pub struct Recording {
 
 /// What a state holds and where its bytes go.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Anatomy {
     pub format: u8,
     /// In the order of the state. They add up to its size.
@@ -144,6 +157,7 @@ pub struct Anatomy {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
 pub struct Part {
     pub name: String,
     /// Records in it.

@@ -3,6 +3,8 @@
 //! The command writes a site with [`build`] and the guest reads it, in place, with [`Site::parse`]. Both are
 //! always of one release, so this format is not frozen.
 
+pub mod info;
+
 use std::io::{Read, Write};
 use std::ops::Range;
 
@@ -48,6 +50,7 @@ impl Default for Settings {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
 pub enum EnginePlace {
     Edge,
     Page,

@@ -36,9 +36,12 @@ impl Request {
     }
 }
 
-/// How the frame is returned. The discriminants are those of the binary format.
+/// How the frame is returned.
+///
+/// The discriminants are those of the binary format.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
 pub enum Encoding {
     None = 0,
     #[default]
@@ -105,9 +108,11 @@ pub enum FrameRef<'a> {
 
 /// The body of an error response, `application/problem+json`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Problem {
     pub status: u16,
     pub title: String,
+    /// The cause.
     pub detail: String,
 }
 

@@ -7,6 +7,7 @@ use crate::malformed;
 
 /// The most that one request may ask.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
 pub struct Limits {
     pub tics: u32,
     /// Each byte of a text counts as one more.

@@ -1,7 +1,11 @@
 //! The JSON format, as `docs/api.md` describes it.
+//!
+//! `/v1/openapi.json` is generated from the `*Fields` types here, their doc comments included.
 
 mod reply;
 mod request;
+#[cfg(feature = "schema")]
+pub mod schema;
 
 use base64::Engine as _;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};

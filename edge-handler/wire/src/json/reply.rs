@@ -8,23 +8,36 @@ use model::{
 };
 use serde::{Deserialize, Serialize};
 
+#[cfg(feature = "schema")]
+use super::schema;
 use super::{CmdList, decode_state, encode_state, list_cmds, list_seats, to_cmd};
 use crate::{Frame, FrameRef, Reply, bytes_to_words, malformed, words_to_bytes};
 
+/// `state` and `world_hash` are those at `state_at`; the rest describes the game after all the tics.
 #[derive(Serialize, Deserialize)]
-struct ReplyFields<'a> {
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", schemars(rename = "Reply", transform = schema::omit_null))]
+pub(super) struct ReplyFields<'a> {
+    #[cfg_attr(feature = "schema", schemars(with = "schema::State"))]
     state: String,
+    /// Of the world in `state`.
+    #[cfg_attr(feature = "schema", schemars(pattern("^[0-9a-f]{16}$")))]
     world_hash: String,
+    /// Tics since `new`.
     tic: u32,
     phase: Phase,
     map: Cow<'a, Option<String>>,
     level: Level,
+    /// By seat; null for a free one.
+    #[cfg_attr(feature = "schema", schemars(length(max = SEATS)))]
     players: Vec<Option<PlayerFields>>,
     interface: Interface,
     music: Cow<'a, Option<Music>>,
     sounds: Cow<'a, [Sound]>,
     effects: Cow<'a, [Effect]>,
     happenings: Cow<'a, [Happening]>,
+    /// What each tic ran.
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<schema::Cmds>"))]
     cmds: Vec<Vec<Option<CmdList>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     recording: Option<Cow<'a, Recording>>,
@@ -35,15 +48,23 @@ struct ReplyFields<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     world: Option<Cow<'a, World>>,
     // `write_reply` appends these three itself.
+    /// 64,000 little-endian u16: map units ahead of the eye.
     #[serde(skip_serializing)]
-    depth: Option<String>,
+    #[cfg_attr(feature = "schema", schemars(!skip_serializing, skip_serializing_if = "Option::is_none"))]
+    depth: Option<Base64>,
+    /// 64,000 little-endian u16: 0 outside the view, 1 wall, 2 floor, 3 ceiling, 4 sky, 5 weapon, or a
+    /// thing's label.
     #[serde(skip_serializing)]
-    labels: Option<String>,
+    #[cfg_attr(feature = "schema", schemars(!skip_serializing, skip_serializing_if = "Option::is_none"))]
+    labels: Option<Base64>,
     #[serde(skip_serializing)]
+    #[cfg_attr(feature = "schema", schemars(!skip_serializing, skip_serializing_if = "Option::is_none"))]
     frame: Option<FrameFields>,
 }
 
+/// Positions are 16.16 fixed point, and an angle is unsigned 32-bit.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Player"))]
 struct PlayerFields {
     x: i32,
     y: i32,
@@ -53,17 +74,22 @@ struct PlayerFields {
     armor: i32,
     dead: bool,
     ammo: Ammo,
+    #[cfg_attr(feature = "schema", schemars(with = "schema::Weapon"))]
     weapon: Cow<'static, str>,
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<schema::Weapon>"))]
     weapons: Vec<Cow<'static, str>>,
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<schema::Key>"))]
     keys: Vec<Cow<'static, str>>,
     kills: i32,
     items: i32,
     secrets: i32,
+    /// Kills of each seat's player.
     frags: [i32; SEATS],
     message: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
 struct Ammo {
     bullets: i32,
     shells: i32,
@@ -71,13 +97,34 @@ struct Ammo {
     rockets: i32,
 }
 
+/// It has `pixels` and `palette`, or `png`, or `coded`, as the request chose.
 #[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", schemars(rename = "Frame", transform = schema::omit_null))]
 struct FrameFields {
-    pixels: Option<String>,
-    palette: Option<String>,
-    png: Option<String>,
-    coded: Option<String>,
+    #[serde(skip_deserializing, rename = "width")]
+    #[cfg_attr(feature = "schema", schemars(!skip_deserializing, extend("const" = WIDTH)))]
+    _width: u32,
+    #[serde(skip_deserializing, rename = "height")]
+    #[cfg_attr(feature = "schema", schemars(!skip_deserializing, extend("const" = HEIGHT)))]
+    _height: u32,
+    /// Palette indexes, row by row.
+    #[cfg_attr(feature = "schema", schemars(skip_serializing_if = "Option::is_none"))]
+    pixels: Option<Base64>,
+    /// 256 times red, green and blue.
+    #[cfg_attr(feature = "schema", schemars(skip_serializing_if = "Option::is_none"))]
+    palette: Option<Base64>,
+    #[cfg_attr(feature = "schema", schemars(skip_serializing_if = "Option::is_none"))]
+    png: Option<Base64>,
+    #[cfg_attr(feature = "schema", schemars(skip_serializing_if = "Option::is_none"))]
+    coded: Option<Base64>,
 }
+
+#[derive(Deserialize)]
+#[serde(transparent)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", schemars(inline, extend("contentEncoding" = "base64")))]
+struct Base64(String);
 
 pub fn encode_reply(reply: &Reply) -> Vec<u8> {
     write_reply(&reply.outcome, reply.frame.as_ref().map(Frame::lend))
@@ -167,7 +214,7 @@ fn describe_player(player: &Player) -> PlayerFields {
 pub fn decode_reply(bytes: &[u8]) -> Result<Reply, Error> {
     let fields: ReplyFields =
         serde_json::from_slice(bytes).map_err(|error| malformed(format!("the reply is damaged: {error}")))?;
-    let words = |text: Option<String>| text.map(|text| bytes_to_words(&read_base64(&text)?)).transpose();
+    let words = |text: Option<Base64>| text.map(|text| bytes_to_words(&read_base64(&text)?)).transpose();
     let cmds = fields.cmds.into_iter().map(|cmds| by_seat(cmds, |cmd| Ok(to_cmd(cmd))));
     let outcome = Outcome {
         state: decode_state(&fields.state)?,
@@ -208,7 +255,7 @@ fn by_seat<T, U>(
     Ok(seats)
 }
 
-fn read_base64(text: &str) -> Result<Vec<u8>, Error> {
+fn read_base64(Base64(text): &Base64) -> Result<Vec<u8>, Error> {
     BASE64_STANDARD.decode(text).map_err(|error| malformed(format!("the reply has damaged base64: {error}")))
 }
 

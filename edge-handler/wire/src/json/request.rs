@@ -7,53 +7,100 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
+#[cfg(feature = "schema")]
+use super::schema;
 use super::{CmdList, decode_state, encode_state, list_cmds, to_cmd};
 use crate::limits::{Budget, check_seat};
 use crate::{Encoding, Limits, MAX_HELD, Request, malformed};
 
-// Fields stay unparsed until their turn. An error can then name its field, and a list is counted against
-// the limits entry by entry instead of being built first.
-type Raw<'a> = Option<&'a RawValue>;
-
+/// The text of a `T`. Fields stay unparsed until their turn. An error can then name its field, and a list is
+/// counted against the limits entry by entry instead of being built first.
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct RequestFields<'a> {
+#[serde(transparent, bound = "")]
+pub(super) struct Raw<'a, T> {
     #[serde(borrow)]
-    new: Raw<'a>,
-    state: Raw<'a>,
-    tics: Raw<'a>,
-    state_at: Raw<'a>,
-    view: Raw<'a>,
-    frame: Raw<'a>,
-    observe: Raw<'a>,
-    held: Raw<'a>,
+    json: &'a RawValue,
+    #[serde(skip)]
+    meaning: PhantomData<T>,
 }
 
+type Field<'a, T> = Option<Raw<'a, T>>;
+
+/// One call of the function.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Request"))]
+#[cfg_attr(feature = "schema", schemars(transform = schema::omit_null))]
+#[cfg_attr(feature = "schema", schemars(transform = schema::one_of("new state")))]
+pub(super) struct RequestFields<'a> {
+    #[serde(borrow)]
+    new: Field<'a, NewGame>,
+    #[cfg_attr(feature = "schema", schemars(with = "Option<schema::State>"))]
+    state: Field<'a, String>,
+    /// With none, the state comes back unchanged.
+    tics: Field<'a, Vec<TicFields<'a>>>,
+    /// Return the state after this many tics, and the frame after all.
+    state_at: Field<'a, u32>,
+    /// Whose picture, sounds and effects.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<schema::Seat>", extend("default" = 0)))]
+    view: Field<'a, u8>,
+    #[cfg_attr(feature = "schema", schemars(extend("default" = Encoding::default())))]
+    frame: Field<'a, Encoding>,
+    /// What to describe beyond the usual.
+    observe: Field<'a, Vec<Observed>>,
+    /// What the client's decoder of coded frames holds.
+    #[cfg_attr(feature = "schema", schemars(length(max = MAX_HELD)))]
+    held: Field<'a, Vec<u32>>,
+}
+
+/// One tic, or `repeat` of them.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", schemars(rename = "Tic", transform = schema::omit_null))]
 struct TicFields<'a> {
     #[serde(borrow)]
-    repeat: Raw<'a>,
-    events: Raw<'a>,
-    cmds: Raw<'a>,
-    join: Raw<'a>,
-    leave: Raw<'a>,
+    #[cfg_attr(feature = "schema", schemars(extend("default" = Tic::default().repeat)))]
+    repeat: Field<'a, u64>,
+    /// They apply on the first of the tics.
+    events: Field<'a, Vec<EventFields>>,
+    #[cfg_attr(feature = "schema", schemars(with = "Option<schema::Cmds>"))]
+    cmds: Field<'a, Vec<Option<CmdList>>>,
+    /// Seats to take on the first of the tics, after `leave`. Netgames only.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<Vec<schema::Seat>>"))]
+    join: Field<'a, Vec<u8>>,
+    /// Seats to free on the first of the tics. Netgames only.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<Vec<schema::Seat>>"))]
+    leave: Field<'a, Vec<u8>>,
 }
 
+/// Something a player did.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", schemars(rename = "Event", transform = schema::omit_null))]
+#[cfg_attr(feature = "schema", schemars(transform = schema::one_of("down up mouse stick text slot")))]
 struct EventFields {
+    #[cfg_attr(feature = "schema", schemars(with = "Option<schema::Seat>", extend("default" = 0)))]
     player: Option<u8>,
     down: Option<Action>,
     up: Option<Action>,
+    /// Right and forward.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<[i16; 2]>"))]
     mouse: Option<(i16, i16)>,
+    /// Right and forward, until the next one.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<[i8; 2]>", inner(range(min = -100, max = 100))))]
     stick: Option<(i8, i8)>,
+    /// Typed characters.
     text: Option<String>,
+    /// A filled save slot and its name.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<(schema::SaveSlot, String)>"))]
     slot: Option<(u8, String)>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
 enum Observed {
     Things,
     Depth,
@@ -136,7 +183,7 @@ pub fn decode_request(bytes: &[u8], limits: &Limits) -> Result<Request, Error> {
         (Some(_), Some(_)) => return Err(malformed(crate::BOTH_STARTS)),
         (None, None) => return Err(malformed(crate::NO_START)),
         (Some(game), None) => Start::New(read_game(game).map_err(within("new"))?),
-        (None, Some(state)) => Start::State(decode_state(&parse::<String>(state).map_err(within("state"))?)?),
+        (None, Some(state)) => Start::State(decode_state(&parse(state).map_err(within("state"))?)?),
     };
     let mut step = Step {
         start,
@@ -150,7 +197,7 @@ pub fn decode_request(bytes: &[u8], limits: &Limits) -> Result<Request, Error> {
         budget.push_tic(&mut step.tics, tic)
     })?;
     each("observe", fields.observe, |_, raw| {
-        *parse::<Observed>(raw)?.flag(&mut step.observe) = true;
+        *parse(raw)?.flag(&mut step.observe) = true;
         Ok(())
     })?;
     let mut held = Vec::new();
@@ -161,14 +208,15 @@ pub fn decode_request(bytes: &[u8], limits: &Limits) -> Result<Request, Error> {
         held.push(parse(raw)?);
         Ok(())
     })?;
-    let frame: Option<Encoding> = field("frame", fields.frame)?;
+    let frame = field("frame", fields.frame)?;
     Ok(Request { held, ..Request::new(step, frame.unwrap_or_default()) })
 }
 
-fn read_game(raw: &RawValue) -> Result<NewGame, Error> {
-    let game: NewGame = parse(object(raw)?).map_err(|error| {
+fn read_game(raw: Raw<NewGame>) -> Result<NewGame, Error> {
+    let json = raw.json;
+    let game = parse(object(raw)?).map_err(|error| {
         // serde does not say whose value was wrong, so try the fields one at a time.
-        let Some(Value::Object(fields)) = tidied(raw) else { return error };
+        let Some(Value::Object(fields)) = tidied(json) else { return error };
         let wrong = fields.iter().find_map(|(name, value)| {
             let error = NewGame::deserialize(json!({ name: value })).err()?;
             Some(within(name)(explain(&error)))
@@ -184,13 +232,13 @@ fn read_game(raw: &RawValue) -> Result<NewGame, Error> {
 
 fn read_tic(fields: TicFields, budget: &mut Budget) -> Result<Tic, Error> {
     // A count past 32 bits is too large rather than malformed.
-    let repeat = field::<u64>("repeat", fields.repeat)?.unwrap_or(1).try_into().unwrap_or(u32::MAX);
+    let repeat = field("repeat", fields.repeat)?.unwrap_or(1).try_into().unwrap_or(u32::MAX);
     let mut tic = Tic { repeat, ..Tic::default() };
     each("cmds", fields.cmds, |seat, raw| {
         if seat == SEATS {
             return Err(malformed("a tic has at most four commands, one for each seat"));
         }
-        tic.cmds[seat] = parse::<Option<CmdList>>(raw)?.map(to_cmd);
+        tic.cmds[seat] = parse(raw)?.map(to_cmd);
         Ok(())
     })?;
     each("events", fields.events, |_, raw| {
@@ -220,8 +268,8 @@ fn read_tic(fields: TicFields, budget: &mut Budget) -> Result<Tic, Error> {
 }
 
 /// Takes `2.0` for 2, as JSON Schema does, and a `null` field for a missing one.
-fn parse<T: DeserializeOwned>(raw: &RawValue) -> Result<T, Error> {
-    serde_json::from_str(raw.get()).or_else(|error| match tidied(raw) {
+fn parse<T: DeserializeOwned>(raw: Raw<T>) -> Result<T, Error> {
+    serde_json::from_str(raw.json.get()).or_else(|error| match tidied(raw.json) {
         Some(value) => serde_json::from_str(&value.to_string()).map_err(|error| explain(&error)),
         None => Err(explain(&error)),
     })
@@ -248,16 +296,16 @@ fn tidied(raw: &RawValue) -> Option<Value> {
 }
 
 /// serde would also fill a struct from a list, by position.
-fn object(raw: &RawValue) -> Result<&RawValue, Error> {
-    if raw.get().starts_with('{') { Ok(raw) } else { Err(malformed("expected an object")) }
+fn object<T>(raw: Raw<T>) -> Result<Raw<T>, Error> {
+    if raw.json.get().starts_with('{') { Ok(raw) } else { Err(malformed("expected an object")) }
 }
 
 /// An object's fields, still unparsed.
-fn fields<'a, T: Deserialize<'a>>(raw: &'a RawValue) -> Result<T, Error> {
-    serde_json::from_str(object(raw)?.get()).map_err(|error| explain(&error))
+fn fields<'a, T: Deserialize<'a>>(raw: Raw<'a, T>) -> Result<T, Error> {
+    serde_json::from_str(object(raw)?.json.get()).map_err(|error| explain(&error))
 }
 
-fn field<T: DeserializeOwned>(name: &str, raw: Raw) -> Result<Option<T>, Error> {
+fn field<T: DeserializeOwned>(name: &str, raw: Field<T>) -> Result<Option<T>, Error> {
     raw.map(parse).transpose().map_err(within(name))
 }
 
@@ -290,21 +338,22 @@ fn within(place: impl fmt::Display) -> impl FnOnce(Error) -> Error {
 }
 
 /// Visits the entries of a list until one fails.
-fn each<'a>(
+fn each<'a, T>(
     name: &str,
-    list: Raw<'a>,
-    mut visit: impl FnMut(usize, &'a RawValue) -> Result<(), Error>,
+    list: Field<'a, Vec<T>>,
+    mut visit: impl FnMut(usize, Raw<'a, T>) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let Some(list) = list else { return Ok(()) };
     let mut failure = None;
     let entries = Entries(
-        |index, raw| {
+        |index, json| {
+            let raw = Raw { json, meaning: PhantomData };
             failure = visit(index, raw).map_err(within(format_args!("{name}[{index}]"))).err();
             failure.is_none()
         },
         PhantomData,
     );
-    let result = serde_json::Deserializer::from_str(list.get()).deserialize_seq(entries);
+    let result = serde_json::Deserializer::from_str(list.json.get()).deserialize_seq(entries);
     result.map_err(|error| failure.unwrap_or_else(|| within(name)(explain(&error))))
 }
 
