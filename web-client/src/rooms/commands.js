@@ -1,5 +1,9 @@
 // Input to tic commands, by the engine's own rules. Alone, the engine does this; in a room the command
 // must leave before any step has answered.
+//
+// The engine's copy is doom-core/src/seat/keys.rs, and tests/fixtures/commands.json holds both to the same
+// results. A room has no pause, and a reply tells neither the menu's mouse sensitivity nor of a berserk pack,
+// so this copy leaves those three out.
 
 import { TIC_RATE } from "../model.js";
 import { TOP_SPEED, TURN_STEP } from "./protocol.js";
@@ -15,7 +19,11 @@ export const USE = 2;
 const CHANGE_WEAPON = 4;
 /** The key, from 0, of each weapon: the chainsaw shares the fist's, and the two shotguns one. */
 const KEY_OF_WEAPON = [0, 1, 2, 3, 4, 5, 6, 0, 2];
-const WEAPON_KEYS = 7;
+/** @type {Action[]} */
+const WEAPON_KEYS = ["weapon1", "weapon2", "weapon3", "weapon4", "weapon5", "weapon6", "weapon7"];
+const [FIST, SHOTGUN, CHAINSAW, SUPER_SHOTGUN] = [0, 2, 7, 8];
+/** The order in which `next_weapon` goes. */
+const WEAPON_CYCLE = [FIST, CHAINSAW, 1, SHOTGUN, SUPER_SHOTGUN, 3, 4, 5, 6];
 
 /** @param {number} speed */
 const limit = (speed) => Math.max(-TOP_SPEED, Math.min(TOP_SPEED, Math.trunc(speed))) | 0;
@@ -27,7 +35,7 @@ export class CommandBuilder {
   #turning = 0;
   #tic = 0;
   /** A weapon takes a while to come up, and a wheel turns on from the one that is on its way. */
-  #chosen = { key: 0, tic: -Infinity };
+  #pending = { weapon: FIST, until: 0 };
 
   /**
    * @param {GameEvent[]} events of one tic
@@ -39,12 +47,10 @@ export class CommandBuilder {
     /** @type {Set<Action>} */
     const pressed = new Set();
     let [mouseX, mouseY] = [0, 0];
-    let weapon = null;
     for (const event of events) {
       if ("down" in event) {
         pressed.add(event.down);
         this.#held.add(event.down);
-        weapon = this.#choose(event.down, player) ?? weapon;
       } else if ("up" in event) this.#held.delete(event.up);
       else if ("stick" in event) this.#stick = event.stick;
       else if ("mouse" in event) [mouseX, mouseY] = [mouseX + event.mouse[0], mouseY + event.mouse[1]];
@@ -64,26 +70,35 @@ export class CommandBuilder {
       turn =
         left * (this.#turning < SLOW_TURN.tics ? SLOW_TURN : speed).turn - Math.round(mouseX) * TURN_STEP;
 
-    const buttons = on("fire") * FIRE + on("use") * USE + (weapon === null ? 0 : CHANGE_WEAPON + weapon * 8);
+    const way = Number(pressed.has("next_weapon")) - Number(pressed.has("previous_weapon"));
+    const key = this.#choose(WEAPON_KEYS.findIndex(on), way, player);
+    const buttons = on("fire") * FIRE + on("use") * USE + (key < 0 ? 0 : CHANGE_WEAPON + key * 8);
     return [limit(forward + mouseY), limit(side), (turn << 16) >> 16, buttons];
   }
 
   /**
-   * The weapon key that a press stands for.
-   * @param {Action} action
+   * The weapon key to send, or -1.
+   * @param {number} key the lowest that is down, or -1
+   * @param {number} way that the wheel turns: 1, -1 or 0
    * @param {Pick<Player, "weapon" | "weapons"> | null} player
    */
-  #choose(action, player) {
-    const way = action === "next_weapon" ? 1 : action === "previous_weapon" ? WEAPON_KEYS - 1 : 0;
-    let key = Number(/^weapon(\d)$/.exec(action)?.[1] ?? 0) - 1;
-    if (way && player) {
-      const owned = new Set([0, ...KEY_OF_WEAPON.filter((_, weapon) => (player.weapons >> weapon) & 1)]);
-      key = this.#tic - this.#chosen.tic < TIC_RATE ? this.#chosen.key : (KEY_OF_WEAPON[player.weapon] ?? 0);
-      do key = (key + way) % WEAPON_KEYS;
-      while (!owned.has(key));
+  #choose(key, way, player) {
+    if (!player) return way ? -1 : key;
+    const owns = (/** @type {number} */ weapon) => (player.weapons >> weapon) & 1;
+    if (player.weapon === this.#pending.weapon) this.#pending.until = 0;
+    if (way) {
+      const at = WEAPON_CYCLE.indexOf(this.#tic < this.#pending.until ? this.#pending.weapon : player.weapon);
+      const others = [...WEAPON_CYCLE.slice(at + 1), ...WEAPON_CYCLE.slice(0, at)];
+      const usable = others.filter((weapon) => owns(weapon) && !(weapon === FIST && owns(CHAINSAW)));
+      key = KEY_OF_WEAPON[usable.at(way > 0 ? 0 : -1) ?? -1] ?? -1;
     }
-    if (key < 0) return null;
-    this.#chosen = { key, tic: this.#tic };
+    if (key < 0) return key;
+
+    // What the game will make of that key.
+    let weapon = key;
+    if (key === FIST && owns(CHAINSAW)) weapon = CHAINSAW;
+    if (key === SHOTGUN && owns(SUPER_SHOTGUN) && player.weapon !== SUPER_SHOTGUN) weapon = SUPER_SHOTGUN;
+    if (owns(weapon) && weapon !== player.weapon) this.#pending = { weapon, until: this.#tic + TIC_RATE };
     return key;
   }
 }

@@ -3,7 +3,6 @@
 import assert from "node:assert/strict";
 import { before, test } from "node:test";
 import { TIC_MS } from "../../src/model.js";
-import { CommandBuilder } from "../../src/rooms/commands.js";
 import { loadModules, Party, Player } from "./party.js";
 import { seeded } from "./simulation.js";
 
@@ -40,7 +39,7 @@ let modules;
 before(async () => (modules = await loadModules()));
 
 /** One tic of a restless player. */
-function fidget(random, others = OTHERS) {
+function fidget(random) {
   const pick = (list) => list[Math.floor(random() * list.length)];
   const tap = (action) => [{ down: action }, { up: action }];
   return [
@@ -48,7 +47,7 @@ function fidget(random, others = OTHERS) {
     ...(random() < 0.25 ? [{ down: pick(MOVES) }] : []),
     ...(random() < 0.3 ? [{ up: pick(MOVES) }] : []),
     ...(random() < 0.02 ? [{ stick: [pick([0, 0, -100, 37]), pick([0, 0, 100, -63])] }] : []),
-    ...(others.length && random() < 0.02 ? [...tap(pick(others)), { text: pick(["iddqd", "f", "g"]) }] : []),
+    ...(random() < 0.02 ? [...tap(pick(OTHERS)), { text: pick(["iddqd", "f", "g"]) }] : []),
   ];
 }
 
@@ -213,16 +212,4 @@ test("a hidden page steps nothing, lets go after a minute, and comes back to a s
   party.run(4000);
   assert.notEqual(hides.client.link.seat, null);
   assertOneWorld(party, [stays, hides]);
-});
-
-test("the page builds the commands that the engine would", () => {
-  const random = seeded(SEED);
-  const tics = Array.from({ length: 250 }, () => ({ events: fidget(random, []) }));
-  tics[100].events.push({ down: "weapon1" }, { up: "weapon1" }, { mouse: [30000, 0] });
-  const { cmds } = modules.step({ start: { map: "E1M1", nomonsters: true }, tics });
-  const builder = new CommandBuilder();
-  assert.deepEqual(
-    tics.map(({ events }) => builder.build(events, null)),
-    cmds.map(([cmd]) => cmd),
-  );
 });

@@ -3,7 +3,6 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { CommandBuilder } from "../../src/rooms/commands.js";
 import { Cues } from "../../src/rooms/cues.js";
 import { Link } from "../../src/rooms/link.js";
 import { decode, encode } from "../../src/rooms/protocol.js";
@@ -58,13 +57,6 @@ test("a sound plays once however often it is run, and wherever a rollback moves 
   assert.deepEqual(fresh(102, 109, 113), []);
   assert.deepEqual(fresh(103, 104, 109, 113), [104]);
   assert.deepEqual(fresh(113, 117), [117]);
-});
-
-test("the wheel passes over weapons that the player lacks, without waiting for one to come up", () => {
-  const builder = new CommandBuilder();
-  const pistolFistPlasmaAndSuperShotgun = { weapon: 1, weapons: 0b1_0010_0011 };
-  const turn = (down) => builder.build([{ down }, { up: down }], pistolFistPlasmaAndSuperShotgun)[3] >> 3;
-  assert.deepEqual(["next_weapon", "next_weapon", "next_weapon", "previous_weapon"].map(turn), [2, 5, 0, 5]);
 });
 
 test("a link tries again ever more slowly, and in the end says that it cannot", () => {
