@@ -41,19 +41,13 @@ impl Compiler {
 
     pub fn object(&self, source: &Path) -> Result<PathBuf> {
         let object = self.object_path(source);
-        let inputs = object.with_extension("d");
-        if is_newer_than_inputs(&object, &inputs) == Some(true) {
+        let rule = object.with_extension("d");
+        if is_newer_than_inputs(&object, &rule) == Some(true) {
             return Ok(object);
         }
         let mut command = self.build.try_get_compiler()?.to_command();
-        let output = command
-            .args(["-MMD", "-MF"])
-            .arg(inputs)
-            .arg("-c")
-            .arg(source)
-            .arg("-o")
-            .arg(&object)
-            .output()?;
+        let output =
+            command.args(["-MMD", "-MF"]).arg(rule).arg("-c").arg(source).arg("-o").arg(&object).output()?;
         if !output.status.success() {
             return Err(format!("{}:\n{}", source.display(), String::from_utf8_lossy(&output.stderr)).into());
         }
@@ -66,7 +60,7 @@ impl Compiler {
         self.objects.join(format!("{}-{}.o", name(source.parent()), name(Some(source))))
     }
 
-    pub fn library(mut self, sources: &[PathBuf], name: &str) -> Result<()> {
+    pub fn library(&self, sources: &[PathBuf], name: &str) -> Result<()> {
         let jobs: usize = env::var("NUM_JOBS")?.parse()?;
         let compile = |share: &[PathBuf]| -> Vec<String> {
             share
@@ -84,17 +78,27 @@ impl Compiler {
             return Err(errors.join("\n").into());
         }
         let objects: Vec<_> = sources.iter().map(|source| self.object_path(source)).collect();
-        Ok(self.build.objects(objects).try_compile(name)?)
+        Ok(self.build.clone().objects(objects).try_compile(name)?)
+    }
+
+    /// The files that were read to compile a source, itself among them.
+    pub fn inputs(&self, source: &Path) -> Option<Vec<PathBuf>> {
+        inputs(&self.object_path(source).with_extension("d"))
     }
 }
 
-/// `inputs` is the make rule that the compiler wrote. Any doubt means compiling again.
-fn is_newer_than_inputs(object: &Path, inputs: &Path) -> Option<bool> {
+/// The files in a make rule that the compiler wrote.
+fn inputs(rule: &Path) -> Option<Vec<PathBuf>> {
+    let rule = fs::read_to_string(rule).ok()?.replace("\\ ", "\0");
+    let words = rule.split_once(": ")?.1.split_whitespace().filter(|word| *word != "\\");
+    Some(words.map(|word| word.replace('\0', " ").into()).collect())
+}
+
+/// Any doubt means compiling again.
+fn is_newer_than_inputs(object: &Path, rule: &Path) -> Option<bool> {
     let date = |path: &Path| fs::metadata(path).and_then(|file| file.modified()).ok();
     let built = date(object)?;
-    let rule = fs::read_to_string(inputs).ok()?;
-    let mut files = rule.split_once(": ")?.1.split_whitespace().filter(|word| *word != "\\");
-    Some(files.all(|file| date(Path::new(file)).is_some_and(|changed| changed < built)))
+    Some(inputs(rule)?.iter().all(|file| date(file).is_some_and(|changed| changed < built)))
 }
 
 fn aim_at_wasm(build: &mut cc::Build) -> Result<()> {

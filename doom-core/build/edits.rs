@@ -1,6 +1,7 @@
 //! Applies the tables in `edits/` to a copy of the engine.
 //!
-//! Every entry gives its reason, and fails the build unless it matches exactly as often as it says.
+//! Every entry gives its reason, and fails the build unless it matches exactly as often as it says. The reason
+//! is also left in the copy, as a comment at each change.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -17,6 +18,7 @@ struct Table {
     /// Engine files to compile. One that a file in `c/` includes is not listed.
     compile: Vec<String>,
     edit: Vec<Edit>,
+    remove: Vec<Remove>,
     replace: Vec<Replace>,
 }
 
@@ -29,6 +31,28 @@ struct Edit {
     find: String,
     replace: String,
     count: Option<usize>,
+    #[serde(default)]
+    also: Vec<Also>,
+}
+
+/// Another place that changes for the same reason. Its texts are the edit's, where it gives none.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Also {
+    file: Option<String>,
+    find: Option<String>,
+    replace: Option<String>,
+    count: Option<usize>,
+}
+
+/// Takes out an `if` or a `for` with its body, given how it begins.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Remove {
+    file: String,
+    why: String,
+    statement: String,
+    count: Option<usize>,
 }
 
 /// Reduces functions to their prototypes, so that ours link in their place.
@@ -39,6 +63,9 @@ struct Replace {
     why: String,
     functions: Vec<String>,
 }
+
+/// Gives the places in a source that an anchor names.
+type Find = fn(&str, &str) -> Vec<Range<usize>>;
 
 struct Sources(BTreeMap<String, String>);
 
@@ -58,6 +85,7 @@ impl Sources {
         find: impl Fn(&str) -> Vec<Range<usize>>,
         count: usize,
         replacement: &str,
+        why: &str,
     ) -> std::result::Result<(), String> {
         let source = self.0.get_mut(file).ok_or("the engine has no such file")?;
         let spans = find(source);
@@ -66,7 +94,7 @@ impl Sources {
         }
         for span in spans.into_iter().rev() {
             let text = replacement.replace("$0", &source[span.clone()]);
-            source.replace_range(span, &text);
+            source.replace_range(span, &format!("/* edgedoom: {why} */ {text}"));
         }
         Ok(())
     }
@@ -82,17 +110,26 @@ pub fn apply(stock: &Path, copy: &Path) -> Result<Vec<PathBuf>> {
         let table: Table =
             toml::from_str(&fs::read_to_string(&path)?).map_err(|error| format!("{name}: {error}"))?;
         compile.extend(table.compile.iter().map(|file| copy.join(file)));
-        for Replace { file, why, functions } in &table.replace {
-            for function in functions {
-                if let Err(miss) = sources.change(file, |source| tokens::bodies(source, function), 1, ";") {
-                    misses.push(format!("{name}: {function} in {file}: {miss} ({why})"));
-                }
+        let mut change = |file: &str, what: &str, find: Find, count: Option<usize>, text: &str, why: &str| {
+            if let Err(miss) =
+                sources.change(file, |source| find(source, what), count.unwrap_or(1), text, why)
+            {
+                misses.push(format!("{name}: `{what}` in {file}: {miss} ({why})"));
             }
+        };
+        for Replace { file, why, functions } in &table.replace {
+            functions.iter().for_each(|function| change(file, function, tokens::bodies, None, ";", why));
         }
-        for Edit { file, why, find, replace, count } in &table.edit {
-            let spans = |source: &str| tokens::occurrences(source, find);
-            if let Err(miss) = sources.change(file, spans, count.unwrap_or(1), replace) {
-                misses.push(format!("{name}: `{find}` in {file}: {miss} ({why})"));
+        for Remove { file, why, statement, count } in &table.remove {
+            change(file, statement, tokens::statements, *count, "", why);
+        }
+        for Edit { file, why, find, replace, count, also } in &table.edit {
+            change(file, find, tokens::occurrences, *count, replace, why);
+            for other in also {
+                let [file, find, replace] =
+                    [(&other.file, file), (&other.find, find), (&other.replace, replace)]
+                        .map(|(own, edits)| own.as_ref().unwrap_or(edits));
+                change(file, find, tokens::occurrences, other.count, replace, why);
             }
         }
     }

@@ -4,6 +4,8 @@
 use std::fs;
 use std::path::Path;
 
+use syn::{Fields, Item, ItemStruct};
+
 use crate::compile::Compiler;
 use crate::{Result, write_if_changed};
 
@@ -26,7 +28,7 @@ type Question = (String, String);
 
 pub fn generate(compiler: &Compiler, out: &Path) -> Result<()> {
     let mut questions = constants(&fs::read_to_string("src/ffi/constants.txt")?);
-    questions.extend(layouts(&fs::read_to_string("src/ffi/structs.rs")?));
+    questions.extend(layouts(&fs::read_to_string("src/ffi/structs.rs")?)?);
 
     // The answers are read from the object file, since a program for the target may not run here.
     let mut probe: String = HEADERS.iter().map(|header| format!("#include \"{header}.h\"\n")).collect();
@@ -60,24 +62,26 @@ fn constants(list: &str) -> Vec<Question> {
         .collect()
 }
 
-fn layouts(structs: &str) -> Vec<Question> {
+/// Every struct's size, and every field's offset and size. Whatever else the file holds is an error, so that
+/// nothing escapes the check by being written another way.
+fn layouts(structs: &str) -> Result<Vec<Question>> {
     let check = |rust: String| format!("const _: () = assert!({rust} == #);\n");
     let mut questions = Vec::new();
-    let mut name = "";
-    for line in structs.lines() {
-        if let Some(rest) = line.strip_prefix("pub struct ") {
-            name = rest.trim_end_matches(" {");
-            questions.push((format!("sizeof({name})"), check(format!("size_of::<{name}>()"))));
-        } else if let Some((field, kind)) =
-            line.strip_prefix("    pub ").and_then(|rest| rest.split_once(": "))
-        {
+    for item in syn::parse_file(structs)?.items {
+        let (name, fields) = match item {
+            Item::Use(_) => continue,
+            Item::Struct(ItemStruct { ident, fields: Fields::Named(fields), .. }) => (ident, fields.named),
+            _ => return Err("src/ffi/structs.rs may hold only imports, and structs with named fields".into()),
+        };
+        questions.push((format!("sizeof({name})"), check(format!("size_of::<{name}>()"))));
+        for field in fields.into_iter().filter_map(|field| Some(field.ident?.to_string())) {
             // A trailing underscore only keeps clear of Rust's keywords.
             let member = field.trim_end_matches('_');
             let offset = format!("std::mem::offset_of!({name}, {field})");
             questions.push((format!("offsetof({name}, {member})"), check(offset)));
-            let size = format!("size_of::<{}>()", kind.trim_end_matches(','));
+            let size = format!("size_of_field(|it: &{name}| &it.{field})");
             questions.push((format!("sizeof((({name} *) 0)->{member})"), check(size)));
         }
     }
-    questions
+    Ok(questions)
 }

@@ -32,7 +32,23 @@ fn build() -> Result<()> {
 
     let compiler = compile::Compiler::find(&engine, &out)?;
     layout::generate(&compiler, &out)?;
-    compiler.library(&sources, "doom")
+    compiler.library(&sources, "doom")?;
+
+    // For `make engine-source`: every file that was compiled, the engine's at the top and ours under c/.
+    println!("cargo::rerun-if-env-changed=EDGEDOOM_ENGINE_SOURCE");
+    let Some(folder) = env::var_os("EDGEDOOM_ENGINE_SOURCE").map(PathBuf::from) else { return Ok(()) };
+    println!("cargo::rerun-if-changed={}", folder.display());
+    for source in &sources {
+        for file in compiler.inputs(source).ok_or("the compiler did not list what it read")? {
+            let name = file.strip_prefix(&engine).unwrap_or(&file);
+            // The rest are the system's headers.
+            if name.is_relative() {
+                fs::create_dir_all(folder.join(name).with_file_name(""))?;
+                fs::copy(&file, folder.join(name))?;
+            }
+        }
+    }
+    Ok(())
 }
 
 /// The folder of the engine's sources, in the package that Cargo has fetched and checked.

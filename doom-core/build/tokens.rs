@@ -53,20 +53,35 @@ pub fn occurrences(source: &str, anchor: &str) -> Vec<Range<usize>> {
 /// The bodies, braces included, of the functions called `name`.
 pub fn bodies(source: &str, name: &str) -> Vec<Range<usize>> {
     let tokens = split(source);
-    let closing = |at: usize, open: &[u8], close: &[u8]| {
-        tokens.get(at).filter(|token| token.text == open)?;
-        let mut depth = 0;
-        (at..tokens.len()).find(|&next| {
-            depth += i32::from(tokens[next].text == open) - i32::from(tokens[next].text == close);
-            depth == 0
-        })
-    };
     (0..tokens.len())
         .filter(|&at| tokens[at].text == name.as_bytes())
         .filter_map(|at| {
-            let brace = closing(at + 1, b"(", b")")? + 1;
-            let end = closing(brace, b"{", b"}")?;
+            let brace = closing(&tokens, at + 1, b"(", b")")? + 1;
+            let end = closing(&tokens, brace, b"{", b"}")?;
             Some(tokens[brace].span.start..tokens[end].span.end)
         })
         .collect()
+}
+
+/// The `if` and `for` statements that begin with `anchor`, each with its body. They must have no `else`.
+pub fn statements(source: &str, anchor: &str) -> Vec<Range<usize>> {
+    let tokens = split(source);
+    let whole = |start: Range<usize>| {
+        let at = tokens.iter().position(|token| token.span.start == start.start)?;
+        let body = closing(&tokens, at + 1, b"(", b")")? + 1;
+        let semicolon = || (body..tokens.len()).find(|&next| tokens[next].text == b";");
+        let end = closing(&tokens, body, b"{", b"}").or_else(semicolon)?;
+        (tokens.get(end + 1)?.text != b"else").then(|| start.start..tokens[end].span.end)
+    };
+    occurrences(source, anchor).into_iter().filter_map(whole).collect()
+}
+
+/// If the token `at` opens a bracket, the one that closes it.
+fn closing(tokens: &[Token], at: usize, open: &[u8], close: &[u8]) -> Option<usize> {
+    tokens.get(at).filter(|token| token.text == open)?;
+    let mut depth = 0;
+    (at..tokens.len()).find(|&next| {
+        depth += i32::from(tokens[next].text == open) - i32::from(tokens[next].text == close);
+        depth == 0
+    })
 }

@@ -49,6 +49,12 @@ static inline int ed_spend(int work)
 // Stands for a pointer in an emulated overrun: an address in the zone of a DOS machine.
 #define ED_DOS_ADDRESS 0x01C09C98
 
+// Where the `index`th short of DOS's player starts lies in ours: a mapthing_t had five, and has six.
+static inline int ed_short_of_starts(int index)
+{
+    return index / 5 * 6 + index % 5;
+}
+
 // For each line, the value of `validcount` when it was last visited.
 extern int *ed_line_marks;
 // Blocks in the blockmap as it was loaded.

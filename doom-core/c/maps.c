@@ -2,7 +2,7 @@
 
 #include "doomdata.h"
 #include "r_defs.h"
-#include "render/shortcuts.h"
+#include "shortcuts.h"
 
 static sector_t *shared_sectors;
 

@@ -7,11 +7,10 @@ use wad::demo::Demo;
 use wad::{Bundle, GameMode, GameVersion, Mission};
 
 use crate::ffi::*;
-use crate::game::Pace;
-use crate::level::{self, Map};
+use crate::level::{self, IdleFrames, Map};
+use crate::pace::Pace;
 use crate::platform::journal::JOURNAL;
 use crate::platform::{lumps, palette, strings, zone};
-use crate::state::IdleFrames;
 use crate::{dehacked, render};
 
 pub struct Data {

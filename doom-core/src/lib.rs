@@ -1,6 +1,9 @@
 //! The DOOM engine as a function: a state and input in, a state and a frame out.
 //!
-//! The only crate that knows C. It knows nothing of HTTP or JSON.
+//! The only crate that knows C. It knows nothing of HTTP or JSON. Start reading at [`Engine::step`].
+//!
+//! Each module uses only those before it: `ffi`, `platform`, `level`, `render`, `seat`, `data`, `game`, and then
+//! `state`, `describe` and `screen`.
 
 mod data;
 mod dehacked;
@@ -9,6 +12,7 @@ mod ffi;
 mod game;
 mod level;
 mod names;
+mod pace;
 mod platform;
 mod render;
 mod screen;

@@ -27,7 +27,7 @@ pub fn draw(game: &mut Game, observe: Observe, observation: &mut Observation) {
         (Some(map), GS_LEVEL) if players[consoleplayer.get() as usize].mo.get().is_some() => {
             draw_level(game, map, sight.as_mut());
         }
-        (Some(_), GS_INTERMISSION) => ed_tally_draw(),
+        (Some(_), GS_INTERMISSION) => ed_intermission_draw(),
         (Some(_), GS_FINALE) => ed_finale_draw(),
         _ => draw_patch(0, 0, game.title.unwrap_or_default().page()),
     }
@@ -47,7 +47,7 @@ fn draw_level(game: &mut Game, map: &Map, sight: Option<&mut Sight>) {
     let seat = game.seats.entered();
     let shows_map = automapactive.get() != 0;
     if shows_map {
-        ed_automap_draw(seat.seen_lines().as_ptr());
+        ed_automap_draw(seat.seen_lines());
         ed_draw_level_name(map.lump);
     } else {
         map.animate();
@@ -61,5 +61,5 @@ fn draw_level(game: &mut Game, map: &Map, sight: Option<&mut Sight>) {
 }
 
 fn draw_patch(x: i32, y: i32, name: &'static CStr) {
-    V_DrawPatch(x, y, W_CacheLumpName(strings::patched(name), 0));
+    V_DrawPatch(x, y, strings::patched(name));
 }

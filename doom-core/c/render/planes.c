@@ -1,28 +1,31 @@
+// Rewritten from id Software's renderer (r_plane.c), Copyright (C) 1993-1996 id Software, Inc.,
+// and under its licence: GPL-2.0-or-later.
+//
 // Floors, ceilings and the sky.
 //
 // A span's texels are stepped from its left end with a rounded step, so the pixels depend on where spans
 // are cut. Planes therefore merge and split exactly as vanilla's do.
 
-#include "geometry.h"
+#include "render.h"
 
 #define EMPTY 255
 
-static plane_t *add_plane(fixed_t height, int flat, int light)
+static struct visplane *add_plane(fixed_t height, int flat, int light)
 {
-    plane_t *plane = take(sizeof *plane);
+    struct visplane *plane = take(sizeof *plane);
 
-    *plane = (plane_t) { height, flat, light, SCREENWIDTH, -1 };
-    *ed_frame.planes_end = plane;
-    ed_frame.planes_end = &plane->next;
+    *plane = (struct visplane) { height, flat, light, SCREENWIDTH, -1 };
+    *ed_frame.visplanes_end = plane;
+    ed_frame.visplanes_end = &plane->next;
     return plane;
 }
 
-plane_t *ed_find_plane(fixed_t height, int flat, int light)
+struct visplane *ed_find_plane(fixed_t height, int flat, int light)
 {
     if (flat == skyflatnum)
         height = light = 0;
-    plane_t **bucket = &ed_frame.planes_by_hash[((height >> 12) + flat * 1021u + light) * 0x9e3779b1u >> 26];
-    plane_t *plane = *bucket;
+    struct visplane **bucket = &ed_frame.visplanes_by_hash[((height >> 12) + flat * 1021u + light) * 0x9e3779b1u >> 26];
+    struct visplane *plane = *bucket;
 
     while (plane && (plane->height != height || plane->flat != flat || plane->light != light))
         plane = plane->alike;
@@ -35,7 +38,7 @@ plane_t *ed_find_plane(fixed_t height, int flat, int light)
     return plane;
 }
 
-static boolean has_rows_between(const plane_t *plane, int first, int last)
+static boolean has_rows_between(const struct visplane *plane, int first, int last)
 {
     for (int x = first; x <= last; x += 16)
     {
@@ -48,7 +51,7 @@ static boolean has_rows_between(const plane_t *plane, int first, int last)
 }
 
 // The plane itself if these columns are free in it, else a new one like it.
-plane_t *ed_widen_plane(plane_t *plane, int first, int last)
+struct visplane *ed_check_plane(struct visplane *plane, int first, int last)
 {
     if (has_rows_between(plane, max(first, plane->first), min(last, plane->last)))
         plane = add_plane(plane->height, plane->flat, plane->light);
@@ -67,12 +70,12 @@ plane_t *ed_widen_plane(plane_t *plane, int first, int last)
     return plane;
 }
 
-static void draw_sky(const plane_t *plane)
+static void draw_sky(const struct visplane *plane)
 {
-    const lens_t *lens = ed_frame.lens;
+    const viewport_t *viewport = ed_frame.viewport;
     const texture_t sky = ed_art.textures[skytexture];
-    fixed_t step = FRACUNIT * SCREENWIDTH / lens->width >> lens->low;
-    stroke_t strokes[BATCH];
+    fixed_t step = FRACUNIT * SCREENWIDTH / viewport->width >> viewport->low;
+    drawvars_t columns[BATCH];
 
     for (int x = plane->first; x <= plane->last;)
     {
@@ -81,12 +84,12 @@ static void draw_sky(const plane_t *plane)
         for (; x <= plane->last && count < BATCH; x++)
         {
             int top = plane->rows->tops[x], bottom = plane->rows->bottoms[x];
-            const byte *column = sky.columns[(ed_frame.angle + lens->angles[x]) >> ANGLETOSKYSHIFT & sky.width_mask];
+            const byte *source = sky.columns[(ed_frame.angle + viewport->xtoviewangle[x]) >> ANGLETOSKYSHIFT & sky.width_mask];
 
             if (top <= bottom)
-                strokes[count++] = stroke(x, top, bottom, column, ed_art.shades[0], 100 * FRACUNIT, step);
+                columns[count++] = column(x, top, bottom, source, ed_art.colormaps[0], 100 * FRACUNIT, step);
         }
-        ed_paint(strokes, count, LABEL_SKY);
+        ed_draw_columns(columns, count, LABEL_SKY);
     }
 }
 
@@ -99,15 +102,15 @@ static inline uint32_t pack(fixed_t x, fixed_t y)
 // The ends of spans, two for each: a row above a column.
 #define END(y, x) ((y) << 16 | (x))
 
-static void draw_spans(const plane_t *plane, const int *ends, int count, fixed_t across_x, fixed_t across_y)
+static void map_spans(const struct visplane *plane, const int *ends, int count, fixed_t across_x, fixed_t across_y)
 {
-    const lens_t *lens = ed_frame.lens;
+    const viewport_t *viewport = ed_frame.viewport;
     const byte *flat = ed_art.flats[flattranslation[plane->flat]];
-    const byte *shades =
-        ed_frame.fixed_shade ? ed_frame.fixed_shades : ed_art.plane_shades[light_level(plane->light, 0)];
+    const byte *colormaps =
+        ed_frame.fixedcolormap ? ed_frame.scalelightfixed : ed_art.zlight[light_level(plane->light, 0)];
     fixed_t height = magnitude(plane->height - ed_frame.z);
     int label = plane->height < ed_frame.z ? LABEL_FLOOR : LABEL_CEILING;
-    stroke_t spans[BATCH];
+    drawvars_t spans[BATCH];
 
     for (const int *end = ends + count; ends < end;)
     {
@@ -116,13 +119,13 @@ static void draw_spans(const plane_t *plane, const int *ends, int count, fixed_t
         for (int i = 0; i < batch; i++, ends += 2)
         {
             int y = ends[0] >> 16, x = ends[0] & 0xffff;
-            fixed_t distance = FixedMul(height, lens->slopes[y]), reach = FixedMul(distance, lens->secants[x]);
-            angle_t ray = ed_frame.angle + lens->angles[x];
+            fixed_t distance = FixedMul(height, viewport->yslope[y]), reach = FixedMul(distance, viewport->distscale[x]);
+            angle_t ray = ed_frame.angle + viewport->xtoviewangle[x];
             unsigned far = distance >> LIGHTZSHIFT;
 
-            spans[i] = (stroke_t) {
+            spans[i] = (drawvars_t) {
                 flat,
-                ed_art.shades[shades[far < MAXLIGHTZ ? far : MAXLIGHTZ - 1]],
+                ed_art.colormaps[colormaps[far < MAXLIGHTZ ? far : MAXLIGHTZ - 1]],
                 ed_frame.corner + y * SCREENWIDTH + x,
                 pack(ed_frame.x + FixedMul(cosine_of(ray), reach), -ed_frame.y - FixedMul(sine_of(ray), reach)),
                 pack(FixedMul(distance, across_x), FixedMul(distance, across_y)),
@@ -131,12 +134,12 @@ static void draw_spans(const plane_t *plane, const int *ends, int count, fixed_t
             if (ed_frame.sight)
                 ed_note(spans[i].pixel, spans[i].count, 1, distance, label);
         }
-        ed_paint_spans(spans, batch);
+        ed_draw_spans(spans, batch);
     }
 }
 
 // Finds each row's spans by comparing it with 32 columns at a time.
-static void draw_flat(const plane_t *plane, fixed_t across_x, fixed_t across_y)
+static void draw_flat(const struct visplane *plane, fixed_t across_x, fixed_t across_y)
 {
     const byte *tops = plane->rows->tops, *bottoms = plane->rows->bottoms;
     int first = plane->first, last = plane->last;
@@ -166,7 +169,7 @@ static void draw_flat(const plane_t *plane, fixed_t across_x, fixed_t across_y)
         }
         if (count >= 2 * BATCH || y == bottom)
         {
-            draw_spans(plane, ends, count, across_x, across_y);
+            map_spans(plane, ends, count, across_x, across_y);
             count = 0;
         }
     }
@@ -175,11 +178,11 @@ static void draw_flat(const plane_t *plane, fixed_t across_x, fixed_t across_y)
 void ed_draw_planes(void)
 {
     // How far a span moves across the map for each pixel, at a distance of one unit.
-    fixed_t centre = ed_frame.lens->width / 2 << FRACBITS;
+    fixed_t centre = ed_frame.viewport->width / 2 << FRACBITS;
     fixed_t across_x = FixedDiv(cosine_of(ed_frame.angle - ANG90), centre);
     fixed_t across_y = -FixedDiv(sine_of(ed_frame.angle - ANG90), centre);
 
-    for (const plane_t *plane = ed_frame.planes; plane; plane = plane->next)
+    for (const struct visplane *plane = ed_frame.visplanes; plane; plane = plane->next)
     {
         if (plane->rows && plane->flat == skyflatnum)
             draw_sky(plane);

@@ -1,13 +1,17 @@
+// Rewritten from id Software's renderer (r_defs.h), Copyright (C) 1993-1996 id Software, Inc.,
+// and under its licence: GPL-2.0-or-later.
+//
 // The 3D view. It gives vanilla's pixels, so its arithmetic rounds where vanilla's does, but it is a pure
 // function of the game: it keeps nothing between frames, and any positions and heights are safe in it.
 //
-// walk.c visits the map from front to back. walls.c narrows each screen column's window, draws the walls
-// and notes what they leave to planes.c and sprites.c. paint.c holds the loops that write pixels.
+// bsp.c visits the map from front to back. segs.c narrows each screen column's window, draws the walls
+// and notes what they leave to planes.c and things.c. draw.c holds the loops that write pixels.
 
 #ifndef RENDER_H
 #define RENDER_H
 
 #include "doomstat.h"
+#include "geometry.h"
 #include "i_video.h"
 #include "r_local.h"
 #include "r_sky.h"
@@ -15,7 +19,7 @@
 #include "w_wad.h"
 #include "z_zone.h"
 
-#define SHADES 34
+#define COLORMAPS 34
 #define ABOVE_BAR 168
 // Columns wrap after this many texels, whatever the texture's height.
 #define COLUMN_TEXELS 128
@@ -26,29 +30,23 @@
 #define APART __attribute__((noinline))
 #define INLINE inline __attribute__((always_inline))
 
-static inline int min(int a, int b) { return a < b ? a : b; }
-static inline int max(int a, int b) { return a > b ? a : b; }
-static inline int clamp(int value, int least, int most) { return min(max(value, least), most); }
-// Unlike abs, defined for the lowest integer.
-static inline int magnitude(int value) { return value < 0 ? -value : value; }
-
 // What follows from the view's size and detail.
 typedef struct
 {
     // In low detail `width` is half of `screen_width`, and each column is doubled at the end.
     int width, height, screen_width, low;
     int left, top;
-    angle_t half_field;
+    angle_t clipangle;
     // For each column, its angle from the centre and the secant of that angle.
-    angle_t angles[SCREENWIDTH + 1];
-    fixed_t secants[SCREENWIDTH];
+    angle_t xtoviewangle[SCREENWIDTH + 1];
+    fixed_t distscale[SCREENWIDTH];
     // For each row, the distance of a plane that is one unit from the eye's height.
-    fixed_t slopes[SCREENHEIGHT];
+    fixed_t yslope[SCREENHEIGHT];
     // By light level and scale.
-    byte shades[LIGHTLEVELS][MAXLIGHTSCALE];
+    byte scalelight[LIGHTLEVELS][MAXLIGHTSCALE];
     // By fine angle, from 90 degrees right of the centre.
-    short columns[FINEANGLES / 2];
-} lens_t;
+    short viewangletox[FINEANGLES / 2];
+} viewport_t;
 
 typedef struct
 {
@@ -72,10 +70,10 @@ typedef struct
 // The game data's pictures, as baked.
 typedef struct
 {
-    byte shades[SHADES][256];
+    byte colormaps[COLORMAPS][256];
     // By light level and distance.
-    byte plane_shades[LIGHTLEVELS][MAXLIGHTZ];
-    const lens_t *lenses;
+    byte zlight[LIGHTLEVELS][MAXLIGHTZ];
+    const viewport_t *viewports;
     texture_t *textures;
     const byte **flats;
     picture_t *sprites;
@@ -84,44 +82,42 @@ typedef struct
 } art_t;
 
 // A floor or ceiling, with at most one run of rows in each column.
-typedef struct plane_s
+struct visplane
 {
     fixed_t height;
     short flat, light, first, last;
     // The next to draw, and the next with the same hash.
-    struct plane_s *next, *alike;
+    struct visplane *next, *alike;
     // NULL until a wall marks it. An empty column's top is 255.
     struct
     {
         byte tops[COLUMNS], bottoms[COLUMNS];
     } *rows;
-} plane_t;
+};
 
-// A wall that may hide things, or that has a see-through texture.
-typedef struct screen_s
+// A wall that may hide things, or that has a masked texture.
+struct drawseg
 {
-    struct screen_s *nearer;
+    struct drawseg *nearer;
     short first, last;
     const seg_t *seg;
     fixed_t scale, scale_step, least_scale, most_scale;
     // It hides things whose feet are below the one, or whose head is above the other.
-    fixed_t sill, lintel;
+    fixed_t bsilheight, tsilheight;
     // By screen column: the last row hidden from above and the first from below. NULL if it hides none.
-    const short *above, *below;
+    const short *ceilingclip, *floorclip;
     // The texture's column for each screen column, SHRT_MAX once it is drawn. NULL with no such texture.
-    short *texels;
-} screen_t;
-
-typedef struct sprite_s sprite_t;
+    short *maskedtexturecol;
+};
 
 // One column of pixels to draw.
 typedef struct
 {
-    const byte *source, *shade;
+    const byte *source, *colormap;
     byte *pixel;
     fixed_t position, step;
     int count;
-} stroke_t;
+} drawvars_t;
 
 enum { LABEL_WALL = 1, LABEL_FLOOR, LABEL_CEILING, LABEL_SKY, LABEL_WEAPON, LABEL_THINGS = 16 };
 #define MOST_SPRITES 4096
@@ -141,13 +137,13 @@ typedef struct
     // The walk's stack, which grows down: a node above a bit for the side still to visit.
     uint16_t pending[NF_SUBSECTOR];
 
-    const lens_t *lens;
+    const viewport_t *viewport;
     fixed_t x, y, z, cosine, sine;
     angle_t angle;
-    int extra_light;
-    // 0, or the shade that a power-up gives everything.
-    int fixed_shade;
-    byte fixed_shades[MAXLIGHTZ];
+    int extralight;
+    // 0, or the colormap that a power-up gives everything.
+    int fixedcolormap;
+    byte scalelightfixed[MAXLIGHTZ];
     int fuzz;
     byte *corner;
     // Written and never read.
@@ -157,17 +153,17 @@ typedef struct
     byte *seen;
 
     // A bit for each column that a wall has closed.
-    uint64_t closed[SCREENWIDTH / 64];
+    uint64_t solidcols[SCREENWIDTH / 64];
     // For each column, the last row hidden from above and the first from below. Never outside -1 and the
-    // view's height on their open sides, which is what keeps every stroke on the screen.
-    short above[COLUMNS], below[COLUMNS];
-    short all_above[COLUMNS], all_below[COLUMNS];
+    // view's height on their open sides, which is what keeps every column on the screen.
+    short ceilingclip[COLUMNS], floorclip[COLUMNS];
+    short screenheightarray[COLUMNS], negonearray[COLUMNS];
 
     const sector_t *sector;
-    plane_t *floor, *ceiling;
-    plane_t *planes, **planes_end, *planes_by_hash[64];
-    screen_t *screens;
-    sprite_t *sprites;
+    struct visplane *floor, *ceiling;
+    struct visplane *visplanes, **visplanes_end, *visplanes_by_hash[64];
+    struct drawseg *drawsegs;
+    struct vissprite *sprites;
     int sprite_count;
 
     size_t used;
@@ -196,20 +192,20 @@ static inline void *take(size_t bytes)
 
 static inline int light_level(int light, int contrast)
 {
-    return clamp((light >> LIGHTSEGSHIFT) + ed_frame.extra_light + contrast, 0, LIGHTLEVELS - 1);
+    return clamp((light >> LIGHTSEGSHIFT) + ed_frame.extralight + contrast, 0, LIGHTLEVELS - 1);
 }
 
-// The shade for each scale, at a sector's light.
-static inline const byte *shades_by_scale(int light, int contrast)
+// The colormap for each scale, at a sector's light.
+static inline const byte *scalelight_at(int light, int contrast)
 {
-    return ed_frame.fixed_shade ? ed_frame.fixed_shades : ed_frame.lens->shades[light_level(light, contrast)];
+    return ed_frame.fixedcolormap ? ed_frame.scalelightfixed : ed_frame.viewport->scalelight[light_level(light, contrast)];
 }
 
-static inline const byte *shade_at(const byte *shades, fixed_t scale)
+static inline const byte *colormap_at(const byte *colormaps, fixed_t scale)
 {
     unsigned index = (unsigned) scale >> LIGHTSCALESHIFT;
 
-    return ed_art.shades[shades[index < MAXLIGHTSCALE ? index : MAXLIGHTSCALE - 1]];
+    return ed_art.colormaps[colormaps[index < MAXLIGHTSCALE ? index : MAXLIGHTSCALE - 1]];
 }
 
 // Walls along the map's axes are a step darker or lighter.
@@ -236,41 +232,41 @@ static inline const byte *next_post(const byte *post)
 }
 
 // `middle` is the texel at the height of the eye.
-static inline stroke_t stroke(int x, int top, int bottom, const byte *source, const byte *shade, fixed_t middle,
+static inline drawvars_t column(int x, int top, int bottom, const byte *source, const byte *colormap, fixed_t middle,
                               fixed_t step)
 {
     byte *pixel = ed_frame.corner + top * SCREENWIDTH + x;
-    fixed_t position = middle + (top - (ed_frame.lens->height >> 1)) * step;
+    fixed_t position = middle + (top - (ed_frame.viewport->height >> 1)) * step;
 
-    return (stroke_t) { source, shade, pixel, position, step, bottom - top + 1 };
+    return (drawvars_t) { source, colormap, pixel, position, step, bottom - top + 1 };
 }
 
-// Strokes are drawn in batches of up to this many, so that working one out never waits on drawing another.
+// Columns are drawn in batches of up to this many, so that working one out never waits on drawing another.
 #define BATCH 64
 
-void ed_bake_lenses(void);
+void ed_bake_viewports(void);
 void ed_bake_textures(void);
 void ed_bake_sprites(void);
 void ed_bake_stamps(void);
 picture_t ed_picture(int lump);
-const lens_t *ed_lens(int blocks, int low);
+const viewport_t *ed_viewport(int blocks, int low);
 
-void ed_walk(void);
+void ed_render_bsp(void);
 // `bearing` is that of the seg's first vertex from the eye.
-void ed_draw_wall(const seg_t *seg, angle_t bearing, int first, int last);
+void ed_store_wall_range(const seg_t *seg, angle_t bearing, int first, int last);
 
-plane_t *ed_find_plane(fixed_t height, int flat, int light);
-plane_t *ed_widen_plane(plane_t *plane, int first, int last);
+struct visplane *ed_find_plane(fixed_t height, int flat, int light);
+struct visplane *ed_check_plane(struct visplane *plane, int first, int last);
 void ed_draw_planes(void);
 
-void ed_collect_sprites(sector_t *sector);
-void ed_draw_sprites(void);
-void ed_draw_weapon(const player_t *player);
+void ed_add_sprites(sector_t *sector);
+void ed_draw_masked(void);
+void ed_draw_psprites(const player_t *player);
 
-void ed_paint(const stroke_t *strokes, int count, int label);
-void ed_paint_spans(const stroke_t *spans, int count);
-void ed_paint_carefully(const stroke_t *stroke, int room, boolean wraps, int label);
-void ed_paint_fuzz(const stroke_t *stroke, int label);
+void ed_draw_columns(const drawvars_t *columns, int count, int label);
+void ed_draw_spans(const drawvars_t *spans, int count);
+void ed_draw_column_carefully(const drawvars_t *column, int room, boolean wraps, int label);
+void ed_draw_fuzz(const drawvars_t *column, int label);
 void ed_note(const byte *pixel, int count, int stride, int64_t distance, int label);
 
 #endif

@@ -1,3 +1,6 @@
+// Rewritten from id Software's renderer (v_video.c), Copyright (C) 1993-1996 id Software, Inc.,
+// and under its licence: GPL-2.0-or-later.
+//
 // The screen, and the drawing of flat pictures on it. Whatever falls outside is clipped.
 
 #include "render.h"

@@ -1,3 +1,6 @@
+// Rewritten from id Software's renderer (r_things.c), Copyright (C) 1993-1996 id Software, Inc.,
+// and under its licence: GPL-2.0-or-later.
+//
 // Bakes the table from a sprite, frame and rotation to a picture.
 
 #include <strings.h>

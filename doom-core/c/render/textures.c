@@ -1,3 +1,6 @@
+// Rewritten from id Software's renderer (r_data.c), Copyright (C) 1993-1996 id Software, Inc.,
+// and under its licence: GPL-2.0-or-later.
+//
 // Bakes textures and flats into the tables that the view draws from.
 //
 // Vanilla reads 128 texels from any column, however short. Here, as there, that shows the bytes that follow

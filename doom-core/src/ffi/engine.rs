@@ -1,4 +1,5 @@
-//! The C globals and functions that Rust uses.
+//! The C globals and functions that Rust uses. A function is `safe` here only if it takes any value of its
+//! arguments; checked.rs has the rest.
 
 use std::cell::Cell;
 use std::ffi::c_void;
@@ -114,8 +115,8 @@ unsafe extern "C" {
     pub safe static sfxVolume: Int;
     pub safe static musicVolume: Int;
 
-    pub safe static ed_lasting_tally_variables: Table;
-    pub safe static ed_tally_variables: Table;
+    pub safe static ed_lasting_intermission_variables: Table;
+    pub safe static ed_intermission_variables: Table;
     pub safe static ed_finale_variables: Table;
     pub safe static ed_face_variables: Table;
     pub safe static ed_cheat_variables: Table;
@@ -136,8 +137,6 @@ unsafe extern "C" {
     pub safe fn ed_class_actions();
     pub safe fn ed_status_bar_init();
     pub safe fn ed_automap_init();
-    pub safe fn ed_reserve_geometry(most_sectors: i32, most_lines: i32, most_blocks: i32);
-    pub safe fn ed_load_geometry(things_lump: i32) -> &'static Geometry;
     pub safe fn R_TextureNumForName(name: Text) -> i32;
     pub safe fn R_FlatNumForName(name: Text) -> i32;
 
@@ -150,17 +149,14 @@ unsafe extern "C" {
     pub safe fn P_SpawnMapThing(record: &mapthing_t);
     pub safe fn P_SpawnPlayer(start: &mapthing_t);
     pub safe fn P_SpawnSpecials();
-    pub safe fn P_SpawnMobj(x: i32, y: i32, z: i32, kind: i32) -> &'static mobj_t;
     pub safe fn P_RemoveMobj(thing: &mobj_t);
     pub safe fn P_TouchSpecialThing(item: &mobj_t, toucher: &mobj_t);
     pub safe fn P_Ticker();
-    pub safe fn G_DeathMatchSpawnPlayer(seat: i32);
-    pub safe fn G_DoReborn(seat: i32);
     pub safe fn G_DoCompleted();
     pub safe fn G_ExitLevel();
     pub safe fn WI_Ticker();
     pub safe fn F_StartFinale();
-    pub safe fn ed_tally_resume() -> i32;
+    pub safe fn ed_intermission_resume() -> i32;
     pub safe fn ed_next_map() -> i32;
     pub safe fn ed_finale_tic() -> u32;
 
@@ -179,7 +175,6 @@ unsafe extern "C" {
     pub safe fn M_Ticker();
     pub safe fn ed_menu_key(key: i32, letter: i32, clock: u32, level: Text) -> i32;
     pub safe fn ed_menu_open();
-    pub safe fn ed_menu_name_slot(slot: i32, name: &[u8; 24]);
     pub safe fn ed_menu_tell_map_is_missing();
     pub safe fn ed_automap_key(down: i32, key: i32, letter: i32) -> i32;
     pub safe fn ed_automap_tic();
@@ -189,13 +184,9 @@ unsafe extern "C" {
 
     // Drawing.
     pub safe fn ed_animate(time: i32);
-    pub safe fn ed_automap_draw(seen: *const u8);
     pub safe fn ed_status_bar_draw(shown: i32);
-    pub safe fn ed_draw_message(text: &[u8; 81]);
     pub safe fn ed_draw_level_name(lump: Text);
-    pub safe fn ed_tally_draw();
+    pub safe fn ed_intermission_draw();
     pub safe fn ed_finale_draw();
     pub safe fn ed_menu_draw();
-    pub safe fn W_CacheLumpName(name: Text, tag: i32) -> &'static c_void;
-    pub safe fn V_DrawPatch(x: i32, y: i32, patch: &'static c_void);
 }

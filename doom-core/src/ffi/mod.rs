@@ -6,6 +6,7 @@
 
 #![allow(non_camel_case_types, non_upper_case_globals, unsafe_code)]
 
+mod checked;
 mod engine;
 mod structs;
 mod thinkers;
@@ -16,12 +17,18 @@ use std::ffi::{CStr, c_char};
 use std::ops::Deref;
 use std::ptr::{self, NonNull};
 
+pub use checked::*;
 pub use engine::*;
 pub use structs::*;
 pub use thinkers::*;
 pub use variables::Table;
 
 include!(concat!(env!("OUT_DIR"), "/layout.rs"));
+
+/// For the checks in layout.rs.
+const fn size_of_field<S, F>(_: fn(&S) -> &F) -> usize {
+    size_of::<F>()
+}
 
 pub type Int = Cell<i32>;
 pub type Short = Cell<i16>;
@@ -87,6 +94,11 @@ arrays! {
     all_sides: sides[numsides] of side_t;
     all_blocks: blocklinks[ed_block_count] of Ref<mobj_t>;
     line_marks: ed_line_marks[numlines] of Int;
+}
+
+/// The seats that have a player in the world.
+pub fn seated() -> impl Iterator<Item = usize> {
+    (0..playeringame.len()).filter(|&seat| playeringame[seat].get() != 0)
 }
 
 /// The position in `array` of the element that is, or holds, `part`.

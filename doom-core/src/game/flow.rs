@@ -1,9 +1,9 @@
-//! The world's tic: from level to tally to story to level.
+//! The world's tic: from level to intermission to story to level.
 
 use model::{Cmd, HappeningKind, SEATS, TIC_RATE};
 
 use super::start::choose_sky;
-use super::{Cmds, Game, seated};
+use super::{Cmds, Game};
 use crate::ffi::*;
 use crate::level::{self, Map};
 use crate::platform::journal;
@@ -74,7 +74,7 @@ impl Game {
                 ga_completed => {
                     let secret_exit = secretexit.get() != 0;
                     journal::happened(|| HappeningKind::LevelEnd { map: map.name.clone(), secret_exit });
-                    ed_tally_variables.reset();
+                    ed_intermission_variables.reset();
                     ed_finale_variables.reset();
                     G_DoCompleted();
                 }
@@ -126,7 +126,7 @@ impl Game {
 }
 
 pub(super) fn respawn(seat: usize) {
-    G_DoReborn(seat as i32);
+    G_DoReborn(seat);
     if netgame.get() != 0 {
         level::give_body(seat);
     }

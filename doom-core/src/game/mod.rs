@@ -7,7 +7,6 @@ mod title;
 
 use model::{Cmd, EffectKind, Error, SEATS, Tic};
 
-pub use start::{Pace, derive_rules};
 pub use title::Title;
 
 use crate::data::Data;
@@ -45,11 +44,6 @@ pub struct Take {
     pub seed: u8,
     pub cheated: bool,
     pub reseated: bool,
-}
-
-/// The seats that have a player in the world.
-pub fn seated() -> impl Iterator<Item = usize> {
-    (0..SEATS).filter(|&seat| playeringame[seat].get() != 0)
 }
 
 impl Game {

@@ -1,54 +1,14 @@
 //! Starting a game.
 
-use std::cell::Cell;
-
 use model::{EffectKind, Error, Mode, NewGame, SEATS};
 
 use super::{Game, Take};
 use crate::ffi::*;
 use crate::level::Map;
+use crate::pace::derive_rules;
 use crate::platform::sound::TUNE;
 use crate::platform::{journal, strings};
 use crate::seat::Moment;
-
-const FAST_MISSILES: [i32; 3] = [MT_BRUISERSHOT, MT_HEADSHOT, MT_TROOPSHOT];
-
-/// The entries of the engine's tables that fast monsters change. Vanilla edits them in place, relative to
-/// the game before; here they are always derived from the baked values.
-pub struct Pace {
-    demon_tics: Vec<i32>,
-    missile_speeds: [i32; 3],
-    is_fast: Cell<bool>,
-}
-
-impl Pace {
-    pub fn remember() -> Self {
-        Self {
-            demon_tics: states[S_SARG_RUN1..=S_SARG_PAIN2].iter().map(|state| state.tics.get()).collect(),
-            missile_speeds: FAST_MISSILES.map(|kind| mobjinfo[kind as usize].speed.get()),
-            is_fast: Cell::new(false),
-        }
-    }
-
-    fn set(&self, is_fast: bool) {
-        if self.is_fast.replace(is_fast) == is_fast {
-            return;
-        }
-        for (state, tics) in states[S_SARG_RUN1..].iter().zip(&self.demon_tics) {
-            state.tics.set(tics >> u8::from(is_fast));
-        }
-        for (kind, speed) in FAST_MISSILES.into_iter().zip(self.missile_speeds) {
-            mobjinfo[kind as usize].speed.set(if is_fast { 20 * FRACUNIT } else { speed });
-        }
-    }
-}
-
-/// Sets what follows from the skill and the flags.
-pub fn derive_rules(pace: &Pace) {
-    let is_nightmare = gameskill.get() == sk_nightmare;
-    respawnmonsters.set((is_nightmare || respawnparm.get() != 0).into());
-    pace.set(is_nightmare || fastparm.get() != 0);
-}
 
 /// Doom II changes its sky only with a new game, but for the second Final Doom.
 pub fn choose_sky() {
@@ -157,7 +117,7 @@ impl Game {
         player_t::zero(&players);
         Int::zero(&playeringame);
         mapthing_t::zero(&playerstarts);
-        ed_lasting_tally_variables.reset();
+        ed_lasting_intermission_variables.reset();
         demoplayback.set(self.title.is_some().into());
         gamestate.set(GS_DEMOSCREEN);
         (self.map, self.frag_limit, self.time_limit) = (None, 0, 0);

@@ -1,5 +1,7 @@
 //! Loads every map once, and notes what a request would otherwise have to work out.
 
+#![allow(unsafe_code)]
+
 use std::collections::BTreeMap;
 
 use model::{Error, SEATS};
@@ -29,7 +31,8 @@ pub fn bake(maps: &[wad::Map], progress: &mut dyn FnMut(usize)) -> Result<Vec<Ma
         most_lines = most_lines.max(lumps[LINEDEFS].len() / 14);
         most_blocks = most_blocks.max(header(4) * header(6));
     }
-    ed_reserve_geometry(most_sectors as i32, most_lines as i32, most_blocks);
+    // SAFETY: each is a count of what some map holds.
+    unsafe { ed_reserve_geometry(most_sectors as i32, most_lines as i32, most_blocks) };
 
     let bake_one = |(done, map): (usize, &wad::Map)| {
         progress(done);
@@ -41,7 +44,9 @@ pub fn bake(maps: &[wad::Map], progress: &mut dyn FnMut(usize)) -> Result<Vec<Ma
 }
 
 fn load(name: &str, (episode, number): (u8, u8), lumps: &[Vec<u8>; 10]) -> Map {
-    let geometry = lumps::lending(lumps, |first| zone::keeping_level_blocks(|| ed_load_geometry(first)));
+    // SAFETY: the lumps are lent from `first` on, the `wad` crate has checked them, and the shared arrays hold them.
+    let load_geometry = |first| zone::keeping_level_blocks(|| unsafe { ed_load_geometry(first) });
+    let geometry = lumps::lending(lumps, load_geometry);
     let sectors = all_sectors();
     let number_of = |sector: &sector_t| position(sectors, sector).unwrap_or(0);
 

@@ -2,10 +2,12 @@
 
 mod bake;
 pub mod changes;
+mod idle;
 pub mod links;
 mod setup;
 
 pub use bake::bake;
+pub use idle::IdleFrames;
 pub use setup::{give_body, set_up};
 
 use crate::ffi::*;

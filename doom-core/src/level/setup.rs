@@ -4,7 +4,6 @@ use model::SEATS;
 
 use super::{Map, Spawning, links};
 use crate::ffi::*;
-use crate::game::seated;
 use crate::platform::{fuel, journal};
 
 /// Spawns the things, players and sector effects, in vanilla's order: each takes random numbers.
@@ -33,7 +32,7 @@ pub fn set_up(map: &Map) {
         links::settle();
         for seat in seated() {
             if deathmatch.get() != 0 {
-                G_DeathMatchSpawnPlayer(seat as i32);
+                G_DeathMatchSpawnPlayer(seat);
             }
             give_body(seat);
         }

@@ -10,7 +10,7 @@ use crate::ffi::*;
 
 unsafe extern "C" {
     safe fn ed_render_init();
-    safe fn ed_render_view(player: &player_t, blocks: i32, detail: i32, sight: Option<&sight::Buffers<'_>>);
+    fn ed_render_view(player: &player_t, blocks: i32, detail: i32, sight: Option<&sight::Buffers<'_>>);
     safe fn ed_view_top(blocks: i32) -> i32;
     fn ed_discover(player: &player_t, seen: *mut u8);
 }
@@ -21,7 +21,9 @@ pub fn init() {
 
 /// Draws the view and its border over a cleared screen. The player must have a body.
 pub fn view(player: &player_t, blocks: i32, detail: i32, sight: Option<&mut Sight>) {
-    ed_render_view(player, blocks, detail, sight.map(Sight::buffers).as_ref());
+    assert!(player.mo.get().is_some());
+    // SAFETY: it has, and the buffers cover the screen.
+    unsafe { ed_render_view(player, blocks, detail, sight.map(Sight::buffers).as_ref()) }
 }
 
 /// Sets the bit of each line in the player's view.

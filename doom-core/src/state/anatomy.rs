@@ -1,10 +1,10 @@
 //! Where a state's bits go.
 
+use bits::Reader;
 use model::{Anatomy, Error, Part};
 
-use super::bits::Reader;
 use super::coder::Coder;
-use super::{FORMAT, read};
+use super::{Records, Tap, open, read};
 use crate::game::Game;
 
 /// Reads, and puts each bit down to the part last named.
@@ -47,11 +47,15 @@ impl Coder for Measuring<'_, '_> {
     }
 }
 
+impl Tap for Vec<Part> {
+    fn read(&mut self, records: impl Records, reader: &mut Reader, game: &mut Game) -> Result<(), Error> {
+        records.code(&mut Measuring { reader, parts: self, current: 0 }, game)
+    }
+}
+
 pub fn dissect(game: &mut Game, state: &[u8]) -> Result<Anatomy, Error> {
     let mut parts = vec![Part { name: "envelope".into(), count: 1, bits: 0 }];
-    read(game, state, |section, reader, game| {
-        section.code(&mut Measuring { reader, parts: &mut parts, current: 0 }, game)
-    })?;
+    read(game, state, &mut parts)?;
     parts[0].bits = 8 * state.len() as u32 - parts[1..].iter().map(|part| part.bits).sum::<u32>();
-    Ok(Anatomy { format: FORMAT, parts })
+    Ok(Anatomy { format: open(state)?.0, parts })
 }

@@ -3,11 +3,12 @@
 //! Flipping bits mostly tests the decoder, since all that follows loses its meaning. To reach the engine,
 //! a state is read with some of its values swapped for others, has its links tangled, and is saved again.
 
+use bits::Reader;
 use fastrand::Rng;
+use model::Error;
 
-use super::bits::Reader;
 use super::coder::{Coder, Result};
-use super::{CHECKSUM_BYTES, HEADER_BYTES, checksum, read, restore, save};
+use super::{CHECKSUM_BYTES, MAGIC, Records, Tap, checksum, newest, read, restore, save};
 use crate::ffi::*;
 use crate::game::Game;
 use crate::level::links;
@@ -15,6 +16,9 @@ use crate::names::thing_name;
 
 /// Not among the constants that the build reads from the C, as nothing else uses it.
 const MF_NOCLIP: i32 = 0x1000;
+
+/// The envelope's mark and number, and the game data's identity.
+const HEADER_BYTES: usize = MAGIC.len() + 1 + newest::IDENTITY_BYTES;
 
 pub fn mutant(game: &mut Game, state: &[u8], seed: u64) -> Vec<u8> {
     let rng = &mut Rng::with_seed(seed);
@@ -88,15 +92,28 @@ fn flip_bits(state: &[u8], rng: &mut Rng) -> Vec<u8> {
 
 fn restructure(game: &mut Game, state: &[u8], rng: &mut Rng) -> Option<Vec<u8>> {
     let focus = rng.u32(..);
-    let tamper = |section: super::Section, reader: &mut Reader, game: &mut Game| {
-        section.code(&mut Tampering { reader, rng, focus, odds: 0 }, game)
-    };
-    read(game, state, tamper).ok()?;
+    read(game, state, &mut Tamperer { rng, focus }).ok()?;
     if game.map.is_some() {
         let things: Vec<_> = things().collect();
         (0..rng.usize(..6)).try_for_each(|_| tangle(&things, rng))?;
     }
     save(game).ok().map(|saved| saved.bytes)
+}
+
+struct Tamperer<'a> {
+    rng: &'a mut Rng,
+    focus: u32,
+}
+
+impl Tap for Tamperer<'_> {
+    fn read(
+        &mut self,
+        records: impl Records,
+        reader: &mut Reader,
+        game: &mut Game,
+    ) -> std::result::Result<(), Error> {
+        records.code(&mut Tampering { reader, rng: self.rng, focus: self.focus, odds: 0 }, game)
+    }
 }
 
 /// Reads each value as it is, so as to stay in step, and now and then returns another.

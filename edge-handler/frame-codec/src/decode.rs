@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use bits::Reader;
 use model::{HEIGHT, Picture, WIDTH};
 
-use crate::bits::Reader;
 use crate::codes::{Code, GROUPS, LONGEST, RANKS};
 use crate::recent::Recent;
 use crate::{BAR_HEIGHT, BAR_TOP, Error, FORMAT, MAX_HELD, PALETTE_BYTES, PARTS, PIECES};
@@ -69,7 +69,7 @@ impl Decoder {
             };
             parts.push(Kept { part, tag, bytes });
         }
-        if !reader.ended_cleanly() {
+        if !reader.is_at_end() {
             return Err(Error::Damaged);
         }
 
@@ -110,7 +110,7 @@ fn table(codes: &[Code]) -> Table {
 }
 
 fn read(reader: &mut Reader<'_>, table: &Table) -> u8 {
-    let (symbol, length) = table[reader.peek(LONGEST)];
+    let (symbol, length) = table[reader.peek() as usize % (1 << LONGEST)];
     reader.skip(length.into());
     symbol
 }
@@ -137,11 +137,7 @@ fn rectangle(width: usize, height: usize, reader: &mut Reader<'_>, recent: &mut 
                 0x10 => row[x],
                 _ => {
                     let rank = read(reader, ranks).into();
-                    let colour = recent.colour(above, rank).unwrap_or_else(|| {
-                        let colour = reader.peek(8) as u8;
-                        reader.skip(8);
-                        colour
-                    });
+                    let colour = recent.colour(above, rank).unwrap_or_else(|| reader.take(8) as u8);
                     recent.promote(above, rank, colour);
                     colour
                 }

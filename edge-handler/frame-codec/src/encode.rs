@@ -3,11 +3,11 @@
 
 use std::ops::Range;
 
+use bits::Writer;
 use model::{HEIGHT, Picture, WIDTH};
 use wide::u8x16;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::bits::{RowBuffer, Writer};
 use crate::codes::{GROUPS, MISS, RANKS};
 use crate::recent::Recent;
 use crate::{BAR_HEIGHT, BAR_TOP, FORMAT, MAX_HELD, PARTS, PIECES};
@@ -51,11 +51,11 @@ pub fn encode(picture: Picture<'_>, held: &[u32], out: &mut Vec<u8>) {
         out.extend_from_slice(picture.palette);
     }
     let mut recent = Recent::new();
-    let mut writer = rectangle(view, 0..WIDTH, &mut recent, Writer::default(), out);
+    let mut writer = rectangle(view, 0..WIDTH, &mut recent, Writer::after(std::mem::take(out)));
     for (columns, _) in PIECES.into_iter().zip(&sent[1..]).filter(|(_, sent)| **sent) {
-        writer = rectangle(bar, columns, &mut recent, writer, out);
+        writer = rectangle(bar, columns, &mut recent, writer);
     }
-    writer.finish(out);
+    *out = writer.finish();
 }
 
 fn piece_tag(bar: &[Row], part: usize) -> u32 {
@@ -77,16 +77,9 @@ fn load(row: &Row, x: usize) -> u8x16 {
 }
 
 /// Codes some columns of some rows. Pixels outside them count as 0.
-fn rectangle(
-    rows: &[Row],
-    columns: Range<usize>,
-    recent: &mut Recent,
-    mut writer: Writer,
-    out: &mut Vec<u8>,
-) -> Writer {
+fn rectangle(rows: &[Row], columns: Range<usize>, recent: &mut Recent, mut writer: Writer) -> Writer {
     const ONE_RIGHT: u8x16 = u8x16::from_array([0x80, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14]);
     let groups = GROUPS.as_flattened();
-    let mut buffer: RowBuffer = [0; _];
     let mut ranked = [[0; 2]; 512];
     let mut above = &[0; WIDTH];
     // For each sixteen pixels of the row above, which of them repeat their left.
@@ -107,9 +100,9 @@ fn rectangle(
                 let index =
                     (masks >> (4 * group) & 0x0001_000f_000f_000f).wrapping_mul(0x0001_0010_0100_1000);
                 let code = groups[(index >> 48) as usize % groups.len()];
-                writer.put(code.bits(), code.length());
+                writer.add(code.bits(), code.length());
             }
-            writer.flush(&mut buffer);
+            writer.flush();
             runs_above[chunk] = left as u16;
             new[chunk] = (!(up | left) as u16).to_le_bytes();
             before = up >> 15;
@@ -119,11 +112,10 @@ fn rectangle(
         for pair in ranked[..count.next_multiple_of(2)].as_chunks::<2>().0 {
             for [rank, colour] in *pair {
                 let [bits, append, length, _] = RANK_BITS[usize::from(rank) % RANK_BITS.len()];
-                writer.put(u64::from(bits | (u32::from(colour) * append)), length);
+                writer.add(u64::from(bits | (u32::from(colour) * append)), length);
             }
-            writer.flush(&mut buffer);
+            writer.flush();
         }
-        writer.end_row(&buffer, out);
         above = row;
     }
     writer

@@ -4,7 +4,6 @@
 //! above or to the left, and the rest are among the few colours lately seen under the one above. Both
 //! facts are coded with fixed tables: a frame carries none, and the encoder makes a single pass.
 
-mod bits;
 mod codes;
 mod decode;
 mod encode;

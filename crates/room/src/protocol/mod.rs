@@ -2,7 +2,7 @@
 //!
 //! What is sent on every tic is binary; the rest is JSON. No decoder keeps state between messages.
 
-mod bits;
+mod fields;
 mod tics;
 
 use model::{Cmd, SEATS};
@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 pub use tics::{Beat, is_possible};
 
 use crate::{MAX_COMMANDS, MAX_MESSAGE_BYTES, Region, RoomId, Rules};
-use bits::{Reader, Writer};
+use bits::Writer;
+use fields::Reader;
 
 /// The version of the protocol.
 pub const VERSION: u16 = 1;

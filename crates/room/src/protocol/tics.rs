@@ -1,16 +1,19 @@
 //! Commands and tics as bits. A command is written as its difference from the same seat's last one in the
 //! message, so one that stays the same costs a bit.
 
+use bits::Writer;
 use model::{Cmd, SEATS};
 
 use super::DecodeError;
-use super::bits::{Reader, Writer};
+use super::fields::Reader;
 
 /// The fastest that the engine moves a player, each way.
 const TOP_SPEED: u8 = 50;
 /// One unit of a mouse, and a divisor of every keyboard turn.
 const TURN_STEP: i16 = 8;
 const CHANGE_WEAPON: u8 = 4;
+/// The width of a mask of seats.
+const MASK: u32 = SEATS as u32;
 
 /// One tic of a room.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -95,10 +98,10 @@ pub(super) fn write_beats(out: &mut Writer, beats: &[Beat]) {
     for beat in beats {
         if out.flag(beat.seats() != seats) {
             seats = beat.seats();
-            out.put(seats.into(), SEATS);
+            out.put(seats.into(), MASK);
         }
         if out.flag(beat.join | beat.leave != 0) {
-            out.put(beat.join.into(), SEATS).put(beat.leave.into(), SEATS);
+            out.put(beat.join.into(), MASK).put(beat.leave.into(), MASK);
         }
         for (cmd, last) in beat.cmds.iter().zip(&mut last) {
             cmd.inspect(|&cmd| write_command(out, last, cmd));
@@ -111,10 +114,10 @@ pub(super) fn read_beats(bits: &mut Reader, count: usize) -> Result<Vec<Beat>, D
     let read_beat = |_| {
         let mut beat = Beat::default();
         if bits.flag()? {
-            seats = bits.take(SEATS)?;
+            seats = bits.take(MASK)?;
         }
         if bits.flag()? {
-            (beat.join, beat.leave) = (bits.take(SEATS)? as u8, bits.take(SEATS)? as u8);
+            (beat.join, beat.leave) = (bits.take(MASK)? as u8, bits.take(MASK)? as u8);
         }
         for seat in (0..SEATS).filter(|seat| seats >> seat & 1 == 1) {
             beat.cmds[seat] = Some(read_command(bits, &mut last[seat])?);

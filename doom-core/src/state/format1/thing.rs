@@ -3,38 +3,15 @@
 //! Most things are *idle*: as their THINGS record spawned them, but for where they are in their
 //! animation. The others are coded field by field, each against the best guess from the fields before.
 
-use super::coder::{Coder, Damage, Result, width};
 use super::player::frame;
 use super::world::spawn_point;
 use crate::ffi::*;
-use crate::level::{Map, Record, links};
+use crate::level::{IdleFrames, Map, Record, links};
+use crate::state::coder::{Coder, Damage, Result, width};
 
 const ANGLE_45: i32 = 1 << 29;
 /// The value of `movedir` after the eight directions.
 const NO_DIRECTION: usize = 8;
-
-/// For each kind of thing, the frames that it goes through if it is left alone.
-pub struct IdleFrames(Vec<Box<[&'static state_t]>>);
-
-impl IdleFrames {
-    const LONGEST: usize = 16;
-
-    pub fn trace() -> Self {
-        let trace = |info: &mobjinfo_t| {
-            let mut frames = vec![&states[info.spawnstate.get() as usize]];
-            while let Some(last) = frames.last().filter(|last| last.tics.get() != -1) {
-                let next = &states[last.nextstate.get() as usize];
-                if frames.len() == Self::LONGEST || frames.iter().any(|frame| same(Some(*frame), Some(next)))
-                {
-                    break;
-                }
-                frames.push(next);
-            }
-            frames.into_boxed_slice()
-        };
-        Self(mobjinfo.iter().map(trace).collect())
-    }
-}
 
 /// A thing as a record spawns it, on the sectors as they now are.
 struct Spawned {
@@ -111,10 +88,7 @@ pub fn idle_step(thing: &mobj_t, record: &Record, idle: &IdleFrames) -> Option<u
         length @ 1.. => (1..=length).contains(&thing.tics.get()),
         length => thing.tics.get() == length,
     };
-    idle.0[usize::from(record.kind)]
-        .iter()
-        .position(|frame| same(Some(*frame), Some(state)))
-        .filter(|_| is_on_time)
+    idle.of(record.kind).iter().position(|frame| same(Some(*frame), Some(state))).filter(|_| is_on_time)
 }
 
 /// A reader's thing starts as zeros.
@@ -126,7 +100,7 @@ pub fn idle<C: Coder>(
     idle: &IdleFrames,
     step: usize,
 ) -> Result {
-    let frames = &idle.0[usize::from(record.kind)];
+    let frames = idle.of(record.kind);
     let state = frames[c.index(step, frames.len(), "an idle thing is past its animation")?];
     let tics = match state.tics.get() {
         length @ 1.. => {

@@ -1,10 +1,10 @@
 //! A seat's section. The seat is entered, and a reader's is as new.
 
-use super::coder::{Coder, Result, require};
 use crate::ffi::*;
 use crate::game::Game;
 use crate::platform::strings;
 use crate::seat::{self, Keys, MESSAGE_LENGTH, Message};
+use crate::state::coder::{Coder, Result, require};
 
 pub fn code<C: Coder>(c: &mut C, game: &mut Game) -> Result {
     let is_playing = game.title.is_none();

@@ -1,8 +1,8 @@
 //! The thinkers that are not things: doors, floors, lifts, ceilings and lights.
 
-use super::coder::{Coder, Damage, Result};
 use super::map_changes::flat;
 use crate::ffi::*;
+use crate::state::coder::{Coder, Damage, Result};
 
 /// One of the lights that the map starts with.
 pub fn map_light(c: &mut impl Coder, light: Thinker) -> Result {

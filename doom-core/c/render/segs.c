@@ -1,6 +1,9 @@
+// Rewritten from id Software's renderer (r_segs.c), Copyright (C) 1993-1996 id Software, Inc.,
+// and under its licence: GPL-2.0-or-later.
+//
 // One stretch of one wall: where its edges fall, what it leaves to the floor and ceiling, and its textures.
 
-#include "geometry.h"
+#include "render.h"
 
 // Edges are followed across the screen with this many bits of fraction.
 #define EDGE_BITS 12
@@ -12,8 +15,8 @@ typedef struct
     // The texel nearest to the eye, and the angle from which the others are measured.
     fixed_t foot;
     angle_t facing;
-    const byte *shades;
-} stretch_t;
+    const byte *colormaps;
+} wall_range_t;
 
 // The rows in which a horizontal edge crosses eight columns.
 typedef struct
@@ -32,7 +35,7 @@ typedef struct
 {
     fixed_t ceiling, floor, lintel, sill;
     int upper, lower;
-    plane_t *marked_ceiling, *marked_floor;
+    struct visplane *marked_ceiling, *marked_floor;
 } profile_t;
 
 static fixed_t distance_to(const vertex_t *vertex)
@@ -45,18 +48,18 @@ static fixed_t distance_to(const vertex_t *vertex)
 }
 
 // Never 0, so it is safe to divide by, as is every value between two of its results.
-static fixed_t scale_at(const stretch_t *wall, int x)
+static fixed_t scale_at(const wall_range_t *wall, int x)
 {
-    angle_t ray = ed_frame.lens->angles[x];
-    fixed_t spread = (unsigned) (ed_frame.lens->width / 2 * sine_of(wall->facing + ray)) << ed_frame.lens->low;
+    angle_t ray = ed_frame.viewport->xtoviewangle[x];
+    fixed_t spread = (unsigned) (ed_frame.viewport->width / 2 * sine_of(wall->facing + ray)) << ed_frame.viewport->low;
     fixed_t depth = FixedMul(wall->distance, sine_of(ANG90 + ray));
 
     return depth > spread >> FRACBITS ? clamp(FixedDiv(spread, depth), 256, 64 * FRACUNIT) : 64 * FRACUNIT;
 }
 
-static inline int texel_at(const stretch_t *wall, int x)
+static inline int texel_at(const wall_range_t *wall, int x)
 {
-    unsigned fine = (wall->facing + ed_frame.lens->angles[x]) >> ANGLETOFINESHIFT;
+    unsigned fine = (wall->facing + ed_frame.viewport->xtoviewangle[x]) >> ANGLETOFINESHIFT;
     // Seen edge on, a ray can pass the end of the tangents. In DOS the sines came next.
     fixed_t tangent = fine < FINEANGLES / 2 ? finetangent[fine] : finesine[fine - FINEANGLES / 2];
 
@@ -64,10 +67,10 @@ static inline int texel_at(const stretch_t *wall, int x)
 }
 
 // `round_up` is for an edge that has its surface below it.
-static inline edge_t edge(const stretch_t *wall, fixed_t height, boolean round_up)
+static inline edge_t edge(const wall_range_t *wall, fixed_t height, boolean round_up)
 {
     height >>= FRACBITS - EDGE_BITS;
-    int start = (ed_frame.lens->height / 2 << EDGE_BITS) - FixedMul(height, wall->scale);
+    int start = (ed_frame.viewport->height / 2 << EDGE_BITS) - FixedMul(height, wall->scale);
     ints_t step = (ints_t) { 0 } - FixedMul(height, wall->scale_step);
     ints_t low = start + (round_up ? (1 << EDGE_BITS) - 1 : 0) + step * (ints_t) { 0, 1, 2, 3 };
 
@@ -83,7 +86,7 @@ static inline shorts_t next_rows(edge_t *edge)
     return rows;
 }
 
-static inline void mark(plane_t *plane, int x, shorts_t inside, shorts_t tops, shorts_t bottoms)
+static inline void mark(struct visplane *plane, int x, shorts_t inside, shorts_t tops, shorts_t bottoms)
 {
     inside &= tops <= bottoms;
     store_bytes_where(plane->rows->tops + x, inside, tops);
@@ -91,7 +94,7 @@ static inline void mark(plane_t *plane, int x, shorts_t inside, shorts_t tops, s
 }
 
 // Narrows the columns' windows, eight at a time. A `whole` texture goes in `upper` and closes them.
-static void narrow(const stretch_t *wall, const profile_t *shape, boolean whole, tier_t *upper, tier_t *lower)
+static void narrow(const wall_range_t *wall, const profile_t *shape, boolean whole, tier_t *upper, tier_t *lower)
 {
     edge_t ceiling = edge(wall, shape->ceiling, true), floor = edge(wall, shape->floor, false);
     edge_t lintel = edge(wall, shape->lintel, false), sill = edge(wall, shape->sill, true);
@@ -99,55 +102,55 @@ static void narrow(const stretch_t *wall, const profile_t *shape, boolean whole,
     for (int x = wall->first, i = 0; x <= wall->last; x += 8, i += 8)
     {
         shorts_t inside = SHORT_LANES <= SHORTS(wall->last - x);
-        shorts_t *kept_above = (shorts_t *) (ed_frame.above + x), *kept_below = (shorts_t *) (ed_frame.below + x);
-        shorts_t above = *kept_above, below = *kept_below;
-        shorts_t top = most_of(next_rows(&ceiling), above + 1), bottom = least_of(next_rows(&floor), below - 1);
+        shorts_t *kept_ceilingclip = (shorts_t *) (ed_frame.ceilingclip + x), *kept_floorclip = (shorts_t *) (ed_frame.floorclip + x);
+        shorts_t ceilingclip = *kept_ceilingclip, floorclip = *kept_floorclip;
+        shorts_t top = most_of(next_rows(&ceiling), ceilingclip + 1), bottom = least_of(next_rows(&floor), floorclip - 1);
 
         if (shape->marked_ceiling)
-            mark(shape->marked_ceiling, x, inside, above + 1, least_of(top, below) - 1);
+            mark(shape->marked_ceiling, x, inside, ceilingclip + 1, least_of(top, floorclip) - 1);
         if (shape->marked_floor)
-            mark(shape->marked_floor, x, inside, most_of(bottom, above) + 1, below - 1);
+            mark(shape->marked_floor, x, inside, most_of(bottom, ceilingclip) + 1, floorclip - 1);
 
         *(shorts_t *) (upper->tops + i) = top;
         if (whole)
         {
             *(shorts_t *) (upper->bottoms + i) = bottom;
-            above = SHORTS(ed_frame.lens->height);
-            below = SHORTS(-1);
+            ceilingclip = SHORTS(ed_frame.viewport->height);
+            floorclip = SHORTS(-1);
         }
         else
         {
             if (shape->upper)
             {
-                shorts_t end = least_of(next_rows(&lintel), below - 1);
+                shorts_t end = least_of(next_rows(&lintel), floorclip - 1);
 
                 *(shorts_t *) (upper->bottoms + i) = end;
-                above = most_of(end, top - 1);
+                ceilingclip = most_of(end, top - 1);
             }
             else if (shape->marked_ceiling)
-                above = top - 1;
+                ceilingclip = top - 1;
 
             if (shape->lower)
             {
-                shorts_t start = most_of(next_rows(&sill), above + 1);
+                shorts_t start = most_of(next_rows(&sill), ceilingclip + 1);
 
                 *(shorts_t *) (lower->tops + i) = start;
                 *(shorts_t *) (lower->bottoms + i) = bottom;
-                below = least_of(start, bottom + 1);
+                floorclip = least_of(start, bottom + 1);
             }
             else if (shape->marked_floor)
-                below = bottom + 1;
+                floorclip = bottom + 1;
         }
-        *kept_above = CHOOSE(inside, above, *kept_above);
-        *kept_below = CHOOSE(inside, below, *kept_below);
+        *kept_ceilingclip = CHOOSE(inside, ceilingclip, *kept_ceilingclip);
+        *kept_floorclip = CHOOSE(inside, floorclip, *kept_floorclip);
     }
 }
 
-static void draw_tier(const stretch_t *stretch, const tier_t *tier, int number, fixed_t middle)
+static void draw_tier(const wall_range_t *range, const tier_t *tier, int number, fixed_t middle)
 {
-    const stretch_t wall = *stretch;
+    const wall_range_t wall = *range;
     const texture_t texture = ed_art.textures[number];
-    stroke_t strokes[BATCH];
+    drawvars_t columns[BATCH];
     fixed_t scale = wall.scale;
 
     for (int x = wall.first; x <= wall.last;)
@@ -160,16 +163,16 @@ static void draw_tier(const stretch_t *stretch, const tier_t *tier, int number, 
 
             if (top > bottom)
                 continue;
-            const byte *column = texture.columns[texel_at(&wall, x) & texture.width_mask];
+            const byte *source = texture.columns[texel_at(&wall, x) & texture.width_mask];
 
-            strokes[count++] = stroke(x, top, bottom, column, shade_at(wall.shades, scale), middle, UINT_MAX / scale);
+            columns[count++] = column(x, top, bottom, source, colormap_at(wall.colormaps, scale), middle, UINT_MAX / scale);
         }
-        ed_paint(strokes, count, LABEL_WALL);
+        ed_draw_columns(columns, count, LABEL_WALL);
     }
 }
 
 // A copy of part of an array with an entry for each column, indexed as the original is.
-static short *keep(const stretch_t *wall, const short *rows)
+static short *keep(const wall_range_t *wall, const short *rows)
 {
     short *copy = (short *) take((wall->last - wall->first + 8) * sizeof *rows) - wall->first;
 
@@ -179,40 +182,40 @@ static short *keep(const stretch_t *wall, const short *rows)
 }
 
 // Notes what the wall hides of the things behind it, once the windows are narrowed.
-static void add_screen(const stretch_t *wall, const seg_t *seg, fixed_t last_scale)
+static void store_drawseg(const wall_range_t *wall, const seg_t *seg, fixed_t last_scale)
 {
     const sector_t *front = ed_frame.sector, *back = seg->backsector;
-    boolean see_through = back && seg->sidedef->midtexture;
-    screen_t screen = {
-        ed_frame.screens, wall->first, wall->last, seg, wall->scale, wall->scale_step,
+    boolean is_masked = back && seg->sidedef->midtexture;
+    struct drawseg ds = {
+        ed_frame.drawsegs, wall->first, wall->last, seg, wall->scale, wall->scale_step,
         min(wall->scale, last_scale), max(wall->scale, last_scale), INT_MAX, INT_MIN,
     };
 
     if (!back || back->ceilingheight <= front->floorheight)
-        screen.below = ed_frame.all_below;
+        ds.floorclip = ed_frame.negonearray;
     else if (front->floorheight > back->floorheight)
-        screen.below = keep(wall, ed_frame.below), screen.sill = front->floorheight;
-    else if (back->floorheight > ed_frame.z || see_through)
-        screen.below = keep(wall, ed_frame.below);
+        ds.floorclip = keep(wall, ed_frame.floorclip), ds.bsilheight = front->floorheight;
+    else if (back->floorheight > ed_frame.z || is_masked)
+        ds.floorclip = keep(wall, ed_frame.floorclip);
 
     if (!back || back->floorheight >= front->ceilingheight)
-        screen.above = ed_frame.all_above;
+        ds.ceilingclip = ed_frame.screenheightarray;
     else if (front->ceilingheight < back->ceilingheight)
-        screen.above = keep(wall, ed_frame.above), screen.lintel = front->ceilingheight;
-    else if (back->ceilingheight < ed_frame.z || see_through)
-        screen.above = keep(wall, ed_frame.above);
+        ds.ceilingclip = keep(wall, ed_frame.ceilingclip), ds.tsilheight = front->ceilingheight;
+    else if (back->ceilingheight < ed_frame.z || is_masked)
+        ds.ceilingclip = keep(wall, ed_frame.ceilingclip);
 
-    if (see_through)
+    if (is_masked)
     {
-        screen.texels = (short *) take((wall->last - wall->first + 1) * sizeof *screen.texels) - wall->first;
+        ds.maskedtexturecol = (short *) take((wall->last - wall->first + 1) * sizeof *ds.maskedtexturecol) - wall->first;
         for (int x = wall->first; x <= wall->last; x++)
-            screen.texels[x] = texel_at(wall, x);
+            ds.maskedtexturecol[x] = texel_at(wall, x);
     }
-    if (screen.above || screen.below)
-        *(ed_frame.screens = take(sizeof screen)) = screen;
+    if (ds.ceilingclip || ds.floorclip)
+        *(ed_frame.drawsegs = take(sizeof ds)) = ds;
 }
 
-static profile_t profile_of(const stretch_t *wall, const seg_t *seg)
+static profile_t profile_of(const wall_range_t *wall, const seg_t *seg)
 {
     const sector_t *front = ed_frame.sector, *back = seg->backsector;
     profile_t shape = { front->ceilingheight - ed_frame.z, front->floorheight - ed_frame.z };
@@ -237,13 +240,13 @@ static profile_t profile_of(const stretch_t *wall, const seg_t *seg)
             shape.lower = texturetranslation[seg->sidedef->bottomtexture];
     }
     if (ends_ceiling && ed_frame.ceiling)
-        shape.marked_ceiling = ed_frame.ceiling = ed_widen_plane(ed_frame.ceiling, wall->first, wall->last);
+        shape.marked_ceiling = ed_frame.ceiling = ed_check_plane(ed_frame.ceiling, wall->first, wall->last);
     if (ends_floor && ed_frame.floor)
-        shape.marked_floor = ed_frame.floor = ed_widen_plane(ed_frame.floor, wall->first, wall->last);
+        shape.marked_floor = ed_frame.floor = ed_check_plane(ed_frame.floor, wall->first, wall->last);
     return shape;
 }
 
-void ed_draw_wall(const seg_t *seg, angle_t bearing, int first, int last)
+void ed_store_wall_range(const seg_t *seg, angle_t bearing, int first, int last)
 {
     if (!has_room())
         return;
@@ -251,7 +254,7 @@ void ed_draw_wall(const seg_t *seg, angle_t bearing, int first, int last)
     angle_t normal = seg->angle + ANG90, turn = normal - bearing;
     angle_t slant = turn > ANG180 ? -turn : turn;
     fixed_t reach = distance_to(seg->v1);
-    stretch_t wall = { first, last };
+    wall_range_t wall = { first, last };
 
     slant = slant < ANG90 ? slant : ANG90;
     wall.distance = FixedMul(reach, sine_of(ANG90 - slant));
@@ -259,7 +262,7 @@ void ed_draw_wall(const seg_t *seg, angle_t bearing, int first, int last)
     fixed_t along = FixedMul(reach, sine_of(slant));
 
     wall.foot = (turn < ANG180 ? -along : along) + side->textureoffset + seg->offset;
-    wall.shades = shades_by_scale(ed_frame.sector->lightlevel, contrast_of(seg));
+    wall.colormaps = scalelight_at(ed_frame.sector->lightlevel, contrast_of(seg));
     wall.scale = scale_at(&wall, first);
     fixed_t last_scale = scale_at(&wall, last);
 
@@ -283,5 +286,5 @@ void ed_draw_wall(const seg_t *seg, angle_t bearing, int first, int last)
         if (shape.lower)
             draw_tier(&wall, &lower, shape.lower, side->rowoffset + (from_floor ? shape.ceiling : shape.sill));
     }
-    add_screen(&wall, seg, last_scale);
+    store_drawseg(&wall, seg, last_scale);
 }

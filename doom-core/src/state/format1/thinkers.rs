@@ -5,13 +5,13 @@
 
 use model::Error;
 
-use super::coder::{Coder, Damage, Result, require};
-use super::thing::{self, IdleFrames, Near};
+use super::thing::{self, Near};
 use super::{movers, references};
 use crate::MAX_THINKERS;
 use crate::ffi::*;
-use crate::level::{Map, Record, Spawning, links};
+use crate::level::{IdleFrames, Map, Record, Spawning, links};
 use crate::platform::zone;
+use crate::state::coder::{Coder, Damage, Result, require};
 
 /// What comes next. The code for each is its place in this list, in unary.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,7 +1,11 @@
-// What the simulation asks of the renderer's geometry.
+// Rewritten from id Software's renderer (r_main.c), Copyright (C) 1993-1996 id Software, Inc.,
+// and under its licence: GPL-2.0-or-later.
+//
+// What the simulation needs of geometry: angles, and finding a point's subsector.
 
 #include "geometry.h"
 #include "shortcuts.h"
+#include "z_zone.h"
 
 int validcount = 1;
 

@@ -1,8 +1,8 @@
 //! The sectors, lines and sides that differ from the baked map, and the switches that will pop back.
 
-use super::coder::{Coder, Result, require};
 use crate::ffi::*;
 use crate::level::{Map, changes};
+use crate::state::coder::{Coder, Result, require};
 
 pub fn code<C: Coder>(c: &mut C, map: &Map) -> Result {
     c.part("sectors");

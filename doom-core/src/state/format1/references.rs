@@ -1,9 +1,8 @@
 //! Everything that points to a thing, coded once all the things are known.
 
-use super::coder::{Coder, Result, require};
 use super::thinkers::Things;
 use crate::ffi::*;
-use crate::game::seated;
+use crate::state::coder::{Coder, Result, require};
 
 fn bodies() -> &'static [Ref<mobj_t>] {
     &bodyque[..BODY_QUEUE.min(bodyqueslot.get() as usize)]

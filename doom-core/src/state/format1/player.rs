@@ -1,8 +1,7 @@
 //! The players, but for their references to things.
 
-use super::coder::{Coder, Result, require};
 use crate::ffi::*;
-use crate::game::seated;
+use crate::state::coder::{Coder, Result, require};
 
 const WEAPON_TOP: i32 = 32 * FRACUNIT;
 /// None, the light goggles' and invulnerability's.
@@ -11,7 +10,7 @@ const COLORMAPS: [i32; 3] = [0, 1, 32];
 pub fn code(c: &mut impl Coder, is_demo: bool) -> Result {
     for (seat, is_in_game) in players.iter().zip(&playeringame) {
         c.boolean(is_in_game);
-        // The tally reads the first player's, even if that seat is free.
+        // The intermission reads the first player's, even if that seat is free.
         c.boolean(&seat.didsecret);
     }
     require(

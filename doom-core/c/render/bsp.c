@@ -1,6 +1,9 @@
-// Visits what is in view, nearest first, and hands each wall's uncovered stretches to walls.c.
+// Rewritten from id Software's renderer (r_bsp.c), Copyright (C) 1993-1996 id Software, Inc.,
+// and under its licence: GPL-2.0-or-later.
+//
+// Visits what is in view, nearest first, and hands each wall's uncovered stretches to segs.c.
 
-#include "geometry.h"
+#include "render.h"
 #include "m_bbox.h"
 
 // The first column from `x` that is closed, or open if `flip` is all ones. `limit` if none is before it.
@@ -8,7 +11,7 @@ static inline int next_column(int x, int limit, uint64_t flip)
 {
     for (; x < limit; x = (x | 63) + 1)
     {
-        uint64_t found = (ed_frame.closed[x >> 6] ^ flip) >> (x & 63);
+        uint64_t found = (ed_frame.solidcols[x >> 6] ^ flip) >> (x & 63);
 
         if (found)
             return min(x + __builtin_ctzll(found), limit);
@@ -22,7 +25,7 @@ static inline int next_closed(int x, int limit) { return next_column(x, limit, 0
 static void close_columns(int x, int limit)
 {
     for (; x < limit; x = (x | 63) + 1)
-        ed_frame.closed[x >> 6] |= UINT64_MAX >> (64 - min(limit - x, 64)) << (x & 63);
+        ed_frame.solidcols[x >> 6] |= UINT64_MAX >> (64 - min(limit - x, 64)) << (x & 63);
 }
 
 static inline angle_t bearing_to(fixed_t x, fixed_t y)
@@ -38,18 +41,18 @@ typedef struct
 // The open columns between two bearings less than half a turn apart, from the first of them.
 static inline columns_t open_between(angle_t left, angle_t right)
 {
-    const lens_t *lens = ed_frame.lens;
-    angle_t field = 2 * lens->half_field, spread = left - right;
+    const viewport_t *viewport = ed_frame.viewport;
+    angle_t field = 2 * viewport->clipangle, spread = left - right;
     // Each is measured from the far edge of the view.
-    angle_t to_left = left - ed_frame.angle + lens->half_field;
-    angle_t to_right = lens->half_field - (right - ed_frame.angle);
+    angle_t to_left = left - ed_frame.angle + viewport->clipangle;
+    angle_t to_right = viewport->clipangle - (right - ed_frame.angle);
 
     if (((to_left > field) & (to_left - field >= spread)) | ((to_right > field) & (to_right - field >= spread)))
         return (columns_t) { 0, 0 };
     to_left = to_left < field ? to_left : field;
     to_right = to_right < field ? to_right : field;
-    int first = lens->columns[(ANG90 + to_left - lens->half_field) >> ANGLETOFINESHIFT];
-    int limit = lens->columns[(ANG90 + lens->half_field - to_right) >> ANGLETOFINESHIFT];
+    int first = viewport->viewangletox[(ANG90 + to_left - viewport->clipangle) >> ANGLETOFINESHIFT];
+    int limit = viewport->viewangletox[(ANG90 + viewport->clipangle - to_right) >> ANGLETOFINESHIFT];
 
     return (columns_t) { next_open(first, limit), limit };
 }
@@ -62,7 +65,7 @@ static boolean shows_nothing(const seg_t *seg, const sector_t *front, const sect
         && back->lightlevel == front->lightlevel && !seg->sidedef->midtexture;
 }
 
-static inline void visit_seg(const seg_t *seg)
+static inline void add_line(const seg_t *seg)
 {
     angle_t left = bearing_to(seg->v1->x, seg->v1->y), right = bearing_to(seg->v2->x, seg->v2->y);
 
@@ -86,7 +89,7 @@ static inline void visit_seg(const seg_t *seg)
     else
     {
         for (int x = open.first, end; x < open.limit; x = next_open(end, open.limit))
-            ed_draw_wall(seg, left, x, (end = next_closed(x, open.limit)) - 1);
+            ed_store_wall_range(seg, left, x, (end = next_closed(x, open.limit)) - 1);
     }
     if (solid)
         close_columns(open.first, open.limit);
@@ -108,13 +111,13 @@ static void visit_subsector(const subsector_t *subsector)
         if (sees_ceiling)
             ed_frame.ceiling = ed_find_plane(sector->ceilingheight, sector->ceilingpic, sector->lightlevel);
         if (sector->validcount != validcount)
-            ed_collect_sprites(sector);
+            ed_add_sprites(sector);
     }
     for (int left = (unsigned short) subsector->numlines; left > 0; left--)
-        visit_seg(seg++);
+        add_line(seg++);
 }
 
-static boolean may_show(const fixed_t box[4])
+static boolean check_bbox(const fixed_t box[4])
 {
     // -1, 0 or 1: whether the eye is before, within or past the box, going east and going south.
     int east = ed_frame.x <= box[BOXLEFT] ? -1 : ed_frame.x >= box[BOXRIGHT];
@@ -136,13 +139,13 @@ static boolean may_show(const fixed_t box[4])
 }
 
 // It keeps a stack of its own, since a map's tree may be as deep as it has nodes.
-void ed_walk(void)
+void ed_render_bsp(void)
 {
     uint16_t *const bottom = ed_frame.pending + arrlen(ed_frame.pending);
     uint16_t *pending = bottom;
     int at = numnodes ? numnodes - 1 : NF_SUBSECTOR;
 
-    memset(ed_frame.closed, 0, sizeof ed_frame.closed);
+    memset(ed_frame.solidcols, 0, sizeof ed_frame.solidcols);
     for (;;)
     {
         while (!(at & NF_SUBSECTOR))
@@ -153,7 +156,7 @@ void ed_walk(void)
             at = nodes[at].children[near];
         }
         visit_subsector(&subsectors[at & ~NF_SUBSECTOR]);
-        while (pending < bottom && !may_show(nodes[*pending >> 1].bbox[*pending & 1]))
+        while (pending < bottom && !check_bbox(nodes[*pending >> 1].bbox[*pending & 1]))
             pending++;
         if (pending == bottom)
             return;

@@ -2,12 +2,13 @@
 
 use model::{Error, Mode};
 
-use super::coder::{Coder, Result, require};
 use super::{map_changes, player, references, thinkers};
 use crate::ffi::*;
-use crate::game::{Game, Take, Title, derive_rules};
+use crate::game::{Game, Take, Title};
 use crate::level::Map;
+use crate::pace::derive_rules;
 use crate::platform::sound::TUNE;
+use crate::state::coder::{Coder, Result, require};
 
 pub fn code<C: Coder>(c: &mut C, game: &mut Game) -> std::result::Result<(), Error> {
     c.part("game");
@@ -67,7 +68,7 @@ fn place(c: &mut impl Coder, game: &Game) -> std::result::Result<&'static Map, E
     Ok(map)
 }
 
-/// Where the game stands between level, tally and story.
+/// Where the game stands between level, intermission and story.
 fn flow<C: Coder>(c: &mut C) -> Result {
     c.choice(&gamestate, 3, "there is no such phase")?;
     if C::READS && gamestate.get() == GS_FINALE {
@@ -82,12 +83,12 @@ fn flow<C: Coder>(c: &mut C) -> Result {
     gametic.set(c.number(gametic.get() as u32, 12) as i32);
     c.choice(&prndindex, 256, "")?;
     c.choice(&rndindex, 256, "")?;
-    c.table(&ed_lasting_tally_variables)?;
+    c.table(&ed_lasting_intermission_variables)?;
     match gamestate.get() {
         GS_INTERMISSION => {
             c.part("tally");
-            c.table(&ed_tally_variables)?;
-            // The tally may hand over to the story in the middle of any tic.
+            c.table(&ed_intermission_variables)?;
+            // The intermission may hand over to the story in the middle of any tic.
             ed_finale_variables.reset();
         }
         GS_FINALE => {
@@ -96,7 +97,7 @@ fn flow<C: Coder>(c: &mut C) -> Result {
         }
         _ => {}
     }
-    require(ed_tally_resume() != 0, "the tally names a level that the episode cannot have")
+    require(ed_intermission_resume() != 0, "the tally names a level that the episode cannot have")
 }
 
 /// The level's counters, and what the engine reads before it writes.

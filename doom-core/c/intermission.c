@@ -5,7 +5,7 @@ static void *level_names[100];
 #include "wi_stuff.c"
 
 // These two outlive the screen: a secret exit that leads nowhere keeps the last `next`.
-const ed_variable_t ed_lasting_tally_variables[] = {
+const ed_variable_t ed_lasting_intermission_variables[] = {
     ED_ONE(wminfo.next, 0, 0, arrlen(level_names) - 1),
     ED_ONE(dofrags, 0, ED_BOOLEAN),
     ED_END,
@@ -13,7 +13,7 @@ const ed_variable_t ed_lasting_tally_variables[] = {
 
 #define ANIMATIONS(array) ED_EACH(array, ctr, -1, -1, 2), ED_EACH(array, nexttic, 0, ED_ANY)
 
-const ed_variable_t ed_tally_variables[] = {
+const ed_variable_t ed_intermission_variables[] = {
     ED_ONE(wminfo.epsd, 0, 0, 8),
     ED_ONE(wminfo.last, 0, 0, arrlen(level_names) - 1),
     ED_ONE(wminfo.didsecret, 0, ED_BOOLEAN),
@@ -53,7 +53,7 @@ const ed_variable_t ed_tally_variables[] = {
 };
 
 // Readies restored variables for use. False if they name a level that the episode's map has no spot for.
-boolean ed_tally_resume(void)
+boolean ed_intermission_resume(void)
 {
     wbs = &wminfo;
     plrs = wminfo.plyr;
@@ -66,7 +66,7 @@ int ed_next_map(void)
     return wminfo.next + 1;
 }
 
-void ed_tally_draw(void)
+void ed_intermission_draw(void)
 {
     me = consoleplayer;
     WI_loadData();

@@ -1,9 +1,13 @@
-// Angles and sides. The simulation uses these too, so they must match vanilla to the bit, overflow included.
+// Rewritten from id Software's renderer (r_main.c), Copyright (C) 1993-1996 id Software, Inc.,
+// and under its licence: GPL-2.0-or-later.
+//
+// Angles and sides. The simulation and the renderer both use these, so they must match vanilla to the bit, overflow included.
 
 #ifndef GEOMETRY_H
 #define GEOMETRY_H
 
-#include "render.h"
+#include "numbers.h"
+#include "r_local.h"
 
 // The direction of a vector. It does not branch on the octant, which no predictor could guess.
 static inline angle_t bearing_of(fixed_t x, fixed_t y)

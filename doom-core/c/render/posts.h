@@ -1,0 +1,74 @@
+// Rewritten from id Software's renderer (r_things.c), Copyright (C) 1993-1996 id Software, Inc.,
+// and under its licence: GPL-2.0-or-later.
+//
+// Turns the posts of a patch's columns into columns. Inline, because a call for each post costs as much as
+// drawing it.
+
+#ifndef POSTS_H
+#define POSTS_H
+
+#include "render.h"
+
+typedef struct
+{
+    // With no `colormap` it draws fuzz. What is `recoloured` does not wrap.
+    const byte *colormap;
+    boolean recoloured;
+    fixed_t middle, scale, step;
+    int label;
+    // The column, and the rows that it stays between.
+    int x, ceilingclip, floorclip;
+    // Room for BATCH, of which `count` wait to be drawn.
+    drawvars_t *columns;
+    int count;
+} masked_t;
+
+static INLINE void flush_columns(masked_t *masked)
+{
+    ed_draw_columns(masked->columns, masked->count, masked->label);
+    masked->count = 0;
+}
+
+// ed_draw_columns reads up to three texels more than it shows.
+static inline boolean stays_within(const drawvars_t *column, int texels)
+{
+    int64_t last = (uint32_t) column->position + (int64_t) (uint32_t) column->step * (column->count + 2);
+
+    return last >> FRACBITS < texels;
+}
+
+// `room` texels can be read.
+static INLINE void draw_post(masked_t *masked, int row, int length, const byte *texels, int room)
+{
+    int height = ed_frame.viewport->height;
+    fixed_t start = (height >> 1 << FRACBITS) - FixedMul(masked->middle, masked->scale) + masked->scale * row;
+    int top = max((start + FRACUNIT - 1) >> FRACBITS, masked->ceilingclip + 1);
+    int bottom = min((start + masked->scale * length - 1) >> FRACBITS, masked->floorclip - 1);
+    drawvars_t *next = &masked->columns[masked->count];
+
+    if (top > bottom)
+        return;
+    if (!masked->colormap)
+    {
+        *next = column(masked->x, max(top, 1), min(bottom, height - 2), NULL, NULL, 0, masked->step);
+        ed_draw_fuzz(next, masked->label);
+        return;
+    }
+    *next = column(masked->x, top, bottom, texels, masked->colormap, masked->middle - (row << FRACBITS), masked->step);
+    if (masked->recoloured || (room < COLUMN_TEXELS && !stays_within(next, room)))
+    {
+        flush_columns(masked);
+        ed_draw_column_carefully(next, room, !masked->recoloured, masked->label);
+    }
+    else if (++masked->count == BATCH)
+        flush_columns(masked);
+}
+
+// `room` bytes can be read.
+static INLINE void draw_masked_column(masked_t *masked, const byte *posts, int room)
+{
+    for (const byte *post = posts; *post != NO_MORE_POSTS; post = next_post(post))
+        draw_post(masked, post[0], post[1], post + POST_HEADER, room - (post + POST_HEADER - posts));
+}
+
+#endif

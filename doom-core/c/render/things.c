@@ -1,0 +1,260 @@
+// Rewritten from id Software's renderer (r_things.c), Copyright (C) 1993-1996 id Software, Inc.,
+// and under its licence: GPL-2.0-or-later.
+//
+// What is drawn last, from back to front: things, masked walls and the weapon.
+
+#include "posts.h"
+
+#define NEAREST (4 * FRACUNIT)
+// A column that no wall has clipped yet.
+#define UNCLIPPED (-2)
+
+struct vissprite
+{
+    struct vissprite *next;
+    const mobj_t *thing;
+    const picture_t *picture;
+    // NULL for fuzz.
+    const byte *colormap;
+    int first, last;
+    fixed_t scale, middle;
+    // The picture's column at `first`, and its step.
+    fixed_t position, step;
+};
+
+// NULL if the game data has no such frame.
+static const spriteframe_t *frame_of(unsigned sprite, int frame)
+{
+    frame &= FF_FRAMEMASK;
+    return sprite < numsprites && frame < sprites[sprite].numframes ? &sprites[sprite].spriteframes[frame] : NULL;
+}
+
+// Sets the columns of a picture whose origin is `aside` from the centre. False if it fills none.
+static boolean place(struct vissprite *sprite, const spriteframe_t *frame, int rotation, fixed_t aside, fixed_t scale)
+{
+    const viewport_t *viewport = ed_frame.viewport;
+    const picture_t *picture = sprite->picture = &ed_art.sprites[frame->lump[rotation]];
+    fixed_t centre = viewport->width / 2 << FRACBITS, width = picture->width * FRACUNIT;
+    fixed_t left = aside - picture->left * FRACUNIT;
+    int first = (centre + FixedMul(left, scale)) >> FRACBITS;
+
+    sprite->first = max(first, 0);
+    sprite->last = min((centre + FixedMul(left + width, scale)) >> FRACBITS, viewport->width) - 1;
+    sprite->scale = scale << viewport->low;
+    sprite->position = frame->flip[rotation] ? width - 1 : 0;
+    sprite->step = frame->flip[rotation] ? -sprite->step : sprite->step;
+    sprite->position += sprite->step * (sprite->first - first);
+    return sprite->first <= sprite->last;
+}
+
+static const byte *colormap_for(int frame, const byte *colormaps, fixed_t scale)
+{
+    return frame & FF_FULLBRIGHT ? ed_art.colormaps[ed_frame.fixedcolormap] : colormap_at(colormaps, scale);
+}
+
+void ed_add_sprites(sector_t *sector)
+{
+    sector->validcount = validcount;
+    for (const mobj_t *thing = sector->thinglist; thing; thing = thing->snext)
+    {
+        fixed_t x = thing->x - ed_frame.x, y = thing->y - ed_frame.y;
+        fixed_t ahead = FixedMul(x, ed_frame.cosine) + FixedMul(y, ed_frame.sine);
+        fixed_t aside = FixedMul(x, ed_frame.sine) - FixedMul(y, ed_frame.cosine);
+
+        if (ahead < NEAREST || magnitude(aside) > ahead * 4)
+            continue;
+        const spriteframe_t *frame = frame_of(thing->sprite, thing->frame);
+
+        if (!frame || ed_frame.sprite_count == MOST_SPRITES || !has_room())
+            continue;
+        int rotation = frame->rotate ? (bearing_of(x, y) - thing->angle + ANG45 / 2 * 9u) >> 29 : 0;
+        fixed_t scale = FixedDiv(ed_frame.viewport->width / 2 << FRACBITS, ahead);
+        struct vissprite sprite = { ed_frame.sprites, thing, .step = FixedDiv(FRACUNIT, scale) };
+
+        if (!place(&sprite, frame, rotation, aside, scale))
+            continue;
+        sprite.middle = thing->z + sprite.picture->top * FRACUNIT - ed_frame.z;
+        if (!(thing->flags & MF_SHADOW))
+            sprite.colormap = colormap_for(thing->frame, scalelight_at(sector->lightlevel, 0), sprite.scale);
+        *(ed_frame.sprites = take(sizeof sprite)) = sprite;
+        ed_frame.sprite_count++;
+    }
+}
+
+// Takes `count` sprites from a list, and gives them farthest first. Of equals, the later in it comes first.
+static struct vissprite *sort(struct vissprite **list, int count)
+{
+    struct vissprite *sorted = *list, **end = &sorted;
+
+    if (count == 1)
+    {
+        *list = sorted->next;
+        sorted->next = NULL;
+        return sorted;
+    }
+    struct vissprite *earlier = sort(list, count / 2), *later = sort(list, count - count / 2);
+
+    for (; earlier && later; end = &(*end)->next)
+    {
+        if (earlier->scale < later->scale)
+            *end = earlier, earlier = earlier->next;
+        else
+            *end = later, later = later->next;
+    }
+    *end = earlier ? earlier : later;
+    return sorted;
+}
+
+// Draws those of these columns of a masked wall that are not drawn yet.
+static APART void draw_masked_seg(const struct drawseg *ds, int first, int last)
+{
+    const seg_t *seg = ds->seg;
+    const sector_t *front = seg->frontsector, *back = seg->backsector;
+    int number = texturetranslation[seg->sidedef->midtexture];
+    const texture_t *texture = &ed_art.textures[number];
+    const byte *colormaps = scalelight_at(front->lightlevel, contrast_of(seg));
+    fixed_t top = seg->linedef->flags & ML_DONTPEGBOTTOM
+        ? max(front->floorheight, back->floorheight) + textureheight[number]
+        : min(front->ceilingheight, back->ceilingheight);
+    drawvars_t columns[BATCH];
+    masked_t masked = { .middle = top - ed_frame.z + seg->sidedef->rowoffset, .label = LABEL_WALL, .columns = columns };
+
+    for (masked.x = first; masked.x <= last; masked.x++)
+    {
+        int texel = ds->maskedtexturecol[masked.x];
+
+        ds->maskedtexturecol[masked.x] = SHRT_MAX;
+        masked.ceilingclip = ds->ceilingclip[masked.x];
+        masked.floorclip = ds->floorclip[masked.x];
+        if (texel == SHRT_MAX || masked.ceilingclip + 1 >= masked.floorclip)
+            continue;
+        texel &= texture->width_mask;
+        masked.scale = ds->scale + (masked.x - ds->first) * ds->scale_step;
+        masked.step = UINT_MAX / masked.scale;
+        masked.colormap = colormap_at(colormaps, masked.scale);
+        if (texture->rooms[texel])
+            draw_masked_column(&masked, texture->columns[texel] - POST_HEADER, texture->rooms[texel]);
+        else if (texture->gapped && texture->gapped[texel])
+            draw_masked_column(&masked, texture->gapped[texel], INT_MAX);
+        else
+            draw_post(&masked, 0, textureheight[number] >> FRACBITS, texture->columns[texel], INT_MAX);
+    }
+    flush_columns(&masked);
+}
+
+static APART void draw_vissprite(const struct vissprite *sprite, const short *ceilingclip, const short *floorclip, int label)
+{
+    // The other players wear the first one's green as grey, brown and red.
+    static const byte suits[4] = { 0x70, 0x60, 0x40, 0x20 };
+    const picture_t *picture = sprite->picture;
+    int suit = sprite->thing && sprite->colormap ? (sprite->thing->flags & MF_TRANSLATION) >> MF_TRANSSHIFT : 0;
+    byte recoloured[256];
+    drawvars_t columns[BATCH];
+    masked_t masked = {
+        suit ? recoloured : sprite->colormap, suit != 0, sprite->middle, sprite->scale,
+        magnitude(sprite->step) >> ed_frame.viewport->low, label, .columns = columns,
+    };
+    fixed_t position = sprite->position;
+
+    if (suit)
+    {
+        memcpy(recoloured, sprite->colormap, sizeof recoloured);
+        memcpy(recoloured + suits[0], sprite->colormap + suits[suit], 16);
+    }
+    for (masked.x = sprite->first; masked.x <= sprite->last; masked.x++, position += sprite->step)
+    {
+        unsigned column = position >> FRACBITS;
+
+        masked.ceilingclip = ceilingclip[masked.x] == UNCLIPPED ? -1 : ceilingclip[masked.x];
+        masked.floorclip = floorclip[masked.x] == UNCLIPPED ? ed_frame.viewport->height : floorclip[masked.x];
+        if (masked.ceilingclip + 1 >= masked.floorclip || column >= (unsigned) picture->width)
+            continue;
+        const byte *posts = posts_of(picture->patch, column);
+
+        draw_masked_column(&masked, posts, picture->end - posts);
+    }
+    flush_columns(&masked);
+}
+
+static inline void clip(short *rows, const short *by, int first, int last)
+{
+    for (int x = first; x <= last; x += 8)
+    {
+        shorts_t *kept = (shorts_t *) (rows + x);
+        shorts_t open = (*kept == SHORTS(UNCLIPPED)) & (SHORT_LANES <= SHORTS(last - x));
+
+        *kept = CHOOSE(open, *(const shorts_t *) (by + x), *kept);
+    }
+}
+
+static boolean stands_before(const struct vissprite *sprite, const struct drawseg *ds)
+{
+    if (ds->most_scale < sprite->scale || ds->least_scale >= sprite->scale)
+        return ds->most_scale < sprite->scale;
+    const vertex_t *from = ds->seg->v1, *to = ds->seg->v2;
+
+    return !is_behind(sprite->thing->x, sprite->thing->y, from->x, from->y, to->x - from->x, to->y - from->y);
+}
+
+// The farthest wall in front of a thing clips it, since its window already holds all the nearer ones.
+static void draw_sprite(const struct vissprite *sprite, int label)
+{
+    short ceilingclip[COLUMNS], floorclip[COLUMNS];
+
+    for (int x = sprite->first; x <= sprite->last + 7; x += 8)
+        *(shorts_t *) (ceilingclip + x) = *(shorts_t *) (floorclip + x) = SHORTS(UNCLIPPED);
+    for (const struct drawseg *ds = ed_frame.drawsegs; ds; ds = ds->nearer)
+    {
+        int first = max(ds->first, sprite->first), last = min(ds->last, sprite->last);
+
+        if (first > last)
+            continue;
+        if (stands_before(sprite, ds))
+        {
+            if (ds->maskedtexturecol)
+                draw_masked_seg(ds, first, last);
+            continue;
+        }
+        if (ds->floorclip && sprite->thing->z < ds->bsilheight)
+            clip(floorclip, ds->floorclip, first, last);
+        if (ds->ceilingclip && sprite->middle + ed_frame.z > ds->tsilheight)
+            clip(ceilingclip, ds->ceilingclip, first, last);
+    }
+    draw_vissprite(sprite, ceilingclip, floorclip, label);
+}
+
+void ed_draw_masked(void)
+{
+    const struct vissprite *sprite = ed_frame.sprites ? sort(&ed_frame.sprites, ed_frame.sprite_count) : NULL;
+
+    for (int i = 0; sprite; i++, sprite = sprite->next)
+    {
+        if (ed_frame.sight)
+            ed_frame.sight->things[i] = sprite->thing;
+        draw_sprite(sprite, LABEL_THINGS + i);
+    }
+    for (const struct drawseg *ds = ed_frame.drawsegs; ds; ds = ds->nearer)
+        if (ds->maskedtexturecol)
+            draw_masked_seg(ds, ds->first, ds->last);
+}
+
+void ed_draw_psprites(const player_t *player)
+{
+    int width = ed_frame.viewport->width, invisible = player->powers[pw_invisibility];
+    const byte *colormaps = scalelight_at(player->mo->subsector->sector->lightlevel, 0);
+
+    for (const pspdef_t *part = player->psprites; part < player->psprites + NUMPSPRITES; part++)
+    {
+        const spriteframe_t *frame = part->state ? frame_of(part->state->sprite, part->state->frame) : NULL;
+        struct vissprite sprite = { .step = FRACUNIT * SCREENWIDTH / width };
+
+        if (!frame || !place(&sprite, frame, 0, part->sx - SCREENWIDTH / 2 * FRACUNIT, FRACUNIT * width / SCREENWIDTH))
+            continue;
+        sprite.middle = (SCREENHEIGHT / 2 + sprite.picture->top) * FRACUNIT + FRACUNIT / 2 - part->sy;
+        // It flickers back into sight as the power runs out.
+        if (invisible <= 4 * 32 && !(invisible & 8))
+            sprite.colormap = colormap_for(part->state->frame, colormaps, INT_MAX);
+        // Swapped, the rows of a wall that hides everything hide nothing.
+        draw_vissprite(&sprite, ed_frame.negonearray, ed_frame.screenheightarray, LABEL_WEAPON);
+    }
+}
