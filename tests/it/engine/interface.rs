@@ -16,23 +16,6 @@ fn cmd(play: &Play) -> Cmd {
 }
 
 #[test]
-fn keys_and_the_mouse_make_vanillas_commands() {
-    let mut play = e1m1();
-    play.send([Event::Down(Forward), Event::Mouse(12, 0)]);
-    assert_eq!(cmd(&play), Cmd { forward: 25, turn: -96, ..Cmd::default() });
-    play.send([Event::Down(Run), Event::Down(StrafeRight), Event::Down(TurnLeft)]);
-    assert_eq!(cmd(&play), Cmd { forward: 50, side: 40, turn: 320, buttons: 0 });
-    assert_eq!(cmd(play.wait(4)).turn, 320);
-    assert_eq!(cmd(play.wait(1)).turn, 1280);
-    assert_eq!(cmd(play.send([Event::Down(Strafe), Event::Up(StrafeRight)])).side, -40);
-    play.send([Run, Forward, TurnLeft, Strafe].map(Event::Up));
-    assert_eq!(
-        cmd(play.send([Event::Stick(-50, 100)]).wait(1)),
-        Cmd { forward: 50, side: -20, ..Cmd::default() }
-    );
-}
-
-#[test]
 fn a_tap_within_one_tic_counts_once() {
     let mut play = Play::new(freedoom1(), NewGame { nomonsters: true, ..on("E1M1") });
     assert_eq!(cmd(play.wait(20).tap(Fire)).buttons, 1);

@@ -1,4 +1,4 @@
-// Save files and links. docs/network.md specifies both; every later release must read what this writes.
+// Save files and links. docs/saves.md specifies both; every later release must read what this writes.
 
 import { Tape } from "./tape.js";
 
