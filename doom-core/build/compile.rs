@@ -25,6 +25,8 @@ impl Compiler {
         build.include(engine).include("c").warnings(false).std("gnu11");
         // The engine counts on wrapping arithmetic, and reads its data through whatever type suits it.
         build.flags(["-include", "c/edgedoom.h", "-fwrapv", "-fno-strict-aliasing", "-fsigned-char"]);
+        // Fused multiplications would round otherwise on one processor than on another.
+        build.flags(["-ffp-contract=off", "-fno-math-errno"]);
         build.flag("-Werror=implicit-function-declaration");
 
         if env::var_os("CARGO_FEATURE_SANITIZE").is_some() {
@@ -129,6 +131,6 @@ fn aim_at_wasm(build: &mut cc::Build) -> Result<()> {
     };
     // The system's `ar` cannot index WebAssembly objects.
     build.archiver(ask(&clang, "-print-prog-name=llvm-ar").ok_or(NO_CLANG)?);
-    build.compiler(clang).flags(["-msimd128", "-mbulk-memory", "-msign-ext"]);
+    build.compiler(clang).flags(["-msimd128", "-mbulk-memory", "-msign-ext", "-mnontrapping-fptoint"]);
     Ok(())
 }

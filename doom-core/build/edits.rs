@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use crate::{Result, files_under, tokens, write_if_changed};
+use crate::{Result, files_in, tokens, write_if_changed};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -72,7 +72,7 @@ struct Sources(BTreeMap<String, String>);
 impl Sources {
     fn read(stock: &Path) -> Result<Self> {
         let mut sources = BTreeMap::new();
-        for path in files_under(stock, "c")?.into_iter().chain(files_under(stock, "h")?) {
+        for path in files_in(stock, "c")?.into_iter().chain(files_in(stock, "h")?) {
             let name = path.strip_prefix(stock)?.to_string_lossy().into_owned();
             sources.insert(name, String::from_utf8_lossy(&fs::read(&path)?).into_owned());
         }
@@ -105,7 +105,7 @@ pub fn apply(stock: &Path, copy: &Path) -> Result<Vec<PathBuf>> {
     let mut sources = Sources::read(stock)?;
     let mut compile = Vec::new();
     let mut misses = Vec::new();
-    for path in files_under(Path::new("edits"), "toml")? {
+    for path in files_in("edits", "toml")? {
         let name = path.display();
         let table: Table =
             toml::from_str(&fs::read_to_string(&path)?).map_err(|error| format!("{name}: {error}"))?;

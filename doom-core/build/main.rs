@@ -28,7 +28,10 @@ fn build() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let engine = out.join("engine");
     let mut sources = edits::apply(&stock_engine()?, &engine)?;
-    sources.extend(files_under(Path::new("c"), "c")?);
+    // The files in folders below these two are parts, which others include.
+    for folder in ["c", "c/render"] {
+        sources.extend(files_in(folder, "c")?);
+    }
 
     let compiler = compile::Compiler::find(&engine, &out)?;
     layout::generate(&compiler, &out)?;
@@ -67,16 +70,10 @@ fn stock_engine() -> Result<PathBuf> {
     Ok(Path::new(manifest).with_file_name("doomgeneric").join("doomgeneric"))
 }
 
-fn files_under(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
-    let mut found = Vec::new();
-    for entry in fs::read_dir(folder)? {
-        let path = entry?.path();
-        if path.is_dir() {
-            found.extend(files_under(&path, extension)?);
-        } else if path.extension().is_some_and(|ending| ending == extension) {
-            found.push(path);
-        }
-    }
+fn files_in(folder: impl AsRef<Path>, extension: &str) -> Result<Vec<PathBuf>> {
+    let paths = fs::read_dir(folder)?.map(|entry| entry.map(|entry| entry.path()));
+    let mut found = paths.collect::<std::io::Result<Vec<_>>>()?;
+    found.retain(|path| path.extension().is_some_and(|ending| ending == extension));
     found.sort();
     Ok(found)
 }

@@ -4,6 +4,8 @@ static int lastlevel, lastepisode, bigstate;
 static const unsigned char *seen_lines;
 
 #include "am_map.c"
+#include "numbers.h"
+#include "render/canvas.h"
 
 const ed_variable_t ed_automap_variables[] = {
     ED_ONE(automapactive, 0, ED_BOOLEAN),
@@ -69,10 +71,122 @@ void ed_automap_tic(void)
     AM_Ticker();
 }
 
-// `seen` has a bit for each line.
-void ed_automap_draw(const unsigned char *seen)
+// How the map lies on the canvas, unless it is drawn as vanilla draws it.
+static struct
+{
+    // 0 for vanilla's.
+    int rows;
+    int thickness;
+    // The point in the middle, and the pixels in a fixed-point unit.
+    double x, y, scale_x, scale_y;
+} chart;
+
+static double column_of(fixed_t x) { return ed_canvas.width * 0.5 + (x - chart.x) * chart.scale_x; }
+static double row_of(fixed_t y) { return chart.rows * 0.5 - (y - chart.y) * chart.scale_y; }
+
+static void draw_dot(int x, int y, int colour)
+{
+    int left = x - chart.thickness / 2, top = y - chart.thickness / 2;
+
+    for (int row = max(top, 0); row < min(top + chart.thickness, chart.rows); row++)
+        for (int column = max(left, 0); column < min(left + chart.thickness, ed_canvas.width); column++)
+            ed_canvas.pixels[row * ed_canvas.width + column] = colour;
+}
+
+// Narrows a line's shares from `*enters` to `*leaves` to those in which one coordinate is from 0 to `size`.
+static void clip_axis(double start, double change, int size, double *enters, double *leaves)
+{
+    if (change == 0)
+    {
+        *leaves = start >= 0 && start <= size ? *leaves : -1;
+        return;
+    }
+    double in = ((change > 0 ? 0 : size) - start) / change, out = ((change > 0 ? size : 0) - start) / change;
+
+    *enters = in > *enters ? in : *enters;
+    *leaves = out < *leaves ? out : *leaves;
+}
+
+void AM_drawMline(mline_t *line, int colour)
+{
+    fline_t clipped;
+
+    if (!chart.rows)
+    {
+        if (AM_clipMline(line, &clipped))
+            AM_drawFline(&clipped, colour);
+        return;
+    }
+    double x = column_of(line->a.x), y = row_of(line->a.y), dx = column_of(line->b.x) - x, dy = row_of(line->b.y) - y;
+    double enters = 0, leaves = 1;
+
+    clip_axis(x, dx, ed_canvas.width, &enters, &leaves);
+    clip_axis(y, dy, chart.rows, &enters, &leaves);
+    if (enters > leaves)
+        return;
+    x += dx * enters, y += dy * enters;
+    dx *= leaves - enters, dy *= leaves - enters;
+    int steps = max(magnitude(dx), magnitude(dy)) + 1;
+
+    dx /= steps, dy /= steps;
+    for (int step = 0; step <= steps; step++)
+        draw_dot(x + dx * step, y + dy * step, colour);
+}
+
+static fixed_t within_world(double coordinate)
+{
+    return coordinate < INT_MIN ? INT_MIN : coordinate > INT_MAX ? INT_MAX : coordinate;
+}
+
+static void draw_chart_grid(void)
+{
+    const int64_t cell = MAPBLOCKUNITS << FRACBITS;
+    double wide = ed_canvas.width * 0.5 / chart.scale_x, high = chart.rows * 0.5 / chart.scale_y;
+    fixed_t left = within_world(chart.x - wide), right = within_world(chart.x + wide);
+    fixed_t bottom = within_world(chart.y - high), top = within_world(chart.y + high);
+
+    for (int64_t x = left + ((bmaporgx - left) & (cell - 1)); x < right; x += cell)
+        AM_drawMline(&(mline_t) { { x, bottom }, { x, top } }, GRIDCOLORS);
+    for (int64_t y = bottom + ((bmaporgy - bottom) & (cell - 1)); y < top; y += cell)
+        AM_drawMline(&(mline_t) { { left, y }, { right, y } }, GRIDCOLORS);
+}
+
+// As AM_Drawer, at the same zoom. A wider or taller canvas shows more.
+static void draw_chart(void)
+{
+    double zoom = (double) max(scale_mtof, 1) / FRACUNIT / FRACUNIT;
+
+    chart.x = followplayer ? plr->mo->x : (double) m_x + m_w / 2;
+    chart.y = followplayer ? plr->mo->y : (double) m_y + m_h / 2;
+    chart.scale_x = zoom * ed_canvas.layer_width / SCREENWIDTH;
+    chart.scale_y = zoom * ed_canvas.layer_height / SCREENHEIGHT;
+    chart.thickness = clamp(min(ed_canvas.layer_width / SCREENWIDTH, ed_canvas.layer_height / SCREENHEIGHT) / 2, 1, 4);
+
+    memset(ed_canvas.pixels, BACKGROUND, ed_canvas.width * chart.rows);
+    if (grid)
+        draw_chart_grid();
+    AM_drawWalls();
+    AM_drawPlayers();
+    if (cheating == 2)
+        AM_drawThings(THINGCOLORS, THINGRANGE);
+    draw_dot(ed_canvas.width / 2, chart.rows / 2, XHAIRCOLORS);
+    for (int i = 0; i < AM_NUMMARKPOINTS; i++)
+    {
+        double x = column_of(markpoints[i].x), y = row_of(markpoints[i].y);
+
+        if (markpoints[i].x != -1 && x >= 0 && x < ed_canvas.width && y >= 0 && y < chart.rows)
+            ed_draw_scaled(x, y, marknums[i]);
+    }
+}
+
+// `seen` has a bit for each line. It fills this many `rows` of the canvas; with 0, it is drawn as vanilla draws it.
+void ed_automap_draw(const unsigned char *seen, int rows)
 {
     derive();
     seen_lines = seen;
-    AM_Drawer();
+    chart.rows = rows;
+    if (rows)
+        draw_chart();
+    else
+        AM_Drawer();
 }

@@ -71,6 +71,7 @@ void ed_side_changes(int side);
 void ed_player_spawned(struct player_s *player);
 void ed_sound_for(struct player_s *player, int sound);
 void ed_damaged(struct mobj_s *target, struct mobj_s *source, int damage);
+void ed_jumped(struct mobj_s *thing);
 void ed_touch(struct mobj_s *item, struct mobj_s *toucher);
 
 // A variable of the engine that is part of the state. A table of these, ended by ED_END, is all that the

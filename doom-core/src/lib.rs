@@ -21,15 +21,17 @@ mod state;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use model::{Anatomy, Error, Outcome, Picture, SEATS, Stage, Start, Step};
+use model::{Anatomy, Between, Error, Image, Outcome, SEATS, Stage, Start, Step};
 
 #[cfg(feature = "mutation")]
 pub use state::{Crowd, reseal};
 
 use crate::data::Data;
 use crate::game::Game;
+use crate::level::motion;
 use crate::platform::journal::{self, JOURNAL};
 use crate::platform::{fuel, palette, zone};
+use crate::render::Canvas;
 
 /// The most things, movers and lights that a state may hold.
 pub const MAX_THINKERS: usize = 16_384;
@@ -39,6 +41,7 @@ pub const MAX_STATE_BYTES: usize = 1 << 20;
 /// The engine. Its memory is the C code's globals, so there is one to a process or instance.
 pub struct Engine {
     game: Game,
+    canvas: Canvas,
 }
 
 // SAFETY: every cell that it reaches is reached only through it, and `boot` makes no second one.
@@ -53,7 +56,8 @@ impl Engine {
     pub fn boot(bundle: &'static [u8], progress: &mut dyn FnMut(&str, usize, usize)) -> Result<Self, Error> {
         static IS_BOOTED: AtomicBool = AtomicBool::new(false);
         assert!(!IS_BOOTED.swap(true, Ordering::Relaxed), "there is one engine to a process");
-        Ok(Self { game: Game::new(Box::leak(Box::new(Data::bake(bundle, progress)?))) })
+        let data = Box::leak(Box::new(Data::bake(bundle, progress)?));
+        Ok(Self { game: Game::new(data), canvas: Canvas::default() })
     }
 
     pub fn game(&self) -> &wad::Bundle<'static> {
@@ -61,12 +65,14 @@ impl Engine {
     }
 
     /// Runs a step. Its result depends on nothing else, and an error leaves the engine as good as new.
-    /// `done` is called at the end of each stage.
+    /// `done` is called at the end of each stage, and now and then during a long run of tics.
     pub fn step(&mut self, step: &Step, done: &mut dyn FnMut(Stage)) -> Result<Outcome, Error> {
         let tics: u64 = step.tics.iter().map(|tic| u64::from(tic.repeat)).sum();
         let state_at = step.state_at.map_or(tics, u64::from);
         check(step, tics, state_at).map_err(Error::Malformed)?;
-        let game = self.prepare(step.view.into());
+        step.screen.check()?;
+        self.prepare(step.view.into());
+        let Self { game, canvas } = self;
 
         let mut saved = match &step.start {
             Start::New(rules) => game.start(rules).map(|()| None)?,
@@ -80,6 +86,7 @@ impl Engine {
         }
         done(Stage::Restore);
 
+        let is_drawn_early = screen::is_needed(step) && step.between != Between::default();
         let (mut cmds, mut meter) = (Vec::new(), fuel::Meter::default());
         for (input, round) in
             step.tics.iter().flat_map(|input| (0..input.repeat).map(move |round| (input, round)))
@@ -87,23 +94,28 @@ impl Engine {
             if saved.is_none() && cmds.len() as u64 == state_at {
                 saved = Some(state::save(game)?);
             }
-            meter.admit_tic(cmds.len())?;
-            cmds.push(game.tic(input, round == 0)?);
             // Slots are never reused, so a long step gets them back the way that the next request would.
             if zone::used() > 2 * MAX_THINKERS {
                 let now = state::save(game)?;
                 state::restore(game, &now.bytes)?;
                 fuel::spend(2 * zone::used() * fuel::THINKER);
             }
+            if meter.admit_tic(cmds.len())? {
+                done(Stage::Tic);
+            }
+            if let Some(map) = game.map.filter(|_| is_drawn_early && cmds.len() as u64 + 1 == tics) {
+                motion::remember(map);
+            }
+            cmds.push(game.tic(input, round == 0)?);
         }
         done(Stage::Tic);
         let saved = saved.map_or_else(|| state::save(game), Ok)?;
         done(Stage::Save);
 
         game.enter_view();
-        let mut outcome = describe::outcome(game, step.observe);
-        if step.draw || step.observe.things || step.observe.depth || step.observe.labels {
-            screen::draw(game, step.observe, &mut outcome.observation);
+        let mut outcome = Outcome { size: step.screen.size(), ..describe::outcome(game, step.observe) };
+        if screen::is_needed(step) {
+            screen::draw(game, canvas, step, &mut outcome.observation);
         }
         done(Stage::Draw);
         match JOURNAL.fault.take() {
@@ -113,10 +125,8 @@ impl Engine {
     }
 
     /// The frame of the last step, which must have drawn one.
-    #[allow(unsafe_code)]
-    pub fn picture(&self) -> Picture<'_> {
-        // SAFETY: only a step writes to the screen, and none can start while the picture borrows the engine.
-        Picture { pixels: unsafe { &*screen::pixels().as_ptr() }, palette: palette::current() }
+    pub fn image(&self) -> Image<'_> {
+        Image { size: self.canvas.size(), pixels: self.canvas.pixels(), palette: palette::current() }
     }
 
     /// What a state holds and where its bytes go.
@@ -148,6 +158,7 @@ impl Engine {
     fn prepare(&mut self, view: usize) -> &mut Game {
         journal::begin(view);
         fuel::refill();
+        motion::forget();
         ffi::ed_action_depth.set(0);
         level::rewind_marks(&self.game.data.maps);
         &mut self.game

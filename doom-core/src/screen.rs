@@ -3,60 +3,78 @@
 
 use std::ffi::CStr;
 
-use model::{HEIGHT, Observation, Observe, WIDTH};
+use model::{Between, Observation, Step, WIDTH};
 
 use crate::ffi::*;
 use crate::game::Game;
-use crate::level::Map;
+use crate::level::{Map, motion};
 use crate::platform::{palette, strings};
-use crate::render::{self, Sight};
+use crate::render::{self, Canvas, Sight};
 
-/// `screenblocks` at which the view takes the status bar's place.
-const FULL_SCREEN: i32 = 11;
-
-pub fn pixels() -> &'static std::cell::Cell<[u8; WIDTH * HEIGHT]> {
-    I_VideoBuffer.get().expect("baking makes the screen")
+/// Whether a step needs a frame drawn, to return it or to observe it.
+pub fn is_needed(step: &Step) -> bool {
+    step.draw || step.observe.things || step.observe.depth || step.observe.labels
 }
 
 /// For the seat that is entered.
-pub fn draw(game: &mut Game, observe: Observe, observation: &mut Observation) {
-    pixels().set([0; _]);
+pub fn draw(game: &mut Game, canvas: &mut Canvas, step: &Step, observation: &mut Observation) {
+    canvas.begin(&step.screen);
     palette::choose_plain();
-    let mut sight = Sight::wanted_by(observe);
+    let mut sight = Sight::wanted_by(step.observe, canvas.size());
+    let blocks = if step.screen.hud { screenblocks.get() } else { FULL_SCREEN };
     match (game.map, gamestate.get()) {
         (Some(map), GS_LEVEL) if players[consoleplayer.get() as usize].mo.get().is_some() => {
-            draw_level(game, map, sight.as_mut());
+            map.animate();
+            motion::rewound(step.between, || draw_level(game, map, canvas, step, blocks, sight.as_mut()));
         }
-        (Some(_), GS_INTERMISSION) => ed_intermission_draw(),
-        (Some(_), GS_FINALE) => ed_finale_draw(),
-        _ => draw_patch(0, 0, game.title.unwrap_or_default().page()),
+        (map, phase) => {
+            match (map, phase) {
+                (Some(_), GS_INTERMISSION) => ed_intermission_draw(),
+                (Some(_), GS_FINALE) => ed_finale_draw(),
+                _ => draw_patch(0, 0, game.title.unwrap_or_default().page()),
+            }
+            canvas.show_page();
+        }
     }
     if paused.get() != 0 {
-        let top = if automapactive.get() != 0 { 0 } else { render::top(screenblocks.get()) };
-        draw_patch((WIDTH as i32 - 68) / 2, top + 4, c"M_PAUSE");
+        let top = if automapactive.get() != 0 { 0 } else { render::top(blocks) };
+        canvas.overlay(AT_TOP, || draw_patch((WIDTH as i32 - 68) / 2, top + 4, c"M_PAUSE"));
     }
     if menuactive.get() != 0 {
-        ed_menu_draw();
+        canvas.overlay(AT_CENTRE, || ed_menu_draw());
     }
     if let Some(sight) = sight {
-        sight.report(observe, observation);
+        sight.report(step.observe, observation);
     }
 }
 
-fn draw_level(game: &mut Game, map: &Map, sight: Option<&mut Sight>) {
-    let seat = game.seats.entered();
+fn draw_level(
+    game: &mut Game,
+    map: &Map,
+    canvas: &mut Canvas,
+    step: &Step,
+    blocks: i32,
+    sight: Option<&mut Sight>,
+) {
+    let (seat, hud) = (game.seats.entered(), step.screen.hud);
     let shows_map = automapactive.get() != 0;
     if shows_map {
-        ed_automap_draw(seat.seen_lines());
-        ed_draw_level_name(map.lump);
+        let is_vanillas = canvas.is_classic() && hud && step.between == Between::default();
+        let rows = if hud { canvas.bar_top() } else { step.screen.height as i32 };
+        render::automap(canvas, seat.seen_lines(), if is_vanillas { 0 } else { rows });
+        if hud {
+            canvas.overlay(AT_BOTTOM_LEFT, || ed_draw_level_name(map.lump));
+        }
     } else {
-        map.animate();
-        let player = &players[consoleplayer.get() as usize];
-        render::view(player, screenblocks.get(), detailLevel.get(), sight);
+        render::view(canvas, &players[consoleplayer.get() as usize], blocks, detailLevel.get(), sight);
     }
-    ed_status_bar_draw((shows_map || screenblocks.get() != FULL_SCREEN).into());
-    if seat.message.tics > 0 {
-        ed_draw_message(&seat.message.text);
+    let shows_bar = hud && (shows_map || blocks != FULL_SCREEN);
+    ed_status_bar_draw(shows_bar.into());
+    if shows_bar {
+        canvas.show_bar();
+    }
+    if hud && seat.message.tics > 0 {
+        canvas.overlay(AT_TOP_LEFT, || ed_draw_message(&seat.message.text));
     }
 }
 

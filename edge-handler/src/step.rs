@@ -1,7 +1,7 @@
 //! The routes that run the engine.
 
 use doom_core::Engine;
-use model::{HEIGHT, Outcome, Picture, WIDTH};
+use model::{Image, Outcome};
 use wire::{Encoding, FrameRef, Limits, Problem, binary, json};
 
 use crate::timing::{Part, Stopwatch};
@@ -35,12 +35,12 @@ fn binary_reply<'a>(engine: &'a Engine, request: &wire::Request, outcome: &Outco
     let mut tail: &[u8] = &[];
     match request.frame {
         Encoding::None => {}
-        Encoding::Indexed => tail = binary::write_frame(&mut body, FrameRef::Indexed(engine.picture())),
+        Encoding::Indexed => tail = binary::write_frame(&mut body, FrameRef::Sized(engine.image())),
         Encoding::Coded => {
-            binary::write_coded(&mut body, |body| frame_codec::encode(engine.picture(), &request.held, body));
+            binary::write_coded(&mut body, |body| coded(engine, request, body));
         }
         Encoding::Png => {
-            let png = png(engine.picture());
+            let png = png(engine.image());
             let rest = binary::write_frame(&mut body, FrameRef::Png(&png));
             body.extend(rest);
         }
@@ -52,28 +52,32 @@ fn json_reply<'a>(engine: &'a Engine, request: &wire::Request, outcome: &Outcome
     let mut bytes = Vec::new();
     let frame = match request.frame {
         Encoding::None => None,
-        Encoding::Indexed => Some(FrameRef::Indexed(engine.picture())),
+        Encoding::Indexed => Some(FrameRef::Sized(engine.image())),
         Encoding::Coded => {
-            frame_codec::encode(engine.picture(), &request.held, &mut bytes);
+            coded(engine, request, &mut bytes);
             Some(FrameRef::Coded(&bytes))
         }
         Encoding::Png => {
-            bytes = png(engine.picture());
+            bytes = png(engine.image());
             Some(FrameRef::Png(&bytes))
         }
     };
     Response::uncached(200, json::MEDIA_TYPE, json::write_reply(outcome, frame))
 }
 
-fn png(picture: Picture) -> Vec<u8> {
+fn coded(engine: &Engine, request: &wire::Request, out: &mut Vec<u8>) {
+    frame_codec::encode_image(engine.image(), &request.step.screen, &request.held, out);
+}
+
+fn png(image: Image) -> Vec<u8> {
     let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, WIDTH as u32, HEIGHT as u32);
+    let mut encoder = png::Encoder::new(&mut bytes, image.size.width, image.size.height);
     encoder.set_color(png::ColorType::Indexed);
-    encoder.set_palette(picture.palette.as_slice());
+    encoder.set_palette(image.palette.as_slice());
     // Differences between palette indexes mean nothing, so filters only cost time.
     encoder.set_filter(png::Filter::NoFilter);
     encoder.set_deflate_compression(png::DeflateCompression::Level(2));
-    let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(picture.pixels));
+    let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(image.pixels));
     written.expect("a frame has the size in its header, and writing to memory cannot fail");
     bytes
 }

@@ -47,7 +47,8 @@ impl Stopwatch {
     }
 
     pub(crate) fn done(&mut self, part: Part) {
-        if let (Some(now), true) = (self.clock, self.by_part) {
+        // Reading the clock during the tics is also a host's chance to stop a request that has run too long.
+        if let (Some(now), true) = (self.clock, self.by_part || matches!(part, Part::Tic)) {
             let now = now();
             self.spent[part as usize] += now.saturating_sub(self.last);
             self.last = now;

@@ -12,7 +12,22 @@ import gymnasium
 from .client import Client, StepError
 from .env import ACTIONS, DoomEnv, default_reward
 from .reply import Frame, Happening, Level, Music, Player, Recording, Reply, Sound
-from .request import FIRE, USE, Action, Cmd, Down, Event, Mouse, NewGame, Observable, Stick, Text, Tic, Up
+from .request import (
+    FIRE,
+    USE,
+    Action,
+    Cmd,
+    Down,
+    Event,
+    Mouse,
+    NewGame,
+    Observable,
+    Screen,
+    Stick,
+    Text,
+    Tic,
+    Up,
+)
 from .server import Server, serve
 
 __all__ = [
@@ -35,6 +50,7 @@ __all__ = [
     "Player",
     "Recording",
     "Reply",
+    "Screen",
     "Server",
     "Sound",
     "StepError",

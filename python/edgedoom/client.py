@@ -8,7 +8,7 @@ from typing import Any, Self
 from urllib.parse import urlsplit
 
 from .reply import Reply
-from .request import NewGame, Observable, Tic, encode
+from .request import NewGame, Observable, Screen, Tic, encode
 
 _ATTEMPTS = 4
 _LONGEST_WAIT = 10
@@ -48,9 +48,13 @@ class Client:
         observe: Iterable[Observable] = (),
         view: int = 0,
         state_at: int | None = None,
+        screen: Screen | None = None,
+        between: float = 1,
     ) -> Reply:
-        """Runs `tics` from a new game, or from the `state` of an earlier reply."""
-        return Reply(self._call("POST", "/v1/step", encode(start, tics, frame, observe, view, state_at)))
+        """Runs `tics` from a new game, or from the `state` of an earlier reply. The frame is drawn
+        `between` of the way through the last of them."""
+        request = encode(start, tics, frame, observe, view, state_at, screen, between)
+        return Reply(self._call("POST", "/v1/step", request))
 
     def info(self) -> dict[str, Any]:
         """The host's `version`, `game`, `maps` and `limits`."""

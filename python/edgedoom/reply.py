@@ -91,9 +91,12 @@ class Happening(TypedDict, total=False):
 
 
 class Frame:
-    """A picture of 320 by 200 pixels, meant to be shown at 4:3. Each method returns a new array."""
+    """A picture, by default of 320 by 200 pixels and meant to be shown at 4:3. Each method returns a new
+    array."""
 
-    def __init__(self, data: memoryview) -> None:
+    def __init__(self, data: memoryview, width: int = WIDTH, height: int = HEIGHT) -> None:
+        self.width = width
+        self.height = height
         self._palette = bytes(data[:768])
         self._pixels = bytearray(data[768:])
 
@@ -108,13 +111,13 @@ class Frame:
 
     def rgb(self) -> NDArray[np.uint8]:
         # A channel at a time is about twice as fast as NumPy's own look-up of three-byte rows.
-        picture = np.empty((HEIGHT, WIDTH, 3), np.uint8)
+        picture = np.empty((self.height, self.width, 3), np.uint8)
         for channel in range(3):
             picture[..., channel] = self._through(self._palette[channel::3])
         return picture
 
     def _through(self, table: bytes | None) -> NDArray[np.uint8]:
-        return np.frombuffer(self._pixels.translate(table), np.uint8).reshape(HEIGHT, WIDTH)
+        return np.frombuffer(self._pixels.translate(table), np.uint8).reshape(self.height, self.width)
 
 
 @lru_cache(maxsize=64)
@@ -209,7 +212,13 @@ class Reply:
     def frame(self) -> Frame:
         if 16 not in self._sections:
             raise LookupError("this step was run with frame=False")
-        return Frame(self._sections[16])
+        return Frame(self._sections[16], *self.size)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """The width and height of the frame, the depth and the labels."""
+        found = self._records(15, lambda r: (r.uint(), r.uint()))
+        return found[0] if found else (WIDTH, HEIGHT)
 
     def _records(self, tag: int, read: "Callable[[_Reader], _T]") -> list[_T]:
         reader, records = _Reader(self._sections.get(tag, memoryview(b""))), []
@@ -223,7 +232,7 @@ class Reply:
     def _buffer(self, tag: int, name: str) -> NDArray[np.uint16]:
         if tag not in self._sections:
             raise LookupError(f"this step was run without observe=[{name!r}]")
-        return np.frombuffer(self._sections[tag], "<u2").reshape(HEIGHT, WIDTH).astype(np.uint16)
+        return np.frombuffer(self._sections[tag], "<u2").reshape(self.size[::-1]).astype(np.uint16)
 
 
 class _Reader:

@@ -51,6 +51,17 @@ class NewGame:
 
 
 @dataclass(frozen=True)
+class Screen:
+    """The frame's pixels, and the shape at which it will be shown: a wider one sees more at the sides.
+    Without the `hud` there is no status bar or message."""
+
+    width: int = 320
+    height: int = 200
+    aspect: tuple[int, int] = (4, 3)
+    hud: bool = True
+
+
+@dataclass(frozen=True)
 class Down:
     action: Action
     player: int = 0
@@ -104,6 +115,8 @@ def encode(
     observe: Iterable[Observable],
     view: int,
     state_at: int | None,
+    screen: Screen | None = None,
+    between: float = 1,
 ) -> bytes:
     observed = sum({1 << _number(name, get_args(Observable), "thing to observe") for name in observe})
     return b"".join(
@@ -113,8 +126,21 @@ def encode(
             b"\x03" + _sized(b"".join(map(_tic, tics))),
             bytes((4, 3, _seat(view), frame, observed)),
             b"" if state_at is None else b"\x05" + _sized(_uint(state_at)),
+            b"" if screen is None or screen == Screen() else b"\x07" + _sized(_screen(screen)),
+            b"" if between == 1 else b"\x08" + _sized(_fraction(between)),
         )
     )
+
+
+def _screen(screen: Screen) -> bytes:
+    across, down = screen.aspect
+    return b"".join(map(_uint, (screen.width, screen.height, across, down, bool(screen.hud))))
+
+
+def _fraction(between: float) -> bytes:
+    if not 0 <= between <= 1:
+        raise ValueError(f"between is {between}, but it goes from 0 to 1")
+    return _uint(int(between * 65536 + 0.5))
 
 
 def _game(game: NewGame) -> bytes:

@@ -13,7 +13,22 @@ from urllib.parse import urlsplit
 import numpy as np
 import pytest
 
-from edgedoom import FIRE, Action, Client, Cmd, Down, Mouse, NewGame, StepError, Stick, Text, Tic, Up, serve
+from edgedoom import (
+    FIRE,
+    Action,
+    Client,
+    Cmd,
+    Down,
+    Mouse,
+    NewGame,
+    Screen,
+    StepError,
+    Stick,
+    Text,
+    Tic,
+    Up,
+    serve,
+)
 
 E1M1 = NewGame("E1M1")
 
@@ -28,6 +43,19 @@ def as_json(url: str, request: dict[str, Any]) -> Any:
 
 def text(state: bytes) -> str:
     return base64.urlsafe_b64encode(state).decode().rstrip("=")
+
+
+def test_a_frame_has_the_size_and_moment_that_are_asked_for(doom: Client, url: str) -> None:
+    screen = Screen(427, 150, (16, 9), hud=False)
+    reply = doom.step(E1M1, [Tic([Cmd(50)], 20)], observe=["depth"], screen=screen, between=0.3)
+    tics = [{"cmds": [[50, 0, 0, 0]], "repeat": 20}]
+    expected = as_json(url, {"new": asdict(E1M1), "tics": tics, "screen": asdict(screen), "between": 0.3})
+    assert reply.frame.indexed().tobytes() == base64.b64decode(expected["frame"]["pixels"])
+    assert (reply.size, reply.frame.rgb().shape, reply.depth.shape) == ((427, 150), (150, 427, 3), (150, 427))
+    with pytest.raises(StepError, match="limit of 2304000 pixels"):
+        doom.step(E1M1, screen=Screen(3840, 2160))
+    with pytest.raises(ValueError, match="from 0 to 1"):
+        doom.step(E1M1, between=float("nan"))
 
 
 def test_every_part_of_a_reply_is_read(doom: Client, url: str) -> None:

@@ -9,6 +9,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
 use edgedoom::http::{Request, Response};
+use edgedoom::model::Step;
 use edgedoom::wad::builder::Wad;
 use edgedoom::wire::{self, Encoding, Frame};
 use edgedoom::{Data, Game, Instance, wad};
@@ -17,7 +18,9 @@ use indicatif::ProgressIterator;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::native::Native;
+use crate::own_native::OwnNative;
 use crate::samples::Samples;
+use crate::sizes::{self, WIDE};
 use crate::stock::{IWADS, Track};
 
 const ROUNDS: usize = 20;
@@ -28,6 +31,7 @@ pub struct Host {
     pub release: String,
     pub instance: Instance,
     game: Game,
+    own_native: OwnNative,
 }
 
 /// A demo being played.
@@ -48,6 +52,8 @@ struct Call {
     raw: Request<Vec<u8>>,
     coded: Request<Vec<u8>>,
     profiled: Request<Vec<u8>>,
+    wide: Request<Vec<u8>>,
+    step: Step,
 }
 
 pub fn post(path: &str, request: &wire::Request) -> Result<Request<Vec<u8>>> {
@@ -68,7 +74,13 @@ pub fn measure(samples: &mut Samples) -> Result<(Vec<Host>, usize)> {
         let release = Wad::parse(&std::fs::read(&path)?)?.get_mut("FREEDOOM").cloned().unwrap_or_default();
         let release = String::from_utf8_lossy(&release);
         let game = Game::load(&data)?;
-        hosts.push(Host { name, release: release.trim().into(), instance: game.instance()?, game });
+        hosts.push(Host {
+            name,
+            release: release.trim().into(),
+            instance: game.instance()?,
+            game,
+            own_native: OwnNative::start(name)?,
+        });
     }
 
     for round in (0..ROUNDS).progress() {
@@ -79,34 +91,13 @@ pub fn measure(samples: &mut Samples) -> Result<(Vec<Host>, usize)> {
             player.native.run(end - first, samples)?;
             player.native.run_naively(samples)?;
         }
-        calls.sort_by(|a, b| a.moment.total_cmp(&b.moment));
-
-        let mut bodies = Vec::new();
-        reuse(
-            &mut hosts,
-            &calls,
-            |call| &call.raw,
-            |response, time| {
-                samples.add("warm_us", time);
-                bodies.push(digest(response));
-                Ok(())
-            },
-        )?;
-        for (call, body) in calls.iter().zip(bodies) {
-            let (response, time) = timed(|| hosts[call.host].game.instance()?.call(&call.raw))?;
-            samples.add("fresh_us", time);
-            ensure!(digest(&response) == body, "a fresh instance and a reused one disagree");
+        for call in &calls {
+            samples.add("in_a_row_us", timed(|| hosts[call.host].instance.call(&call.raw))?.1);
         }
-        reuse(
-            &mut hosts,
-            &calls,
-            |call| &call.coded,
-            |_, time| {
-                samples.add("coded_us", time);
-                Ok(())
-            },
-        )?;
-        reuse(&mut hosts, &calls, |call| &call.profiled, |response, _| samples.add_stages(response))?;
+        calls.sort_by(|a, b| a.moment.total_cmp(&b.moment));
+        measure_round(&mut hosts, &in_turns(&calls)?, samples)?;
+        let steps: Vec<_> = calls.iter().step_by(sizes::ONE_IN).map(|call| (call.host, &call.step)).collect();
+        sizes::measure(&mut hosts, &steps, samples)?;
     }
     Ok((hosts, players.len()))
 }
@@ -124,8 +115,10 @@ impl Player {
         for tic in tics.clone() {
             let step = self.track.step(tic, std::mem::take(&mut self.state));
             let raw = wire::Request::new(step.clone(), Encoding::Indexed);
-            let coded =
-                wire::Request { held: self.decoder.held(), ..wire::Request::new(step, Encoding::Coded) };
+            let coded = wire::Request {
+                held: self.decoder.held(),
+                ..wire::Request::new(step.clone(), Encoding::Coded)
+            };
             let reply = instance.step(&coded)?;
             let Some(Frame::Coded(frame)) = reply.frame else { bail!("the reply has no coded frame") };
             self.decoder.decode(&frame)?;
@@ -139,30 +132,69 @@ impl Player {
                 raw: post("/v1/step", &raw)?,
                 coded: post("/v1/step", &coded)?,
                 profiled: post("/v1/step?profile", &coded)?,
+                wide: post(
+                    "/v1/step",
+                    &wire::Request::new(Step { screen: WIDE, ..step.clone() }, Encoding::Indexed),
+                )?,
+                step,
             });
         }
         Ok(calls)
     }
 }
 
-/// Times calls on the reused instances. No timed request follows one of its own game on its instance: where
-/// a long demo would, an untimed one from another game comes between.
-fn reuse(
-    hosts: &mut [Host],
-    calls: &[Call],
-    request: fn(&Call) -> &Request<Vec<u8>>,
-    mut record: impl FnMut(&Response<Vec<u8>>, f64) -> Result<()>,
-) -> Result<()> {
-    let mut last = vec![None; hosts.len()];
+/// The calls, each with whether to time it. No timed one follows one of its own game on its host: where a long demo
+/// would, an untimed one from another game comes between.
+fn in_turns(calls: &[Call]) -> Result<Vec<(&Call, bool)>> {
+    let (mut turns, mut last) = (Vec::new(), [None; IWADS.len()]);
     for (at, call) in calls.iter().enumerate() {
-        let instance = &mut hosts[call.host].instance;
         if last[call.host].replace(call.player).is_none_or(|player| player == call.player) {
             let mut earlier = calls[..at].iter().rev().chain(calls.iter().rev());
             let other = earlier.find(|other| other.host == call.host && other.player != call.player);
-            instance.call(request(other.context("an IWAD has only one demo")?))?;
+            turns.push((other.context("an IWAD has only one demo")?, false));
         }
-        let (response, time) = timed(|| instance.call(request(call)))?;
-        record(&response, time)?;
+        turns.push((call, true));
+    }
+    Ok(turns)
+}
+
+type Pick = fn(&Call) -> &Request<Vec<u8>>;
+
+fn measure_round(hosts: &mut [Host], turns: &[(&Call, bool)], samples: &mut Samples) -> Result<()> {
+    // Gives a digest of every reply.
+    let mut run = |key: &str, request: Pick, is_fresh: bool| -> Result<Vec<u64>> {
+        let run_one = |&(call, is_timed): &(&Call, bool)| {
+            let host = &mut hosts[call.host];
+            let (response, time) = match is_fresh {
+                true => timed(|| host.game.instance()?.call(request(call)))?,
+                false => timed(|| host.instance.call(request(call)))?,
+            };
+            match key {
+                _ if !is_timed => {}
+                "stages" => samples.add_stages(&response)?,
+                _ => samples.add(key, time),
+            }
+            Ok(digest(response.body()))
+        };
+        turns.iter().map(run_one).collect()
+    };
+    let raw = run("warm_us", |call| &call.raw, false)?;
+    ensure!(run("fresh_us", |call| &call.raw, true)? == raw, "a fresh instance and a reused one disagree");
+    let coded = run("coded_us", |call| &call.coded, false)?;
+    ensure!(
+        run("default_us", |call| &call.coded, true)? == coded,
+        "a fresh instance and a reused one disagree"
+    );
+    run("stages", |call| &call.profiled, false)?;
+    run("wide_us", |call| &call.wide, false)?;
+
+    for (number, host) in hosts.iter_mut().enumerate() {
+        let own: Vec<_> = turns.iter().zip(&raw).filter(|((call, _), _)| call.host == number).collect();
+        let answers = host.own_native.run(own.iter().map(|((call, _), _)| &call.raw.body()[..]))?;
+        for (((_, is_timed), expected), (time, body)) in own.into_iter().zip(answers) {
+            ensure!(body == *expected, "the native build and the component disagree");
+            is_timed.then(|| samples.add("own_native_us", time));
+        }
     }
     Ok(())
 }
@@ -178,6 +210,6 @@ pub fn timed(
     Ok((response, time))
 }
 
-fn digest(response: &Response<Vec<u8>>) -> u64 {
-    xxh3_64(response.body())
+pub fn digest(body: &[u8]) -> u64 {
+    xxh3_64(body)
 }

@@ -3,8 +3,10 @@
 mod crowds;
 mod demos;
 mod native;
+mod own_native;
 mod room_traffic;
 mod samples;
+mod sizes;
 mod stock;
 
 use std::path::Path;
@@ -15,11 +17,15 @@ use serde_json::{Map, Value, json};
 use crate::crowds::Crowd;
 use crate::samples::{STAGES, Samples};
 
-const TIMES: [(&str, &str); 5] = [
+const TIMES: [(&str, &str); 9] = [
     ("native_us", "stock engine, native, state in memory"),
+    ("own_native_us", "our engine, native, raw frame"),
     ("warm_us", "reused instance, raw frame"),
+    ("in_a_row_us", "the same, with one game's requests in a row"),
     ("fresh_us", "new instance, raw frame"),
     ("coded_us", "reused instance, coded frame"),
+    ("default_us", "new instance, coded frame: what `make play` does"),
+    ("wide_us", "reused instance, raw frame of 1280x600"),
     ("naive_us", "stock engine: start, load, tic, save"),
 ];
 const SIZES: [(&str, &str); 3] =
@@ -27,6 +33,11 @@ const SIZES: [(&str, &str); 3] =
 const CROWD_COLUMNS: [&str; 6] = ["state_bytes", "restore_us", "tic_us", "save_us", "draw_us", "warm_us"];
 
 fn main() -> Result<()> {
+    if let [role, iwad] = &std::env::args().skip(1).collect::<Vec<_>>()[..]
+        && role == own_native::ROLE
+    {
+        return own_native::serve(iwad);
+    }
     let mut samples = Samples::default();
     let (hosts, demos) = demos::measure(&mut samples)?;
     let crowds = crowds::measure()?;
@@ -40,6 +51,7 @@ fn main() -> Result<()> {
     println!("{:<18}{room_bytes_per_s:>10.0}  to and from one player of four", "room_bytes_per_s");
     let memory = hosts.iter().map(|host| host.instance.memory_bytes()).max().unwrap_or_default();
     println!("{:<18}{:>10.1}  the larger of the reused instances\n", "memory_mib", mebibytes(memory));
+    sizes::print(&samples);
     print_crowds(&crowds);
 
     let mut report = percentiles(&samples, 50);

@@ -128,6 +128,7 @@ fn every_format_and_encoding_carries_the_same_game_and_picture() {
         let picture = match reply.frame {
             None => continue,
             Some(wire::Frame::Indexed { pixels, palette }) => (pixels.to_vec(), palette.to_vec()),
+            Some(wire::Frame::Sized { size, .. }) => panic!("the frame is {size:?}"),
             Some(wire::Frame::Coded(bytes)) => {
                 let mut decoder = frame_codec::Decoder::default();
                 let picture = decoder.decode(&bytes).unwrap();
@@ -153,7 +154,7 @@ fn each_refusal_names_its_cause_and_the_next_request_is_served_as_usual() {
     let mut altered = state.clone();
     altered[state.len() / 2] ^= 1;
     let foreign = step(&mut freedoom2().instance().unwrap(), json!({"new": {"map": "MAP01"}}));
-    let Limits { tics, events, body_bytes } = Limits::default();
+    let Limits { tics, events, body_bytes, .. } = Limits::default();
     let text = "x".repeat(events as usize);
 
     let mut check = |status: u16, cause: &str, media_type: &str, body: &[u8]| {
@@ -184,7 +185,7 @@ fn each_refusal_names_its_cause_and_the_next_request_is_served_as_usual() {
     ] {
         let text = request.to_string();
         check(status, cause, "application/json", text.as_bytes());
-        let no_limits = Limits { tics: u32::MAX, events: u32::MAX, body_bytes: u32::MAX };
+        let no_limits = Limits { tics: u32::MAX, events: u32::MAX, body_bytes: u32::MAX, pixels: u32::MAX };
         let request = wire::json::decode_request(text.as_bytes(), &no_limits).unwrap();
         check(status, cause, binary::MEDIA_TYPE, &binary::encode_request(&request));
     }

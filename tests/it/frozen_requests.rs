@@ -34,8 +34,8 @@ fn meaning(reply: &[u8]) -> (Outcome, Vec<u8>) {
     let reply = binary::decode_reply(reply).unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(reply)));
     let pixels = match &reply.frame {
         Some(Frame::Coded(bytes)) => frame_codec::Decoder::default().decode(bytes).unwrap().pixels.to_vec(),
-        Some(Frame::Indexed { pixels, .. }) => pixels.to_vec(),
         Some(Frame::Png(bytes)) => bytes[..24].to_vec(),
+        Some(indexed) => indexed.image().unwrap().pixels.to_vec(),
         None => Vec::new(),
     };
     let observation = Observation { things: reply.outcome.observation.things, ..Observation::default() };

@@ -15,6 +15,7 @@ mod limits;
 mod pack;
 mod replay;
 mod rooms;
+mod screens;
 mod serve;
 mod sight;
 mod support;

@@ -129,6 +129,21 @@ fn replay_writes_a_lumps_frames_as_png_and_gif() {
 }
 
 #[test]
+fn replay_draws_at_the_size_that_it_is_given() {
+    let folder = Folder::new();
+    folder.json("replay demo1 --frames out --animation out.gif --from 99 --to 99 --screen 427x120 --aspect 16:9 --between 0.5");
+    let file = fs::read(folder.path("out/000099.png")).unwrap();
+    let png = png::Decoder::new(std::io::Cursor::new(file)).read_info().unwrap();
+    let shape = png.info().pixel_dims.unwrap();
+    assert_eq!((png.info().size(), shape.xppu, shape.yppu), ((427, 120), 1281, 640));
+    let gif = gif::Decoder::new(fs::File::open(folder.path("out.gif")).unwrap()).unwrap();
+    assert_eq!((gif.width(), gif.height()), (427, 120));
+    folder.assert_refused("replay demo1 --screen 10x10", &["smallest is 64 by 40"]);
+    folder.assert_refused("replay demo1 --screen big", &["1280x720"]);
+    folder.assert_refused("replay demo1 --between 2", &["from 0 to 1"]);
+}
+
+#[test]
 fn replay_names_what_it_cannot_play() {
     let demo = Demo::new(e1m1(), alone(Cmd::default(), 3)).to_bytes().unwrap();
     let folder = Folder::new();

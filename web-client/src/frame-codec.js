@@ -1,12 +1,16 @@
 // Reads the lossless frame encoding, as specified in docs/frame-codec.md.
 
-const FORMAT = 1;
-const WIDTH = 320;
-const HEIGHT = 200;
-const BAR_TOP = 168;
-/** Where the status bar is cut. Part 0 is the palette, and part n the piece that ends at cut n. */
-const CUTS = [0, 48, 144, 176, 240, WIDTH];
-const HEADER_BYTES = 2 + 4 * CUTS.length;
+/**
+ * Format 1's width and height, the first row of its status bar, and the columns at which that is cut. Format 2
+ * spells these out.
+ */
+const CLASSIC = [320, 200, 168, 48, 144, 176, 240];
+const LONGEST_SIDE = 16384;
+/** Rows are padded to a multiple of this, and cut at multiples. */
+const CHUNK = 16;
+/** The palette, and then the status bar's pieces. */
+const PARTS = 6;
+const TAGS_END = 2 + 4 * PARTS;
 const PALETTE_BYTES = 768;
 const MAX_HELD = 16;
 /** A reply may rely on a part that was named many frames ago, so far more are kept than named. */
@@ -75,6 +79,33 @@ const NEIGHBOURS = Uint8Array.from({ length: 256 * 16 }, (_, at) => {
   return (at >> 4) + (at & 1 ? -away : away);
 });
 
+const damaged = () => new Error("the frame is damaged");
+
+/**
+ * What comes before a frame's palette and pixels.
+ * @param {Uint8Array} bytes
+ */
+function readHeader(bytes) {
+  const [format, sent] = bytes;
+  if (bytes.length >= 2 && format !== 1 && format !== 2) {
+    throw new Error(`the frame is in format ${format}, which this release cannot read`);
+  }
+  const end = TAGS_END + (format === 2 ? 2 * CLASSIC.length : 0);
+  if (bytes.length < end || sent >> PARTS) throw damaged();
+  const view = new DataView(bytes.buffer, bytes.byteOffset, end);
+  const tags = Array.from({ length: PARTS }, (_, part) => view.getUint32(2 + 4 * part, true));
+  const [width, height, barTop, ...inner] =
+    format === 2 ? CLASSIC.map((_, at) => view.getUint16(TAGS_END + 2 * at, true)) : CLASSIC;
+  // Part n is the piece that ends at cut n.
+  const cuts = [0, ...inner, Math.ceil(width / CHUNK) * CHUNK];
+  const sound =
+    [width, height].every((side) => side > 0 && side <= LONGEST_SIDE) &&
+    barTop <= height &&
+    cuts.every((cut, at) => cut % CHUNK === 0 && cut >= (cuts[at - 1] ?? 0));
+  if (!sound) throw damaged();
+  return { sent, tags, width, height, barTop, cuts, end };
+}
+
 /** The coded pixels of one frame. Past their end it reads zeros. */
 class PixelReader {
   position = 0;
@@ -115,10 +146,13 @@ class PixelReader {
   }
 
   /**
-   * @param {Uint8Array} pixels filled row by row
    * @param {number} width
+   * @param {number} height
    */
-  rectangle(pixels, width) {
+  rectangle(width, height) {
+    // Four pixels take at least a bit. So a few damaged bytes cannot ask for much memory.
+    if (width * height > 32 * this.#bytes.length) throw damaged();
+    const pixels = new Uint8Array(width * height);
     const symbols = new Uint8Array(width / 4);
     // The row above, overwritten by each row in turn, and which of its pixels repeat their left.
     const row = new Uint8Array(width);
@@ -167,36 +201,39 @@ export class FrameDecoder {
   /**
    * Throws if the bytes are not a frame, and then changes nothing that it holds.
    * @param {Uint8Array} bytes
-   * @returns {{pixels: Uint8Array, palette: Uint8Array}} new arrays, of 64,000 and 768 bytes
+   * @returns {{width: number, height: number, pixels: Uint8Array, palette: Uint8Array}} with new arrays
    */
   decode(bytes) {
-    const [format, sent] = bytes;
-    if (bytes.length >= 2 && format !== FORMAT) {
-      throw new Error(`the frame is in format ${format}, which this release cannot read`);
-    }
-    const start = HEADER_BYTES + (sent & 1) * PALETTE_BYTES;
-    if (bytes.length < start || sent >> CUTS.length) throw new Error("the frame is damaged");
+    const { sent, tags, width, height, barTop, cuts, end } = readHeader(bytes);
+    const start = end + (sent & 1) * PALETTE_BYTES;
+    if (bytes.length < start) throw damaged();
 
-    const header = new DataView(bytes.buffer, bytes.byteOffset, HEADER_BYTES);
     const reader = new PixelReader(bytes.subarray(start));
-    const pixels = new Uint8Array(WIDTH * HEIGHT);
-    reader.rectangle(pixels.subarray(0, WIDTH * BAR_TOP), WIDTH);
-    const parts = CUTS.map((cut, part) => {
-      const key = part * 2 ** 32 + header.getUint32(2 + 4 * part, true);
-      const width = part && cut - CUTS[part - 1];
+    const view = reader.rectangle(cuts[PARTS - 1], barTop);
+    const parts = tags.map((tag, part) => {
+      const key = part * 2 ** 32 + tag;
+      const across = part && cuts[part] - cuts[part - 1];
       let content = this.#kept.get(key);
       if ((sent >> part) & 1) {
-        content = part
-          ? reader.rectangle(new Uint8Array(width * (HEIGHT - BAR_TOP)), width)
-          : new Uint8Array(bytes.subarray(HEADER_BYTES, start));
+        content = part ? reader.rectangle(across, height - barTop) : new Uint8Array(bytes.subarray(end, start));
       }
-      if (!content) throw new Error("the frame leaves out a part that this decoder does not hold");
-      for (let y = 0; part && y < HEIGHT - BAR_TOP; y++) {
-        pixels.set(content.subarray(y * width, (y + 1) * width), (BAR_TOP + y) * WIDTH + cut - width);
+      if (!content || (part && content.length !== across * (height - barTop))) {
+        throw new Error("the frame leaves out a part that this decoder does not hold");
       }
       return { key, content };
     });
-    if (start + Math.ceil(reader.position / 8) !== bytes.length) throw new Error("the frame is damaged");
+    if (start + Math.ceil(reader.position / 8) !== bytes.length) throw damaged();
+
+    const pixels = new Uint8Array(width * height);
+    /** @type {(rectangle: Uint8Array, left: number, right: number, top: number) => void} */
+    const paste = (rectangle, left, right, top) => {
+      const shown = Math.min(right, width) - left;
+      for (let at = 0, y = top; at < rectangle.length; at += right - left, y++) {
+        pixels.set(rectangle.subarray(at, at + shown), y * width + left);
+      }
+    };
+    paste(view, 0, cuts[PARTS - 1], 0);
+    parts.slice(1).forEach(({ content }, piece) => paste(content, cuts[piece], cuts[piece + 1], barTop));
 
     for (const { key, content } of parts) {
       this.#kept.delete(key);
@@ -206,6 +243,6 @@ export class FrameDecoder {
       if (this.#kept.size <= KEPT) break;
       this.#kept.delete(key);
     }
-    return { pixels, palette: parts[0].content.slice() };
+    return { width, height, pixels, palette: parts[0].content.slice() };
   }
 }

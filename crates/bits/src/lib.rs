@@ -1,7 +1,7 @@
 //! Bit streams, lowest bit first: [`Writer`] and [`Reader`].
 //!
 //! They are the innermost loops of saving, restoring and coding a frame. So neither returns a `Result` for each
-//! field, as the libraries' streams do, and both are small enough to live in registers.
+//! field, as the libraries' streams do.
 
 /// How much room a writer makes at a time.
 const ROOM: usize = 2048;
@@ -11,7 +11,7 @@ pub struct Writer {
     /// What is written, and then room for more.
     bytes: Vec<u8>,
     at: usize,
-    /// The bits from `at` on.
+    /// The bits from `at` on, of which there are under 32.
     pending: u64,
     count: u32,
 }
@@ -25,19 +25,67 @@ impl Writer {
     /// The lowest `width` bits of `value`; up to 32.
     #[inline(always)]
     pub fn put(&mut self, value: u32, width: u32) -> &mut Self {
-        self.add(u64::from(value) & ((1 << width) - 1), width);
-        self.flush();
+        self.put_fitting((u64::from(value) & ((1 << width) - 1)) as u32, width);
         self
+    }
+
+    /// A quicker `put`, for `bits` that fit their `width`.
+    #[inline(always)]
+    pub fn put_fitting(&mut self, bits: u32, width: u32) {
+        debug_assert!(u64::from(bits) >> width == 0, "{bits} does not fit in {width} bits");
+        self.pending |= u64::from(bits) << self.count;
+        self.count += width;
+        if self.count >= 32 {
+            self.spill();
+        }
     }
 
     /// Writes one bit, and hands it back to branch on.
     #[inline(always)]
     pub fn flag(&mut self, is_set: bool) -> bool {
-        self.put(is_set.into(), 1);
+        self.put_fitting(is_set.into(), 1);
         is_set
     }
 
-    /// A quicker `put`, for `bits` that fit their `width`. Up to 56 bits may be added before a `flush`.
+    /// Out of line, since a state's writer has hundreds of fields.
+    #[inline(never)]
+    fn spill(&mut self) {
+        self.burst(0, |_| {});
+    }
+
+    /// For a loop that writes up to `most_bytes` without a branch.
+    #[inline(always)]
+    pub fn burst<T>(&mut self, most_bytes: usize, write: impl FnOnce(&mut Burst) -> T) -> T {
+        let needed = self.at + most_bytes + 2 * size_of::<u64>();
+        if self.bytes.len() < needed {
+            self.bytes.resize(needed + ROOM, 0);
+        }
+        let mut burst =
+            Burst { room: &mut self.bytes, at: self.at, pending: self.pending, count: self.count };
+        burst.flush();
+        let written = write(&mut burst);
+        (self.at, self.pending, self.count) = (burst.at, burst.pending, burst.count);
+        written
+    }
+
+    /// Pads the last byte with zeros.
+    pub fn finish(mut self) -> Vec<u8> {
+        self.spill();
+        self.bytes.truncate(self.at + usize::from(self.count > 0));
+        self.bytes
+    }
+}
+
+/// A writer that lives in registers. It must be flushed at the end.
+pub struct Burst<'a> {
+    room: &'a mut [u8],
+    at: usize,
+    pending: u64,
+    count: u32,
+}
+
+impl Burst<'_> {
+    /// The `bits` must fit their `width`. Up to 56 may be added before a `flush`.
     #[inline(always)]
     pub fn add(&mut self, bits: u64, width: u32) {
         debug_assert!(bits >> width == 0 && self.count + width < 64, "{bits} does not fit in {width} bits");
@@ -47,32 +95,11 @@ impl Writer {
 
     #[inline(always)]
     pub fn flush(&mut self) {
-        let word = self.pending.to_le_bytes();
-        match self.bytes.get_mut(self.at..).and_then(<[u8]>::first_chunk_mut) {
-            Some(room) => *room = word,
-            None => self.bytes = with_room(std::mem::take(&mut self.bytes), self.at, word),
-        }
+        self.room[self.at..][..size_of::<u64>()].copy_from_slice(&self.pending.to_le_bytes());
         self.at += self.count as usize / 8;
         self.pending >>= self.count & !7;
         self.count &= 7;
     }
-
-    /// Pads the last byte with zeros.
-    #[inline]
-    pub fn finish(mut self) -> Vec<u8> {
-        self.flush();
-        self.bytes.truncate(self.at + usize::from(self.count > 0));
-        self.bytes
-    }
-}
-
-/// By value, so that a writer's address is never taken.
-#[cold]
-#[inline(never)]
-fn with_room(mut bytes: Vec<u8>, at: usize, word: [u8; 8]) -> Vec<u8> {
-    bytes.resize(at + ROOM, 0);
-    bytes[at..][..word.len()].copy_from_slice(&word);
-    bytes
 }
 
 /// Past the end it reads zeros, and [`Reader::rest`] tells afterwards.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::SEATS;
+use crate::{Between, SEATS, Screen};
 
 /// One call of the function.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -16,6 +16,8 @@ pub struct Step {
     /// Whether to draw a frame.
     pub draw: bool,
     pub observe: Observe,
+    pub screen: Screen,
+    pub between: Between,
 }
 
 /// Where a step begins.

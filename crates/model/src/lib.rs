@@ -9,18 +9,20 @@
 mod input;
 mod observation;
 mod output;
+mod screen;
 
 pub use input::*;
 pub use observation::*;
 pub use output::*;
+pub use screen::*;
 
 /// Seats in a game.
 pub const SEATS: usize = 4;
 /// Tics in a second.
 pub const TIC_RATE: u32 = 35;
-/// Width of a frame in pixels.
+/// Width of a frame in pixels, unless a [`Screen`] says otherwise.
 pub const WIDTH: usize = 320;
-/// Height of a frame in pixels.
+/// Height of a frame in pixels, unless a [`Screen`] says otherwise.
 pub const HEIGHT: usize = 200;
 /// Slots in the save and load menus.
 pub const SAVE_SLOTS: usize = 6;

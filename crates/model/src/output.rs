@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Cmd, Happening, NewGame, Observation, Player, SEATS};
+use crate::{Cmd, Happening, NewGame, Observation, Player, SEATS, Size};
 
 /// The result of a step, but for its frame. `state` and `world_hash` are those at `state_at`; the rest
 /// describes the game after all the tics.
@@ -30,9 +30,11 @@ pub struct Outcome {
     /// Present in a game started with `record`.
     pub recording: Option<Recording>,
     pub observation: Observation,
+    /// Of the frame, and of the depth and labels.
+    pub size: Size,
 }
 
-/// A frame, lent by the engine until its next step.
+/// A frame of 320 by 200, lent by whatever holds it. [`Image`](crate::Image) is for any size.
 #[derive(Clone, Copy, Debug)]
 pub struct Picture<'a> {
     /// Palette indexes, row by row.

@@ -1,5 +1,6 @@
 //! A baked game, ready to be instantiated.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
@@ -7,6 +8,7 @@ use wasmtime::component::{Component, ComponentExportIndex, InstancePre};
 
 use crate::bake::{self, Keep};
 use crate::instance::{self, Host};
+use crate::memory::Pool;
 use crate::{Data, Error, Instance};
 
 /// Game data baked into the function and compiled for this machine. Cloning it is cheap.
@@ -14,13 +16,14 @@ use crate::{Data, Error, Instance};
 pub struct Game {
     pub(crate) linked: InstancePre<Host>,
     pub(crate) call: ComponentExportIndex,
+    pub(crate) memories: Arc<Pool>,
     pub(crate) caps: Caps,
 }
 
 /// What one request may use before it is stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Caps {
-    /// Time spent running, counted in steps of 10 ms. By default a minute.
+    /// Processor time, checked between tics and at a request's end. By default a minute.
     pub deadline: Duration,
     /// The size of an instance's memory, game data included. By default 2 GiB.
     pub memory_bytes: usize,
@@ -44,10 +47,10 @@ impl Game {
         bake::game(bundle, &[], Keep::No)
     }
 
-    pub(crate) fn new(component: &Component) -> Result<Self, Error> {
+    pub(crate) fn new(component: &Component, memories: Arc<Pool>) -> Result<Self, Error> {
         let call = component.get_export_index(None, "call").context("the guest does not export `call`")?;
         let linked = instance::linker(component)?.instantiate_pre(component)?;
-        Ok(Self { linked, call, caps: Caps::default() })
+        Ok(Self { linked, call, memories, caps: Caps::default() })
     }
 
     /// The same game with other caps on its new instances.

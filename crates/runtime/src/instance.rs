@@ -1,14 +1,14 @@
 //! One running copy of the function, and the little that it needs of its host.
 
 use std::sync::LazyLock;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use http::{Request, Response, header};
 use wasmtime::component::{Component, Func, Linker, Resource, Val, WasmList, WasmStr};
-use wasmtime::{ResourceLimiter, Store, UpdateDeadline, WasmBacktrace};
+use wasmtime::{ResourceLimiter, Store, StoreContextMut, WasmBacktrace};
 
-use crate::engine::TICK;
+use crate::memory::Lease;
 use crate::{Caps, Error, Game};
 
 /// A panic's message is cut to this length.
@@ -25,6 +25,7 @@ pub struct Instance {
 struct Sandbox {
     store: Store<Host>,
     call: Func,
+    memory: Lease,
 }
 
 impl Instance {
@@ -74,31 +75,27 @@ impl Instance {
 
 impl Sandbox {
     fn new(game: &Game) -> Result<Self, Error> {
-        let host = Host { caps: game.caps, ticks: 0, memory_bytes: 0, last_words: Vec::new() };
+        let host = Host {
+            caps: game.caps,
+            began: (Instant::now(), Duration::ZERO),
+            memory_bytes: 0,
+            last_words: Vec::new(),
+        };
         let mut store = Store::new(game.linked.engine(), host);
         store.limiter(|host| host);
-        store.set_epoch_deadline(1);
-        // Only ticks that find the guest running count, so a starved or suspended machine stops nothing.
-        store.epoch_deadline_callback(|mut store| {
-            let host = store.data_mut();
-            host.ticks += 1;
-            if TICK * (host.ticks - 1) >= host.caps.deadline {
-                return Err(Error::Deadline(host.caps.deadline).into());
-            }
-            Ok(UpdateDeadline::Continue(1))
-        });
-        let instance = game.linked.instantiate(&mut store)?;
+        let memory = game.memories.lease();
+        let instance = memory.supply(|| game.linked.instantiate(&mut store))?;
         let call = instance.get_func(&mut store, game.call).context("`call` is not a function")?;
-        Ok(Self { store, call })
+        Ok(Self { store, call, memory })
     }
 
     fn exchange(&mut self, head: &str, body: &[u8]) -> wasmtime::Result<Response<Vec<u8>>> {
         type Answer = (u16, WasmStr, WasmList<u8>, WasmList<u8>);
         let store = &mut self.store;
-        store.data_mut().ticks = 0;
-        store.set_epoch_deadline(1);
+        store.data_mut().began = (Instant::now(), processor_time());
         let call = self.call.typed::<(&str, &[u8]), (Answer,)>(&*store)?;
-        let ((status, headers, first, second),) = call.call(&mut *store, (head, body))?;
+        let ((status, headers, first, second),) =
+            self.memory.watch(|| call.call(&mut *store, (head, body)))?;
 
         // The body is copied once, from the guest's memory to where it is sent from.
         let mut response = Response::new([first.as_le_slice(&*store), second.as_le_slice(&*store)].concat());
@@ -123,12 +120,33 @@ impl Sandbox {
     }
 }
 
+/// What this thread has used.
+#[expect(unsafe_code)]
+fn processor_time() -> Duration {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: it writes only to `time`.
+    unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+}
+
 pub(crate) struct Host {
     caps: Caps,
-    /// Ticks of the deadline's clock during this request.
-    ticks: u32,
+    /// When this request began, and the thread's processor time then.
+    began: (Instant, Duration),
     memory_bytes: usize,
     last_words: Vec<u8>,
+}
+
+impl Host {
+    /// Only this thread's processor time counts, so a starved or suspended machine stops nothing.
+    fn check_deadline(&self) -> Result<(), Error> {
+        let (deadline, (instant, used)) = (self.caps.deadline, self.began);
+        // The second takes a system call, and cannot be true without the first.
+        match instant.elapsed() > deadline && processor_time().saturating_sub(used) > deadline {
+            true => Err(Error::Deadline(deadline)),
+            false => Ok(()),
+        }
+    }
 }
 
 impl ResourceLimiter for Host {
@@ -155,7 +173,10 @@ pub(crate) fn linker(component: &Component) -> wasmtime::Result<Linker<Host>> {
         let mut interface = linker.instance(name)?;
         match name.split('@').next() {
             Some("wasi:clocks/monotonic-clock") => {
-                interface.func_wrap("now", |_, ()| Ok((START.elapsed().as_nanos() as u64,)))?;
+                interface.func_wrap("now", |store: StoreContextMut<Host>, ()| {
+                    store.data().check_deadline()?;
+                    Ok((START.elapsed().as_nanos() as u64,))
+                })?;
             }
             Some("wasi:cli/stderr") => {
                 interface.func_wrap("get-stderr", |_, ()| Ok((Resource::<()>::new_own(0),)))?;

@@ -10,11 +10,12 @@ mod error;
 mod game;
 mod guests;
 mod instance;
+mod memory;
 pub mod report;
 
 pub use data::Data;
-pub use engine::MAX_INSTANCES;
 pub use error::Error;
 pub use game::{Caps, Game};
 pub use guests::Guest;
 pub use instance::Instance;
+pub use memory::MAX_INSTANCES;

@@ -1,7 +1,8 @@
 // Rewritten from id Software's renderer (v_video.c), Copyright (C) 1993-1996 id Software, Inc.,
 // and under its licence: GPL-2.0-or-later.
 //
-// The screen, and the drawing of flat pictures on it. Whatever falls outside is clipped.
+// The layer of 320 by 200, which the engine calls the screen, and the drawing of flat pictures on it. Whatever falls
+// outside is clipped.
 
 #include "render.h"
 #include "v_video.h"
@@ -85,6 +86,11 @@ void ed_bake_stamps(void)
 
 static APART void draw_posts(int left, int top, const patch_t *patch, boolean flipped)
 {
+    if (ed_canvas.anchor != ON_LAYER)
+    {
+        ed_draw_anchored(left, top, patch, flipped);
+        return;
+    }
     for (int x = max(left, 0); x < min(left + patch->width, SCREENWIDTH); x++)
     {
         const byte *post = posts_of(patch, flipped ? patch->width - 1 - (x - left) : x - left);
@@ -114,7 +120,8 @@ void V_DrawPatch(int x, int y, patch_t *patch)
 
     x = within_reach(x) - patch->leftoffset;
     y = within_reach(y) - patch->topoffset;
-    if (!stamp->patch || target != screen || x < 0 || y < 0 || x + width > SCREENWIDTH || y + height > SCREENHEIGHT)
+    if (!stamp->patch || target != screen || ed_canvas.anchor != ON_LAYER || x < 0 || y < 0 || x + width > SCREENWIDTH
+        || y + height > SCREENHEIGHT)
     {
         draw_posts(x, y, patch, false);
         return;

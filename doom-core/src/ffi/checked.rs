@@ -18,7 +18,6 @@ mod c {
         pub fn G_DeathMatchSpawnPlayer(seat: i32);
         pub fn G_DoReborn(seat: i32);
         pub fn ed_menu_name_slot(slot: i32, name: *const u8);
-        pub fn ed_automap_draw(seen: *const u8);
         pub fn ed_draw_message(text: *const u8);
         pub fn W_CacheLumpName(name: Text, tag: i32) -> *const c_void;
         pub fn V_DrawPatch(x: i32, y: i32, patch: *const c_void);
@@ -50,13 +49,6 @@ pub fn ed_menu_name_slot(slot: usize, name: &[u8]) {
     assert!(slot < SAVE_SLOTS && name.last() == Some(&0));
     // SAFETY: there is such a slot, and the name ends.
     unsafe { c::ed_menu_name_slot(slot as i32, name.as_ptr()) }
-}
-
-/// `seen` has a bit for each line.
-pub fn ed_automap_draw(seen: &[u8]) {
-    assert!(seen.len() * 8 >= all_lines().len());
-    // SAFETY: it reads only the bits of the map's lines.
-    unsafe { c::ed_automap_draw(seen.as_ptr()) }
 }
 
 pub fn ed_draw_message(text: &[u8]) {

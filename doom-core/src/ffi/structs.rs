@@ -383,3 +383,14 @@ pub struct ed_variable_t {
     pub min: i32,
     pub max: i32,
 }
+
+#[repr(C)]
+pub struct canvas_t {
+    pub pixels: Cell<*mut u8>,
+    pub scratch: Cell<*mut u8>,
+    pub width: Int,
+    pub height: Int,
+    pub layer_width: Int,
+    pub layer_height: Int,
+    pub anchor: Int,
+}

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use model::{Error, SEATS};
 
-use super::{Map, Record, clear_thinkers, links};
+use super::{ANGLE_45, Map, Record, clear_thinkers, links};
 use crate::ffi::*;
 use crate::platform::{lumps, strings, zone};
 
@@ -112,8 +112,8 @@ fn records(things: &[u8]) -> Vec<Record> {
 fn record([x, y, angle, editor_number, options]: [i16; 5], number: u16) -> Record {
     let is_thing = editor_number > SEATS as i16 && editor_number != DEATHMATCH_START;
     let kind = mobjinfo.iter().position(|info| is_thing && info.doomednum.get() == i32::from(editor_number));
+    let flags = kind.map_or(0, |kind| mobjinfo[kind].flags.get());
     let conditions = kind.map_or(0, |kind| {
-        let flags = mobjinfo[kind].flags.get();
         let is_monster = flags & MF_COUNTKILL != 0 || kind == MT_SKULL as usize;
         options as u8 & (Record::SKILLS | Record::NETGAME_ONLY)
             | if flags & MF_NOTDMATCH != 0 { Record::NOT_IN_DEATHMATCH } else { 0 }
@@ -132,8 +132,10 @@ fn record([x, y, angle, editor_number, options]: [i16; 5], number: u16) -> Recor
         },
         kind: kind.unwrap_or(0) as u8,
         conditions,
+        angle: ANGLE_45.wrapping_mul((angle / 45).into()),
+        flags: flags | if options & MTF_AMBUSH != 0 { MF_AMBUSH } else { 0 },
         sector: position(all_sectors(), subsector.sector).unwrap_or(0) as u16,
-        block: links::block_for(fixed_x, fixed_y, kind.map_or(0, |kind| mobjinfo[kind].flags.get())),
+        block: links::block_for(fixed_x, fixed_y, flags),
         subsector,
     }
 }

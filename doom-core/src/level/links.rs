@@ -53,20 +53,21 @@ pub fn block_for(x: i32, y: i32, flags: i32) -> i32 {
     if is_inside && flags & MF_NOBLOCKMAP == 0 { block + 1 } else { 0 }
 }
 
-/// Puts a thing in the lists that its `in_sector` and `block` name.
+/// Puts a thing in the lists that its `in_sector` and `block` name. Whether a list is empty cannot be guessed, so
+/// that is no branch: with no next thing, the link back is written to this one, and then replaced.
 #[inline(always)]
 pub fn link(thing: &'static mobj_t, sector: &sector_t) {
     if thing.in_sector.get() != 0 {
         let next = sector.thinglist.replace(Some(thing));
+        next.unwrap_or(thing).sprev.set(Some(thing));
         thing.sprev.set(None);
         thing.snext.set(next);
-        next.inspect(|next| next.sprev.set(Some(thing)));
     }
     if let Some(head) = all_blocks().get((thing.block.get() - 1) as usize) {
         let next = head.replace(Some(thing));
+        next.unwrap_or(thing).bprev.set(Some(thing));
         thing.bprev.set(None);
         thing.bnext.set(next);
-        next.inspect(|next| next.bprev.set(Some(thing)));
     }
 }
 

@@ -4,6 +4,7 @@ mod bake;
 pub mod changes;
 mod idle;
 pub mod links;
+pub mod motion;
 mod setup;
 
 pub use bake::bake;
@@ -12,6 +13,8 @@ pub use setup::{give_body, set_up};
 
 use crate::ffi::*;
 use crate::platform::zone;
+
+pub const ANGLE_45: i32 = 1 << 29;
 
 /// What is the same in every game on a map.
 pub struct Map {
@@ -49,6 +52,9 @@ pub struct Record {
     /// A `mobjtype_t`, if `conditions` has any skill.
     pub kind: u8,
     conditions: u8,
+    /// As the thing gets them.
+    pub angle: i32,
+    pub flags: i32,
     pub sector: u16,
     /// As in `mobj_t`.
     pub block: i32,
@@ -89,6 +95,7 @@ impl Map {
     /// Makes this the engine's map, with nothing in it and nothing changed.
     pub fn enter(&self) {
         changes::undo();
+        motion::forget();
         ed_use_geometry(self.geometry);
         sector_t::copy(&self.sectors, all_sectors());
         Ref::zero(all_blocks());

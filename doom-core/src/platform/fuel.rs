@@ -12,6 +12,9 @@ const FOR_A_TIC: i32 = 50_000_000;
 /// Once a step has used this much, it runs no further tic.
 const FOR_A_STEP: u64 = 100_000_000;
 
+/// A step reports its progress about this often, which is about a millisecond.
+const FOR_A_REPORT: u64 = 100_000;
+
 /// To spawn, save or restore one thinker.
 pub const THINKER: usize = 20;
 /// To find the lines that a player sees.
@@ -40,8 +43,9 @@ pub fn is_gone() -> bool {
 pub struct Meter(u64);
 
 impl Meter {
-    /// Readies a tic that has `done` others before it in the step.
-    pub fn admit_tic(&mut self, done: usize) -> Result<(), Error> {
+    /// Readies a tic that has `done` others before it in the step. Returns whether a report is due.
+    pub fn admit_tic(&mut self, done: usize) -> Result<bool, Error> {
+        let before = self.0;
         self.0 += u64::from(FOR_A_TIC.abs_diff(ed_fuel.get()));
         refill();
         if self.0 > FOR_A_STEP {
@@ -49,6 +53,7 @@ impl Meter {
                 "the request's tics are more work than the limit allows; send at most {done} of them at a time"
             )));
         }
-        Ok(())
+        // A tic in a menu is almost no work by this count.
+        Ok(before / FOR_A_REPORT != self.0 / FOR_A_REPORT || done % 256 == 255)
     }
 }

@@ -2,15 +2,18 @@
 
 #![allow(unsafe_code)]
 
+mod canvas;
 mod sight;
 
+pub use canvas::Canvas;
 pub use sight::Sight;
 
 use crate::ffi::*;
 
 unsafe extern "C" {
     safe fn ed_render_init();
-    fn ed_render_view(player: &player_t, blocks: i32, detail: i32, sight: Option<&sight::Buffers<'_>>);
+    fn ed_render_view(player: &player_t, blocks: i32, detail: i32, sight: Option<&sight::Buffers>);
+    fn ed_automap_draw(seen: *const u8, rows: i32);
     safe fn ed_view_top(blocks: i32) -> i32;
     fn ed_discover(player: &player_t, seen: *mut u8);
 }
@@ -19,11 +22,19 @@ pub fn init() {
     ed_render_init();
 }
 
-/// Draws the view and its border over a cleared screen. The player must have a body.
-pub fn view(player: &player_t, blocks: i32, detail: i32, sight: Option<&mut Sight>) {
+/// Draws the view and its border on a canvas that has begun. The player must have a body.
+pub fn view(canvas: &mut Canvas, player: &player_t, blocks: i32, detail: i32, sight: Option<&mut Sight>) {
     assert!(player.mo.get().is_some());
-    // SAFETY: it has, and the buffers cover the screen.
-    unsafe { ed_render_view(player, blocks, detail, sight.map(Sight::buffers).as_ref()) }
+    let buffers = sight.map(|sight| sight.buffers(canvas.size()));
+    // SAFETY: it has, and the buffers cover the frame.
+    unsafe { ed_render_view(player, blocks, detail, buffers.as_ref()) }
+}
+
+/// Draws the automap in this many of the canvas's rows, or with 0 as vanilla does. `seen` has a bit for each line.
+pub fn automap(canvas: &mut Canvas, seen: &[u8], rows: i32) {
+    assert!(seen.len() * 8 >= all_lines().len() && rows as u32 <= canvas.size().height);
+    // SAFETY: it reads only the bits of the map's lines, and writes only those rows.
+    unsafe { ed_automap_draw(seen.as_ptr(), rows) }
 }
 
 /// Sets the bit of each line in the player's view.

@@ -1,15 +1,15 @@
 //! What the view shows besides colours: the depth and label of each pixel, and the things in view.
 
-use std::cell::Cell;
 use std::collections::BTreeMap;
 
-use model::{HEIGHT, Observation, Observe, SeenThing, WIDTH};
+use model::{Observation, Observe, SeenThing, Size};
 
-use crate::ffi::{LABEL_THINGS, MOST_SPRITES, Ref, mobj_t};
+use crate::ffi::{LABEL_THINGS, MOST_SPRITES, mobj_t};
 use crate::names::thing_name;
 
 /// Made only for a step that asks for some of it.
 pub struct Sight {
+    size: Size,
     depth: Vec<u16>,
     labels: Vec<u16>,
     /// By label, from [`LABEL_THINGS`].
@@ -18,26 +18,26 @@ pub struct Sight {
 
 /// `sight_t` of c/render/render.h.
 #[repr(C)]
-pub struct Buffers<'a> {
-    depth: &'a [Cell<u16>; WIDTH * HEIGHT],
-    labels: &'a [Cell<u16>; WIDTH * HEIGHT],
-    things: &'a [Ref<mobj_t>; MOST_SPRITES],
+pub struct Buffers {
+    depth: *mut u16,
+    labels: *mut u16,
+    things: *mut Option<&'static mobj_t>,
 }
 
 impl Sight {
-    pub fn wanted_by(observe: Observe) -> Option<Self> {
-        (observe.things || observe.depth || observe.labels).then(|| Self {
-            depth: vec![0; WIDTH * HEIGHT],
-            labels: vec![0; WIDTH * HEIGHT],
-            things: vec![None; MOST_SPRITES],
-        })
+    pub fn wanted_by(observe: Observe, size: Size) -> Option<Self> {
+        let plane = || vec![0; size.pixels() as usize];
+        let sight = || Self { size, depth: plane(), labels: plane(), things: vec![None; MOST_SPRITES] };
+        (observe.things || observe.depth || observe.labels).then(sight)
     }
 
-    pub(super) fn buffers(&mut self) -> Buffers<'_> {
+    /// For a frame of this size.
+    pub(super) fn buffers(&mut self, size: Size) -> Buffers {
+        assert_eq!(self.size, size);
         Buffers {
-            depth: cells(&mut self.depth),
-            labels: cells(&mut self.labels),
-            things: cells(&mut self.things),
+            depth: self.depth.as_mut_ptr(),
+            labels: self.labels.as_mut_ptr(),
+            things: self.things.as_mut_ptr(),
         }
     }
 
@@ -50,7 +50,7 @@ impl Sight {
     fn things_in_view(&self) -> Vec<SeenThing> {
         // Left, top, right and bottom.
         let mut boxes = BTreeMap::<u16, [u16; 4]>::new();
-        for (y, row) in (0..).zip(self.labels.chunks(WIDTH)) {
+        for (y, row) in (0..).zip(self.labels.chunks(self.size.width as usize)) {
             let mut end = 0;
             for run in row.chunk_by(|a, b| a == b) {
                 let x = end;
@@ -76,8 +76,4 @@ impl Sight {
         };
         boxes.into_iter().filter_map(describe).collect()
     }
-}
-
-fn cells<T, const N: usize>(values: &mut [T]) -> &[Cell<T>; N] {
-    Cell::from_mut(values).as_slice_of_cells().try_into().expect("it was made this long")
 }

@@ -122,15 +122,19 @@ pub trait Coder {
 
     /// A table of variables. One bit each for the table, for an array and for a value that is as at first.
     fn table(&mut self, table: &'static Table) -> Result {
+        if Self::READS {
+            table.reset();
+        }
+        self.reset_table(table)
+    }
+
+    /// The same, for a table that a reader finds reset.
+    fn reset_table(&mut self, table: &'static Table) -> Result {
         if self.flag(!Self::READS && table.variables().all(|variable| variable.is_initial())) {
-            if Self::READS {
-                table.reset();
-            }
             return Ok(());
         }
         for variable in table.variables() {
             if variable.len() > 1 && self.flag(!Self::READS && variable.is_initial()) {
-                variable.reset();
                 continue;
             }
             for index in 0..variable.len() {

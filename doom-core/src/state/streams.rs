@@ -18,8 +18,7 @@ impl Coder for Writer {
 
     #[inline(always)]
     fn bits(&mut self, value: u32, width: u32) -> u32 {
-        self.add(value.into(), width);
-        self.flush();
+        self.put_fitting(value, width);
         value
     }
 
@@ -35,9 +34,13 @@ impl Coder for Writer {
         let order = (high + 1).ilog2();
         let has_end = u32::from(order < LAST_ORDER);
         let prefix = order + has_end;
-        self.add((has_end << order | ((high + 1) & mask(order)) << prefix).into(), prefix + order);
+        let (head, head_width) = (has_end << order | ((high + 1) & mask(order)) << prefix, prefix + order);
         let width = low + high.saturating_sub(1);
-        self.bits(value & mask(width), width);
+        // Without a branch, since where a word fills up cannot be guessed.
+        self.burst(size_of::<u64>(), |burst| {
+            burst.add(u64::from(head) | u64::from(value & mask(width)) << head_width, head_width + width);
+            burst.flush();
+        });
         value
     }
 }

@@ -1,7 +1,7 @@
 //! Seeded random games and input, for the property tests here and in the root crate.
 
 use fastrand::Rng;
-use model::{Action, Cmd, Event, Mode, NewGame, Observe, SEATS, Start, Step, Tic};
+use model::{Action, Between, Cmd, Event, Mode, NewGame, Observe, SEATS, Screen, Start, Step, Tic};
 
 const PLAY: [Action; 12] = {
     use Action::*;
@@ -100,6 +100,7 @@ impl Monkey {
         let most = if self.rng.u8(..20) == 0 { 40 } else { 6 };
         let count = self.rng.usize(..most);
         let tics = self.tics(count);
+        let (screen, between) = (self.screen(), self.between());
         let rng = &mut self.rng;
         let [things, depth, labels, lines, world, rolls_back] = [(); _].map(|()| rng.u8(..10) == 0);
         Step {
@@ -109,7 +110,27 @@ impl Monkey {
             view: if self.is_netgame { rng.u8(..SEATS as u8) } else { 0 },
             draw: true,
             observe: Observe { things, depth, labels, lines, world },
+            screen,
+            between,
         }
+    }
+
+    /// The usual one for one in three. The rest are of any shape, and mostly small.
+    pub fn screen(&mut self) -> Screen {
+        let rng = &mut self.rng;
+        let (width, height) = match rng.u8(..30) {
+            0..10 => return Screen::default(),
+            10..12 => (320, 200),
+            12 => (rng.u32(64..1400), rng.u32(40..800)),
+            13 => [(rng.u32(64..=16_384), 40), (64, rng.u32(40..=16_384))][rng.usize(..2)],
+            _ => (rng.u32(64..400), rng.u32(40..260)),
+        };
+        let aspect = if rng.u8(..4) == 0 { [4, 3] } else { [rng.u32(9..=24), rng.u32(9..=24)] };
+        Screen { width, height, aspect, hud: rng.u8(..4) != 0 }
+    }
+
+    pub fn between(&mut self) -> Between {
+        Between::new([1.0, 1.0, 0.0, self.rng.f64(), self.rng.f64()][self.rng.usize(..5)]).unwrap()
     }
 
     fn event(&mut self) -> Event {

@@ -9,12 +9,12 @@ use std::fs;
 
 use doom_core::Engine;
 use fastrand::Rng;
-use model::Start;
+use model::{Start, Step};
 use object::read::archive::ArchiveFile;
 use object::{Object, ObjectSection, ObjectSymbol, SymbolKind};
 
 use crate::monkey::Monkey;
-use crate::{engine, map_names, step};
+use crate::{engine, map_names};
 
 const CLASSES: [&str; 4] = ["saved", "rebuilt", "scratch", "constant"];
 
@@ -124,9 +124,12 @@ fn play(engine: &mut Engine, seed: u64, mut between: impl FnMut(&Engine)) -> Vec
     let mut start = Start::New(monkey.game(&map_names(engine)));
     let reply = |tic: u32| {
         between(engine);
-        let outcome = step(engine, std::mem::take(&mut start), &[monkey.tic()], true).unwrap();
-        let picture = engine.picture();
-        let all = [format!("{outcome:?}").as_bytes(), picture.pixels, picture.palette].concat();
+        let mut step =
+            Step { start: std::mem::take(&mut start), tics: vec![monkey.tic()], ..Step::default() };
+        (step.draw, step.screen, step.between) = (true, monkey.screen(), monkey.between());
+        let outcome = engine.step(&step, &mut |_| {}).unwrap();
+        let image = engine.image();
+        let all = [format!("{outcome:?}").as_bytes(), image.pixels, image.palette].concat();
         // Now and then the level ends, to reach the screens after it.
         start = Start::State(if tic % 150 == 60 { engine.exited(&outcome.state) } else { outcome.state });
         xxhash_rust::xxh3::xxh3_64(&all)

@@ -1,15 +1,15 @@
 //! The decoder for Rust clients. The page has its own, in web-client/src/frame-codec.js.
 
 use std::collections::VecDeque;
-use std::ops::Range;
 use std::sync::LazyLock;
 
 use bits::Reader;
-use model::{HEIGHT, Picture, WIDTH};
+use model::{Image, Picture, Size};
 
 use crate::codes::{Code, GROUPS, LONGEST, RANKS};
+use crate::layout::Layout;
 use crate::recent::Recent;
-use crate::{BAR_HEIGHT, BAR_TOP, Error, FORMAT, MAX_HELD, PALETTE_BYTES, PARTS, PIECES};
+use crate::{Error, MAX_HELD, PALETTE_BYTES, PARTS};
 
 /// Parts kept. A reply may rely on one that was named many frames ago, so far more are kept than named.
 const KEPT: usize = 1024;
@@ -31,13 +31,13 @@ struct Kept {
 pub struct Decoder {
     /// Most recently used first.
     kept: VecDeque<Kept>,
-    pixels: Box<[u8; WIDTH * HEIGHT]>,
+    pixels: Vec<u8>,
     palette: [u8; PALETTE_BYTES],
 }
 
 impl Default for Decoder {
     fn default() -> Self {
-        Self { kept: VecDeque::new(), pixels: Box::new([0; _]), palette: [0; _] }
+        Self { kept: VecDeque::new(), pixels: Vec::new(), palette: [0; _] }
     }
 }
 
@@ -47,55 +47,67 @@ impl Decoder {
         self.kept.iter().take(MAX_HELD).map(|kept| kept.tag).collect()
     }
 
-    /// A frame that is refused changes nothing that the decoder holds.
+    /// As [`decode_image`](Self::decode_image), for a client that asks only for 320 by 200.
     pub fn decode(&mut self, bytes: &[u8]) -> Result<Picture<'_>, Error> {
+        match bytes {
+            [format, _, ..] if *format != 1 => Err(Error::Format(*format)),
+            _ => self.decode_image(bytes)?.picture().ok_or(Error::Damaged),
+        }
+    }
+
+    /// A frame that is refused changes nothing that the decoder holds.
+    pub fn decode_image(&mut self, bytes: &[u8]) -> Result<Image<'_>, Error> {
         let (&[format, sent], rest) = bytes.split_first_chunk().ok_or(Error::Damaged)?;
-        if format != FORMAT {
+        if !matches!(format, 1 | 2) {
             return Err(Error::Format(format));
         }
         let (tags, rest) =
             rest.split_first_chunk::<{ 4 * PARTS }>().filter(|_| sent >> PARTS == 0).ok_or(Error::Damaged)?;
+        let (layout, rest) = Layout::read(format, rest)?;
         let (palette, rest) =
             rest.split_at_checked(usize::from(sent & 1) * PALETTE_BYTES).ok_or(Error::Damaged)?;
 
         let (mut reader, mut recent) = (Reader::new(rest), Recent::new());
-        let view = rectangle(WIDTH, BAR_TOP, &mut reader, &mut recent);
-        let mut parts = Vec::new();
+        let mut pixels = rectangle(layout.stride(), layout.bar_top, &mut reader, &mut recent)?;
+        let (pieces, mut parts) = (layout.pieces(), Vec::new());
         for (part, tag) in tags.as_chunks().0.iter().copied().map(u32::from_le_bytes).enumerate() {
             let bytes = match (sent >> part & 1, part) {
                 (0, _) => self.kept[self.find(part, tag).ok_or(Error::NotHeld)?].bytes.clone(),
                 (_, 0) => palette.to_vec(),
-                _ => rectangle(PIECES[part - 1].len(), BAR_HEIGHT, &mut reader, &mut recent),
+                _ => rectangle(pieces[part - 1].len(), layout.bar_rows(), &mut reader, &mut recent)?,
             };
+            if part > 0 && bytes.len() != pieces[part - 1].len() * layout.bar_rows() {
+                return Err(Error::NotHeld);
+            }
             parts.push(Kept { part, tag, bytes });
         }
         if !reader.is_at_end() {
             return Err(Error::Damaged);
         }
 
-        self.pixels[..view.len()].copy_from_slice(&view);
-        for kept in parts {
-            match kept.part {
-                0 => self.palette.copy_from_slice(&kept.bytes),
-                part => self.paste(PIECES[part - 1].clone(), &kept.bytes),
+        for row in 0..layout.bar_rows() {
+            for (kept, columns) in parts[1..].iter().zip(&pieces) {
+                pixels.extend(&kept.bytes[row * columns.len()..][..columns.len()]);
             }
-            if let Some(old) = self.find(kept.part, kept.tag) {
-                self.kept.remove(old);
-            }
-            self.kept.push_front(kept);
         }
+        self.pixels.clear();
+        pixels.chunks(layout.stride()).for_each(|row| self.pixels.extend(&row[..layout.width]));
+        self.palette.copy_from_slice(&parts[0].bytes);
+        parts.into_iter().for_each(|kept| self.keep(kept));
+        let size = Size { width: layout.width as u32, height: layout.height as u32 };
+        Ok(Image { size, pixels: &self.pixels, palette: &self.palette })
+    }
+
+    fn keep(&mut self, kept: Kept) {
+        if let Some(old) = self.find(kept.part, kept.tag) {
+            self.kept.remove(old);
+        }
+        self.kept.push_front(kept);
         self.kept.truncate(KEPT);
-        Ok(Picture { pixels: &self.pixels, palette: &self.palette })
     }
 
     fn find(&self, part: usize, tag: u32) -> Option<usize> {
         self.kept.iter().position(|kept| kept.part == part && kept.tag == tag)
-    }
-
-    fn paste(&mut self, columns: Range<usize>, piece: &[u8]) {
-        for (row, source) in self.pixels.chunks_mut(WIDTH).skip(BAR_TOP).zip(piece.chunks(columns.len())) {
-            row[columns.clone()].copy_from_slice(source);
-        }
     }
 }
 
@@ -115,15 +127,24 @@ fn read(reader: &mut Reader<'_>, table: &Table) -> u8 {
     symbol
 }
 
-fn rectangle(width: usize, height: usize, reader: &mut Reader<'_>, recent: &mut Recent) -> Vec<u8> {
+fn rectangle(
+    width: usize,
+    height: usize,
+    reader: &mut Reader<'_>,
+    recent: &mut Recent,
+) -> Result<Vec<u8>, Error> {
+    // Four pixels take at least a bit. So a few damaged bytes cannot ask for much memory.
+    if reader.rest().is_none_or(|rest| width * height / 32 > rest.len()) {
+        return Err(Error::Damaged);
+    }
     let (groups, ranks) = (&*GROUP_TABLES, &*RANK_TABLE);
     let mut pixels = Vec::with_capacity(width * height);
     // Both have a 0 before their first pixel.
-    let (mut above, mut row) = ([0; 1 + WIDTH], [0; 1 + WIDTH]);
-    let mut symbols = [0; WIDTH / 4];
+    let (mut above, mut row) = (vec![0; 1 + width], vec![0; 1 + width]);
+    let mut symbols = vec![0; width / 4];
     for _ in 0..height {
         let mut before = 1;
-        for (group, symbol) in symbols[..width / 4].iter_mut().enumerate() {
+        for (group, symbol) in symbols.iter_mut().enumerate() {
             let runs = above[group * 4..][..5]
                 .windows(2)
                 .rfold(0, |runs, pair| runs << 1 | u8::from(pair[0] == pair[1]));
@@ -143,8 +164,8 @@ fn rectangle(width: usize, height: usize, reader: &mut Reader<'_>, recent: &mut 
                 }
             };
         }
-        pixels.extend_from_slice(&row[1..=width]);
-        above = row;
+        pixels.extend_from_slice(&row[1..]);
+        std::mem::swap(&mut above, &mut row);
     }
-    pixels
+    Ok(pixels)
 }

@@ -1,151 +1,177 @@
 //! The encoder, which runs in every request: it compares sixteen pixels at a time, and branches only to
 //! visit the new ones.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
-use bits::Writer;
-use model::{HEIGHT, Picture, WIDTH};
-use wide::u8x16;
+use bits::{Burst, Writer};
+use model::{Image, Picture, Screen};
+use wide::bytemuck::cast;
+use wide::{ShuffleExt, u8x16, u32x4};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::codes::{GROUPS, MISS, RANKS};
+use crate::codes::{GROUPS, LONGEST};
+use crate::layout::{CHUNK, Layout};
 use crate::recent::Recent;
-use crate::{BAR_HEIGHT, BAR_TOP, FORMAT, MAX_HELD, PARTS, PIECES};
+use crate::{MAX_HELD, PARTS};
 
-type Row = [u8; WIDTH];
+type Chunk = [u8; CHUNK];
 
-/// Room for nearly every frame of a level, so that `out` is seldom moved.
-const USUAL_BYTES: usize = 32 << 10;
-
-const NO_RANK: u8 = 31;
-
-/// For each rank: its code, what to multiply the colour by to append it, and the length of both.
-/// The rest, such as [`NO_RANK`], write nothing.
-static RANK_BITS: [[u32; 4]; 32] = {
-    let mut table = [[0; 4]; 32];
-    let mut rank = 0;
-    while rank <= MISS {
-        let (bits, length) = (RANKS[rank].bits() as u32, RANKS[rank].length());
-        table[rank] = if rank == MISS { [bits, 1 << length, length + 8, 0] } else { [bits, 0, length, 0] };
-        rank += 1;
-    }
-    table
-};
-
-/// Appends a frame to `out`, leaving out the parts whose tags are in `held`.
+/// Appends a frame of 320 by 200 to `out`, leaving out the parts whose tags are in `held`.
 pub fn encode(picture: Picture<'_>, held: &[u32], out: &mut Vec<u8>) {
-    let held = &held[..held.len().min(MAX_HELD)];
-    let (rows, _) = picture.pixels.as_chunks::<WIDTH>();
-    let (view, bar) = rows[..HEIGHT].split_at(BAR_TOP);
-    let tags: [u32; PARTS] = std::array::from_fn(|part| match part {
-        0 => xxh3_64_with_seed(picture.palette, 0) as u32,
-        _ => piece_tag(bar, part),
+    encode_image(picture.into(), &Screen::default(), held, out);
+}
+
+/// As [`encode`], for a frame of any size. The screen that it was drawn for says where its status bar is.
+pub fn encode_image(image: Image<'_>, screen: &Screen, held: &[u32], out: &mut Vec<u8>) {
+    assert_eq!(image.size, screen.size());
+    let (layout, held) = (Layout::of(screen), &held[..held.len().min(MAX_HELD)]);
+    let pixels = padded(image.pixels, &layout);
+    let across = layout.stride() / CHUNK;
+    let (view, bar) = pixels.as_chunks::<CHUNK>().0.split_at(layout.bar_top * across);
+    let pieces = layout.pieces().map(|columns| columns.start / CHUNK..columns.end / CHUNK);
+    let mut gathered = Vec::with_capacity(bar.len());
+    let tags: [u32; PARTS] = std::array::from_fn(|part| {
+        if part == 0 {
+            return xxh3_64_with_seed(image.palette, 0) as u32;
+        }
+        gathered.clear();
+        for chunk in pieces[part - 1].clone() {
+            gathered.extend(bar.chunks_exact(across).map(|row| row[chunk]));
+        }
+        // Pieces of two shapes may have the same bytes.
+        let shape = if layout == Layout::CLASSIC { 0 } else { layout.bar_rows() + 1 };
+        xxh3_64_with_seed(gathered.as_flattened(), (shape << 8 | part) as u64) as u32
     });
     let sent = tags.map(|tag| !held.contains(&tag));
 
-    out.reserve(USUAL_BYTES);
-    out.push(FORMAT);
+    // Room for nearly every frame of a level, so that `out` is seldom moved.
+    out.reserve(pixels.len() / 2);
+    out.push(layout.format());
     out.push(sent.iter().rev().fold(0, |mask, &sent| mask << 1 | u8::from(sent)));
     out.extend(tags.iter().flat_map(|tag| tag.to_le_bytes()));
+    layout.write(out);
     if sent[0] {
-        out.extend_from_slice(picture.palette);
+        out.extend_from_slice(image.palette);
     }
-    let mut recent = Recent::new();
-    let mut writer = rectangle(view, 0..WIDTH, &mut recent, Writer::after(std::mem::take(out)));
-    for (columns, _) in PIECES.into_iter().zip(&sent[1..]).filter(|(_, sent)| **sent) {
-        writer = rectangle(bar, columns, &mut recent, writer);
+    let (mut coder, mut writer) = (Coder::new(across), Writer::after(std::mem::take(out)));
+    coder.rectangle(view, 0..across, &mut writer);
+    for (columns, _) in pieces.into_iter().zip(&sent[1..]).filter(|(_, sent)| **sent) {
+        coder.rectangle(bar, columns, &mut writer);
     }
     *out = writer.finish();
 }
 
-fn piece_tag(bar: &[Row], part: usize) -> u32 {
-    let columns = &PIECES[part - 1];
-    let mut piece = [[0; 16]; BAR_HEIGHT * 6];
-    let mut filled = 0;
-    for x in columns.clone().step_by(16) {
-        for row in bar {
-            piece[filled] = load(row, x).to_array();
-            filled += 1;
+fn padded<'a>(pixels: &'a [u8], layout: &Layout) -> Cow<'a, [u8]> {
+    if layout.width == layout.stride() {
+        return pixels.into();
+    }
+    let mut padded = vec![0; layout.stride() * layout.height];
+    for (to, row) in padded.chunks_mut(layout.stride()).zip(pixels.chunks(layout.width)) {
+        to[..row.len()].copy_from_slice(row);
+    }
+    padded.into()
+}
+
+/// What lasts from one of a frame's rectangles to the next, and room for one row's work.
+struct Coder {
+    recent: Recent,
+    /// The chunks in a row of the frame.
+    across: usize,
+    zeros: Vec<Chunk>,
+    groups: Vec<Groups>,
+    /// Each new pixel of a row: the colour above it, and its own.
+    new: Vec<[u8; 2]>,
+}
+
+/// A chunk's four groups.
+#[derive(Clone, Copy, Default)]
+struct Groups {
+    /// Each one's context and symbol.
+    places: [u32; 4],
+    /// Which of each one's pixels repeat their left, which is context for the row below.
+    runs: [u32; 4],
+}
+
+impl Coder {
+    fn new(across: usize) -> Self {
+        let (zeros, new) = (vec![[0; CHUNK]; across], vec![[0; 2]; (across + 1) * CHUNK]);
+        Self { recent: Recent::new(), across, zeros, groups: vec![Groups::default(); across], new }
+    }
+
+    /// Codes some chunks of each of these rows. Pixels outside them count as 0.
+    ///
+    /// The three loops over a row are functions of their own, so that each fits in the host's registers.
+    fn rectangle(&mut self, rows: &[Chunk], columns: Range<usize>, writer: &mut Writer) {
+        let (mut above, groups) = (&self.zeros[columns.clone()], &mut self.groups[columns.clone()]);
+        groups.fill(Groups { runs: [15 << 8; 4], ..Groups::default() });
+        for row in rows.chunks_exact(self.across).map(|row| &row[columns.clone()]) {
+            let count = compare(row, above, groups, &mut self.new);
+            write_groups(groups, writer);
+            self.recent.write_all(&self.new[..count], writer);
+            above = row;
         }
     }
-    xxh3_64_with_seed(piece[..filled].as_flattened(), part as u64) as u32
 }
 
-#[inline]
-fn load(row: &Row, x: usize) -> u8x16 {
-    u8x16::from_array(*row[x..].first_chunk().expect("columns come in sixteens"))
-}
-
-/// Codes some columns of some rows. Pixels outside them count as 0.
-fn rectangle(rows: &[Row], columns: Range<usize>, recent: &mut Recent, mut writer: Writer) -> Writer {
-    const ONE_RIGHT: u8x16 = u8x16::from_array([0x80, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14]);
-    let groups = GROUPS.as_flattened();
-    let mut ranked = [[0; 2]; 512];
-    let mut above = &[0; WIDTH];
-    // For each sixteen pixels of the row above, which of them repeat their left.
-    let mut runs_above = [u16::MAX; WIDTH / 16];
-    for row in rows {
-        let mut new = [[0; 2]; WIDTH / 16];
-        let mut before = 1;
-        for chunk in columns.start / 16..(columns.end / 16).min(WIDTH / 16) {
-            let x = chunk * 16;
-            let pixels = load(row, x);
-            let lefts = if x == columns.start { pixels.shuffle_zeroing(ONE_RIGHT) } else { load(row, x - 1) };
-            let up = u64::from(pixels.simd_eq(load(above, x)).to_bitmask());
-            let left = u64::from(pixels.simd_eq(lefts).to_bitmask());
-            let masks =
-                up | (left & !up) << 16 | u64::from(runs_above[chunk]) << 32 | (up << 1 | before) << 48;
-            for group in 0..4 {
-                // The multiplication gathers the group's share of each mask into its symbol and context.
-                let index =
-                    (masks >> (4 * group) & 0x0001_000f_000f_000f).wrapping_mul(0x0001_0010_0100_1000);
-                let code = groups[(index >> 48) as usize % groups.len()];
-                writer.add(code.bits(), code.length());
-            }
-            writer.flush();
-            runs_above[chunk] = left as u16;
-            new[chunk] = (!(up | left) as u16).to_le_bytes();
-            before = up >> 15;
+/// For each set of eight pixels, the shuffle that brings their pairs of bytes to the front.
+static GATHERS: [[u8; 16]; 256] = {
+    let mut gathers = [[0; 16]; 256];
+    let mut at = 0usize;
+    while at < 256 * 8 {
+        let (set, pixel) = (at / 8, at % 8);
+        if set >> pixel & 1 != 0 {
+            let place = 2 * (set & ((1 << pixel) - 1)).count_ones() as usize;
+            (gathers[set][place], gathers[set][place + 1]) = (2 * pixel as u8, 2 * pixel as u8 + 1);
         }
-
-        let count = rank_new_pixels(&new, row, above, recent, &mut ranked);
-        for pair in ranked[..count.next_multiple_of(2)].as_chunks::<2>().0 {
-            for [rank, colour] in *pair {
-                let [bits, append, length, _] = RANK_BITS[usize::from(rank) % RANK_BITS.len()];
-                writer.add(u64::from(bits | (u32::from(colour) * append)), length);
-            }
-            writer.flush();
-        }
-        above = row;
+        at += 1;
     }
-    writer
-}
+    gathers
+};
 
-/// Lists the rank and colour of each pixel marked in `new`, ends the list with [`NO_RANK`], and counts them.
-///
-/// Kept apart from writing their bits, so that each loop fits in the host's registers.
+/// Works out a row's groups, and lists and counts its new pixels.
 #[inline(never)]
-fn rank_new_pixels(
-    new: &[[u8; 2]; WIDTH / 16],
-    row: &Row,
-    above: &Row,
-    recent: &mut Recent,
-    ranked: &mut [[u8; 2]; 512],
-) -> usize {
-    let mut count = 0;
-    let (words, _) = new.as_flattened().as_chunks();
-    for ((word, row), above) in words.iter().zip(row.as_chunks::<64>().0).zip(above.as_chunks::<64>().0) {
-        let mut word = u64::from_le_bytes(*word);
-        while word != 0 {
-            let x = word.trailing_zeros() as usize;
-            word &= word - 1;
-            let (colour, above) = (row[x], above[x]);
-            let rank = recent.rank(above, colour);
-            recent.promote(above, rank, colour);
-            ranked[count % 512] = [rank as u8, colour];
-            count += 1;
-        }
+fn compare(row: &[Chunk], above: &[Chunk], groups: &mut [Groups], new: &mut [[u8; 2]]) -> usize {
+    // Each byte moved one place on, after the last of the chunk before.
+    let lefts = |before: u8x16, now: u8x16| {
+        [before, now].shuffle(u8x16::from_array(std::array::from_fn(|at| 15 + at as u8)))
+    };
+    // Multiplying gathers the bits of a group's four bytes in its top one.
+    let gather = |bytes: u8x16| -> u32x4 { (cast::<_, u32x4>(bytes) * u32x4::splat(0x0101_0101)) >> 24 };
+    let [low, high]: [u8x16; 2] = [0x0804_0201, 0x8040_2010].map(|bits| cast(u32x4::splat(bits)));
+    let (mut pixels_before, mut up_before, mut count) = (u8x16::splat(0), u8x16::splat(0xff), 0);
+    for ((&pixels, &above), groups) in row.iter().zip(above).zip(groups) {
+        let (pixels, above) = (u8x16::from_array(pixels), u8x16::from_array(above));
+        let (up, left) = (pixels.simd_eq(above), pixels.simd_eq(lefts(pixels_before, pixels)));
+        let follows_up: u32x4 = cast::<_, u32x4>(lefts(up_before, up)) << 12 & u32x4::splat(1 << 12);
+        let symbols = gather(up & low | left & !up & high);
+        groups.places = (symbols | u32x4::from(groups.runs) | follows_up).to_array();
+        groups.runs = u32x4::to_array(gather(left & low) << 8);
+        (pixels_before, up_before) = (pixels, up);
+
+        let [first, second] = (!(up | left).to_bitmask() as u16).to_le_bytes();
+        let room = new[count..][..CHUNK].as_flattened_mut();
+        let mut list = |at: usize, pairs: u8x16, set: u8| {
+            let gathered = pairs.shuffle(u8x16::from_array(GATHERS[usize::from(set)]));
+            room[2 * at..][..16].copy_from_slice(&gathered.to_array());
+            at + set.count_ones() as usize
+        };
+        let half = list(0, above.interleave_low(pixels), first);
+        count += list(half, above.interleave_high(pixels), second);
     }
-    ranked[count % 512] = [NO_RANK, 0];
     count
+}
+
+#[inline(never)]
+fn write_groups(row: &[Groups], writer: &mut Writer) {
+    let codes = GROUPS.as_flattened();
+    writer.burst(row.len() * 4 * LONGEST as usize / 8, |burst: &mut Burst| {
+        for groups in row {
+            for place in groups.places {
+                let code = codes[place as usize % codes.len()];
+                burst.add(code.bits(), code.length());
+            }
+            burst.flush();
+        }
+    });
 }

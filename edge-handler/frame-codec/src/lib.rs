@@ -7,13 +7,11 @@
 mod codes;
 mod decode;
 mod encode;
+mod layout;
 mod recent;
 
-use std::ops::Range;
-
 pub use decode::Decoder;
-pub use encode::encode;
-use model::{HEIGHT, WIDTH};
+pub use encode::{encode, encode_image};
 
 /// The most tags that a client may say it holds. The encoder ignores any more.
 pub const MAX_HELD: usize = 16;
@@ -29,14 +27,6 @@ pub enum Error {
     NotHeld,
 }
 
-const FORMAT: u8 = 1;
 const PALETTE_BYTES: usize = 768;
-
-/// The first row of the status bar. What is above it is sent in every frame.
-const BAR_TOP: usize = 168;
-const BAR_HEIGHT: usize = HEIGHT - BAR_TOP;
-/// The columns of the status bar's pieces, which change at different times: ammo, health and arms, face,
-/// armour and keys, ammo table.
-const PIECES: [Range<usize>; 5] = [0..48, 48..144, 144..176, 176..240, 240..WIDTH];
-/// What a client can hold: the palette, then the pieces.
-const PARTS: usize = 1 + PIECES.len();
+/// What a client can hold: the palette, then the pieces of the status bar.
+const PARTS: usize = 1 + layout::PIECES;

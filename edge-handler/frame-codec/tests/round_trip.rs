@@ -1,5 +1,5 @@
-use frame_codec::{Decoder, Error, MAX_HELD, encode};
-use model::{HEIGHT, Picture, WIDTH};
+use frame_codec::{Decoder, Error, MAX_HELD, encode, encode_image};
+use model::{HEIGHT, Image, Picture, Screen, WIDTH};
 
 #[derive(Clone)]
 struct Frame {
@@ -99,13 +99,54 @@ fn damage_is_refused_or_decoded_and_never_panics() {
     assert!(refused.count() > 90);
 }
 
-/// The picture in format-1.frame. The page's frame-codec.test.js has the same formula.
 #[test]
-fn format_1_stays_as_released() {
-    let shade = |x: usize, y: usize| ((x * x / 700) ^ (y * y / 300)) + usize::from((x * y) % 23 == 1) * x;
-    let frame = Frame {
-        pixels: Box::new(std::array::from_fn(|at| shade(at % WIDTH, at / WIDTH) as u8)),
-        palette: std::array::from_fn(|at| (at / 3) as u8),
-    };
-    frame.check(&mut Decoder::default(), include_bytes!("format-1.frame"));
+fn a_picture_of_any_size_comes_back_and_its_status_bar_is_sent_once() {
+    let (rng, mut decoder) = (&mut fastrand::Rng::with_seed(6), Decoder::default());
+    for seed in 0..100 {
+        let (width, height, aspect) =
+            (rng.u32(64..500), rng.u32(40..128), [rng.u32(9..=24), rng.u32(9..=24)]);
+        let (screen, frame) = (Screen { width, height, aspect, hud: rng.bool() }, Frame::random(seed));
+        let pixels = &frame.pixels[..(width * height) as usize];
+        let image = Image { size: screen.size(), pixels, palette: &frame.palette };
+        let sent = [(); 2].map(|()| {
+            let mut bytes = Vec::new();
+            encode_image(image, &screen, &decoder.held(), &mut bytes);
+            assert_eq!(decoder.decode(&bytes).err(), Some(Error::Format(2)));
+            assert!(decoder.decode_image(&bytes) == Ok(image), "{screen:?}");
+            bytes[1]
+        });
+        assert_eq!(sent[1], 0, "{screen:?}");
+    }
+}
+
+#[test]
+fn a_damaged_layout_is_refused() {
+    // The width, the height, the status bar's top, and two cuts.
+    for (at, value) in [(26, 0u16), (26, 16_385), (26, 16_384), (28, 16_384), (30, 71), (32, 17), (38, 4096)]
+    {
+        let mut bytes = include_bytes!("format-2.frame").to_vec();
+        bytes[at..at + 2].copy_from_slice(&value.to_le_bytes());
+        assert_eq!(Decoder::default().decode_image(&bytes).err(), Some(Error::Damaged), "{value} at {at}");
+    }
+}
+
+/// The pictures in the frozen frames. The page's frame-codec.test.js has the same formula.
+fn frozen_picture(screen: &Screen) -> (Vec<u8>, [u8; 768]) {
+    let shade = |x: u32, y: u32| ((x * x / 700) ^ (y * y / 300)) + u32::from((x * y) % 23 == 1) * x;
+    let pixels =
+        (0..screen.width * screen.height).map(|at| shade(at % screen.width, at / screen.width) as u8);
+    (pixels.collect(), std::array::from_fn(|at| (at / 3) as u8))
+}
+
+#[test]
+fn each_format_stays_as_released() {
+    let wide = Screen { width: 150, height: 70, aspect: [16, 9], hud: true };
+    let frames: [&[u8]; 2] = [include_bytes!("format-1.frame"), include_bytes!("format-2.frame")];
+    for (screen, frozen) in [Screen::default(), wide].iter().zip(frames) {
+        let (pixels, palette) = frozen_picture(screen);
+        let (image, mut bytes) =
+            (Image { size: screen.size(), pixels: &pixels, palette: &palette }, Vec::new());
+        encode_image(image, screen, &[], &mut bytes);
+        assert!(Decoder::default().decode_image(frozen) == Ok(image) && bytes == frozen, "{screen:?}");
+    }
 }

@@ -7,13 +7,11 @@ pub mod binary;
 pub mod json;
 mod limits;
 
-use model::{Error, HEIGHT, Outcome, Step, WIDTH};
+use model::{Error, HEIGHT, Image, Outcome, Size, Step, WIDTH};
 use serde::{Deserialize, Serialize};
 
 pub use limits::Limits;
 
-/// Pixels in a frame.
-const PIXELS: usize = WIDTH * HEIGHT;
 const BOTH_STARTS: &str = "the request has both `new` and `state`; send one of them";
 const NO_START: &str = "the request has neither `new` nor `state`; send one of them";
 
@@ -64,34 +62,53 @@ pub struct Reply {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Frame {
+    /// An indexed frame of 320 by 200.
     Indexed {
-        pixels: Box<[u8; PIXELS]>,
+        pixels: Box<[u8; WIDTH * HEIGHT]>,
         palette: Box<[u8; 768]>,
     },
     Png(Vec<u8>),
     /// For `frame_codec::Decoder`.
     Coded(Vec<u8>),
+    /// An indexed frame of any other size.
+    Sized {
+        size: Size,
+        pixels: Vec<u8>,
+        palette: Box<[u8; 768]>,
+    },
 }
 
 impl Frame {
-    /// The picture in an indexed frame.
+    /// The picture in an indexed frame of 320 by 200.
     pub fn picture(&self) -> Option<model::Picture<'_>> {
-        match self {
-            Self::Indexed { pixels, palette } => Some(model::Picture { pixels, palette }),
-            Self::Png(_) | Self::Coded(_) => None,
+        self.image()?.picture()
+    }
+
+    /// The picture in an indexed frame of any size.
+    pub fn image(&self) -> Option<Image<'_>> {
+        match self.lend() {
+            FrameRef::Indexed(picture) => Some(picture.into()),
+            FrameRef::Sized(image) => Some(image),
+            FrameRef::Png(_) | FrameRef::Coded(_) => None,
         }
     }
 
-    fn indexed(pixels: &[u8], palette: &[u8]) -> Result<Self, Error> {
-        match (Box::<[u8]>::from(pixels).try_into(), Box::<[u8]>::from(palette).try_into()) {
-            (Ok(pixels), Ok(palette)) => Ok(Self::Indexed { pixels, palette }),
-            _ => Err(malformed("an indexed frame has 64000 pixels and 768 bytes of palette")),
-        }
+    fn indexed(size: Size, pixels: Vec<u8>, palette: &[u8]) -> Result<Self, Error> {
+        let palette =
+            Box::<[u8]>::from(palette).try_into().ok().filter(|_| pixels.len() as u64 == size.pixels());
+        let palette = palette.ok_or_else(|| {
+            malformed(format!("an indexed frame has {} pixels and 768 bytes of palette", size.pixels()))
+        })?;
+        Ok(match size == Size::default() {
+            true => Self::Indexed { pixels: pixels.try_into().expect("its length was checked"), palette },
+            false => Self::Sized { size, pixels, palette },
+        })
     }
 
     fn lend(&self) -> FrameRef<'_> {
         match self {
             Self::Indexed { pixels, palette } => FrameRef::Indexed(model::Picture { pixels, palette }),
+            Self::Sized { size, pixels, palette } => FrameRef::Sized(Image { size: *size, pixels, palette }),
             Self::Png(bytes) => FrameRef::Png(bytes),
             Self::Coded(bytes) => FrameRef::Coded(bytes),
         }
@@ -104,6 +121,8 @@ pub enum FrameRef<'a> {
     Indexed(model::Picture<'a>),
     Png(&'a [u8]),
     Coded(&'a [u8]),
+    /// An indexed frame of any size.
+    Sized(Image<'a>),
 }
 
 /// The body of an error response, `application/problem+json`.
@@ -172,9 +191,12 @@ fn words_to_bytes(words: &[u16]) -> Vec<u8> {
     words.iter().flat_map(|word| word.to_le_bytes()).collect()
 }
 
-fn bytes_to_words(bytes: &[u8]) -> Result<Vec<u16>, Error> {
-    if bytes.len() != 2 * PIXELS {
-        return Err(malformed("a depth or label buffer has two bytes for each of 64000 pixels"));
+fn bytes_to_words(bytes: &[u8], size: Size) -> Result<Vec<u16>, Error> {
+    if bytes.len() as u128 != 2 * u128::from(size.pixels()) {
+        return Err(malformed(format!(
+            "a depth or label buffer has two bytes for each of {} pixels",
+            size.pixels()
+        )));
     }
     Ok(bytes.as_chunks().0.iter().map(|&pair| u16::from_le_bytes(pair)).collect())
 }

@@ -1,6 +1,6 @@
 //! What both decoders check, so that a request is refused before it costs memory.
 
-use model::{Error, Event, SAVE_SLOTS, SEATS, Tic};
+use model::{Error, Event, SAVE_SLOTS, SEATS, Screen, Size, Tic};
 use serde::{Deserialize, Serialize};
 
 use crate::malformed;
@@ -13,11 +13,19 @@ pub struct Limits {
     /// Each byte of a text counts as one more.
     pub events: u32,
     pub body_bytes: u32,
+    /// A frame's width times its height.
+    #[serde(default = "classic_pixels")]
+    pub pixels: u32,
+}
+
+/// The limit of a deployment that names none, which is too old to draw any other size.
+fn classic_pixels() -> u32 {
+    Size::default().pixels() as u32
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { tics: 1024, events: 16_384, body_bytes: 2 << 20 }
+        Self { tics: 1024, events: 16_384, body_bytes: 2 << 20, pixels: 1920 * 1200 }
     }
 }
 
@@ -30,6 +38,16 @@ impl Limits {
             )));
         }
         Ok(())
+    }
+
+    pub fn check_screen(&self, screen: &Screen) -> Result<(), Error> {
+        if screen.size().pixels() > u64::from(self.pixels) {
+            return Err(Error::TooLarge(format!(
+                "the screen is {} by {}, which is more than the limit of {} pixels",
+                screen.width, screen.height, self.pixels
+            )));
+        }
+        screen.check()
     }
 }
 

@@ -57,6 +57,11 @@ fn event(rng: &mut Rng) -> (u8, Event) {
     (rng.u8(..4), event)
 }
 
+fn screen(rng: &mut Rng) -> Screen {
+    let aspect = [rng.u32(900..=2400), rng.u32(900..=2400)];
+    Screen { width: rng.u32(64..300), height: rng.u32(40..300), aspect, hud: rng.bool() }
+}
+
 fn request(rng: &mut Rng) -> Request {
     let tic = |rng: &mut Rng| Tic {
         repeat: some(rng, |rng| rng.u32(1..200)).unwrap_or(1),
@@ -73,6 +78,8 @@ fn request(rng: &mut Rng) -> Request {
         view: rng.u8(..4),
         draw: false,
         observe: Observe { things, depth, labels, lines, world },
+        screen: some(rng, screen).unwrap_or_default(),
+        between: some(rng, |rng| Between::new(rng.f64()).unwrap()).unwrap_or_default(),
     };
     Request {
         held: list(rng, 16, |rng| rng.u32(..)),
@@ -102,8 +109,8 @@ fn player(rng: &mut Rng) -> Player {
     }
 }
 
-fn observation(rng: &mut Rng) -> Observation {
-    let buffer = |rng: &mut Rng| (0..WIDTH * HEIGHT).map(|_| rng.u16(..)).collect();
+fn observation(rng: &mut Rng, size: Size) -> Observation {
+    let buffer = |rng: &mut Rng| (0..size.pixels()).map(|_| rng.u16(..)).collect();
     let (kind, x) = (text(rng), number(rng));
     let seen = SeenThing {
         label: 16,
@@ -130,6 +137,7 @@ fn observation(rng: &mut Rng) -> Observation {
 /// Without the large buffers, unless `whole`.
 fn reply(rng: &mut Rng, whole: bool) -> Reply {
     let [tic, time, kills, items, secrets] = std::array::from_fn(|_| number(rng) as u32);
+    let size = some(rng, screen).unwrap_or_default().size();
     let [menu, typing, automap, paused, looping] = std::array::from_fn(|_| rng.bool());
     let sound = |rng: &mut Rng| Sound {
         tic,
@@ -156,12 +164,18 @@ fn reply(rng: &mut Rng, whole: bool) -> Reply {
         }),
         cmds: list(rng, 3, cmds),
         recording: some(rng, |rng| Recording { game: game(rng), tics: time, spoiled: some(rng, text) }),
-        observation: if whole { observation(rng) } else { Observation::default() },
+        observation: if whole { observation(rng, size) } else { Observation::default() },
+        size,
     };
     let frame = match rng.u8(..if whole { 4 } else { 3 }) {
         0 => None,
         1 => Some(Frame::Png(list(rng, 200, |rng| rng.u8(..)))),
         2 => Some(Frame::Coded(list(rng, 200, |rng| rng.u8(..)))),
+        _ if size != Size::default() => Some(Frame::Sized {
+            size,
+            pixels: (0..size.pixels()).map(|_| rng.u8(..)).collect(),
+            palette: Box::new(std::array::from_fn(|_| rng.u8(..))),
+        }),
         _ => Some(Frame::Indexed {
             pixels: Box::new(std::array::from_fn(|_| rng.u8(..))),
             palette: Box::new(std::array::from_fn(|_| rng.u8(..))),
@@ -259,7 +273,7 @@ fn the_binary_format_can_grow() {
 
 #[test]
 fn both_formats_stop_exactly_at_each_limit() {
-    let limits = &Limits { tics: 10, events: 10, body_bytes: 400 };
+    let limits = &Limits { tics: 10, events: 10, body_bytes: 400, ..Limits::default() };
     let statuses = |tics: Vec<Tic>, state: usize| {
         let step = Step { start: Start::State(vec![0; state]), tics, ..Step::default() };
         let request = Request::new(step, Encoding::None);
@@ -310,9 +324,41 @@ fn a_json_error_names_its_place_and_cause() {
         (r#"{"new": {}, "tics": [{"cmds": [[0, 0, 0, 0, 0]]}]}"#, "too long"),
         (r#"{"new": {}, "tics": [{"cmds": [null, null, null, null, null]}]}"#, "at most four"),
         (r#"{"new": {}, "tics": [{"join": [9]}]}"#, "join[0]: there is no player 9"),
+        (r#"{"new": {}, "screen": [640, 400]}"#, "screen: expected an object"),
+        (r#"{"new": {}, "screen": {"width": 640.5}}"#, "screen: width: invalid type"),
+        (r#"{"new": {}, "screen": {"size": 640}}"#, "unknown field `size`"),
+        (r#"{"new": {}, "screen": {"height": 39}}"#, "320 by 39, and the smallest is 64 by 40"),
+        (r#"{"new": {}, "screen": {"aspect": [25, 9]}}"#, "shapes go from [9, 24] to [24, 9]"),
+        (r#"{"new": {}, "screen": {"aspect": [0, 0]}}"#, "aspect is [0, 0]"),
+        (r#"{"new": {}, "between": 1.01}"#, "between is 1.01, but it goes from 0 to 1"),
+        (r#"{"new": {}, "between": "half"}"#, "between: invalid type"),
     ] {
         let (status, detail) = refusal(json::decode_request(text.as_bytes(), &Limits::default()));
         assert!(status == 400 && detail.contains(expected), "{text}: {status} {detail}");
+    }
+}
+
+#[test]
+fn a_screen_past_a_limit_is_too_large_in_both_formats() {
+    let limits = &Limits { pixels: 1_000_000, ..Limits::default() };
+    for (width, height, limit) in
+        [(1001, 1000, "1000000"), (u32::MAX, u32::MAX, "1000000"), (16_385, 40, "16384")]
+    {
+        let screen = Screen { width, height, ..Screen::default() };
+        let request = Request::new(Step { screen, ..Step::default() }, Encoding::Indexed);
+        let (status, detail) = refusal(binary::decode_request(&binary::encode_request(&request), limits));
+        assert!(status == 413 && detail.contains(limit), "{status} {detail}");
+        assert_eq!(refusal(json::decode_request(&json::encode_request(&request), limits)), (status, detail));
+    }
+}
+
+#[test]
+fn a_coded_frame_of_any_length_has_its_section() {
+    for len in [0, 127, (1 << 21) - 1, 1 << 21] {
+        let mut bytes = Vec::new();
+        binary::write_outcome(&mut bytes, &Outcome::default());
+        binary::write_coded(&mut bytes, |out| out.resize(out.len() + len, 7));
+        assert!(binary::decode_reply(&bytes).unwrap().frame == Some(Frame::Coded(vec![7; len])), "{len}");
     }
 }
 

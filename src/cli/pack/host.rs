@@ -32,19 +32,35 @@ pub struct Limits {
     pub memory: u64,
     /// As many as fit the host's CPU allowance for a request.
     pub tics: u32,
+    /// As many as leave room in that allowance, and in a reply, for a frame with its depth and labels.
+    pub pixels: u32,
 }
 
 impl Host {
     pub fn limits(self) -> Limits {
         match self {
             // wasmtime has none, so these are the tightest among the services that take a component.
-            Self::WasiHttp => {
-                Limits { of: "Akamai Functions", size: 50 * MIB, memory: 128 * MIB, tics: 1024 }
-            }
-            Self::Fastly => Limits { of: "Fastly Compute", size: 100 * MB, memory: 128 * MB, tics: 512 },
-            Self::Cloudflare => {
-                Limits { of: "Cloudflare Workers", size: 64 * MIB, memory: 128 * MB, tics: 256 }
-            }
+            Self::WasiHttp => Limits {
+                of: "Akamai Functions",
+                size: 50 * MIB,
+                memory: 128 * MIB,
+                tics: 1024,
+                pixels: 1280 * 800,
+            },
+            Self::Fastly => Limits {
+                of: "Fastly Compute",
+                size: 100 * MB,
+                memory: 128 * MB,
+                tics: 512,
+                pixels: 1280 * 800,
+            },
+            Self::Cloudflare => Limits {
+                of: "Cloudflare Workers",
+                size: 64 * MIB,
+                memory: 128 * MB,
+                tics: 256,
+                pixels: 854 * 480,
+            },
         }
     }
 

@@ -81,6 +81,7 @@ pub fn run(args: Args) -> Result<()> {
     let limits = args.host.limits();
     let mut settings = args.site.settings();
     settings.limits.tics = args.site.max_tics.unwrap_or(limits.tics);
+    settings.limits.pixels = args.site.max_pixels.unwrap_or(limits.pixels);
     let own_rooms = args.host.has_rooms() && settings.rooms.is_none();
     if own_rooms {
         settings.rooms = Some("/".into());
@@ -108,6 +109,7 @@ pub fn run(args: Args) -> Result<()> {
     let mut summary = format!("{}, {} of {all_maps} maps, for {}\n", game.title, game.maps.len(), limits.of);
     summary.extend(needs.iter().map(|need| format!("  {need}\n")));
     summary += &format!("  tics    up to {} a request\n", settings.limits.tics);
+    summary += &format!("  pixels  up to {} a frame\n", settings.limits.pixels);
     if let Some(need) = needs.iter().find(|need| need.bytes > need.limit) {
         io::stdout().write_all(summary.as_bytes())?;
         bail!(

@@ -28,6 +28,10 @@ pub struct SiteArgs {
     /// The most tics in one request [default: 1024, or what suits the host]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(35..=35 * 600))]
     pub max_tics: Option<u32>,
+
+    /// The most pixels in one frame [default: 2304000, which is 1920x1200, or what suits the host]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(320 * 200..=7680 * 4320))]
+    pub max_pixels: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -42,7 +46,11 @@ impl SiteArgs {
     pub fn settings(&self) -> Settings {
         let usual = Settings::default();
         Settings {
-            limits: wire::Limits { tics: self.max_tics.unwrap_or(usual.limits.tics), ..usual.limits },
+            limits: wire::Limits {
+                tics: self.max_tics.unwrap_or(usual.limits.tics),
+                pixels: self.max_pixels.unwrap_or(usual.limits.pixels),
+                ..usual.limits
+            },
             max_fps: self.max_fps.unwrap_or(usual.max_fps),
             engine: if self.engine == Some(Place::Page) { EnginePlace::Page } else { EnginePlace::Edge },
             rooms: self.rooms.clone(),

@@ -5,9 +5,10 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use model::{HEIGHT, Picture, TIC_RATE, WIDTH};
+use model::{Image, Screen, TIC_RATE};
 
 pub struct Film {
+    screen: Screen,
     folder: Option<PathBuf>,
     animation: Option<(PathBuf, gif::Encoder<BufWriter<File>>)>,
     tics_a_frame: usize,
@@ -15,12 +16,21 @@ pub struct Film {
 }
 
 impl Film {
-    pub fn new(folder: Option<PathBuf>, animation: Option<PathBuf>, tics_a_frame: usize) -> Result<Self> {
+    pub fn new(
+        screen: Screen,
+        folder: Option<PathBuf>,
+        animation: Option<PathBuf>,
+        tics_a_frame: usize,
+    ) -> Result<Self> {
         let open = |path: &Path| {
             let is_gif = path.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("gif"));
             ensure!(is_gif, "an animation is a GIF; for other formats, give --frames to a video encoder");
-            let mut gif =
-                gif::Encoder::new(BufWriter::new(File::create(path)?), WIDTH as u16, HEIGHT as u16, &[])?;
+            let mut gif = gif::Encoder::new(
+                BufWriter::new(File::create(path)?),
+                screen.width as u16,
+                screen.height as u16,
+                &[],
+            )?;
             gif.set_repeat(gif::Repeat::Infinite)?;
             Ok((path.to_owned(), gif))
         };
@@ -28,13 +38,13 @@ impl Film {
             std::fs::create_dir_all(folder).with_context(named(folder))?;
         }
         let animation = animation.map(|path| open(&path).with_context(named(&path))).transpose()?;
-        Ok(Self { folder, animation, tics_a_frame, frames: 0 })
+        Ok(Self { screen, folder, animation, tics_a_frame, frames: 0 })
     }
 
-    pub fn add(&mut self, tic: usize, picture: Picture) -> Result<()> {
+    pub fn add(&mut self, tic: usize, image: Image) -> Result<()> {
         if let Some(folder) = &self.folder {
             let path = folder.join(format!("{tic:06}.png"));
-            std::fs::write(&path, png(picture)?).with_context(named(&path))?;
+            std::fs::write(&path, png(image, &self.screen)?).with_context(named(&path))?;
         }
         if let Some((path, gif)) = &mut self.animation {
             // A GIF counts in hundredths of a second. Rounding the running total keeps the game's speed.
@@ -43,10 +53,10 @@ impl Film {
             };
             let frame = gif::Frame {
                 delay: (hundredths(self.frames + 1) - hundredths(self.frames)).try_into().unwrap_or(u16::MAX),
-                width: WIDTH as u16,
-                height: HEIGHT as u16,
-                palette: Some(picture.palette.to_vec()),
-                buffer: picture.pixels.into(),
+                width: image.size.width as u16,
+                height: image.size.height as u16,
+                palette: Some(image.palette.to_vec()),
+                buffer: image.pixels.into(),
                 ..gif::Frame::default()
             };
             gif.write_frame(&frame).with_context(named(path))?;
@@ -61,19 +71,28 @@ impl Film {
     }
 }
 
-fn png(picture: Picture) -> Result<Vec<u8>> {
+fn png(image: Image, screen: &Screen) -> Result<Vec<u8>> {
     let mut file = Vec::new();
-    let mut png = png::Encoder::new(&mut file, WIDTH as u32, HEIGHT as u32);
+    let mut png = png::Encoder::new(&mut file, screen.width, screen.height);
     png.set_color(png::ColorType::Indexed);
-    png.set_palette(&picture.palette[..]);
+    png.set_palette(&image.palette[..]);
     // Filters subtract neighbours, which means nothing for indexes.
     png.set_filter(png::Filter::NoFilter);
-    // DOOM's pixels are a fifth taller than they are wide.
-    png.set_pixel_dims(Some(png::PixelDimensions { xppu: 6, yppu: 5, unit: png::Unit::Unspecified }));
+    // Pixels need not be square: at 320 by 200 they are a fifth taller than they are wide.
+    let [xppu, yppu] = lowest_terms(screen.width * screen.aspect[1], screen.height * screen.aspect[0]);
+    png.set_pixel_dims(Some(png::PixelDimensions { xppu, yppu, unit: png::Unit::Unspecified }));
     let mut writer = png.write_header()?;
-    writer.write_image_data(picture.pixels)?;
+    writer.write_image_data(image.pixels)?;
     writer.finish()?;
     Ok(file)
+}
+
+fn lowest_terms(above: u32, below: u32) -> [u32; 2] {
+    let (mut divisor, mut rest) = (above, below);
+    while rest != 0 {
+        (divisor, rest) = (rest, divisor % rest);
+    }
+    [above / divisor, below / divisor]
 }
 
 fn named(path: &Path) -> impl FnOnce() -> String {

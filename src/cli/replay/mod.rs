@@ -3,6 +3,7 @@
 pub mod export;
 mod film;
 mod levels;
+mod screen;
 
 use std::io::Write;
 use std::num::NonZeroUsize;
@@ -13,7 +14,7 @@ use clap::ValueHint;
 use model::{Phase, Start, Step, Tic};
 use wad::Bundle;
 use wad::demo::Demo;
-use wire::{Encoding, Request};
+use wire::{Encoding, Limits, Request};
 
 use crate::Data;
 use crate::cli::{report, user_file};
@@ -21,12 +22,14 @@ use film::Film;
 use levels::Levels;
 pub use levels::clock;
 use runtime::bake::{self, Keep};
+use screen::ScreenArgs;
 
 const EXAMPLES: &str = "\
 Examples:
   edgedoom replay DEMO1
   edgedoom replay run.lmp --iwad freedoom2.wad --file map.wad
-  edgedoom replay run.lmp --animation run.gif --from 350 --to 700 --every 2";
+  edgedoom replay run.lmp --animation run.gif --from 350 --to 700 --every 2
+  edgedoom replay run.lmp --frames out --screen 1280x720";
 
 /// Play a demo through the function, and print each level's time, kills, items and secrets
 #[derive(clap::Args)]
@@ -57,10 +60,13 @@ pub struct Args {
     #[arg(long, value_name = "SEAT")]
     view: Option<u8>,
     #[command(flatten)]
+    screen: ScreenArgs,
+    #[command(flatten)]
     data: Data,
 }
 
 pub fn run(args: Args) -> Result<()> {
+    let (screen, between) = (args.screen.screen()?, args.screen.between);
     let loaded = args.data.load()?;
     let name = args.demo.display().to_string();
     let bundle = Bundle::parse(&loaded.bundle)?;
@@ -77,20 +83,25 @@ pub fn run(args: Args) -> Result<()> {
         demo.tics.len()
     );
 
-    let mut instance = bake::game(&loaded.bundle, &[], Keep::Yes)?.instance()?;
+    let limits = Limits { pixels: screen::MOST_PIXELS, ..Limits::default() };
+    let site = site::build(&site::Settings { limits, ..site::Settings::default() }, []);
+    // The usual limits share their baked game with the library.
+    let site = if Limits::default().check_screen(&screen).is_ok() { &[][..] } else { &site };
+    let mut instance = bake::game(&loaded.bundle, site, Keep::Yes)?.instance()?;
     let start = Step { start: Start::New(demo.game.clone()), view, ..Step::default() };
     let mut outcome = instance.step(&Request::new(start, Encoding::None)).context(name.clone())?.outcome;
-    let mut film = Film::new(args.frames, args.animation, args.every.get())?;
+    let mut film = Film::new(screen, args.frames, args.animation, args.every.get())?;
     let mut levels = Levels::default();
     levels.note(&outcome);
     for (tic, &cmds) in (1..).zip(&demo.tics) {
         let draw = filming && drawn.contains(&tic) && (tic - drawn.start()).is_multiple_of(args.every.get());
         let tics = vec![Tic { cmds, ..Tic::default() }];
-        let step = Step { start: Start::State(outcome.state), tics, view, ..Step::default() };
+        let step =
+            Step { start: Start::State(outcome.state), tics, view, screen, between, ..Step::default() };
         let request = Request::new(step, if draw { Encoding::Indexed } else { Encoding::None });
         let reply = instance.step(&request).with_context(|| format!("{name}: tic {tic}"))?;
-        if let Some(picture) = reply.frame.as_ref().and_then(wire::Frame::picture) {
-            film.add(tic, picture)?;
+        if let Some(image) = reply.frame.as_ref().and_then(wire::Frame::image) {
+            film.add(tic, image)?;
         }
         outcome = reply.outcome;
         if outcome.phase == Phase::Title {

@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use frame_codec::{Decoder, encode};
-use model::{HEIGHT, Picture, WIDTH};
+use frame_codec::{Decoder, encode, encode_image};
+use model::{HEIGHT, Picture, Screen, WIDTH};
 
 /// The decoder has seen this frame, so an input can name parts of it as held.
 static FIRST: LazyLock<Vec<u8>> = LazyLock::new(|| frame(|_, _| 0, &[]));
@@ -25,14 +25,14 @@ pub fn run(input: &[u8]) -> bool {
     let mut decoder =
         if input.get(1).is_some_and(|&sent| sent & 63 != 63) { decoder() } else { Decoder::default() };
     let held = decoder.held();
-    let Ok(picture) = decoder.decode(input) else {
+    let Ok(image) = decoder.decode_image(input) else {
         assert_eq!(decoder.held(), held);
         return false;
     };
     let (mut bytes, mut other) = (Vec::new(), Decoder::default());
-    encode(picture, &[], &mut bytes);
-    let again = other.decode(&bytes).unwrap();
-    assert!(again.pixels == picture.pixels && again.palette == picture.palette);
+    let screen = Screen { width: image.size.width, height: image.size.height, ..Screen::default() };
+    encode_image(image, &screen, &[], &mut bytes);
+    assert!(other.decode_image(&bytes) == Ok(image));
     true
 }
 
@@ -40,6 +40,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
     let held = decoder().held();
     vec![
         FIRST.clone(),
+        include_bytes!("../../../edge-handler/frame-codec/tests/format-2.frame").to_vec(),
         frame(|x, y| if y < 6 { x * x * (y + 3) / 7 } else { 0 }, &held),
         frame(|x, y| x / 40 + y / 30 * 16, &held),
         frame(|x, y| if y > 190 { (x / 3) ^ y } else { 9 }, &[]),

@@ -2,7 +2,7 @@
 //! check is also shown a function that breaks its law.
 
 use edgedoom::Game;
-use model::{Action, Event, Observe, Start, Step, Tic};
+use model::{Action, Between, Event, Observe, Start, Step, Tic};
 use wire::{Encoding, Frame, Reply, Request};
 
 use super::monkey::{Monkey, rounds};
@@ -31,10 +31,15 @@ fn check_pure(function: Function, reference: Function, maps: &[String], seed: u6
     for _ in 0..25 {
         for (start, monkey) in &mut games {
             let count = monkey.rng.usize(..20);
-            let request = request(std::mem::take(start), &monkey.tics(count));
+            let mut request = request(std::mem::take(start), &monkey.tics(count));
+            let step = &mut request.step;
+            (step.screen, step.between, step.observe.labels) =
+                (monkey.screen(), monkey.between(), monkey.rng.bool());
+            step.observe.depth = step.observe.labels;
             let (reply, expected) = (function(&request), reference(&request));
             agree("outcome", reply.outcome.tic, &reply.outcome, &expected.outcome)?;
-            agree("frame", reply.outcome.tic, &reply.frame, &expected.frame)?;
+            let [frame, right] = [&reply, &expected].map(|it| it.frame.as_ref().and_then(Frame::image));
+            agree("frame", reply.outcome.tic, frame, right)?;
             *start = Start::State(reply.outcome.state);
         }
     }
@@ -50,7 +55,13 @@ fn check_composable(function: Function, maps: &[String], seed: u64) -> Result<()
     for _ in 0..6 {
         let count = monkey.rng.usize(1..80);
         let tics = monkey.tics(count);
-        let mut leap = request(start.clone(), &tics);
+        let (screen, between) = (monkey.screen(), monkey.between());
+        let drawn = |start, tics: &[Tic], between| {
+            let step = Step { start, tics: tics.to_vec(), screen, between, ..Step::default() };
+            Request::new(step, Encoding::Indexed)
+        };
+        let early = function(&drawn(start.clone(), &tics, between));
+        let mut leap = drawn(start.clone(), &tics, Between::default());
         let whole = function(&leap);
         let state_at = monkey.rng.usize(1..=count);
         leap.step.state_at = Some(state_at as u32);
@@ -59,10 +70,22 @@ fn check_composable(function: Function, maps: &[String], seed: u64) -> Result<()
 
         let (mut cmds, mut happenings) = (Vec::new(), Vec::new());
         for (tic, done) in tics.iter().zip(1..) {
-            let rng = &mut monkey.rng;
+            if done == count {
+                let last = function(&drawn(start.clone(), std::slice::from_ref(tic), between));
+                agree("state with between", last.outcome.tic, &early.outcome.state, &whole.outcome.state)?;
+                agree("frame with between", last.outcome.tic, &last.frame, &early.frame)?;
+            }
+            let (screen, between, rng) = (monkey.screen(), monkey.between(), &mut monkey.rng);
             let observe = Observe { labels: rng.u8(..20) == 0, ..Observe::default() };
-            let step =
-                Step { start, tics: vec![tic.clone()], view: rng.u8(..views), observe, ..Step::default() };
+            let step = Step {
+                start,
+                tics: vec![tic.clone()],
+                view: rng.u8(..views),
+                observe,
+                screen,
+                between,
+                ..Step::default()
+            };
             let encoding =
                 [Encoding::None, Encoding::None, Encoding::Indexed, Encoding::Coded][rng.usize(..4)];
             let outcome = function(&Request::new(step, encoding)).outcome;
@@ -79,7 +102,7 @@ fn check_composable(function: Function, maps: &[String], seed: u64) -> Result<()
             happenings.extend(outcome.happenings);
             start = Start::State(outcome.state);
         }
-        let still = function(&request(start.clone(), &[]));
+        let still = function(&drawn(start.clone(), &[], between));
         let tic = whole.outcome.tic;
         agree("state", tic, &still.outcome.state, &whole.outcome.state)?;
         agree("world's hash", tic, still.outcome.world_hash, whole.outcome.world_hash)?;
@@ -110,8 +133,8 @@ fn a_pixel_left_from_another_game_is_caught() {
     let (mut function, mut left) = (reused(freedoom2()), None);
     let leaky = &mut |request: &Request| {
         let mut reply = function(request);
-        if let Some(Frame::Indexed { pixels, .. }) = &mut reply.frame {
-            pixels[32_160] = left.replace(pixels[32_160]).unwrap_or(pixels[32_160]);
+        if let Some(Frame::Sized { pixels, .. }) = &mut reply.frame {
+            pixels[2000] = left.replace(pixels[2000]).unwrap_or(pixels[2000]);
         }
         reply
     };
@@ -148,10 +171,10 @@ fn a_native_build_answers_as_the_component_does() {
     let elsewhere = &mut |request: &Request| {
         let mut engine = native();
         let outcome = engine.step(&request.step, &mut |_| {}).unwrap();
-        let model::Picture { pixels, palette } = engine.picture();
+        let model::Image { size, pixels, palette } = engine.image();
         Reply {
             outcome,
-            frame: Some(Frame::Indexed { pixels: Box::new(*pixels), palette: Box::new(*palette) }),
+            frame: Some(Frame::Sized { size, pixels: pixels.to_vec(), palette: Box::new(*palette) }),
         }
     };
     for seed in rounds(4) {

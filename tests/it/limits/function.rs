@@ -87,7 +87,7 @@ fn assert_refused(
 
 #[test]
 fn too_much_input_is_refused_as_it_is_read() {
-    let Limits { tics, events, body_bytes } = Limits::default();
+    let Limits { tics, events, body_bytes, .. } = Limits::default();
     let (events, body_bytes) = (events as usize, body_bytes as usize);
     let new = |tics: Vec<Tic>| request(Start::default(), tics);
     let from = |bytes| request(Start::State(vec![0; bytes]), []);

@@ -5,12 +5,18 @@ import { test } from "node:test";
 import { FrameDecoder } from "../../src/frame-codec.js";
 
 // Written by the Rust encoder, from the same formula.
-const whole = new Uint8Array(readFileSync(new URL("../../../edge-handler/frame-codec/tests/format-1.frame", import.meta.url)));
+const frozen = (format) =>
+  new Uint8Array(
+    readFileSync(new URL(`../../../edge-handler/frame-codec/tests/format-${format}.frame`, import.meta.url)),
+  );
 const shade = (x, y) => (((x * x) / 700) ^ ((y * y) / 300)) + ((x * y) % 23 === 1 ? x : 0);
-const picture = {
-  pixels: Uint8Array.from({ length: 64000 }, (_, at) => shade(at % 320, Math.floor(at / 320))),
+const pictureOf = (width, height) => ({
+  width,
+  height,
+  pixels: Uint8Array.from({ length: width * height }, (_, at) => shade(at % width, Math.floor(at / width))),
   palette: Uint8Array.from({ length: 768 }, (_, at) => at / 3),
-};
+});
+const [whole, picture] = [frozen(1), pictureOf(320, 200)];
 
 /** The same frame for a client that holds its palette. */
 const withoutPalette = Uint8Array.from([...whole.subarray(0, 26), ...whole.subarray(26 + 768)]);
@@ -18,6 +24,15 @@ withoutPalette[1] &= ~1;
 
 test("a frame from the encoder decodes to its picture", () => {
   assert.deepEqual(new FrameDecoder().decode(whole), picture);
+  assert.deepEqual(new FrameDecoder().decode(frozen(2)), pictureOf(150, 70));
+});
+
+test("a frame whose size or cuts are damaged is refused", () => {
+  for (const [at, value] of [[26, 0], [26, 16385], [26, 16384], [28, 16384], [30, 71], [32, 17], [38, 4096]]) {
+    const bytes = frozen(2);
+    new DataView(bytes.buffer).setUint16(at, value, true);
+    assert.throws(() => new FrameDecoder().decode(bytes), /damaged/);
+  }
 });
 
 test("a part that was left out comes from an earlier frame", () => {

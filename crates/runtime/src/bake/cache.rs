@@ -102,13 +102,18 @@ impl Cache {
 impl Entry<'_> {
     /// The file, if it is there and whole. Its checksum follows its contents.
     pub fn file(&self) -> Option<&PathBuf> {
-        self.scan(|_| ()).map(|()| &self.path)
+        self.open().map(|_| &self.path)
+    }
+
+    /// The same, opened, and the length of its contents.
+    pub fn open(&self) -> Option<(File, u64)> {
+        self.scan(|_| ())
     }
 
     /// The contents, if they are there and whole.
     pub fn read(&self) -> Option<Vec<u8>> {
         let mut contents = Vec::new();
-        self.scan(|piece| contents.extend_from_slice(piece)).map(|()| contents)
+        self.scan(|piece| contents.extend_from_slice(piece)).map(|_| contents)
     }
 
     pub fn write(&self, contents: &[u8]) -> anyhow::Result<()> {
@@ -126,7 +131,7 @@ impl Entry<'_> {
         })
     }
 
-    fn scan(&self, mut each: impl FnMut(&[u8])) -> Option<()> {
+    fn scan(&self, mut each: impl FnMut(&[u8])) -> Option<(File, u64)> {
         let file = File::open(&self.path).ok()?;
         let length = file.metadata().ok()?.len().checked_sub(CHECKSUM_BYTES)?;
         let mut contents = BufReader::with_capacity(1 << 17, (&file).take(length));
@@ -141,7 +146,7 @@ impl Entry<'_> {
         (&file).read_exact(&mut checksum).ok()?;
         // The time only orders evictions, so failing to set it does no harm.
         let _ = file.set_modified(SystemTime::now());
-        (checksum == hash.digest128().to_le_bytes()).then_some(())
+        (checksum == hash.digest128().to_le_bytes()).then_some((file, length))
     }
 }
 

@@ -8,13 +8,14 @@ mod snapshot;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use wasmtime::Engine;
 use wasmtime::component::Component;
 use xxhash_rust::xxh3::Xxh3;
 
 use self::cache::{Cache, Entry, Key};
 use self::functions::Functions;
+use crate::memory::{self, Pool};
 use crate::report::{self, Progress};
 use crate::{Error, Game, Guest, engine};
 
@@ -31,48 +32,52 @@ pub enum Keep {
 }
 
 /// A game that also serves a site, which may be empty.
+///
+/// Its code is that of the component that `pack --host wasi-http` would write, compiled for this machine. Its memory
+/// is mapped from a file of its own, so that all processes share one copy.
 pub fn game(bundle: &[u8], site: &[u8], keep: Keep) -> Result<Game, Error> {
-    Game::new(&component(bundle, site, keep)?)
-}
-
-/// The component that `pack --host wasi-http` would write, compiled for this machine.
-fn component(bundle: &[u8], site: &[u8], keep: Keep) -> Result<Component> {
     let engine = engine::shared()?;
     let guest = Guest::WasiHttp.wasm()?;
     let cache = tolerate(Cache::open());
-    let entry = cache.as_ref().filter(|_| keep == Keep::Yes).and_then(|cache| {
+    let entries = cache.as_ref().filter(|_| keep == Keep::Yes).and_then(|cache| {
         // The code that makes an entry is one of its inputs.
         let method = [include_str!("snapshot.rs"), include_str!("link.rs")].map(str::as_bytes);
         let key = Key::of([&compiler(engine)[..], guest, bundle, site].into_iter().chain(method));
-        tolerate(cache.entry(key, "cwasm"))
+        Some([tolerate(cache.entry(key, "cwasm"))?, tolerate(cache.entry(key, "memory"))?])
     });
-    if let Some(component) = entry.as_ref().and_then(|entry| map(engine, entry)) {
-        return Ok(component);
+    if let Some([code, memory]) = &entries
+        && let Some((component, memories)) = map_code(engine, code).zip(map_memory(memory))
+    {
+        return Game::new(&component, memories);
     }
 
     let oven = Oven::new(guest, cache.as_ref())?;
-    let baked = oven.snapshot(bundle, site)?;
+    let (component, image) = link::component_and_memory(&oven.snapshot(bundle, site)?)?;
     oven.progress.stage("compiling the snapshot");
-    let code = oven.engine.precompile_component(&link::component(&baked)?)?;
+    let code = oven.engine.precompile_component(&component)?;
     drop(oven);
-    if let Some(entry) = &entry
-        && tolerate(entry.write(&code)).is_some()
-        && let Some(component) = map(engine, entry)
-    {
-        return Ok(component);
-    }
+    let kept = entries.as_ref().and_then(|[code_entry, memory_entry]| {
+        tolerate(code_entry.write(&code).and_then(|()| memory_entry.write(&image)))?;
+        map_memory(memory_entry)
+    });
+    let unkept = || Pool::new(memory::unnamed_file(&image)?, image.len());
+    let memories = kept.map_or_else(unkept, Ok).context("cannot map the game's memory")?;
     #[expect(unsafe_code)]
     // SAFETY: wasmtime has just made these bytes.
-    Ok(unsafe { Component::deserialize(engine, code) }?)
+    Game::new(&unsafe { Component::deserialize(engine, code) }?, memories)
 }
 
-/// Maps a compiled component from its file, so that all processes share one copy of its memory image.
-fn map(engine: &Engine, entry: &Entry) -> Option<Component> {
+fn map_code(engine: &Engine, entry: &Entry) -> Option<Component> {
     let path = entry.file()?;
     #[expect(unsafe_code)]
     // SAFETY: the file is wasmtime's own output, in a folder that only this user may write. Its checksum
     // has just been verified, and the cache replaces files but never changes one.
     unsafe { Component::deserialize_file(engine, path) }.ok()
+}
+
+fn map_memory(entry: &Entry) -> Option<Arc<Pool>> {
+    let (file, bytes) = entry.open()?;
+    Pool::new(file, bytes.try_into().ok()?).ok()
 }
 
 /// Names the release and settings of wasmtime, and the processor that it compiles for.

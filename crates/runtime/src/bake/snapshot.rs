@@ -25,8 +25,6 @@ pub fn take(
 
     progress.stage("building tables and maps");
     let mut store = Store::new(engine, None);
-    // Nothing advances this engine's epoch.
-    store.set_epoch_deadline(1);
     let instance = linker(&module, progress.clone())?.instantiate(&mut store, &module)?;
     let mut guest = Booting { store, instance };
     match (guest.boot(bundle, site), guest.store.data_mut().take()) {

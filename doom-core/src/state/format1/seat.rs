@@ -12,7 +12,7 @@ pub fn code<C: Coder>(c: &mut C, game: &mut Game) -> Result {
     c.part("interface");
     keys(c, &mut seat.keys)?;
     message(c, &mut seat.message)?;
-    seat::tables().into_iter().try_for_each(|table| c.table(table))?;
+    seat::tables().into_iter().try_for_each(|table| c.reset_table(table))?;
     require(
         automapactive.get() == 0 || (is_playing && gamestate.get() == GS_LEVEL),
         "the automap is open on no level",

@@ -6,10 +6,9 @@
 use super::player::frame;
 use super::world::spawn_point;
 use crate::ffi::*;
-use crate::level::{IdleFrames, Map, Record, links};
+use crate::level::{ANGLE_45, IdleFrames, Map, Record, links};
 use crate::state::coder::{Coder, Damage, Result, width};
 
-const ANGLE_45: i32 = 1 << 29;
 /// The value of `movedir` after the eight directions.
 const NO_DIRECTION: usize = 8;
 
@@ -33,8 +32,8 @@ impl Spawned {
             sector: &all_sectors()[usize::from(record.sector)],
             x: i32::from(point.x.get()) << 16,
             y: i32::from(point.y.get()) << 16,
-            angle: ANGLE_45.wrapping_mul((point.angle.get() / 45).into()),
-            flags: info.flags.get() | if point.options.get() & MTF_AMBUSH != 0 { MF_AMBUSH } else { 0 },
+            angle: record.angle,
+            flags: record.flags,
         }
     }
 
@@ -84,11 +83,15 @@ pub fn idle_step(thing: &mobj_t, record: &Record, idle: &IdleFrames) -> Option<u
         return None;
     }
     let state = thing.state.get()?;
-    let is_on_time = match state.tics.get() {
-        length @ 1.. => (1..=length).contains(&thing.tics.get()),
-        length => thing.tics.get() == length,
-    };
-    idle.of(record.kind).iter().position(|frame| same(Some(*frame), Some(state))).filter(|_| is_on_time)
+    let (length, tics) = (state.tics.get(), thing.tics.get());
+    if (tics > length) | (tics < length.min(1)) {
+        return None;
+    }
+    // Frames nearly always follow each other in the table.
+    let frames = idle.of(record.kind);
+    let is_at = |&step: &usize| same(frames.get(step).copied(), Some(state));
+    let guess = position(&states, state)?.wrapping_sub(position(&states, frames[0])?);
+    Some(guess).filter(is_at).or_else(|| (0..frames.len()).find(is_at))
 }
 
 /// A reader's thing starts as zeros.
@@ -102,12 +105,12 @@ pub fn idle<C: Coder>(
 ) -> Result {
     let frames = idle.of(record.kind);
     let state = frames[c.index(step, frames.len(), "an idle thing is past its animation")?];
-    let tics = match state.tics.get() {
-        length @ 1.. => {
-            (c.bits((thing.tics.get() - 1) as u32, width(length as usize)) as i32).wrapping_add(1)
-        }
-        length => length,
-    };
+    // A frame that lasts for ever, or no time, takes no bits.
+    let length = state.tics.get();
+    let least = length.min(1);
+    let tics = least.wrapping_add(
+        c.bits(thing.tics.get().wrapping_sub(least) as u32, width(length.max(1) as usize)) as i32,
+    );
     c.choice(&thing.lastlook, 4, "")?;
     if C::READS {
         let spawned = Spawned::from(record);

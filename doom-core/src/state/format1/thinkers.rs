@@ -225,6 +225,7 @@ impl<'a> List<'a> {
         }
     }
 
+    #[inline(never)]
     fn stirred(&mut self, c: &mut impl Coder, thing: &'static mobj_t, record: Option<&Record>) -> Result {
         self.things.stirred.push(thing);
         if thing::full(c, thing, record, self.map, &mut self.near)? {
@@ -234,6 +235,7 @@ impl<'a> List<'a> {
     }
 
     /// The order in which the things that have moved were last linked, each as a place in `relinked`.
+    #[inline(never)]
     fn link_order<C: Coder>(&mut self, c: &mut C) -> Result {
         c.part("link order");
         // By the time at which each was linked, its place.
@@ -255,6 +257,7 @@ impl<'a> List<'a> {
     }
 }
 
+#[inline(never)]
 fn mover(c: &mut impl Coder, entry: Entry, thinker: Thinker) -> Result {
     c.part(if thinker.light().is_some() || entry == Entry::Strobe { "lights" } else { "movers" });
     match thinker {

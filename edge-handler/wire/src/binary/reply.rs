@@ -1,4 +1,4 @@
-use model::{Error, Interface, Level, Music, Outcome, Phase, Player, Recording, Sound};
+use model::{Error, Interface, Level, Music, Outcome, Phase, Player, Recording, Size, Sound};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -21,6 +21,7 @@ const LINES: u8 = 11;
 const WORLD: u8 = 12;
 const DEPTH: u8 = 13;
 const LABELS: u8 = 14;
+const SIZE: u8 = 15;
 const INDEXED: u8 = 16;
 const PNG: u8 = 17;
 const CODED: u8 = 18;
@@ -84,6 +85,11 @@ pub fn write_outcome(out: &mut Vec<u8>, outcome: &Outcome) {
             out.str(recording.spoiled.as_deref().unwrap_or_default());
         });
     }
+    if outcome.size != Size::default() {
+        out.section_with(SIZE, |out| {
+            [outcome.size.width, outcome.size.height].into_iter().for_each(|n| out.uint(n))
+        });
+    }
     let seen = &outcome.observation;
     write_json(out, EFFECTS, Some(&outcome.effects).filter(|list| !list.is_empty()));
     write_json(out, HAPPENINGS, Some(&outcome.happenings).filter(|list| !list.is_empty()));
@@ -100,6 +106,7 @@ pub fn write_outcome(out: &mut Vec<u8>, outcome: &Outcome) {
 pub fn write_frame<'a>(out: &mut Vec<u8>, frame: FrameRef<'a>) -> &'a [u8] {
     let (tag, first, rest): (_, &[u8], &[u8]) = match frame {
         FrameRef::Indexed(picture) => (INDEXED, picture.palette, picture.pixels),
+        FrameRef::Sized(image) => (INDEXED, image.palette, image.pixels),
         FrameRef::Png(bytes) => (PNG, &[], bytes),
         FrameRef::Coded(bytes) => (CODED, &[], bytes),
     };
@@ -110,13 +117,22 @@ pub fn write_frame<'a>(out: &mut Vec<u8>, frame: FrameRef<'a>) -> &'a [u8] {
 
 /// Writes the section of a coded frame, which `encode` appends in place.
 pub fn write_coded(out: &mut Vec<u8>, encode: impl FnOnce(&mut Vec<u8>)) {
-    // The length is padded to three bytes, which holds 2 MiB, and filled in afterwards.
+    // The length is padded to three bytes, which nearly always hold it, and filled in afterwards.
     out.extend([CODED, 0, 0, 0]);
     let start = out.len();
     encode(out);
     let len = out.len() - start;
-    assert!(len < 1 << 21, "a coded frame is far larger than a raw one");
-    out[start - 3..start].copy_from_slice(&[len as u8 | 0x80, (len >> 7) as u8 | 0x80, (len >> 14) as u8]);
+    if len < 1 << 21 {
+        out[start - 3..start].copy_from_slice(&[
+            len as u8 | 0x80,
+            (len >> 7) as u8 | 0x80,
+            (len >> 14) as u8,
+        ]);
+    } else {
+        let mut longer = Vec::new();
+        longer.uint(len as u32);
+        out.splice(start - 3..start, longer);
+    }
 }
 
 fn write_json(out: &mut Vec<u8>, tag: u8, value: Option<&impl Serialize>) {
@@ -187,11 +203,12 @@ fn read_section(Reply { outcome, frame }: &mut Reply, tag: u8, bytes: &[u8]) -> 
         THINGS => outcome.observation.things = read_json(bytes)?,
         LINES => outcome.observation.lines = read_json(bytes)?,
         WORLD => outcome.observation.world = read_json(bytes)?,
-        DEPTH => outcome.observation.depth = Some(bytes_to_words(bytes)?),
-        LABELS => outcome.observation.labels = Some(bytes_to_words(bytes)?),
+        SIZE => outcome.size = Size { width: reader.uint()?, height: reader.uint()? },
+        DEPTH => outcome.observation.depth = Some(bytes_to_words(bytes, outcome.size)?),
+        LABELS => outcome.observation.labels = Some(bytes_to_words(bytes, outcome.size)?),
         INDEXED => {
             let (palette, pixels) = bytes.split_at(bytes.len().min(768));
-            *frame = Some(Frame::indexed(pixels, palette)?);
+            *frame = Some(Frame::indexed(outcome.size, pixels.to_vec(), palette)?);
         }
         PNG => *frame = Some(Frame::Png(bytes.to_vec())),
         CODED => *frame = Some(Frame::Coded(bytes.to_vec())),

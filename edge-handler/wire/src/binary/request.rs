@@ -1,4 +1,4 @@
-use model::{Action, Error, Event, Observe, Start, Step, Tic};
+use model::{Action, Between, Error, Event, Observe, Screen, Start, Step, Tic};
 
 use super::values::{Reader, Write, bits, flags, seat_flags, unknown};
 use crate::limits::Budget;
@@ -12,6 +12,8 @@ const TICS: u8 = 3;
 const OPTIONS: u8 = 4;
 const STATE_AT: u8 = 5;
 const HELD: u8 = 6;
+const SCREEN: u8 = 7;
+const BETWEEN: u8 = 8;
 const FIRST_OPTIONAL: u8 = 128;
 
 const HAS_REPEAT: u8 = 16;
@@ -35,6 +37,15 @@ pub fn encode_request(request: &Request) -> Vec<u8> {
     }
     out.section_with(STATE_AT, |out| step.state_at.into_iter().for_each(|tics| out.uint(tics)));
     out.section_with(HELD, |out| out.extend(request.held.iter().flat_map(|tag| tag.to_le_bytes())));
+    if step.screen != Screen::default() {
+        let Screen { width, height, aspect: [across, down], hud } = step.screen;
+        out.section_with(SCREEN, |out| {
+            [width, height, across, down, hud.into()].into_iter().for_each(|n| out.uint(n))
+        });
+    }
+    if step.between != Between::default() {
+        out.section_with(BETWEEN, |out| out.uint(step.between.parts()));
+    }
     out
 }
 
@@ -96,6 +107,14 @@ pub fn decode_request(bytes: &[u8], limits: &Limits) -> Result<Request, Error> {
                 }
                 _ => return Err(malformed("the section `held` has up to 16 tags of four bytes")),
             },
+            SCREEN => {
+                step.screen = Reader::all(bytes, "section `screen`", read_screen)?;
+                limits.check_screen(&step.screen)?;
+            }
+            BETWEEN => {
+                let parts = Reader::all(bytes, "section `between`", Reader::uint)?;
+                step.between = Between::new(f64::from(parts) / f64::from(Between::PARTS))?;
+            }
             FIRST_OPTIONAL.. => {}
             _ => return Err(unknown("section", tag)),
         }
@@ -113,6 +132,14 @@ fn read_options(reader: &mut Reader) -> Result<(u8, Encoding, Observe), Error> {
     }
     let [things, depth, labels, lines, world] = bits(observe as u8);
     Ok((view, frame, Observe { things, depth, labels, lines, world }))
+}
+
+fn read_screen(reader: &mut Reader) -> Result<Screen, Error> {
+    let (width, height, aspect) = (reader.uint()?, reader.uint()?, [reader.uint()?, reader.uint()?]);
+    match reader.uint()? {
+        flags @ 2.. => Err(unknown("a screen's flag", flags & !1)),
+        flags => Ok(Screen { width, height, aspect, hud: flags == 1 }),
+    }
 }
 
 fn read_tics(mut reader: Reader, limits: &Limits) -> Result<Vec<Tic>, Error> {

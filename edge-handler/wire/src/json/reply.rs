@@ -3,8 +3,8 @@ use std::borrow::Cow;
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
 use model::{
-    Effect, Error, HEIGHT, Happening, Interface, KEYS, Level, Line, Music, Observation, Outcome, Phase,
-    Player, Recording, SEATS, SeenThing, Sound, WEAPONS, WIDTH, World,
+    Effect, Error, Happening, Interface, KEYS, Level, Line, Music, Observation, Outcome, Phase, Player,
+    Recording, SEATS, SeenThing, Size, Sound, WEAPONS, World,
 };
 use serde::{Deserialize, Serialize};
 
@@ -47,12 +47,15 @@ pub(super) struct ReplyFields<'a> {
     lines: Option<Cow<'a, [Line]>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     world: Option<Cow<'a, World>>,
+    /// Of the frame, the depth and the labels, unless it is 320 by 200.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    size: Option<Size>,
     // `write_reply` appends these three itself.
-    /// 64,000 little-endian u16: map units ahead of the eye.
+    /// A little-endian u16 for each pixel: map units ahead of the eye.
     #[serde(skip_serializing)]
     #[cfg_attr(feature = "schema", schemars(!skip_serializing, skip_serializing_if = "Option::is_none"))]
     depth: Option<Base64>,
-    /// 64,000 little-endian u16: 0 outside the view, 1 wall, 2 floor, 3 ceiling, 4 sky, 5 weapon, or a
+    /// A little-endian u16 for each pixel: 0 outside the view, 1 wall, 2 floor, 3 ceiling, 4 sky, 5 weapon, or a
     /// thing's label.
     #[serde(skip_serializing)]
     #[cfg_attr(feature = "schema", schemars(!skip_serializing, skip_serializing_if = "Option::is_none"))]
@@ -103,10 +106,10 @@ struct Ammo {
 #[cfg_attr(feature = "schema", schemars(rename = "Frame", transform = schema::omit_null))]
 struct FrameFields {
     #[serde(skip_deserializing, rename = "width")]
-    #[cfg_attr(feature = "schema", schemars(!skip_deserializing, extend("const" = WIDTH)))]
+    #[cfg_attr(feature = "schema", schemars(!skip_deserializing))]
     _width: u32,
     #[serde(skip_deserializing, rename = "height")]
-    #[cfg_attr(feature = "schema", schemars(!skip_deserializing, extend("const" = HEIGHT)))]
+    #[cfg_attr(feature = "schema", schemars(!skip_deserializing))]
     _height: u32,
     /// Palette indexes, row by row.
     #[cfg_attr(feature = "schema", schemars(skip_serializing_if = "Option::is_none"))]
@@ -150,6 +153,7 @@ pub fn write_reply(outcome: &Outcome, frame: Option<FrameRef>) -> Vec<u8> {
         things: seen.things.as_deref().map(Cow::Borrowed),
         lines: seen.lines.as_deref().map(Cow::Borrowed),
         world: seen.world.as_ref().map(Cow::Borrowed),
+        size: Some(outcome.size).filter(|&size| size != Size::default()),
         depth: None,
         labels: None,
         frame: None,
@@ -161,12 +165,15 @@ pub fn write_reply(outcome: &Outcome, frame: Option<FrameRef>) -> Vec<u8> {
         words.iter().for_each(|words| append_base64(&mut out, name, &words_to_bytes(words)));
     }
     if let Some(frame) = frame {
-        out.extend(format!(r#","frame":{{"width":{WIDTH},"height":{HEIGHT}"#).as_bytes());
+        let Size { width, height } = outcome.size;
+        out.extend(format!(r#","frame":{{"width":{width},"height":{height}"#).as_bytes());
+        let mut indexed = |palette: &[u8], pixels: &[u8]| {
+            append_base64(&mut out, "palette", palette);
+            append_base64(&mut out, "pixels", pixels);
+        };
         match frame {
-            FrameRef::Indexed(picture) => {
-                append_base64(&mut out, "palette", picture.palette);
-                append_base64(&mut out, "pixels", picture.pixels);
-            }
+            FrameRef::Indexed(picture) => indexed(picture.palette, picture.pixels),
+            FrameRef::Sized(image) => indexed(image.palette, image.pixels),
             FrameRef::Png(bytes) => append_base64(&mut out, "png", bytes),
             FrameRef::Coded(bytes) => append_base64(&mut out, "coded", bytes),
         }
@@ -214,7 +221,9 @@ fn describe_player(player: &Player) -> PlayerFields {
 pub fn decode_reply(bytes: &[u8]) -> Result<Reply, Error> {
     let fields: ReplyFields =
         serde_json::from_slice(bytes).map_err(|error| malformed(format!("the reply is damaged: {error}")))?;
-    let words = |text: Option<Base64>| text.map(|text| bytes_to_words(&read_base64(&text)?)).transpose();
+    let size = fields.size.unwrap_or_default();
+    let words =
+        |text: Option<Base64>| text.map(|text| bytes_to_words(&read_base64(&text)?, size)).transpose();
     let cmds = fields.cmds.into_iter().map(|cmds| by_seat(cmds, |cmd| Ok(to_cmd(cmd))));
     let outcome = Outcome {
         state: decode_state(&fields.state)?,
@@ -239,8 +248,9 @@ pub fn decode_reply(bytes: &[u8]) -> Result<Reply, Error> {
             lines: fields.lines.map(Cow::into_owned),
             world: fields.world.map(Cow::into_owned),
         },
+        size,
     };
-    Ok(Reply { outcome, frame: fields.frame.map(read_frame).transpose()? })
+    Ok(Reply { outcome, frame: fields.frame.map(|frame| read_frame(frame, size)).transpose()? })
 }
 
 fn by_seat<T, U>(
@@ -259,10 +269,10 @@ fn read_base64(Base64(text): &Base64) -> Result<Vec<u8>, Error> {
     BASE64_STANDARD.decode(text).map_err(|error| malformed(format!("the reply has damaged base64: {error}")))
 }
 
-fn read_frame(fields: FrameFields) -> Result<Frame, Error> {
+fn read_frame(fields: FrameFields, size: Size) -> Result<Frame, Error> {
     match fields {
         FrameFields { pixels: Some(pixels), palette: Some(palette), .. } => {
-            Frame::indexed(&read_base64(&pixels)?, &read_base64(&palette)?)
+            Frame::indexed(size, read_base64(&pixels)?, &read_base64(&palette)?)
         }
         FrameFields { png: Some(png), .. } => read_base64(&png).map(Frame::Png),
         FrameFields { coded: Some(coded), .. } => read_base64(&coded).map(Frame::Coded),

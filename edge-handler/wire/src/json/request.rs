@@ -1,7 +1,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use model::{Action, Error, Event, NewGame, Observe, SEATS, Start, Step, Tic};
+use model::{Action, Between, Error, Event, NewGame, Observe, SEATS, Screen, Start, Step, Tic};
 use serde::de::{self, DeserializeOwned, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
@@ -51,6 +51,10 @@ pub(super) struct RequestFields<'a> {
     /// What the client's decoder of coded frames holds.
     #[cfg_attr(feature = "schema", schemars(length(max = MAX_HELD)))]
     held: Field<'a, Vec<u32>>,
+    screen: Field<'a, Screen>,
+    /// How far through the last tic the camera, things and floors are drawn.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<f64>", range(min = 0, max = 1), extend("default" = 1)))]
+    between: Field<'a, f64>,
 }
 
 /// One tic, or `repeat` of them.
@@ -137,6 +141,8 @@ pub fn encode_request(request: &Request) -> Vec<u8> {
     body["observe"] =
         Observed::ALL.iter().filter(|kind| *kind.flag(&mut observe)).map(|kind| json!(kind)).collect();
     body["held"] = json!(request.held);
+    body["screen"] = json!(Some(step.screen).filter(|&screen| screen != Screen::default()));
+    body["between"] = json!(Some(step.between.fraction()).filter(|&fraction| fraction < 1.0));
     crate::to_json(&without_blanks(body))
 }
 
@@ -189,8 +195,11 @@ pub fn decode_request(bytes: &[u8], limits: &Limits) -> Result<Request, Error> {
         start,
         state_at: field("state_at", fields.state_at)?,
         view: field("view", fields.view)?.unwrap_or(0),
+        screen: fields.screen.map(record).transpose().map_err(within("screen"))?.unwrap_or_default(),
+        between: field("between", fields.between)?.map(Between::new).transpose()?.unwrap_or_default(),
         ..Step::default()
     };
+    limits.check_screen(&step.screen)?;
     let mut budget = Budget::new(limits);
     each("tics", fields.tics, |_, raw| {
         let tic = read_tic(self::fields(raw)?, &mut budget)?;
@@ -212,17 +221,22 @@ pub fn decode_request(bytes: &[u8], limits: &Limits) -> Result<Request, Error> {
     Ok(Request { held, ..Request::new(step, frame.unwrap_or_default()) })
 }
 
-fn read_game(raw: Raw<NewGame>) -> Result<NewGame, Error> {
+/// An object whose fields are all optional.
+fn record<T: DeserializeOwned>(raw: Raw<T>) -> Result<T, Error> {
     let json = raw.json;
-    let game = parse(object(raw)?).map_err(|error| {
+    parse(object(raw)?).map_err(|error| {
         // serde does not say whose value was wrong, so try the fields one at a time.
         let Some(Value::Object(fields)) = tidied(json) else { return error };
         let wrong = fields.iter().find_map(|(name, value)| {
-            let error = NewGame::deserialize(json!({ name: value })).err()?;
+            let error = T::deserialize(json!({ name: value })).err()?;
             Some(within(name)(explain(&error)))
         });
         wrong.unwrap_or(error)
-    })?;
+    })
+}
+
+fn read_game(raw: Raw<NewGame>) -> Result<NewGame, Error> {
+    let game = record(raw)?;
     // The binary format could not tell this from the title screen.
     if game.map.as_deref() == Some("") {
         return Err(malformed("map: the name is empty; leave it out to start at the title screen"));

@@ -1,12 +1,9 @@
 // Rewritten from id Software's renderer (r_main.c), Copyright (C) 1993-1996 id Software, Inc.,
 // and under its licence: GPL-2.0-or-later.
 //
-// Projection and light tables, baked for every size and detail that the menu offers.
+// The classic view's projection and light tables, baked for every size and detail that the menu offers.
 
 #include "render.h"
-
-#define SMALLEST 3
-#define FULL_SCREEN 11
 
 // The colormap of a light level, brightened by nearness.
 static byte colormap_of(int level, int nearness)
@@ -14,7 +11,7 @@ static byte colormap_of(int level, int nearness)
     return clamp((LIGHTLEVELS - 1 - level) * 4 - nearness / 2, 0, NUMCOLORMAPS - 1);
 }
 
-static void map_angles(viewport_t *viewport)
+static void map_angles(classic_viewport_t *viewport)
 {
     fixed_t centre = viewport->width / 2 << FRACBITS;
     fixed_t focus = FixedDiv(centre, finetangent[FINEANGLES / 4 + FINEANGLES / 8]);
@@ -35,7 +32,7 @@ static void map_angles(viewport_t *viewport)
         viewport->distscale[x] = FixedDiv(FRACUNIT, magnitude(cosine_of(viewport->xtoviewangle[x])));
 }
 
-static void project(viewport_t *viewport, int blocks, int low)
+static void project(classic_viewport_t *viewport, int blocks, int low)
 {
     viewport->low = low;
     viewport->screen_width = min(blocks * 32, SCREENWIDTH);
@@ -57,12 +54,12 @@ static void project(viewport_t *viewport, int blocks, int low)
 
 void ed_bake_viewports(void)
 {
-    int count = (FULL_SCREEN - SMALLEST + 1) * 2;
-    viewport_t *viewports = NEW(viewport_t, count);
+    int count = (FULL_SCREEN - SMALLEST_VIEW + 1) * 2;
+    classic_viewport_t *viewports = NEW(classic_viewport_t, count);
     int colormap = W_GetNumForName("COLORMAP");
 
     for (int i = 0; i < count; i++)
-        project(&viewports[i], SMALLEST + i / 2, i % 2);
+        project(&viewports[i], SMALLEST_VIEW + i / 2, i % 2);
     ed_art.viewports = viewports;
 
     memcpy(ed_art.colormaps, W_CacheLumpNum(colormap, PU_STATIC), min(W_LumpLength(colormap), sizeof ed_art.colormaps));
@@ -71,7 +68,7 @@ void ed_bake_viewports(void)
             ed_art.zlight[level][distance] = colormap_of(level, SCREENWIDTH / 2 / (distance + 1));
 }
 
-const viewport_t *ed_viewport(int blocks, int low)
+const classic_viewport_t *ed_viewport(int blocks, int low)
 {
-    return &ed_art.viewports[(clamp(blocks, SMALLEST, FULL_SCREEN) - SMALLEST) * 2 + (low != 0)];
+    return &ed_art.viewports[(clamp(blocks, SMALLEST_VIEW, FULL_SCREEN) - SMALLEST_VIEW) * 2 + (low != 0)];
 }

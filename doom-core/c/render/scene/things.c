@@ -5,22 +5,10 @@
 
 #include "posts.h"
 
-#define NEAREST (4 * FRACUNIT)
 // A column that no wall has clipped yet.
 #define UNCLIPPED (-2)
-
-struct vissprite
-{
-    struct vissprite *next;
-    const mobj_t *thing;
-    const picture_t *picture;
-    // NULL for fuzz.
-    const byte *colormap;
-    int first, last;
-    fixed_t scale, middle;
-    // The picture's column at `first`, and its step.
-    fixed_t position, step;
-};
+// The most pixels that sprites' columns may cover. The farthest are left out, which never happens at 320 by 200.
+#define MOST_OVERDRAW ((int64_t) MOST_SPRITES * SCREENWIDTH * SCREENHEIGHT)
 
 // NULL if the game data has no such frame.
 static const spriteframe_t *frame_of(unsigned sprite, int frame)
@@ -29,55 +17,47 @@ static const spriteframe_t *frame_of(unsigned sprite, int frame)
     return sprite < numsprites && frame < sprites[sprite].numframes ? &sprites[sprite].spriteframes[frame] : NULL;
 }
 
-// Sets the columns of a picture whose origin is `aside` from the centre. False if it fills none.
-static boolean place(struct vissprite *sprite, const spriteframe_t *frame, int rotation, fixed_t aside, fixed_t scale)
+// False if the sprite fills no column.
+static INLINE boolean place(struct vissprite *sprite, const spriteframe_t *frame, int rotation, spot_t spot)
 {
-    const viewport_t *viewport = ed_frame.viewport;
-    const picture_t *picture = sprite->picture = &ed_art.sprites[frame->lump[rotation]];
-    fixed_t centre = viewport->width / 2 << FRACBITS, width = picture->width * FRACUNIT;
-    fixed_t left = aside - picture->left * FRACUNIT;
-    int first = (centre + FixedMul(left, scale)) >> FRACBITS;
-
-    sprite->first = max(first, 0);
-    sprite->last = min((centre + FixedMul(left + width, scale)) >> FRACBITS, viewport->width) - 1;
-    sprite->scale = scale << viewport->low;
-    sprite->position = frame->flip[rotation] ? width - 1 : 0;
-    sprite->step = frame->flip[rotation] ? -sprite->step : sprite->step;
-    sprite->position += sprite->step * (sprite->first - first);
+    sprite->picture = &ed_art.sprites[frame->lump[rotation]];
+    spread(sprite, spot);
+    if (frame->flip[rotation])
+    {
+        sprite->position = sprite->picture->width * FRACUNIT - 1 - sprite->position;
+        sprite->step = -sprite->step;
+    }
     return sprite->first <= sprite->last;
 }
 
-static const byte *colormap_for(int frame, const byte *colormaps, fixed_t scale)
+static const byte *colormap_for(int frame, const byte *colormaps, scale_t scale)
 {
-    return frame & FF_FULLBRIGHT ? ed_art.colormaps[ed_frame.fixedcolormap] : colormap_at(colormaps, scale);
+    return frame & FF_FULLBRIGHT ? ed_art.colormaps[scene.fixedcolormap] : colormap_at(colormaps, scale);
 }
 
-void ed_add_sprites(sector_t *sector)
+static APART void add_sprites(sector_t *sector)
 {
     sector->validcount = validcount;
     for (const mobj_t *thing = sector->thinglist; thing; thing = thing->snext)
     {
-        fixed_t x = thing->x - ed_frame.x, y = thing->y - ed_frame.y;
-        fixed_t ahead = FixedMul(x, ed_frame.cosine) + FixedMul(y, ed_frame.sine);
-        fixed_t aside = FixedMul(x, ed_frame.sine) - FixedMul(y, ed_frame.cosine);
+        spot_t spot;
 
-        if (ahead < NEAREST || magnitude(aside) > ahead * 4)
+        if (!locate(thing, &spot))
             continue;
         const spriteframe_t *frame = frame_of(thing->sprite, thing->frame);
 
-        if (!frame || ed_frame.sprite_count == MOST_SPRITES || !has_room())
+        if (!frame || scene.sprite_count == MOST_SPRITES || !has_room())
             continue;
-        int rotation = frame->rotate ? (bearing_of(x, y) - thing->angle + ANG45 / 2 * 9u) >> 29 : 0;
-        fixed_t scale = FixedDiv(ed_frame.viewport->width / 2 << FRACBITS, ahead);
-        struct vissprite sprite = { ed_frame.sprites, thing, .step = FixedDiv(FRACUNIT, scale) };
+        angle_t bearing = frame->rotate ? bearing_of(thing->x - scene.x, thing->y - scene.y) : 0;
+        struct vissprite sprite = { scene.sprites, thing };
 
-        if (!place(&sprite, frame, rotation, aside, scale))
+        if (!place(&sprite, frame, frame->rotate ? (bearing - thing->angle + ANG45 / 2 * 9u) >> 29 : 0, spot))
             continue;
-        sprite.middle = thing->z + sprite.picture->top * FRACUNIT - ed_frame.z;
+        sprite.middle = thing->z + sprite.picture->top * FRACUNIT - scene.z;
         if (!(thing->flags & MF_SHADOW))
             sprite.colormap = colormap_for(thing->frame, scalelight_at(sector->lightlevel, 0), sprite.scale);
-        *(ed_frame.sprites = take(sizeof sprite)) = sprite;
-        ed_frame.sprite_count++;
+        *(scene.sprites = take(sizeof sprite)) = sprite;
+        scene.sprite_count++;
     }
 }
 
@@ -117,7 +97,7 @@ static APART void draw_masked_seg(const struct drawseg *ds, int first, int last)
         ? max(front->floorheight, back->floorheight) + textureheight[number]
         : min(front->ceilingheight, back->ceilingheight);
     drawvars_t columns[BATCH];
-    masked_t masked = { .middle = top - ed_frame.z + seg->sidedef->rowoffset, .label = LABEL_WALL, .columns = columns };
+    masked_t masked = { .middle = top - scene.z + seg->sidedef->rowoffset, .label = LABEL_WALL, .columns = columns };
 
     for (masked.x = first; masked.x <= last; masked.x++)
     {
@@ -129,8 +109,8 @@ static APART void draw_masked_seg(const struct drawseg *ds, int first, int last)
         if (texel == SHRT_MAX || masked.ceilingclip + 1 >= masked.floorclip)
             continue;
         texel &= texture->width_mask;
-        masked.scale = ds->scale + (masked.x - ds->first) * ds->scale_step;
-        masked.step = UINT_MAX / masked.scale;
+        masked.scale = scale_along(ds->scale, ds->scale_step, masked.x - ds->first);
+        masked.step = step_for(masked.scale);
         masked.colormap = colormap_at(colormaps, masked.scale);
         if (texture->rooms[texel])
             draw_masked_column(&masked, texture->columns[texel] - POST_HEADER, texture->rooms[texel]);
@@ -142,7 +122,8 @@ static APART void draw_masked_seg(const struct drawseg *ds, int first, int last)
     flush_columns(&masked);
 }
 
-static APART void draw_vissprite(const struct vissprite *sprite, const short *ceilingclip, const short *floorclip, int label)
+static APART void draw_vissprite(const struct vissprite *sprite, const short *ceilingclip, const short *floorclip,
+                                 int label)
 {
     // The other players wear the first one's green as grey, brown and red.
     static const byte suits[4] = { 0x70, 0x60, 0x40, 0x20 };
@@ -152,7 +133,7 @@ static APART void draw_vissprite(const struct vissprite *sprite, const short *ce
     drawvars_t columns[BATCH];
     masked_t masked = {
         suit ? recoloured : sprite->colormap, suit != 0, sprite->middle, sprite->scale,
-        magnitude(sprite->step) >> ed_frame.viewport->low, label, .columns = columns,
+        row_step_of(sprite), label, .columns = columns,
     };
     fixed_t position = sprite->position;
 
@@ -166,7 +147,7 @@ static APART void draw_vissprite(const struct vissprite *sprite, const short *ce
         unsigned column = position >> FRACBITS;
 
         masked.ceilingclip = ceilingclip[masked.x] == UNCLIPPED ? -1 : ceilingclip[masked.x];
-        masked.floorclip = floorclip[masked.x] == UNCLIPPED ? ed_frame.viewport->height : floorclip[masked.x];
+        masked.floorclip = floorclip[masked.x] == UNCLIPPED ? scene.viewport->height : floorclip[masked.x];
         if (masked.ceilingclip + 1 >= masked.floorclip || column >= (unsigned) picture->width)
             continue;
         const byte *posts = posts_of(picture->patch, column);
@@ -203,7 +184,7 @@ static void draw_sprite(const struct vissprite *sprite, int label)
 
     for (int x = sprite->first; x <= sprite->last + 7; x += 8)
         *(shorts_t *) (ceilingclip + x) = *(shorts_t *) (floorclip + x) = SHORTS(UNCLIPPED);
-    for (const struct drawseg *ds = ed_frame.drawsegs; ds; ds = ds->nearer)
+    for (const struct drawseg *ds = scene.drawsegs; ds; ds = ds->nearer)
     {
         int first = max(ds->first, sprite->first), last = min(ds->last, sprite->last);
 
@@ -217,44 +198,54 @@ static void draw_sprite(const struct vissprite *sprite, int label)
         }
         if (ds->floorclip && sprite->thing->z < ds->bsilheight)
             clip(floorclip, ds->floorclip, first, last);
-        if (ds->ceilingclip && sprite->middle + ed_frame.z > ds->tsilheight)
+        if (ds->ceilingclip && sprite->middle + scene.z > ds->tsilheight)
             clip(ceilingclip, ds->ceilingclip, first, last);
     }
     draw_vissprite(sprite, ceilingclip, floorclip, label);
 }
 
-void ed_draw_masked(void)
+static int area_of(const struct vissprite *sprite)
 {
-    const struct vissprite *sprite = ed_frame.sprites ? sort(&ed_frame.sprites, ed_frame.sprite_count) : NULL;
+    return (sprite->last - sprite->first + 1) * scene.viewport->height;
+}
 
+static APART void draw_masked(void)
+{
+    const struct vissprite *sprite = scene.sprites ? sort(&scene.sprites, scene.sprite_count) : NULL;
+    int64_t overdraw = 0;
+
+    for (const struct vissprite *each = sprite; each; each = each->next)
+        overdraw += area_of(each);
+    for (; overdraw > MOST_OVERDRAW; sprite = sprite->next)
+        overdraw -= area_of(sprite);
     for (int i = 0; sprite; i++, sprite = sprite->next)
     {
-        if (ed_frame.sight)
-            ed_frame.sight->things[i] = sprite->thing;
+        if (scene.sight)
+            scene.sight->things[i] = sprite->thing;
         draw_sprite(sprite, LABEL_THINGS + i);
     }
-    for (const struct drawseg *ds = ed_frame.drawsegs; ds; ds = ds->nearer)
+    for (const struct drawseg *ds = scene.drawsegs; ds; ds = ds->nearer)
         if (ds->maskedtexturecol)
             draw_masked_seg(ds, ds->first, ds->last);
 }
 
-void ed_draw_psprites(const player_t *player)
+static void draw_psprites(const player_t *player)
 {
-    int width = ed_frame.viewport->width, invisible = player->powers[pw_invisibility];
+    int invisible = player->powers[pw_invisibility];
     const byte *colormaps = scalelight_at(player->mo->subsector->sector->lightlevel, 0);
 
     for (const pspdef_t *part = player->psprites; part < player->psprites + NUMPSPRITES; part++)
     {
         const spriteframe_t *frame = part->state ? frame_of(part->state->sprite, part->state->frame) : NULL;
-        struct vissprite sprite = { .step = FRACUNIT * SCREENWIDTH / width };
+        struct vissprite sprite = { 0 };
 
-        if (!frame || !place(&sprite, frame, 0, part->sx - SCREENWIDTH / 2 * FRACUNIT, FRACUNIT * width / SCREENWIDTH))
+        if (!frame || !place(&sprite, frame, 0, locate_weapon(part->sx - SCREENWIDTH / 2 * FRACUNIT)))
             continue;
-        sprite.middle = (SCREENHEIGHT / 2 + sprite.picture->top) * FRACUNIT + FRACUNIT / 2 - part->sy;
+        sprite.middle = weapon_middle() + sprite.picture->top * FRACUNIT - part->sy;
         // It flickers back into sight as the power runs out.
         if (invisible <= 4 * 32 && !(invisible & 8))
-            sprite.colormap = colormap_for(part->state->frame, colormaps, INT_MAX);
+            sprite.colormap = colormap_for(part->state->frame, colormaps, INT_MAX / 2);
         // Swapped, the rows of a wall that hides everything hide nothing.
-        draw_vissprite(&sprite, ed_frame.negonearray, ed_frame.screenheightarray, LABEL_WEAPON);
+        draw_vissprite(&sprite, scene.negonearray, scene.screenheightarray, LABEL_WEAPON);
     }
 }

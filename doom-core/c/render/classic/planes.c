@@ -1,30 +1,53 @@
 // Rewritten from id Software's renderer (r_plane.c), Copyright (C) 1993-1996 id Software, Inc.,
 // and under its licence: GPL-2.0-or-later.
 //
-// Floors, ceilings and the sky.
+// The classic view's floors, ceilings and sky.
 //
 // A span's texels are stepped from its left end with a rounded step, so the pixels depend on where spans
 // are cut. Planes therefore merge and split exactly as vanilla's do.
 
-#include "render.h"
-
 #define EMPTY 255
+
+// A floor or ceiling, with at most one run of rows in each column.
+struct visplane
+{
+    fixed_t height;
+    short flat, light, first, last;
+    // The next to draw, and the next with the same hash.
+    struct visplane *next, *alike;
+    // NULL until a wall marks it. An empty column's top is EMPTY.
+    struct
+    {
+        byte tops[COLUMNS], bottoms[COLUMNS];
+    } *rows;
+};
+
+static struct
+{
+    struct visplane *first, **end, *by_hash[64];
+} visplanes;
+
+static void clear_planes(void)
+{
+    memset(&visplanes, 0, sizeof visplanes);
+    visplanes.end = &visplanes.first;
+}
 
 static struct visplane *add_plane(fixed_t height, int flat, int light)
 {
     struct visplane *plane = take(sizeof *plane);
 
     *plane = (struct visplane) { height, flat, light, SCREENWIDTH, -1 };
-    *ed_frame.visplanes_end = plane;
-    ed_frame.visplanes_end = &plane->next;
+    *visplanes.end = plane;
+    visplanes.end = &plane->next;
     return plane;
 }
 
-struct visplane *ed_find_plane(fixed_t height, int flat, int light)
+static struct visplane *find_plane(fixed_t height, int flat, int light)
 {
     if (flat == skyflatnum)
         height = light = 0;
-    struct visplane **bucket = &ed_frame.visplanes_by_hash[((height >> 12) + flat * 1021u + light) * 0x9e3779b1u >> 26];
+    struct visplane **bucket = &visplanes.by_hash[((height >> 12) + flat * 1021u + light) * 0x9e3779b1u >> 26];
     struct visplane *plane = *bucket;
 
     while (plane && (plane->height != height || plane->flat != flat || plane->light != light))
@@ -51,7 +74,7 @@ static boolean has_rows_between(const struct visplane *plane, int first, int las
 }
 
 // The plane itself if these columns are free in it, else a new one like it.
-struct visplane *ed_check_plane(struct visplane *plane, int first, int last)
+static struct visplane *check_plane(struct visplane *plane, int first, int last)
 {
     if (has_rows_between(plane, max(first, plane->first), min(last, plane->last)))
         plane = add_plane(plane->height, plane->flat, plane->light);
@@ -70,9 +93,19 @@ struct visplane *ed_check_plane(struct visplane *plane, int first, int last)
     return plane;
 }
 
+static inline void mark(struct visplane *plane, int x, shorts_t inside, shorts_t tops, shorts_t bottoms)
+{
+    inside &= tops <= bottoms;
+    store_bytes_where(plane->rows->tops + x, inside, tops);
+    store_bytes_where(plane->rows->bottoms + x, inside, bottoms);
+}
+
+// Planes wait until all walls have marked them.
+static inline void end_marks(const struct visplane *plane, int first, int last) {}
+
 static void draw_sky(const struct visplane *plane)
 {
-    const viewport_t *viewport = ed_frame.viewport;
+    const viewport_t *viewport = scene.viewport;
     const texture_t sky = ed_art.textures[skytexture];
     fixed_t step = FRACUNIT * SCREENWIDTH / viewport->width >> viewport->low;
     drawvars_t columns[BATCH];
@@ -84,12 +117,54 @@ static void draw_sky(const struct visplane *plane)
         for (; x <= plane->last && count < BATCH; x++)
         {
             int top = plane->rows->tops[x], bottom = plane->rows->bottoms[x];
-            const byte *source = sky.columns[(ed_frame.angle + viewport->xtoviewangle[x]) >> ANGLETOSKYSHIFT & sky.width_mask];
+            angle_t ray = scene.angle + viewport->xtoviewangle[x];
+            const byte *source = sky.columns[ray >> ANGLETOSKYSHIFT & sky.width_mask];
 
             if (top <= bottom)
                 columns[count++] = column(x, top, bottom, source, ed_art.colormaps[0], 100 * FRACUNIT, step);
         }
-        ed_draw_columns(columns, count, LABEL_SKY);
+        draw_columns(columns, count, LABEL_SKY);
+    }
+}
+
+// A span's position is two coordinates, each of six bits for the texel and ten of fraction.
+static INLINE ints_t texels_of(ints_t positions)
+{
+    return (positions >> 26 & 63) | (positions >> 4 & 63 << 6);
+}
+
+static INLINE void draw_fours(drawvars_t *span, ints_t *positions, ints_t step, int count)
+{
+    UNROLLED
+    for (int x = 0; x < count; x += 4, *positions += step)
+    {
+        ints_t texels = texels_of(*positions);
+
+        for (int i = 0; i < 4; i++)
+            *beside(span->pixel, x + i) = span->colormap[span->source[texels[i]]];
+    }
+    span->pixel += count;
+}
+
+static APART void draw_spans(const drawvars_t *spans, int count)
+{
+    SCALAR_LOOP
+    for (const drawvars_t *next = spans; next < spans + count; next++)
+    {
+        drawvars_t span = *next;
+        ints_t positions = span.position + span.step * (ints_t) { 0, 1, 2, 3 }, step = (ints_t) { 0 } + span.step * 4;
+
+        SCALAR_LOOP
+        for (; span.count >= 16; span.count -= 16)
+            draw_fours(&span, &positions, step, 16);
+        if (span.count & 8)
+            draw_fours(&span, &positions, step, 8);
+        if (span.count & 4)
+            draw_fours(&span, &positions, step, 4);
+        ints_t texels = texels_of(positions);
+
+        for (int i = 0; i < 3; i++)
+            *(i < (span.count & 3) ? span.pixel + i : &scene.spare) = span.colormap[span.source[texels[i]]];
     }
 }
 
@@ -104,12 +179,11 @@ static inline uint32_t pack(fixed_t x, fixed_t y)
 
 static void map_spans(const struct visplane *plane, const int *ends, int count, fixed_t across_x, fixed_t across_y)
 {
-    const viewport_t *viewport = ed_frame.viewport;
+    const viewport_t *viewport = scene.viewport;
     const byte *flat = ed_art.flats[flattranslation[plane->flat]];
-    const byte *colormaps =
-        ed_frame.fixedcolormap ? ed_frame.scalelightfixed : ed_art.zlight[light_level(plane->light, 0)];
-    fixed_t height = magnitude(plane->height - ed_frame.z);
-    int label = plane->height < ed_frame.z ? LABEL_FLOOR : LABEL_CEILING;
+    const byte *colormaps = zlight_at(plane->light);
+    fixed_t height = magnitude(plane->height - scene.z);
+    int label = plane->height < scene.z ? LABEL_FLOOR : LABEL_CEILING;
     drawvars_t spans[BATCH];
 
     for (const int *end = ends + count; ends < end;)
@@ -120,21 +194,21 @@ static void map_spans(const struct visplane *plane, const int *ends, int count, 
         {
             int y = ends[0] >> 16, x = ends[0] & 0xffff;
             fixed_t distance = FixedMul(height, viewport->yslope[y]), reach = FixedMul(distance, viewport->distscale[x]);
-            angle_t ray = ed_frame.angle + viewport->xtoviewangle[x];
+            angle_t ray = scene.angle + viewport->xtoviewangle[x];
             unsigned far = distance >> LIGHTZSHIFT;
 
             spans[i] = (drawvars_t) {
                 flat,
                 ed_art.colormaps[colormaps[far < MAXLIGHTZ ? far : MAXLIGHTZ - 1]],
-                ed_frame.corner + y * SCREENWIDTH + x,
-                pack(ed_frame.x + FixedMul(cosine_of(ray), reach), -ed_frame.y - FixedMul(sine_of(ray), reach)),
+                scene.corner + y * SCREENWIDTH + x,
+                pack(scene.x + FixedMul(cosine_of(ray), reach), -scene.y - FixedMul(sine_of(ray), reach)),
                 pack(FixedMul(distance, across_x), FixedMul(distance, across_y)),
                 ends[1] - ends[0],
             };
-            if (ed_frame.sight)
-                ed_note(spans[i].pixel, spans[i].count, 1, distance, label);
+            for (int along = 0; scene.sight && along < spans[i].count; along++)
+                note(spans[i].pixel - I_VideoBuffer + along, distance, label);
         }
-        ed_draw_spans(spans, batch);
+        draw_spans(spans, batch);
     }
 }
 
@@ -175,14 +249,14 @@ static void draw_flat(const struct visplane *plane, fixed_t across_x, fixed_t ac
     }
 }
 
-void ed_draw_planes(void)
+static APART void draw_planes(void)
 {
     // How far a span moves across the map for each pixel, at a distance of one unit.
-    fixed_t centre = ed_frame.viewport->width / 2 << FRACBITS;
-    fixed_t across_x = FixedDiv(cosine_of(ed_frame.angle - ANG90), centre);
-    fixed_t across_y = -FixedDiv(sine_of(ed_frame.angle - ANG90), centre);
+    fixed_t centre = scene.viewport->width / 2 << FRACBITS;
+    fixed_t across_x = FixedDiv(cosine_of(scene.angle - ANG90), centre);
+    fixed_t across_y = -FixedDiv(sine_of(scene.angle - ANG90), centre);
 
-    for (const struct visplane *plane = ed_frame.visplanes; plane; plane = plane->next)
+    for (const struct visplane *plane = visplanes.first; plane; plane = plane->next)
     {
         if (plane->rows && plane->flat == skyflatnum)
             draw_sky(plane);

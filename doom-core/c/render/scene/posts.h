@@ -4,17 +4,13 @@
 // Turns the posts of a patch's columns into columns. Inline, because a call for each post costs as much as
 // drawing it.
 
-#ifndef POSTS_H
-#define POSTS_H
-
-#include "render.h"
-
 typedef struct
 {
     // With no `colormap` it draws fuzz. What is `recoloured` does not wrap.
     const byte *colormap;
     boolean recoloured;
-    fixed_t middle, scale, step;
+    fixed_t middle;
+    scale_t scale, step;
     int label;
     // The column, and the rows that it stays between.
     int x, ceilingclip, floorclip;
@@ -25,11 +21,11 @@ typedef struct
 
 static INLINE void flush_columns(masked_t *masked)
 {
-    ed_draw_columns(masked->columns, masked->count, masked->label);
+    draw_columns(masked->columns, masked->count, masked->label);
     masked->count = 0;
 }
 
-// ed_draw_columns reads up to three texels more than it shows.
+// draw_columns reads up to three texels more than it shows.
 static inline boolean stays_within(const drawvars_t *column, int texels)
 {
     int64_t last = (uint32_t) column->position + (int64_t) (uint32_t) column->step * (column->count + 2);
@@ -40,10 +36,9 @@ static inline boolean stays_within(const drawvars_t *column, int texels)
 // `room` texels can be read.
 static INLINE void draw_post(masked_t *masked, int row, int length, const byte *texels, int room)
 {
-    int height = ed_frame.viewport->height;
-    fixed_t start = (height >> 1 << FRACBITS) - FixedMul(masked->middle, masked->scale) + masked->scale * row;
-    int top = max((start + FRACUNIT - 1) >> FRACBITS, masked->ceilingclip + 1);
-    int bottom = min((start + masked->scale * length - 1) >> FRACBITS, masked->floorclip - 1);
+    int height = scene.viewport->height;
+    int top = max(row_of(row, masked->middle, masked->scale), masked->ceilingclip + 1);
+    int bottom = min(row_above(row + length, masked->middle, masked->scale), masked->floorclip - 1);
     drawvars_t *next = &masked->columns[masked->count];
 
     if (top > bottom)
@@ -51,14 +46,14 @@ static INLINE void draw_post(masked_t *masked, int row, int length, const byte *
     if (!masked->colormap)
     {
         *next = column(masked->x, max(top, 1), min(bottom, height - 2), NULL, NULL, 0, masked->step);
-        ed_draw_fuzz(next, masked->label);
+        draw_fuzz(next, masked->label);
         return;
     }
     *next = column(masked->x, top, bottom, texels, masked->colormap, masked->middle - (row << FRACBITS), masked->step);
     if (masked->recoloured || (room < COLUMN_TEXELS && !stays_within(next, room)))
     {
         flush_columns(masked);
-        ed_draw_column_carefully(next, room, !masked->recoloured, masked->label);
+        draw_column_carefully(next, room, !masked->recoloured, masked->label);
     }
     else if (++masked->count == BATCH)
         flush_columns(masked);
@@ -70,5 +65,3 @@ static INLINE void draw_masked_column(masked_t *masked, const byte *posts, int r
     for (const byte *post = posts; *post != NO_MORE_POSTS; post = next_post(post))
         draw_post(masked, post[0], post[1], post + POST_HEADER, room - (post + POST_HEADER - posts));
 }
-
-#endif

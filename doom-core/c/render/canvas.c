@@ -1,0 +1,131 @@
+// Flat pictures in a frame of any size. A pixel of the canvas shows the layer's pixel that lies under its centre.
+
+#include "render.h"
+
+canvas_t ed_canvas;
+
+// The first of `size` pixels that shows this one of the layer's `extent`, or a later one. It may lie outside both.
+static int scaled(int at, int size, int extent)
+{
+    int64_t twice = (int64_t) 2 * at * size + extent - 1;
+
+    return (twice - (twice < 0 ? 2 * extent - 1 : 0)) / (2 * extent);
+}
+
+static int across(int x) { return scaled(x, ed_canvas.layer_width, SCREENWIDTH); }
+static int down(int y) { return scaled(y, ed_canvas.layer_height, SCREENHEIGHT); }
+
+// The layer's pixel that this one of `size` shows.
+static int unscaled(int at, int size, int extent)
+{
+    return (2 * at + 1) * extent / (2 * size);
+}
+
+static int spare_columns(void) { return ed_canvas.width - ed_canvas.layer_width; }
+static int spare_rows(void) { return ed_canvas.height - ed_canvas.layer_height; }
+
+int ed_bar_top(void)
+{
+    return spare_rows() + down(ABOVE_BAR);
+}
+
+// Fills some rows of the canvas from a picture whose rows are `pitch` apart and wrap by `mask`, as its columns do. Its
+// first pixel is at `left`, `top`, and `width` columns show it.
+static void stretch(const byte *source, int pitch, int mask, int left, int top, int width, int first, int limit)
+{
+    uint16_t *columns = (uint16_t *) ed_canvas.scratch;
+    const byte *before = NULL;
+
+    for (int x = 0; x < width; x++)
+        columns[x] = unscaled(x, ed_canvas.layer_width, SCREENWIDTH) & mask;
+    for (int y = first; y < limit; y++)
+    {
+        const byte *from = source + (unscaled(y - top, ed_canvas.layer_height, SCREENHEIGHT) & mask) * pitch;
+        byte *to = ed_canvas.pixels + y * ed_canvas.width + left;
+
+        if (from == before)
+            memcpy(to, to - ed_canvas.width, width);
+        else
+            for (int x = 0; x < width; x++)
+                to[x] = from[columns[x]];
+        before = from;
+    }
+}
+
+static void tile_border(int left, int width, int first, int limit)
+{
+    stretch(ed_art.border_flat, 64, 63, left, 0, width, first, limit);
+}
+
+// Shows the whole layer, in the middle and on black.
+void ed_show_page(void)
+{
+    int top = spare_rows() / 2;
+
+    memset(ed_canvas.pixels, 0, ed_canvas.width * ed_canvas.height);
+    stretch(I_VideoBuffer, SCREENWIDTH, -1, spare_columns() / 2, top, ed_canvas.layer_width, top,
+            top + ed_canvas.layer_height);
+}
+
+// Shows the layer's status bar at the bottom, with the border's flat on both sides.
+void ed_show_bar(void)
+{
+    int left = spare_columns() / 2, right = left + ed_canvas.layer_width;
+
+    tile_border(0, left, ed_bar_top(), ed_canvas.height);
+    tile_border(right, ed_canvas.width - right, ed_bar_top(), ed_canvas.height);
+    stretch(I_VideoBuffer, SCREENWIDTH, -1, left, spare_rows(), ed_canvas.layer_width, ed_bar_top(), ed_canvas.height);
+}
+
+// The patch's corner is at `x`, `y` on a layer whose own is at `left`, `top`.
+static void draw_patch(int left, int top, int x, int y, const patch_t *patch, boolean flipped)
+{
+    const int width = ed_canvas.width, height = ed_canvas.height;
+
+    for (int column = 0; column < patch->width; column++)
+    {
+        int first = max(left + across(x + column), 0), limit = min(left + across(x + column + 1), width);
+        const byte *post = posts_of(patch, flipped ? patch->width - 1 - column : column);
+
+        for (; first < limit && *post != NO_MORE_POSTS; post = next_post(post))
+        {
+            int row = max(top + down(y + post[0]), 0);
+
+            for (int texel = 0; texel < post[1]; texel++)
+                for (int end = min(top + down(y + post[0] + texel + 1), height); row < end; row++)
+                    for (int at = first; at < limit; at++)
+                        ed_canvas.pixels[row * width + at] = post[POST_HEADER + texel];
+        }
+    }
+}
+
+void ed_draw_scaled(int left, int top, const patch_t *patch)
+{
+    draw_patch(left, top, -patch->leftoffset, -patch->topoffset, patch, false);
+}
+
+void ed_draw_anchored(int x, int y, const patch_t *patch, boolean flipped)
+{
+    int anchor = ed_canvas.anchor, left = anchor == AT_CENTRE || anchor == AT_TOP ? spare_columns() / 2 : 0;
+    int top = anchor == AT_CENTRE ? spare_rows() / 2 : anchor == AT_BOTTOM_LEFT ? spare_rows() : 0;
+
+    draw_patch(left, top, x, y, patch, flipped);
+}
+
+// The bevel's pieces are eight pixels of the layer long. The last of each side is moved back to end with it.
+void ed_draw_border(int left, int top, int width, int height)
+{
+    int wide = max(across(8), 1), high = max(down(8), 1);
+    int xs[2] = { left - wide, left + width }, ys[2] = { top - high, top + height };
+
+    tile_border(0, ed_canvas.width, 0, ed_bar_top());
+    for (int side = 0; side < 2; side++)
+    {
+        for (int x = left; x < xs[1]; x += wide)
+            ed_draw_scaled(min(x, xs[1] - wide), ys[side], ed_art.border[side]);
+        for (int y = top; y < ys[1]; y += high)
+            ed_draw_scaled(xs[side], min(y, ys[1] - high), ed_art.border[2 + side]);
+    }
+    for (int corner = 0; corner < 4; corner++)
+        ed_draw_scaled(xs[corner % 2], ys[corner / 2], ed_art.border[4 + corner]);
+}
