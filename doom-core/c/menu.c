@@ -162,6 +162,47 @@ boolean ed_menu_key(int key, int letter, unsigned int clock, const char *level)
     return taken;
 }
 
+// Whether the menu waits for a yes or a no.
+boolean ed_menu_asks(void)
+{
+    return prompts[prompt].answer != NULL;
+}
+
+// The knob of the slider under an item.
+static int knob_of(int item)
+{
+    int value = currentMenu == &SoundDef ? (item == sfx_vol ? sfxVolume : musicVolume)
+              : item == mousesens ? mouseSensitivity : screenSize;
+
+    return currentMenu->x + 12 + 8 * value;
+}
+
+// Moves the cursor to the item at a point, and returns the key that a click there stands for. 0 for none.
+int ed_menu_point(int x, int y)
+{
+    const int reach = 200;
+
+    unpack();
+    if (messageToPrint)
+        return KEY_ESCAPE;
+    if (saveStringEnter)
+        return 0;
+    // A page of help is one item, anywhere on it.
+    if (currentMenu == &ReadDef1 || currentMenu == &ReadDef2)
+        return KEY_ENTER;
+    int item = (y - currentMenu->y + 1 + LINEHEIGHT) / LINEHEIGHT - 1;
+
+    if (item < 0 || item >= currentMenu->numitems || x < currentMenu->x + SKULLXOFF || x > currentMenu->x + reach)
+        return KEY_ESCAPE;
+    // A slider has a row of its own, which the cursor passes over.
+    boolean is_slider = currentMenu->menuitems[item].status == -1;
+
+    itemOn = item - is_slider;
+    if (currentMenu->menuitems[itemOn].status != 2)
+        return KEY_ENTER;
+    return !is_slider ? 0 : x < knob_of(itemOn) ? KEY_LEFTARROW : KEY_RIGHTARROW;
+}
+
 void ed_menu_open(void)
 {
     unpack();

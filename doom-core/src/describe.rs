@@ -9,6 +9,7 @@ use crate::game::{Game, Take};
 use crate::names::thing_name;
 use crate::platform::journal::{JOURNAL, bits};
 use crate::platform::sound;
+use crate::seat::preferences;
 
 /// All of an outcome but the state, the commands and what needs a frame. The viewing seat is entered.
 pub fn outcome(game: &Game, observe: Observe) -> Outcome {
@@ -45,6 +46,7 @@ pub fn outcome(game: &Game, observe: Observe) -> Outcome {
     let has_map = game.map.is_some();
     outcome.observation.lines = observe.lines.then(|| if has_map { lines() } else { Vec::new() });
     outcome.observation.world = observe.world.then(|| if has_map { world() } else { World::default() });
+    outcome.observation.preferences = observe.preferences.then(preferences::read);
     outcome
 }
 

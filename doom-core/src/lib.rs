@@ -21,7 +21,7 @@ mod state;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use model::{Anatomy, Between, Error, Image, Outcome, SEATS, Stage, Start, Step};
+use model::{Anatomy, Between, Error, Image, Outcome, Preferences, SEATS, Stage, Start, Step};
 
 #[cfg(feature = "mutation")]
 pub use state::{Crowd, reseal};
@@ -71,6 +71,7 @@ impl Engine {
         let state_at = step.state_at.map_or(tics, u64::from);
         check(step, tics, state_at).map_err(Error::Malformed)?;
         step.screen.check()?;
+        step.preferences.as_ref().map_or(Ok(()), Preferences::check)?;
         self.prepare(step.view.into());
         let Self { game, canvas } = self;
 
@@ -83,6 +84,11 @@ impl Engine {
         };
         if ffi::netgame.get() == 0 && step.view != 0 {
             return Err(Error::Malformed(format!("view is {}, but this game has only seat 0", step.view)));
+        }
+        if let Some(preferences) = step.preferences.filter(|_| game.is_taken(step.view.into())) {
+            game.enter(step.view.into());
+            seat::preferences::adopt(&preferences);
+            saved = None;
         }
         done(Stage::Restore);
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Between, SEATS, Screen};
+use crate::{Between, Preferences, SEATS, Screen};
 
 /// One call of the function.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -18,6 +18,8 @@ pub struct Step {
     pub observe: Observe,
     pub screen: Screen,
     pub between: Between,
+    /// Opens the state as this player's: the viewing seat's menu shuts, forgets the names of saves, and takes these.
+    pub preferences: Option<Preferences>,
 }
 
 /// Where a step begins.
@@ -142,6 +144,8 @@ pub enum Event {
     Text(String),
     /// The name of a filled save slot, in answer to [`EffectKind::ListSaves`](crate::EffectKind).
     Slot(u8, String),
+    /// A click or tap in a menu, right and down on its picture of 320 by 200.
+    Click(i16, i16),
 }
 
 macro_rules! actions {
@@ -170,9 +174,9 @@ actions! {
     StrafeLeft,
     StrafeRight,
     Run,
-    /// Also chooses in a menu.
+    /// Also chooses in a menu, but answers no question.
     Fire,
-    /// Also chooses in a menu.
+    /// Also chooses in a menu, but answers no question.
     Use,
     Automap,
     /// Opens and closes the menu, and answers no.
@@ -221,4 +225,6 @@ pub struct Observe {
     pub lines: bool,
     /// Every thing and sector, as the simulation holds them.
     pub world: bool,
+    /// The viewing seat's.
+    pub preferences: bool,
 }

@@ -9,11 +9,13 @@
 mod input;
 mod observation;
 mod output;
+mod preferences;
 mod screen;
 
 pub use input::*;
 pub use observation::*;
 pub use output::*;
+pub use preferences::*;
 pub use screen::*;
 
 /// Seats in a game.

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::SEATS;
+use crate::{Preferences, SEATS};
 
 /// Names of [`Player::weapon`] and of the bits of [`Player::weapons`].
 pub const WEAPONS: [&str; 9] = [
@@ -107,6 +107,7 @@ pub struct Observation {
     pub labels: Option<Vec<u16>>,
     pub lines: Option<Vec<Line>>,
     pub world: Option<World>,
+    pub preferences: Option<Preferences>,
 }
 
 /// A thing with at least one pixel in view.

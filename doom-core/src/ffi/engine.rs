@@ -114,6 +114,7 @@ unsafe extern "C" {
     pub safe static usegamma: Int;
     pub safe static sfxVolume: Int;
     pub safe static musicVolume: Int;
+    pub safe static quickSaveSlot: Int;
 
     pub safe static ed_lasting_intermission_variables: Table;
     pub safe static ed_intermission_variables: Table;
@@ -175,6 +176,8 @@ unsafe extern "C" {
     pub safe fn M_Ticker();
     pub safe fn ed_menu_key(key: i32, letter: i32, clock: u32, level: Text) -> i32;
     pub safe fn ed_menu_open();
+    pub safe fn ed_menu_asks() -> i32;
+    pub safe fn ed_menu_point(x: i32, y: i32) -> i32;
     pub safe fn ed_menu_tell_map_is_missing();
     pub safe fn ed_automap_key(down: i32, key: i32, letter: i32) -> i32;
     pub safe fn ed_automap_tic();

@@ -80,6 +80,11 @@ impl Responder<'_> {
                 ed_menu_name_slot(slot.into(), &padded);
             }
             Event::Slot(..) => {}
+            Event::Click(x, y) if menuactive.get() != 0 => {
+                _ = self.offer_menu(ed_menu_point(x.into(), y.into()), 0)
+            }
+            Event::Click(..) if self.is_title => ed_menu_open(),
+            Event::Click(..) => {}
         }
         false
     }
@@ -162,6 +167,10 @@ fn arrow(action: Action) -> Option<i32> {
 /// What an action means in an open menu.
 fn menu_key(action: Action) -> Option<i32> {
     match action {
+        // Only yes means yes. The rest leave a letter that came with them to answer.
+        Action::Confirm if ed_menu_asks() != 0 => Some(KEY_ENTER),
+        Action::Menu | Action::Erase if ed_menu_asks() != 0 => Some(KEY_ESCAPE),
+        _ if ed_menu_asks() != 0 => None,
         Action::Confirm | Action::Fire | Action::Use => Some(KEY_ENTER),
         Action::Menu => Some(KEY_ESCAPE),
         Action::Erase => Some(KEY_BACKSPACE),

@@ -5,6 +5,7 @@
 
 mod events;
 mod keys;
+pub mod preferences;
 
 use model::{HappeningKind, SEATS, TIC_RATE};
 

@@ -1,7 +1,9 @@
 //! Seeded random games and input, for the property tests here and in the root crate.
 
 use fastrand::Rng;
-use model::{Action, Between, Cmd, Event, Mode, NewGame, Observe, SEATS, Screen, Start, Step, Tic};
+use model::{
+    Action, Between, Cmd, Event, Mode, NewGame, Observe, Preferences, SEATS, Screen, Start, Step, Tic,
+};
 
 const PLAY: [Action; 12] = {
     use Action::*;
@@ -102,16 +104,19 @@ impl Monkey {
         let tics = self.tics(count);
         let (screen, between) = (self.screen(), self.between());
         let rng = &mut self.rng;
-        let [things, depth, labels, lines, world, rolls_back] = [(); _].map(|()| rng.u8(..10) == 0);
+        let [things, depth, labels, lines, world, preferences, rolls_back] =
+            [(); _].map(|()| rng.u8(..10) == 0);
         Step {
             start,
             tics,
             state_at: rolls_back.then(|| rng.u32(..=count as u32)),
             view: if self.is_netgame { rng.u8(..SEATS as u8) } else { 0 },
             draw: true,
-            observe: Observe { things, depth, labels, lines, world },
+            observe: Observe { things, depth, labels, lines, world, preferences },
             screen,
             between,
+            preferences: preferences
+                .then(|| Preferences { view_size: rng.u8(3..=11), ..Preferences::default() }),
         }
     }
 
@@ -142,6 +147,7 @@ impl Monkey {
             6 => Event::Mouse(rng.i16(-200..200), rng.i16(-3..3)),
             7 => Event::Stick(rng.i8(-100..=100), rng.i8(-100..=100)),
             8..10 => Event::Down(any),
+            10 if rng.bool() => Event::Click(rng.i16(-20..340), rng.i16(-20..220)),
             10 => Event::Up(any),
             11 => Event::Down([Action::Confirm, Action::Automap, Action::Menu][rng.usize(..3)]),
             12..14 => Event::Text(

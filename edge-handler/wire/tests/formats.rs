@@ -46,7 +46,8 @@ fn game(rng: &mut Rng) -> NewGame {
 
 fn event(rng: &mut Rng) -> (u8, Event) {
     let action = *rng.choice(Action::ALL).unwrap();
-    let event = match rng.u8(..6) {
+    let event = match rng.u8(..7) {
+        6 => Event::Click(rng.i16(..), rng.i16(..)),
         0 => Event::Down(action),
         1 => Event::Up(action),
         2 => Event::Mouse(rng.i16(..), rng.i16(-9..9)),
@@ -55,6 +56,22 @@ fn event(rng: &mut Rng) -> (u8, Event) {
         _ => Event::Slot(rng.u8(..6), text(rng)),
     };
     (rng.u8(..4), event)
+}
+
+fn preferences(rng: &mut Rng) -> Preferences {
+    let [mouse_sensitivity, view_size, sound_volume, music_volume, gamma] =
+        std::array::from_fn(|_| rng.u8(..16));
+    let (messages, low_detail, quick_save) = (rng.bool(), rng.bool(), some(rng, |rng| rng.u8(..6)));
+    Preferences {
+        mouse_sensitivity,
+        messages,
+        low_detail,
+        view_size,
+        sound_volume,
+        music_volume,
+        gamma,
+        quick_save,
+    }
 }
 
 fn screen(rng: &mut Rng) -> Screen {
@@ -70,14 +87,15 @@ fn request(rng: &mut Rng) -> Request {
         join: rng.u8(..16),
         leave: rng.u8(..16),
     };
-    let [things, depth, labels, lines, world] = std::array::from_fn(|_| rng.bool());
+    let [things, depth, labels, lines, world, preferences] = std::array::from_fn(|_| rng.bool());
     let step = Step {
         start: some(rng, game).map_or_else(|| Start::State(list(rng, 200, |rng| rng.u8(..))), Start::New),
         tics: list(rng, 4, tic),
         state_at: some(rng, |rng| number(rng) as u32),
         view: rng.u8(..4),
         draw: false,
-        observe: Observe { things, depth, labels, lines, world },
+        observe: Observe { things, depth, labels, lines, world, preferences },
+        preferences: some(rng, self::preferences),
         screen: some(rng, screen).unwrap_or_default(),
         between: some(rng, |rng| Between::new(rng.f64()).unwrap()).unwrap_or_default(),
     };
@@ -131,6 +149,7 @@ fn observation(rng: &mut Rng, size: Size) -> Observation {
         labels: some(rng, buffer),
         lines: some(rng, |_| vec![line]),
         world: some(rng, |_| world),
+        preferences: some(rng, preferences),
     }
 }
 

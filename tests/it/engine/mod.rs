@@ -9,6 +9,7 @@ mod laws;
 #[path = "../../../doom-core/tests/engine/monkey.rs"]
 mod monkey;
 mod netgame;
+mod own_things;
 mod story;
 
 use edgedoom::{Data, Game, Instance};

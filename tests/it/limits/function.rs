@@ -18,7 +18,8 @@ const MOMENT: Duration = Duration::from_secs(1);
 /// For what must be run to be found too much. The deadline counts only time in which the guest runs.
 const WHILE: Duration = Duration::from_secs(10);
 
-const EVERYTHING: Observe = Observe { things: true, depth: true, labels: true, lines: true, world: true };
+const EVERYTHING: Observe =
+    Observe { things: true, depth: true, labels: true, lines: true, world: true, preferences: true };
 
 fn capped(deadline: Duration) -> Instance {
     let memory_bytes = freedoom2().instance().unwrap().memory_bytes() + WORKING_MEMORY;

@@ -25,6 +25,7 @@ const SIZE: u8 = 15;
 const INDEXED: u8 = 16;
 const PNG: u8 = 17;
 const CODED: u8 = 18;
+const PREFERENCES: u8 = 19;
 
 const PHASES: [Phase; 4] = [Phase::Title, Phase::Level, Phase::Intermission, Phase::Finale];
 
@@ -91,6 +92,7 @@ pub fn write_outcome(out: &mut Vec<u8>, outcome: &Outcome) {
         });
     }
     let seen = &outcome.observation;
+    out.section_with(PREFERENCES, |out| seen.preferences.iter().for_each(|it| out.preferences(it)));
     write_json(out, EFFECTS, Some(&outcome.effects).filter(|list| !list.is_empty()));
     write_json(out, HAPPENINGS, Some(&outcome.happenings).filter(|list| !list.is_empty()));
     write_json(out, THINGS, seen.things.as_ref());
@@ -203,6 +205,7 @@ fn read_section(Reply { outcome, frame }: &mut Reply, tag: u8, bytes: &[u8]) -> 
         THINGS => outcome.observation.things = read_json(bytes)?,
         LINES => outcome.observation.lines = read_json(bytes)?,
         WORLD => outcome.observation.world = read_json(bytes)?,
+        PREFERENCES => outcome.observation.preferences = Some(reader.preferences()?),
         SIZE => outcome.size = Size { width: reader.uint()?, height: reader.uint()? },
         DEPTH => outcome.observation.depth = Some(bytes_to_words(bytes, outcome.size)?),
         LABELS => outcome.observation.labels = Some(bytes_to_words(bytes, outcome.size)?),

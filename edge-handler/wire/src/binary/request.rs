@@ -14,6 +14,7 @@ const STATE_AT: u8 = 5;
 const HELD: u8 = 6;
 const SCREEN: u8 = 7;
 const BETWEEN: u8 = 8;
+const PREFERENCES: u8 = 9;
 const FIRST_OPTIONAL: u8 = 128;
 
 const HAS_REPEAT: u8 = 16;
@@ -30,8 +31,8 @@ pub fn encode_request(request: &Request) -> Vec<u8> {
         Start::State(state) => out.section(STATE, state),
     }
     out.section_with(TICS, |out| step.tics.iter().for_each(|tic| write_tic(out, tic)));
-    let Observe { things, depth, labels, lines, world } = step.observe;
-    let options = [step.view, request.frame as u8, flags([things, depth, labels, lines, world])];
+    let Observe { things, depth, labels, lines, world, preferences } = step.observe;
+    let options = [step.view, request.frame as u8, flags([things, depth, labels, lines, world, preferences])];
     if options != [0, Encoding::Indexed as u8, 0] {
         out.section(OPTIONS, &options);
     }
@@ -46,6 +47,7 @@ pub fn encode_request(request: &Request) -> Vec<u8> {
     if step.between != Between::default() {
         out.section_with(BETWEEN, |out| out.uint(step.between.parts()));
     }
+    out.section_with(PREFERENCES, |out| step.preferences.iter().for_each(|it| out.preferences(it)));
     out
 }
 
@@ -67,8 +69,8 @@ fn write_tic(out: &mut Vec<u8>, tic: &Tic) {
         match event {
             Event::Down(action) => out.extend([head(0), *action as u8]),
             Event::Up(action) => out.extend([head(1), *action as u8]),
-            Event::Mouse(x, y) => {
-                out.push(head(2));
+            Event::Mouse(x, y) | Event::Click(x, y) => {
+                out.push(head(if matches!(event, Event::Mouse(..)) { 2 } else { 6 }));
                 out.int((*x).into());
                 out.int((*y).into());
             }
@@ -115,6 +117,9 @@ pub fn decode_request(bytes: &[u8], limits: &Limits) -> Result<Request, Error> {
                 let parts = Reader::all(bytes, "section `between`", Reader::uint)?;
                 step.between = Between::new(f64::from(parts) / f64::from(Between::PARTS))?;
             }
+            PREFERENCES => {
+                step.preferences = Some(Reader::all(bytes, "section `preferences`", Reader::preferences)?)
+            }
             FIRST_OPTIONAL.. => {}
             _ => return Err(unknown("section", tag)),
         }
@@ -127,11 +132,11 @@ pub fn decode_request(bytes: &[u8], limits: &Limits) -> Result<Request, Error> {
 fn read_options(reader: &mut Reader) -> Result<(u8, Encoding, Observe), Error> {
     let ([view, frame], observe) = (reader.array()?, reader.uint()?);
     let frame = *Encoding::ALL.get(usize::from(frame)).ok_or_else(|| unknown("frame encoding", frame))?;
-    if observe >= 32 {
-        return Err(unknown("observation", observe & !31));
+    if observe >= 64 {
+        return Err(unknown("observation", observe & !63));
     }
-    let [things, depth, labels, lines, world] = bits(observe as u8);
-    Ok((view, frame, Observe { things, depth, labels, lines, world }))
+    let [things, depth, labels, lines, world, preferences] = bits(observe as u8);
+    Ok((view, frame, Observe { things, depth, labels, lines, world, preferences }))
 }
 
 fn read_screen(reader: &mut Reader) -> Result<Screen, Error> {
@@ -169,9 +174,9 @@ fn read_event(reader: &mut Reader, kind: u8) -> Result<Event, Error> {
     Ok(match kind {
         0 => Event::Down(action(reader.u8()?)?),
         1 => Event::Up(action(reader.u8()?)?),
-        2 => {
+        2 | 6 => {
             let (x, y) = (reader.int()?, reader.int()?);
-            Event::Mouse(reader.narrow(x)?, reader.narrow(y)?)
+            (if kind == 2 { Event::Mouse } else { Event::Click })(reader.narrow(x)?, reader.narrow(y)?)
         }
         3 => Event::Stick(reader.u8()? as i8, reader.u8()? as i8),
         4 => Event::Text(reader.str()?),

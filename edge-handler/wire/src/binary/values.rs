@@ -1,10 +1,11 @@
 //! The values and sections that requests and replies are made of.
 
-use model::{Cmd, Error, Mode, NewGame, SEATS};
+use model::{Cmd, Error, Mode, NewGame, Preferences, SEATS};
 
 use crate::malformed;
 
 const VERSION: u8 = 1;
+const NO_SLOT: u8 = 255;
 
 #[cold]
 pub(super) fn unknown(what: &str, value: impl std::fmt::Display) -> Error {
@@ -30,6 +31,7 @@ pub(super) trait Write {
     fn str(&mut self, text: &str);
     fn cmds(&mut self, cmds: &[Option<Cmd>; SEATS]);
     fn game(&mut self, game: &NewGame);
+    fn preferences(&mut self, preferences: &Preferences);
     /// Starts a section whose length is known.
     fn open(&mut self, tag: u8, len: usize);
     fn section(&mut self, tag: u8, bytes: &[u8]);
@@ -74,6 +76,11 @@ impl Write for Vec<u8> {
         self.extend([game.skill, game.players, game.mode as u8, flags, game.seed]);
         self.uint(game.frag_limit.into());
         self.uint(game.time_limit.into());
+    }
+
+    fn preferences(&mut self, it: &Preferences) {
+        self.extend([it.mouse_sensitivity, it.messages.into(), it.low_detail.into(), it.view_size]);
+        self.extend([it.sound_volume, it.music_volume, it.gamma, it.quick_save.unwrap_or(NO_SLOT)]);
     }
 
     fn open(&mut self, tag: u8, len: usize) {
@@ -206,6 +213,21 @@ impl<'a> Reader<'a> {
             netgame: given.then_some(netgame),
             frag_limit: self.narrow(frag_limit)?,
             time_limit: self.narrow(time_limit)?,
+        })
+    }
+
+    pub(super) fn preferences(&mut self) -> Result<Preferences, Error> {
+        let [mouse_sensitivity, messages, low_detail, view_size, sound_volume, music_volume, gamma, slot] =
+            self.array()?;
+        Ok(Preferences {
+            mouse_sensitivity,
+            messages: self.narrow(messages)?,
+            low_detail: self.narrow(low_detail)?,
+            view_size,
+            sound_volume,
+            music_volume,
+            gamma,
+            quick_save: (slot != NO_SLOT).then_some(slot),
         })
     }
 

@@ -4,7 +4,7 @@ use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
 use model::{
     Effect, Error, Happening, Interface, KEYS, Level, Line, Music, Observation, Outcome, Phase, Player,
-    Recording, SEATS, SeenThing, Size, Sound, WEAPONS, World,
+    Preferences, Recording, SEATS, SeenThing, Size, Sound, WEAPONS, World,
 };
 use serde::{Deserialize, Serialize};
 
@@ -47,6 +47,8 @@ pub(super) struct ReplyFields<'a> {
     lines: Option<Cow<'a, [Line]>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     world: Option<Cow<'a, World>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    preferences: Option<Preferences>,
     /// Of the frame, the depth and the labels, unless it is 320 by 200.
     #[serde(skip_serializing_if = "Option::is_none")]
     size: Option<Size>,
@@ -153,6 +155,7 @@ pub fn write_reply(outcome: &Outcome, frame: Option<FrameRef>) -> Vec<u8> {
         things: seen.things.as_deref().map(Cow::Borrowed),
         lines: seen.lines.as_deref().map(Cow::Borrowed),
         world: seen.world.as_ref().map(Cow::Borrowed),
+        preferences: seen.preferences,
         size: Some(outcome.size).filter(|&size| size != Size::default()),
         depth: None,
         labels: None,
@@ -247,6 +250,7 @@ pub fn decode_reply(bytes: &[u8]) -> Result<Reply, Error> {
             labels: words(fields.labels)?,
             lines: fields.lines.map(Cow::into_owned),
             world: fields.world.map(Cow::into_owned),
+            preferences: fields.preferences,
         },
         size,
     };

@@ -1,7 +1,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use model::{Action, Between, Error, Event, NewGame, Observe, SEATS, Screen, Start, Step, Tic};
+use model::{Action, Between, Error, Event, NewGame, Observe, Preferences, SEATS, Screen, Start, Step, Tic};
 use serde::de::{self, DeserializeOwned, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
@@ -55,6 +55,8 @@ pub(super) struct RequestFields<'a> {
     /// How far through the last tic the camera, things and floors are drawn.
     #[cfg_attr(feature = "schema", schemars(with = "Option<f64>", range(min = 0, max = 1), extend("default" = 1)))]
     between: Field<'a, f64>,
+    /// Opens the state as this player's: the viewing seat's menu shuts, forgets the names of saves, and takes these.
+    preferences: Field<'a, Preferences>,
 }
 
 /// One tic, or `repeat` of them.
@@ -83,7 +85,7 @@ struct TicFields<'a> {
 #[serde(deny_unknown_fields)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[cfg_attr(feature = "schema", schemars(rename = "Event", transform = schema::omit_null))]
-#[cfg_attr(feature = "schema", schemars(transform = schema::one_of("down up mouse stick text slot")))]
+#[cfg_attr(feature = "schema", schemars(transform = schema::one_of("down up mouse stick text slot click")))]
 struct EventFields {
     #[cfg_attr(feature = "schema", schemars(with = "Option<schema::Seat>", extend("default" = 0)))]
     player: Option<u8>,
@@ -100,6 +102,9 @@ struct EventFields {
     /// A filled save slot and its name.
     #[cfg_attr(feature = "schema", schemars(with = "Option<(schema::SaveSlot, String)>"))]
     slot: Option<(u8, String)>,
+    /// A click or tap in a menu, right and down on its picture of 320 by 200.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<[i16; 2]>"))]
+    click: Option<(i16, i16)>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -111,10 +116,12 @@ enum Observed {
     Labels,
     Lines,
     World,
+    Preferences,
 }
 
 impl Observed {
-    const ALL: [Self; 5] = [Self::Things, Self::Depth, Self::Labels, Self::Lines, Self::World];
+    const ALL: [Self; 6] =
+        [Self::Things, Self::Depth, Self::Labels, Self::Lines, Self::World, Self::Preferences];
 
     fn flag(self, observe: &mut Observe) -> &mut bool {
         match self {
@@ -123,6 +130,7 @@ impl Observed {
             Self::Labels => &mut observe.labels,
             Self::Lines => &mut observe.lines,
             Self::World => &mut observe.world,
+            Self::Preferences => &mut observe.preferences,
         }
     }
 }
@@ -143,6 +151,7 @@ pub fn encode_request(request: &Request) -> Vec<u8> {
     body["held"] = json!(request.held);
     body["screen"] = json!(Some(step.screen).filter(|&screen| screen != Screen::default()));
     body["between"] = json!(Some(step.between.fraction()).filter(|&fraction| fraction < 1.0));
+    body["preferences"] = json!(step.preferences);
     crate::to_json(&without_blanks(body))
 }
 
@@ -153,6 +162,7 @@ fn tic_to_json(tic: &Tic) -> Value {
             Event::Down(action) => json!({ "down": action }),
             Event::Up(action) => json!({ "up": action }),
             Event::Mouse(x, y) => json!({ "mouse": [x, y] }),
+            Event::Click(x, y) => json!({ "click": [x, y] }),
             Event::Stick(x, y) => json!({ "stick": [x, y] }),
             Event::Text(text) => json!({ "text": text }),
             Event::Slot(slot, name) => json!({ "slot": [slot, name] }),
@@ -197,6 +207,7 @@ pub fn decode_request(bytes: &[u8], limits: &Limits) -> Result<Request, Error> {
         view: field("view", fields.view)?.unwrap_or(0),
         screen: fields.screen.map(record).transpose().map_err(within("screen"))?.unwrap_or_default(),
         between: field("between", fields.between)?.map(Between::new).transpose()?.unwrap_or_default(),
+        preferences: fields.preferences.map(record).transpose().map_err(within("preferences"))?,
         ..Step::default()
     };
     limits.check_screen(&step.screen)?;
@@ -256,7 +267,7 @@ fn read_tic(fields: TicFields, budget: &mut Budget) -> Result<Tic, Error> {
         Ok(())
     })?;
     each("events", fields.events, |_, raw| {
-        let EventFields { player, down, up, mouse, stick, text, slot } = parse(object(raw)?)?;
+        let EventFields { player, down, up, mouse, stick, text, slot, click } = parse(object(raw)?)?;
         let given = [
             down.map(Event::Down),
             up.map(Event::Up),
@@ -264,11 +275,12 @@ fn read_tic(fields: TicFields, budget: &mut Budget) -> Result<Tic, Error> {
             stick.map(|(x, y)| Event::Stick(x, y)),
             text.map(Event::Text),
             slot.map(|(slot, name)| Event::Slot(slot, name)),
+            click.map(|(x, y)| Event::Click(x, y)),
         ];
         let mut given = given.into_iter().flatten();
         match (given.next(), given.next()) {
             (Some(event), None) => budget.push_event(&mut tic.events, player.unwrap_or(0), event),
-            _ => Err(malformed("an event has exactly one of down, up, mouse, stick, text and slot")),
+            _ => Err(malformed("an event has exactly one of down, up, mouse, stick, text, slot and click")),
         }
     })?;
     for (name, list, mask) in [("join", fields.join, &mut tic.join), ("leave", fields.leave, &mut tic.leave)]
