@@ -12,11 +12,12 @@ const JSON: &str = wire::json::MEDIA_TYPE;
 const BYTES: &str = "application/octet-stream";
 
 /// The status, name and meaning of each refusal.
-const PROBLEMS: [(u16, &str, &str); 5] = [
+const PROBLEMS: [(u16, &str, &str); 6] = [
     (400, "Malformed", "The request is malformed, or its state damaged."),
     (404, "NotFound", "There is no such thing."),
     (409, "Foreign", "The state is of other game data, or of a newer format."),
     (413, "TooLarge", "The request is past a limit."),
+    (415, "Compressed", "The body is compressed."),
     (422, "Stuck", "The engine cannot go on with this input."),
 ];
 
@@ -61,7 +62,7 @@ fn paths(schemas: &mut Schemas) -> Value {
             "parameters": [in_query("profile", "Split Server-Timing by stage.")],
             "requestBody": { "required": true, "content": request },
             "responses": responses(
-                "The new state and its frame, in the request's format.", reply, &[400, 409, 413, 422],
+                "The new state and its frame, in the request's format.", reply, &[400, 409, 413, 415, 422],
             ),
         } },
         "/v1/inspect": { "post": {
@@ -70,7 +71,7 @@ fn paths(schemas: &mut Schemas) -> Value {
             "requestBody": {
                 "required": true, "description": "The state's own bytes.", "content": { BYTES: {} },
             },
-            "responses": responses("Its parts.", anatomy, &[400, 409, 413]),
+            "responses": responses("Its parts.", anatomy, &[400, 409, 413, 415]),
         } },
         "/v1/info": { "get": {
             "operationId": "info",

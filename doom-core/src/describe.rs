@@ -6,6 +6,7 @@ use model::{
 
 use crate::ffi::*;
 use crate::game::{Game, Take};
+use crate::level::Map;
 use crate::names::thing_name;
 use crate::platform::journal::{JOURNAL, bits};
 use crate::platform::sound;
@@ -47,6 +48,10 @@ pub fn outcome(game: &Game, observe: Observe) -> Outcome {
     outcome.observation.lines = observe.lines.then(|| if has_map { lines() } else { Vec::new() });
     outcome.observation.world = observe.world.then(|| if has_map { world() } else { World::default() });
     outcome.observation.preferences = observe.preferences.then(preferences::read);
+    outcome.observation.rules = observe.rules.then(|| match game.title {
+        Some(_) => NewGame { record: game.take.is_some(), ..NewGame::default() },
+        None => rules(game, game.map, seated().count() as u8),
+    });
     outcome
 }
 
@@ -74,6 +79,24 @@ fn player(game: &Game, seat: usize) -> Player {
     }
 }
 
+fn rules(game: &Game, map: Option<&Map>, seats: u8) -> NewGame {
+    let is_netgame = netgame.get() != 0;
+    NewGame {
+        map: map.map(|map| map.name.clone()),
+        skill: gameskill.get() as u8 + 1,
+        players: seats,
+        mode: Mode::ALL[deathmatch.get() as usize],
+        nomonsters: nomonsters.get() != 0,
+        fast: fastparm.get() != 0,
+        respawn: respawnparm.get() != 0,
+        seed: 0,
+        record: game.take.is_some(),
+        netgame: (is_netgame != (seats > 1)).then_some(is_netgame),
+        frag_limit: game.frag_limit,
+        time_limit: game.time_limit,
+    }
+}
+
 fn recording(game: &Game, take: Take) -> Recording {
     let is_netgame = netgame.get() != 0;
     let obstacles = [
@@ -83,21 +106,9 @@ fn recording(game: &Game, take: Take) -> Recording {
         (is_netgame && take.players < 2, "a demo cannot say that a game of one is a netgame"),
         (game.frag_limit != 0 || game.time_limit != 0, "a demo cannot hold a frag or time limit"),
     ];
+    let map = game.data.map(take.episode.into(), take.map.into());
     Recording {
-        game: NewGame {
-            map: game.data.map(take.episode.into(), take.map.into()).map(|map| map.name.clone()),
-            skill: gameskill.get() as u8 + 1,
-            players: take.players,
-            mode: Mode::ALL[deathmatch.get() as usize],
-            nomonsters: nomonsters.get() != 0,
-            fast: fastparm.get() != 0,
-            respawn: respawnparm.get() != 0,
-            seed: take.seed,
-            record: true,
-            netgame: (is_netgame != (take.players > 1)).then_some(is_netgame),
-            frag_limit: game.frag_limit,
-            time_limit: game.time_limit,
-        },
+        game: NewGame { seed: take.seed, ..rules(game, map, take.players) },
         tics: gametic.get() as u32,
         spoiled: obstacles.into_iter().find(|(applies, _)| *applies).map(|(_, reason)| reason.to_owned()),
     }

@@ -3,7 +3,7 @@
 
 use std::ffi::CStr;
 
-use model::{Between, Observation, Step, WIDTH};
+use model::{Observation, Step, WIDTH};
 
 use crate::ffi::*;
 use crate::game::Game;
@@ -21,11 +21,12 @@ pub fn draw(game: &mut Game, canvas: &mut Canvas, step: &Step, observation: &mut
     canvas.begin(&step.screen);
     palette::choose_plain();
     let mut sight = Sight::wanted_by(step.observe, canvas.size());
-    let blocks = if step.screen.hud { screenblocks.get() } else { FULL_SCREEN };
     match (game.map, gamestate.get()) {
         (Some(map), GS_LEVEL) if players[consoleplayer.get() as usize].mo.get().is_some() => {
             map.animate();
-            motion::rewound(step.between, || draw_level(game, map, canvas, step, blocks, sight.as_mut()));
+            motion::rewound(step.between, |is_early| {
+                draw_level(game, map, canvas, step.screen.hud, is_early, sight.as_mut())
+            });
         }
         (map, phase) => {
             match (map, phase) {
@@ -37,7 +38,7 @@ pub fn draw(game: &mut Game, canvas: &mut Canvas, step: &Step, observation: &mut
         }
     }
     if paused.get() != 0 {
-        let top = if automapactive.get() != 0 { 0 } else { render::top(blocks) };
+        let top = if automapactive.get() != 0 { 0 } else { render::top(view_size(step.screen.hud)) };
         canvas.overlay(AT_TOP, || draw_patch((WIDTH as i32 - 68) / 2, top + 4, c"M_PAUSE"));
     }
     if menuactive.get() != 0 {
@@ -52,15 +53,15 @@ fn draw_level(
     game: &mut Game,
     map: &Map,
     canvas: &mut Canvas,
-    step: &Step,
-    blocks: i32,
+    hud: bool,
+    is_early: bool,
     sight: Option<&mut Sight>,
 ) {
-    let (seat, hud) = (game.seats.entered(), step.screen.hud);
+    let (seat, blocks) = (game.seats.entered(), view_size(hud));
     let shows_map = automapactive.get() != 0;
     if shows_map {
-        let is_vanillas = canvas.is_classic() && hud && step.between == Between::default();
-        let rows = if hud { canvas.bar_top() } else { step.screen.height as i32 };
+        let is_vanillas = canvas.is_classic() && hud && !is_early;
+        let rows = if hud { canvas.bar_top() } else { canvas.size().height as i32 };
         render::automap(canvas, seat.seen_lines(), if is_vanillas { 0 } else { rows });
         if hud {
             canvas.overlay(AT_BOTTOM_LEFT, || ed_draw_level_name(map.lump));
@@ -76,6 +77,10 @@ fn draw_level(
     if hud && seat.message.tics > 0 {
         canvas.overlay(AT_TOP_LEFT, || ed_draw_message(&seat.message.text));
     }
+}
+
+fn view_size(hud: bool) -> i32 {
+    if hud { screenblocks.get() } else { FULL_SCREEN }
 }
 
 fn draw_patch(x: i32, y: i32, name: &'static CStr) {

@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 
-use wire::Problem;
+use wire::{Limits, Problem};
 
 #[derive(Debug, Default)]
 pub struct Request<'a> {
@@ -16,12 +16,13 @@ pub struct Request<'a> {
     pub(crate) accept_encoding: &'a str,
     pub(crate) if_none_match: &'a str,
     pub(crate) origin: &'a str,
+    content_encoding: &'a str,
 }
 
 impl<'a> Request<'a> {
     /// The headers that the handler reads.
-    pub const HEADERS: [&'static str; 5] =
-        ["content-type", "content-length", "accept-encoding", "if-none-match", "origin"];
+    pub const HEADERS: [&'static str; 6] =
+        ["content-type", "content-length", "accept-encoding", "if-none-match", "origin", "content-encoding"];
 
     /// `target` is the path and the query. A header that is not UTF-8 is ignored.
     pub fn new(
@@ -31,13 +32,13 @@ impl<'a> Request<'a> {
         body: &'a [u8],
     ) -> Self {
         let (path, query) = target.split_once('?').unwrap_or((target, ""));
-        let mut values = [""; 5];
+        let mut values = [""; Self::HEADERS.len()];
         for (name, value) in headers {
             if let Some(index) = Self::HEADERS.iter().position(|known| known.eq_ignore_ascii_case(name)) {
                 values[index] = str::from_utf8(value).unwrap_or_default().trim_ascii();
             }
         }
-        let [content_type, content_length, accept_encoding, if_none_match, origin] = values;
+        let [content_type, content_length, accept_encoding, if_none_match, origin, content_encoding] = values;
         Self {
             method,
             path,
@@ -48,6 +49,7 @@ impl<'a> Request<'a> {
             accept_encoding,
             if_none_match,
             origin,
+            content_encoding,
         }
     }
 
@@ -59,9 +61,18 @@ impl<'a> Request<'a> {
         Self::new(method, target, headers.map(|(name, value)| (name, value.as_bytes())), body)
     }
 
-    /// The size of the body as sent, of which the host may have read only a part.
-    pub(crate) fn sent_bytes(&self) -> u64 {
-        self.content_length.parse().unwrap_or(0).max(self.body.len() as u64)
+    /// Whether the body can be read as it is.
+    pub(crate) fn check_body(&self, limits: &Limits) -> Result<(), Problem> {
+        // The host may have read only a part of what was sent.
+        limits.check_body(self.content_length.parse().unwrap_or(0).max(self.body.len() as u64))?;
+        let coding = match self.content_encoding {
+            "" if self.body.starts_with(b"\x1f\x8b") => "gzip",
+            coding => coding,
+        };
+        if coding.is_empty() || coding.eq_ignore_ascii_case("identity") {
+            return Ok(());
+        }
+        Err(Problem::new(415, format!("the body is compressed with {coding}; send it as it is")))
     }
 
     pub(crate) fn is_json(&self) -> bool {

@@ -14,7 +14,7 @@ pub(crate) fn step<'a>(
     clock: Option<Clock>,
 ) -> Result<Response<'a>, Problem> {
     let mut watch = Stopwatch::start(clock, http.query.split('&').any(|word| word == "profile"));
-    limits.check_body(http.sent_bytes())?;
+    http.check_body(limits)?;
     let is_json = http.is_json();
     let decode = if is_json { json::decode_request } else { binary::decode_request };
     let request = decode(http.body, limits)?;
@@ -87,7 +87,7 @@ pub(crate) fn inspect(
     limits: &Limits,
     http: &Request,
 ) -> Result<Response<'static>, Problem> {
-    limits.check_body(http.sent_bytes())?;
+    http.check_body(limits)?;
     let anatomy = serde_json::json!(engine.inspect(http.body)?);
     Ok(Response::uncached(200, json::MEDIA_TYPE, anatomy.to_string().into_bytes()))
 }

@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import ssl
 import time
 from collections.abc import Iterable
 from typing import Any, Self
@@ -12,6 +13,9 @@ from .request import NewGame, Observable, Screen, Tic, encode
 
 _ATTEMPTS = 4
 _LONGEST_WAIT = 10
+_LOST = (ConnectionError, http.client.IncompleteRead, ssl.SSLEOFError, ssl.SSLZeroReturnError)
+# Some hosts refuse a request that names no client.
+_HEADERS = {"User-Agent": "edgedoom-python"}
 
 
 class StepError(Exception):
@@ -74,7 +78,7 @@ class Client:
         for attempt in range(1, _ATTEMPTS + 1):
             try:
                 response, content = self._exchange(method, path, body)
-            except (ConnectionError, http.client.IncompleteRead):
+            except _LOST:
                 if attempt == _ATTEMPTS:
                     raise
                 # The first failure is usually an idle connection that the host has closed.
@@ -94,7 +98,7 @@ class Client:
 
     def _exchange(self, method: str, path: str, body: bytes | None) -> tuple[http.client.HTTPResponse, bytes]:
         try:
-            headers = {"Content-Type": "application/vnd.edgedoom.step"} if body else {}
+            headers = _HEADERS | ({"Content-Type": "application/vnd.edgedoom.step"} if body else {})
             self._connection.request(method, self._root + path, body, headers)
             response = self._connection.getresponse()
             return response, response.read()

@@ -1,5 +1,6 @@
 """One level of a single-player game as a Gymnasium environment."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, Literal, SupportsInt
@@ -108,9 +109,21 @@ class DoomEnv(gymnasium.Env[Observation, SupportsInt]):
         self._reward = reward
         self._max_tics = max_tics
         self._reply: Reply | None = None
-        self._server = None if url else serve(iwad, files, patches)
-        self._client = Client(self._server.url if self._server else str(url))
+        self._url, self._data = url, (iwad, files, patches)
+        self._connect()
         self._game = NewGame(map or self._client.info()["maps"][0], skill, nomonsters=nomonsters)
+
+    def _connect(self) -> None:
+        self._server = None if self._url else serve(*self._data)
+        self._client = Client(self._server.url if self._server else str(self._url))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy has a server of its own, so that closing one leaves the other running."""
+        return {name: value for name, value in vars(self).items() if name not in ("_server", "_client")}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._connect()
 
     @property
     def reply(self) -> Reply:
@@ -124,8 +137,14 @@ class DoomEnv(gymnasium.Env[Observation, SupportsInt]):
     ) -> tuple[Observation, dict[str, Any]]:
         """`seed` leads to one of DOOM's 256 random indexes. `options` may set any field of `NewGame`."""
         super().reset(seed=seed)
-        game = replace(self._game, seed=int(self.np_random.integers(256)))
-        return self._run(replace(game, **(options or {})), ())
+        game = replace(replace(self._game, seed=int(self.np_random.integers(256))), **(options or {}))
+        if game.record and game.seed:
+            warnings.warn(
+                "this run cannot be exported, as a demo always starts from random index 0: "
+                'use options={"record": True, "seed": 0}',
+                stacklevel=2,
+            )
+        return self._run(game, ())
 
     def step(self, action: SupportsInt) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         if not 0 <= int(action) < len(self._tics):

@@ -132,6 +132,7 @@ class Reply:
     def __init__(self, body: bytes) -> None:
         if not body.startswith(b"EDR\x01"):
             raise ValueError("this is not a reply of edgedoom's /v1/step")
+        self._body = body
         self._sections: dict[int, memoryview] = {}
         message = _Reader(memoryview(body)[4:])
         while message.more():
@@ -146,6 +147,9 @@ class Reply:
         self._interface = summary.byte()
         self.map = summary.text() or None
         self.level = Level(summary.uint(), summary.uint(), summary.uint(), summary.uint())
+
+    def __reduce__(self) -> tuple[type["Reply"], tuple[bytes]]:
+        return Reply, (self._body,)
 
     def __repr__(self) -> str:
         return f"<Reply tic={self.tic} phase={self.phase} map={self.map}>"

@@ -1,7 +1,7 @@
 """What a step takes, and its binary form (docs/wire.md)."""
 
 import struct
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, get_args
 
@@ -101,7 +101,7 @@ Event = Down | Up | Mouse | Stick | Text
 class Tic(NamedTuple):
     """One tic, or `repeat` of them. `cmds`, by seat, apply on each, and the rest on the first."""
 
-    cmds: Sequence[Cmd | None] = ()
+    cmds: Sequence[Cmd | None] | Mapping[int, Cmd | None] = ()
     repeat: int = 1
     events: Sequence[Event] = ()
     join: Sequence[int] = ()
@@ -155,7 +155,9 @@ def _game(game: NewGame) -> bytes:
 
 def _tic(tic: Tic) -> bytes:
     flags, body = 16, _uint(tic.repeat)
-    for seat, cmd in enumerate(tic.cmds):
+    by_seat = tic.cmds if isinstance(tic.cmds, Mapping) else dict(enumerate(tic.cmds))
+    for seat in sorted(by_seat):
+        cmd = by_seat[seat]
         if cmd is not None:
             flags |= 1 << _seat(seat)
             try:

@@ -12,13 +12,14 @@ StrPath = str | os.PathLike[str]
 
 
 class Server:
-    """Runs until it is closed or collected, or Python exits."""
+    """Runs until it is closed or collected, or Python ends in any way."""
 
     def __init__(self, command: list[str]) -> None:
         with tempfile.TemporaryFile() as log:
-            # In a session of its own, so that Ctrl+C in an interactive Python leaves it running.
+            # In a session of its own, so that Ctrl+C in an interactive Python leaves it running. Its
+            # standard input closes when Python ends, even by a signal.
             process = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=log, start_new_session=True
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log, start_new_session=True
             )
             self._stop = weakref.finalize(self, _stop, process, os.getpid())
             assert process.stdout
@@ -64,7 +65,7 @@ def serve(
             "or name the file in EDGEDOOM_BIN"
         )
     flags = {"iwad": iwad, "file": files, "deh": patches, "gameversion": gameversion}
-    command = [binary, "serve", "--addr=127.0.0.1:0", "--instances=reuse"]
+    command = [binary, "serve", "--addr=127.0.0.1:0", "--instances=reuse", "--until-stdin-closes"]
     for flag, values in flags.items():
         for value in [values] if isinstance(values, str | os.PathLike) else values or ():
             command.append(f"--{flag}={os.fspath(value)}")

@@ -3,7 +3,13 @@
 import base64
 import json
 import pickle
+import signal
+import socket
+import ssl
+import subprocess
+import sys
 import threading
+import time
 from dataclasses import asdict
 from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -138,8 +144,11 @@ def test_a_dropped_connection_and_a_busy_host_are_tried_again() -> None:
     answers = [b"", b"HTTP/1.1 503 Busy\r\nRetry-After: 0\r\nContent-Length: 0\r\nConnection: close\r\n\r\n"]
     answers.append(b'HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n4\r\n{"a"\r\n3\r\n:1}\r\n0\r\n\r\n')
 
+    agents = set()
+
     class Host(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
+            agents.add(self.headers["User-Agent"])
             self.wfile.write(answers.pop(0))
 
     def answer_all(host: HTTPServer) -> None:
@@ -149,6 +158,42 @@ def test_a_dropped_connection_and_a_busy_host_are_tried_again() -> None:
     with HTTPServer(("127.0.0.1", 0), Host) as host, Client(f"http://127.0.0.1:{host.server_port}") as client:
         threading.Thread(target=answer_all, args=[host], daemon=True).start()
         assert client.info() == {"a": 1}
+    assert agents == {"edgedoom-python"}
+
+
+def test_a_tls_connection_that_is_dropped_is_tried_again() -> None:
+    accepted = []
+
+    def drop_all(listener: socket.socket) -> None:
+        for _ in range(4):
+            with listener.accept()[0] as connection:
+                accepted.append(connection.recv(65536))
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=drop_all, args=[listener], daemon=True).start()
+        with Client(f"https://127.0.0.1:{listener.getsockname()[1]}") as client, pytest.raises(ssl.SSLError):
+            client.info()
+    assert len(accepted) == 4
+
+
+def test_commands_may_be_given_by_seat(doom: Client) -> None:
+    cmds = {2: Cmd(turn=256), 0: Cmd(50)}
+    assert doom.step(NewGame("E1M1", players=3), [Tic(cmds)]).cmds == [{**cmds, 1: Cmd()}]
+
+
+@pytest.mark.parametrize("end", [signal.SIGTERM, signal.SIGKILL])
+def test_a_server_ends_with_its_python(end: signal.Signals) -> None:
+    script = "import edgedoom; server = edgedoom.serve(); print(server.url, flush=True); input()"
+    command = [sys.executable, "-c", script]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as python:
+        assert python.stdout
+        address = urlsplit(python.stdout.readline().decode().strip())
+        python.send_signal(end)
+        python.wait()
+    with pytest.raises(ConnectionError):
+        for _ in range(600):
+            socket.create_connection((address.hostname, address.port or 0)).close()
+            time.sleep(0.1)
 
 
 def test_a_server_that_cannot_start_says_why(monkeypatch: pytest.MonkeyPatch) -> None:

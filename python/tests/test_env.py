@@ -1,3 +1,5 @@
+import copy
+import pickle
 import random
 from typing import Any
 
@@ -80,3 +82,23 @@ def test_mistakes_are_named(url: str) -> None:
     with pytest.raises(ValueError, match="action -1"):
         env.step(-1)
     env.close()
+
+
+def test_a_copy_goes_on_from_the_same_moment_by_itself() -> None:
+    with DoomEnv(screen="gray") as env:
+        env.reset(seed=3)
+        play(env, MOVES[:20])
+        copies = [pickle.loads(pickle.dumps(env)), copy.deepcopy(env)]
+        expected = play(env, MOVES[:20]), env.reset()
+    for other in copies:
+        with other:
+            assert data_equivalence((play(other, MOVES[:20]), other.reset()), expected, exact=True)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_recording_that_a_seed_would_spoil_says_what_to_do(url: str) -> None:
+    with DoomEnv(url=url) as env:
+        with pytest.warns(UserWarning, match='"seed": 0'):
+            env.reset(seed=1, options={"record": True})
+        env.reset(seed=1, options={"record": True, "seed": 0})
+        assert env.reply.recording and env.reply.recording.spoiled is None

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueHint;
 use model::{Anatomy, Observe, Outcome, Player, Start, Step, WEAPONS};
+use wad::GameMode;
+use wad::demo::Demo;
 use wire::{Encoding, Request};
 
 use crate::cli::replay::clock;
@@ -69,6 +71,9 @@ fn from_file(bytes: Vec<u8>) -> Result<Vec<u8>> {
     {
         return Ok(reply.outcome.state);
     }
+    let is_demo =
+        [GameMode::Retail, GameMode::Commercial].into_iter().any(|mode| Demo::parse(&bytes, mode).is_ok());
+    ensure!(!is_demo, "this is a demo, not a state: play it with `edgedoom replay`");
     let text = user_file::text(&bytes);
     if text.chars().any(|letter| letter.is_ascii_control() && !letter.is_ascii_whitespace()) {
         return Ok(bytes);

@@ -3,6 +3,7 @@
 mod client_files;
 mod embedded;
 mod inspect;
+mod lanes;
 mod pack;
 mod probe;
 mod replay;

@@ -104,7 +104,8 @@ fn replay_reports_each_level() {
 #[test]
 fn replay_writes_a_lumps_frames_as_png_and_gif() {
     let folder = Folder::new();
-    let report = folder.json("replay demo1 --frames out --animation out.gif --from 100 --to 170 --every 10");
+    let report =
+        folder.json("replay demo1 --frames out --animation out.gif --from 0:02.86 --to 170 --every 10");
     let bundle = Data::default().load().unwrap().bundle;
     let demo = Demo::parse(Bundle::parse(&bundle).unwrap().lump("DEMO1").unwrap(), GameMode::Retail).unwrap();
     assert_eq!(report["tics"], demo.tics.len());
@@ -156,6 +157,8 @@ fn replay_names_what_it_cannot_play() {
     folder.assert_refused("replay far.lmp", &["far.lmp", "E7M1", "--iwad"]);
     folder.assert_refused("replay ok.lmp --view 1", &["ok.lmp", "seat 1"]);
     folder.assert_refused("replay ok.lmp --frames out --from 4", &["3 tics"]);
+    folder.assert_refused("replay ok.lmp --from 0:75", &["such as 0:30"]);
+    folder.assert_refused("inspect ok.lmp", &["ok.lmp", "edgedoom replay"]);
     folder.assert_refused("replay ok.lmp --animation out.mp4", &["out.mp4", "GIF"]);
     folder.assert_refused("replay ok.lmp --frames ok.lmp", &["ok.lmp"]);
 }

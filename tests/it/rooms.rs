@@ -160,3 +160,33 @@ fn a_shutdown_tells_the_players() {
     assert_eq!(player.goodbye(), (Reason::Over, "The server is shutting down.".into()));
     assert!(server.wait().success());
 }
+
+#[test]
+fn a_light_room_opens_while_heavy_ones_wait_for_their_checkpoints() {
+    let crowd = tempfile::NamedTempFile::with_suffix(".wad").unwrap();
+    let plan = wad::builder::Plan::crowd(12_000);
+    std::fs::write(&crowd, wad::builder::Wad::new().map("E1M1", &plan).to_bytes()).unwrap();
+    let server = Server::start(&["--deadline", "60000", "--file", crowd.path().to_str().unwrap()]);
+    let lag = || server.metric("edgedoom_room_checkpoint_lag_seconds");
+    for _ in 0..12 {
+        let mut player =
+            Client::join(&server, &create(&server, r#"{"map": "E1M1", "mode": "coop", "skill": 5}"#));
+        // It answers pings until the server ends.
+        std::thread::spawn(move || {
+            while let Ok(message) = player.0.read() {
+                if let Ok(RoomMessage::Ping { nonce, .. }) =
+                    RoomMessage::decode(&Frame::Binary(message.into_data().into()))
+                    && let Frame::Binary(pong) = (ClientMessage::Pong { nonce }).encode()
+                {
+                    let _ = player.0.send(Message::binary(pong));
+                }
+            }
+        });
+    }
+    eventually("the heavy rooms had fallen behind", || lag() > 1.0);
+    let began = std::time::Instant::now();
+    create(&server, r#"{"map": "E1M2"}"#);
+    // In order of arrival, every checkpoint that was asked for before the light room would now be done.
+    let waited = began.elapsed();
+    assert!(lag() > waited.as_secs_f64(), "it waited {waited:?}, for all the others");
+}

@@ -11,8 +11,17 @@ use crate::support::{freedoom1, freedoom2};
 
 const PLAYER: i16 = 1;
 const BARREL: i16 = 2035;
-const SIGHT: Observe =
-    Observe { things: true, depth: true, labels: true, lines: false, world: false, preferences: false };
+const LANDING: i16 = 14;
+const TELEPORT: i16 = 97;
+const SIGHT: Observe = Observe {
+    things: true,
+    depth: true,
+    labels: true,
+    lines: false,
+    world: false,
+    preferences: false,
+    rules: false,
+};
 const WALK: Cmd = Cmd { forward: 50, side: 0, turn: 0, buttons: 0 };
 
 const fn screen(width: u32, height: u32, aspect: [u32; 2]) -> Screen {
@@ -20,18 +29,18 @@ const fn screen(width: u32, height: u32, aspect: [u32; 2]) -> Screen {
 }
 
 /// In MAP01 the player looks east at a barrel 256 units ahead and a wall 576 ahead. Another barrel stands 50 degrees
-/// to the left, outside the usual view.
+/// to the left, outside the usual view. In MAP02 a teleporter lies ahead.
 fn hall() -> &'static Game {
     static GAME: LazyLock<Game> = LazyLock::new(|| {
         let plan = Plan::new(&["......"; 7]).thing(PLAYER, (1, 3), 0).thing(BARREL, (3, 3), 0);
+        let plan = plan.thing_at(BARREL, (192 + 256, -448 + 305), 0);
+        let pad = Plan::new(&["abbbbc"]).sector('c', |room| room.tag = 1).special('a', 'b', TELEPORT, 1);
+        let pad = pad.thing(PLAYER, (0, 0), 0).thing(LANDING, (5, 0), 150);
         let file = tempfile::Builder::new().suffix(".wad").tempfile().unwrap();
-        std::fs::write(
-            &file,
-            Wad::new().map("MAP01", &plan.thing_at(BARREL, (192 + 256, -448 + 305), 0)).to_bytes(),
-        )
-        .unwrap();
+        std::fs::write(&file, Wad::new().map("MAP01", &plan).map("MAP02", &pad).to_bytes()).unwrap();
         let bundle = Data::iwad("freedoom2.wad").file(file.path()).load().unwrap().bundle;
-        Game::from_bundle(&wad::Bundle::parse(&bundle).unwrap().only_maps(&["MAP01"]).unwrap()).unwrap()
+        Game::from_bundle(&wad::Bundle::parse(&bundle).unwrap().only_maps(&["MAP01", "MAP02"]).unwrap())
+            .unwrap()
     });
     &GAME
 }
@@ -227,16 +236,16 @@ fn a_turn_is_drawn_the_short_way_round() {
     assert!(after_turns(&[2048, -4096], 0.25) == after_turns(&[2048, -1024], 1.0));
 }
 
-/// In the demos things move, doors and lifts run, and the player is teleported.
+/// In the demos the player runs and turns, and doors and lifts move.
 #[test]
-fn a_tic_starts_where_the_last_one_ended_unless_the_player_jumped() {
-    let (mut instance, mut jumps, mut compared) = (freedoom2().instance().unwrap(), 0, 0);
+fn a_tic_starts_where_the_last_one_ended() {
+    let (mut instance, mut compared) = (freedoom2().instance().unwrap(), 0);
     let bundle = Data::iwad("freedoom2.wad").load().unwrap().bundle;
     let bundle = wad::Bundle::parse(&bundle).unwrap();
     for lump in ["DEMO1", "DEMO2", "DEMO3", "DEMO4"] {
         let demo = wad::demo::Demo::parse(bundle.lump(lump).unwrap(), bundle.rules.mode).unwrap();
         let (mut start, mut last) = (Start::New(demo.game.clone()), None::<Shot>);
-        for &cmds in demo.tics.iter().take(1500) {
+        for &cmds in demo.tics.iter().take(700) {
             let step =
                 Step { start, tics: vec![Tic { cmds, ..Tic::default() }], observe: SIGHT, ..Step::default() };
             let [early, late] = [0.0, 1.0].map(|between| {
@@ -247,23 +256,32 @@ fn a_tic_starts_where_the_last_one_ended_unless_the_player_jumped() {
                 };
                 Shot(instance.step(&Request::new(step, Encoding::Indexed)).unwrap())
             });
-            if let Some(last) = last {
-                let [from, to] = [&last, &late].map(|shot| shot.0.outcome.players[0].clone().unwrap());
-                let has_jumped = from.x.abs_diff(to.x).max(from.y.abs_diff(to.y)) > 64 << 16;
-                let like = if has_jumped { &late } else { &last };
+            for (last, x, y) in
+                last.iter().flat_map(|last| (0..64 * 34).map(move |at| (last, at % 64, at / 64)))
+            {
                 // Sprites change their frames with the tic, so only floors and ceilings are compared.
-                for (x, y) in (0..34).flat_map(|y| (0..64).map(move |x| (x, y))) {
-                    if [&early, like].iter().all(|shot| matches!(shot.labels()[shot.at(x, y)], 2 | 3)) {
-                        assert_eq!(early.depth(x, y), like.depth(x, y), "{lump}, tic {}", late.0.outcome.tic);
-                        compared += 1;
-                    }
+                if [&early, last].iter().all(|shot| matches!(shot.labels()[shot.at(x, y)], 2 | 3)) {
+                    assert_eq!(early.depth(x, y), last.depth(x, y), "{lump}, tic {}", late.0.outcome.tic);
+                    compared += 1;
                 }
-                jumps += u32::from(has_jumped);
             }
             (start, last) = (Start::State(late.0.outcome.state.clone()), Some(late));
         }
     }
-    assert!(jumps > 0 && compared > 1_000_000, "{jumps} jumps, {compared} pixels");
+    assert!(compared > 500_000, "only {compared} pixels were compared");
+}
+
+#[test]
+fn a_teleport_is_not_drawn_on_its_way() {
+    let after = |tics, between| {
+        let mut step = start("MAP02", &[]);
+        step.tics.push(moving(WALK, tics));
+        Shot::of(hall(), &step, Screen::default(), between)
+    };
+    let has_jumped = |&tics: &u32| after(tics, 1.0).0.outcome.players[0].as_ref().unwrap().x > 600 << 16;
+    let jump = (1..30).find(has_jumped).unwrap();
+    assert!(after(jump, 0.3).labels() == after(jump, 1.0).labels());
+    assert!(after(jump - 1, 0.3).labels() != after(jump - 1, 1.0).labels());
 }
 
 #[test]

@@ -227,4 +227,6 @@ pub struct Observe {
     pub world: bool,
     /// The viewing seat's.
     pub preferences: bool,
+    /// Those of a new game like this one.
+    pub rules: bool,
 }

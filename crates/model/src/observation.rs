@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Preferences, SEATS};
+use crate::{NewGame, Preferences, SEATS};
 
 /// Names of [`Player::weapon`] and of the bits of [`Player::weapons`].
 pub const WEAPONS: [&str; 9] = [
@@ -108,6 +108,7 @@ pub struct Observation {
     pub lines: Option<Vec<Line>>,
     pub world: Option<World>,
     pub preferences: Option<Preferences>,
+    pub rules: Option<NewGame>,
 }
 
 /// A thing with at least one pixel in view.

@@ -1,7 +1,8 @@
 //! One running copy of the function, and the little that it needs of its host.
 
-use std::sync::LazyLock;
-use std::time::{Duration, Instant};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, LazyLock};
+use std::time::Instant;
 
 use anyhow::Context;
 use http::{Request, Response, header};
@@ -9,7 +10,7 @@ use wasmtime::component::{Component, Func, Linker, Resource, Val, WasmList, Wasm
 use wasmtime::{ResourceLimiter, Store, StoreContextMut, WasmBacktrace};
 
 use crate::memory::Lease;
-use crate::{Caps, Error, Game};
+use crate::{Caps, Error, Game, ThreadClock};
 
 /// A panic's message is cut to this length.
 const LAST_WORDS_BYTES: usize = 1024;
@@ -20,6 +21,7 @@ pub struct Instance {
     game: Game,
     /// `None` after a trap: what trapped is dropped, and the next call gets a new sandbox.
     sandbox: Option<Sandbox>,
+    must_stop: Option<Arc<AtomicBool>>,
 }
 
 struct Sandbox {
@@ -30,7 +32,7 @@ struct Sandbox {
 
 impl Instance {
     pub(crate) fn new(game: Game) -> Result<Self, Error> {
-        Ok(Self { sandbox: Some(Sandbox::new(&game)?), game })
+        Ok(Self { sandbox: Some(Sandbox::new(&game)?), game, must_stop: None })
     }
 
     /// Runs tics on a state or a new game.
@@ -60,6 +62,11 @@ impl Instance {
         self.exchange(&head, request.body().as_ref())
     }
 
+    /// While `flag` is set, from any thread, a call ends at its next check of the deadline as if it had passed.
+    pub fn stop_when(&mut self, flag: Arc<AtomicBool>) {
+        self.must_stop = Some(flag);
+    }
+
     /// The size of the sandbox's memory, which never shrinks. Most of it is shared with other instances.
     pub fn memory_bytes(&self) -> usize {
         self.sandbox.as_ref().map_or(0, |sandbox| sandbox.store.data().memory_bytes)
@@ -67,6 +74,7 @@ impl Instance {
 
     fn exchange(&mut self, head: &str, body: &[u8]) -> Result<Response<Vec<u8>>, Error> {
         let mut sandbox = self.sandbox.take().map_or_else(|| Sandbox::new(&self.game), Ok)?;
+        sandbox.store.data_mut().must_stop.clone_from(&self.must_stop);
         let response = sandbox.exchange(head, body).map_err(|trap| sandbox.explain(trap))?;
         self.sandbox = Some(sandbox);
         Ok(response)
@@ -75,12 +83,8 @@ impl Instance {
 
 impl Sandbox {
     fn new(game: &Game) -> Result<Self, Error> {
-        let host = Host {
-            caps: game.caps,
-            began: (Instant::now(), Duration::ZERO),
-            memory_bytes: 0,
-            last_words: Vec::new(),
-        };
+        let host =
+            Host { caps: game.caps, began: None, must_stop: None, memory_bytes: 0, last_words: Vec::new() };
         let mut store = Store::new(game.linked.engine(), host);
         store.limiter(|host| host);
         let memory = game.memories.lease();
@@ -92,7 +96,7 @@ impl Sandbox {
     fn exchange(&mut self, head: &str, body: &[u8]) -> wasmtime::Result<Response<Vec<u8>>> {
         type Answer = (u16, WasmStr, WasmList<u8>, WasmList<u8>);
         let store = &mut self.store;
-        store.data_mut().began = (Instant::now(), processor_time());
+        store.data_mut().began = Some((Instant::now(), ThreadClock::start()));
         let call = self.call.typed::<(&str, &[u8]), (Answer,)>(&*store)?;
         let ((status, headers, first, second),) =
             self.memory.watch(|| call.call(&mut *store, (head, body)))?;
@@ -120,19 +124,11 @@ impl Sandbox {
     }
 }
 
-/// What this thread has used.
-#[expect(unsafe_code)]
-fn processor_time() -> Duration {
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: it writes only to `time`.
-    unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
-    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
-}
-
 pub(crate) struct Host {
     caps: Caps,
-    /// When this request began, and the thread's processor time then.
-    began: (Instant, Duration),
+    /// When this request began.
+    began: Option<(Instant, ThreadClock)>,
+    must_stop: Option<Arc<AtomicBool>>,
     memory_bytes: usize,
     last_words: Vec<u8>,
 }
@@ -140,12 +136,12 @@ pub(crate) struct Host {
 impl Host {
     /// Only this thread's processor time counts, so a starved or suspended machine stops nothing.
     fn check_deadline(&self) -> Result<(), Error> {
-        let (deadline, (instant, used)) = (self.caps.deadline, self.began);
+        let deadline = self.caps.deadline;
         // The second takes a system call, and cannot be true without the first.
-        match instant.elapsed() > deadline && processor_time().saturating_sub(used) > deadline {
-            true => Err(Error::Deadline(deadline)),
-            false => Ok(()),
-        }
+        let is_late =
+            self.began.is_some_and(|(wall, own)| wall.elapsed() > deadline && own.elapsed() > deadline);
+        let is_stopped = self.must_stop.as_ref().is_some_and(|flag| flag.load(Relaxed));
+        if is_late || is_stopped { Err(Error::Deadline(deadline)) } else { Ok(()) }
     }
 }
 

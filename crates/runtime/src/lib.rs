@@ -4,6 +4,7 @@
 //! [`Instance`] answers requests. The `edgedoom` crate is the public face of this one.
 
 pub mod bake;
+mod clock;
 mod data;
 mod engine;
 mod error;
@@ -13,6 +14,7 @@ mod instance;
 mod memory;
 pub mod report;
 
+pub use clock::ThreadClock;
 pub use data::Data;
 pub use error::Error;
 pub use game::{Caps, Game};

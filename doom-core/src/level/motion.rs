@@ -54,8 +54,8 @@ pub fn remember(map: &Map) {
     map.scrollers.iter().for_each(|(side, ..)| note(None, &side.textureoffset));
 }
 
-/// Puts what has moved part of the way back, for as long as `draw` takes.
-pub fn rewound(between: Between, draw: impl FnOnce()) {
+/// Puts what has moved part of the way back, for as long as `draw` takes, and tells it whether anything has.
+pub fn rewound(between: Between, draw: impl FnOnce(bool)) {
     let mut motion = MOTION.borrow_mut();
     let Motion { earlier, jumped } = &mut *motion;
     jumped.sort_unstable_by_key(|&thing| std::ptr::from_ref(thing));
@@ -68,7 +68,7 @@ pub fn rewound(between: Between, draw: impl FnOnce()) {
         let change = i64::from(field.get().wrapping_sub(*value)) * i64::from(between.parts());
         *value = field.replace(value.wrapping_add((change / i64::from(Between::PARTS)) as i32));
     }
-    draw();
+    draw(!earlier.is_empty());
     earlier.drain(..).for_each(|Earlier { field, value, .. }| field.set(value));
 }
 

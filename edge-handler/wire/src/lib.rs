@@ -146,6 +146,7 @@ impl Problem {
             408 => "Request Timeout",
             409 => "Conflict",
             413 => "Content Too Large",
+            415 => "Unsupported Media Type",
             422 => "Unprocessable Content",
             500 => "Internal Server Error",
             503 => "Service Unavailable",

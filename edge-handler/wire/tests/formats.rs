@@ -87,14 +87,14 @@ fn request(rng: &mut Rng) -> Request {
         join: rng.u8(..16),
         leave: rng.u8(..16),
     };
-    let [things, depth, labels, lines, world, preferences] = std::array::from_fn(|_| rng.bool());
+    let [things, depth, labels, lines, world, preferences, rules] = std::array::from_fn(|_| rng.bool());
     let step = Step {
         start: some(rng, game).map_or_else(|| Start::State(list(rng, 200, |rng| rng.u8(..))), Start::New),
         tics: list(rng, 4, tic),
         state_at: some(rng, |rng| number(rng) as u32),
         view: rng.u8(..4),
         draw: false,
-        observe: Observe { things, depth, labels, lines, world, preferences },
+        observe: Observe { things, depth, labels, lines, world, preferences, rules },
         preferences: some(rng, self::preferences),
         screen: some(rng, screen).unwrap_or_default(),
         between: some(rng, |rng| Between::new(rng.f64()).unwrap()).unwrap_or_default(),
@@ -150,6 +150,7 @@ fn observation(rng: &mut Rng, size: Size) -> Observation {
         lines: some(rng, |_| vec![line]),
         world: some(rng, |_| world),
         preferences: some(rng, preferences),
+        rules: some(rng, game),
     }
 }
 

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueHint;
-use model::{Phase, Start, Step, Tic};
+use model::{Phase, Start, Step, TIC_RATE, Tic};
 use wad::Bundle;
 use wad::demo::Demo;
 use wire::{Encoding, Limits, Request};
@@ -47,11 +47,11 @@ pub struct Args {
     /// Write frames as an animated GIF
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     animation: Option<PathBuf>,
-    /// The first tic to draw; a second has 35
-    #[arg(long, value_name = "TIC", default_value = "1")]
+    /// The first tic to draw, of which a second has 35; or a time, such as 0:30
+    #[arg(long, value_name = "TIC", default_value = "1", value_parser = moment)]
     from: NonZeroUsize,
-    /// The last tic to draw
-    #[arg(long, value_name = "TIC")]
+    /// The last tic to draw, or a time
+    #[arg(long, value_name = "TIC", value_parser = tic_at)]
     to: Option<usize>,
     /// Draw one tic in this many
     #[arg(long, value_name = "TICS", default_value = "1")]
@@ -124,6 +124,22 @@ pub fn run(args: Args) -> Result<()> {
         writeln!(out, "{levels}\n{tics} tics ({}), ending in world {world_hash}", clock(tics))?;
     }
     Ok(())
+}
+
+/// A count of tics, or a time as `clock` writes it, with or without hours and hundredths.
+fn tic_at(text: &str) -> Result<usize> {
+    let (text, wrong) = (text.trim(), "expected a tic such as 1050, or a time such as 0:30 or 1:02:03.5");
+    let Some((minutes, seconds)) = text.rsplit_once(':') else { return text.parse().context(wrong) };
+    let (hours, minutes) = minutes.split_once(':').unwrap_or(("0", minutes));
+    let [hours, minutes] = [hours, minutes].map(|part| part.parse::<u16>().map(f64::from).context(wrong));
+    let seconds =
+        seconds.parse().ok().filter(|seconds: &f64| (0.0..60.0).contains(seconds)).context(wrong)?;
+    Ok((((hours? * 60.0 + minutes?) * 60.0 + seconds) * f64::from(TIC_RATE)).round() as usize)
+}
+
+/// The start of a demo is its first tic.
+fn moment(text: &str) -> Result<NonZeroUsize> {
+    Ok(NonZeroUsize::new(tic_at(text)?).unwrap_or(NonZeroUsize::MIN))
 }
 
 /// A file comes before a lump of the same name, and as in vanilla it may be named without `.lmp`.

@@ -12,7 +12,7 @@ pub struct ScreenArgs {
     /// The frames' size in pixels, such as 1280x720 [default: 320x200, shown at 4:3]
     #[arg(long, value_name = "WxH", value_parser = pair)]
     screen: Option<[u32; 2]>,
-    /// The shape at which they will be shown, such as 16:9 [default: that of --screen]
+    /// The shape at which they will be shown, such as 16:9 [default: the pixels' own]
     #[arg(long, value_name = "W:H", value_parser = pair)]
     aspect: Option<[u32; 2]>,
     /// Leave out the status bar and the messages

@@ -1,36 +1,55 @@
-//! The frame function for rooms, on a thread of its own so that it never delays a beat.
+//! The frame function for rooms, on threads of its own so that it never delays a beat.
 
-use std::{io, thread};
+use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
 use model::Step;
 use room::Checkpoint;
-use tokio::sync::{mpsc, oneshot};
 use wire::{Encoding, Request};
 
-use crate::Instance;
+use crate::Game;
+use crate::cli::lanes::{Instances, Lane, Lanes};
 
-type Job = (Step, oneshot::Sender<Result<Checkpoint, String>>);
+/// A room whose checkpoint takes more processor time than this waits with the other heavy ones.
+const LIGHT: Duration = Duration::from_millis(50);
 
-/// The queue needs no bound of its own: a room has one step under way at most.
-pub struct Checkpoints(mpsc::UnboundedSender<Job>);
+/// Its queues need no bound: a room has one step under way at most.
+pub struct Checkpoints {
+    lanes: Arc<Lanes>,
+    /// When each step that is under way was asked for, and its number.
+    pending: Mutex<BTreeSet<(Instant, u64)>>,
+    asked: AtomicU64,
+}
 
 impl Checkpoints {
-    pub fn start(mut instance: Instance) -> io::Result<Self> {
-        let (jobs, mut queue) = mpsc::unbounded_channel::<Job>();
-        thread::Builder::new().name("checkpoints".into()).spawn(move || {
-            while let Some((step, done)) = queue.blocking_recv() {
-                let reply = instance.step(&Request::new(step, Encoding::None));
-                // The room may have ended meanwhile.
-                let _ = done.send(reply.map(|reply| reply.outcome.into()).map_err(|error| error.to_string()));
-            }
-        })?;
-        Ok(Self(jobs))
+    pub fn new(game: Game) -> Self {
+        let lanes = Lanes::new(game, Instances::Reuse, 1, LIGHT, Default::default());
+        Self { lanes, pending: Mutex::default(), asked: AtomicU64::new(0) }
     }
 
     pub async fn run(&self, step: Step) -> Result<Checkpoint, String> {
-        let (done, result) = oneshot::channel();
-        // If the thread is gone, so is `done`, and the next line says so.
-        let _ = self.0.send((step, done));
-        result.await.unwrap_or_else(|_| Err("the frame function has stopped".into()))
+        let (request, mut lane) = (Arc::new(Request::new(step, Encoding::None)), Lane::Quick);
+        let ticket = (Instant::now(), self.asked.fetch_add(1, Relaxed));
+        self.pending().insert(ticket);
+        let reply = loop {
+            let (place, request) = (self.lanes.enter(lane).await, request.clone());
+            match self.lanes.run(place, move |instance| instance.step(&request)).await {
+                Some(reply) => break reply,
+                None => lane = Lane::Slow,
+            }
+        };
+        self.pending().remove(&ticket);
+        reply.map(|reply| reply.outcome.into()).map_err(|error| error.to_string())
+    }
+
+    /// How long the oldest step that is under way has taken so far.
+    pub fn lag(&self) -> Duration {
+        self.pending().first().map_or(Duration::ZERO, |(asked, _)| asked.elapsed())
+    }
+
+    fn pending(&self) -> MutexGuard<'_, BTreeSet<(Instant, u64)>> {
+        self.pending.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -65,8 +65,7 @@ struct Directory {
 impl Rooms {
     /// Rooms run in the runtime that this is called in.
     pub fn new(game: &Game, options: &Options, patience: Duration) -> Result<Self> {
-        let mut instance = game.instance()?;
-        let info = instance.call(&Request::get("/v1/info").body([])?)?;
+        let info = game.instance()?.call(&Request::get("/v1/info").body([])?)?;
         let info: serde_json::Value = serde_json::from_slice(info.body())?;
         let host = Host {
             game: info["game"]["identity"].as_str().context("/v1/info names no game")?.into(),
@@ -79,7 +78,7 @@ impl Rooms {
             host,
             patience,
             directory: Mutex::default(),
-            checkpoints: Checkpoints::start(instance)?,
+            checkpoints: Checkpoints::new(game.clone()),
             runtime: Handle::current(),
             started: Instant::now(),
             sockets: AtomicU64::new(0),
@@ -152,14 +151,22 @@ impl Rooms {
     /// In the text format of Prometheus.
     pub fn metrics(&self) -> String {
         let shared = &self.0;
-        let rooms = shared.directory().open.len() as u64;
+        let rooms = shared.directory().open.len() as f64;
+        let lag = shared.checkpoints.lag().as_secs_f64();
         let [sockets, beats, late] =
-            [&shared.sockets, &shared.beats, &shared.late_beats].map(|n| n.load(Relaxed));
+            [&shared.sockets, &shared.beats, &shared.late_beats].map(|n| n.load(Relaxed) as f64);
         let metrics = [
             ("rooms", "gauge", "", "Open rooms.", rooms),
             ("room_sockets", "gauge", "", "Connections to rooms.", sockets),
             ("room_beats", "counter", "_total", "Tics that rooms have run.", beats),
             ("room_late_beats", "counter", "_total", "Tics that ran over 10 ms after they were due.", late),
+            (
+                "room_checkpoint_lag_seconds",
+                "gauge",
+                "",
+                "How long the oldest unfinished checkpoint has taken.",
+                lag,
+            ),
         ];
         let lines = metrics.map(|(name, kind, suffix, help, value)| {
             let name = format!("edgedoom_{name}");

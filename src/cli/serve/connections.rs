@@ -1,22 +1,21 @@
-//! Accepts connections, hands each to a worker, and sees them out at shutdown.
+//! Accepts connections, serves them on threads of their own, and sees them out at shutdown.
 
 use std::net::SocketAddr;
 use std::pin::pin;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::net::{TcpListener, TcpStream};
+use tokio::runtime::Handle;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, watch};
 use tokio::time::{sleep, timeout};
 
 use super::metrics::Counted;
 use super::routes::{Client, Routes};
 use super::socket::Socket;
-use super::worker::Worker;
 
 /// Connections past the limit that are kept just long enough to be told so. Any more are closed at once.
 pub const TURNED_AWAY: usize = 256;
@@ -26,7 +25,8 @@ const BUFFER_BYTES: usize = 32 << 10;
 
 pub struct Connections {
     routes: Arc<Routes>,
-    workers: Vec<Arc<Worker>>,
+    /// Where requests are read and replies written. No guest runs there, so it always has time for a health check.
+    runtime: Handle,
     patience: Duration,
     admitted: Arc<Semaphore>,
     turned_away: Arc<Semaphore>,
@@ -36,23 +36,16 @@ pub struct Connections {
 
 /// All that a connection counts against.
 struct Claim {
-    worker: Arc<Worker>,
     _place: OwnedSemaphorePermit,
     _counted: Counted,
     _open: watch::Receiver<bool>,
 }
 
-impl Drop for Claim {
-    fn drop(&mut self) {
-        self.worker.connections.fetch_sub(1, Relaxed);
-    }
-}
-
 impl Connections {
-    pub fn new(routes: Routes, workers: Vec<Arc<Worker>>, limit: usize, patience: Duration) -> Self {
+    pub fn new(routes: Routes, runtime: Handle, limit: usize, patience: Duration) -> Self {
         Self {
             routes: Arc::new(routes),
-            workers,
+            runtime,
             patience,
             admitted: Arc::new(Semaphore::new(limit)),
             turned_away: Arc::new(Semaphore::new(TURNED_AWAY)),
@@ -87,18 +80,14 @@ impl Connections {
             self.routes.metrics.refusals.get_or_create(&[("cause", "connections")]).inc();
             return;
         };
-        let least_busy = self.workers.iter().min_by_key(|worker| worker.connections.load(Relaxed));
-        let worker = least_busy.expect("there is at least one worker");
-        worker.connections.fetch_add(1, Relaxed);
         let claim = Claim {
-            worker: worker.clone(),
             _place: place,
             _counted: Counted::new(&self.routes.metrics.connections),
             _open: self.closing.subscribe(),
         };
-        let client = Client { address, worker: worker.clone(), admitted };
+        let client = Client { address, admitted };
         let (routes, patience, closing) = (self.routes.clone(), self.patience, self.closing.subscribe());
-        worker.runtime.spawn(async move {
+        self.runtime.spawn(async move {
             stream.set_nodelay(true)?;
             let socket = Socket::new(TcpStream::from_std(stream)?, patience, claim);
             let lifetime = if admitted { Duration::MAX } else { TURN_AWAY_TIME };

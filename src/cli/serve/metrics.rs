@@ -39,7 +39,7 @@ impl Metrics {
             responses: add(r, "requests", "Requests answered, by status", Family::default()),
             refusals: add(r, "refusals", "Requests that the runner refused, by cause", Family::default()),
             call_seconds: add(r, "call_seconds", "Time in the function", seconds()),
-            wait_seconds: add(r, "wait_seconds", "Time in a worker's queue", seconds()),
+            wait_seconds: add(r, "wait_seconds", "Time spent waiting for a worker", seconds()),
             received_bytes: add(r, "received_bytes", "Bodies passed to the function", Counter::default()),
             sent_bytes: add(r, "sent_bytes", "Bodies that the function returned", Counter::default()),
             instances: add(r, "instances", "Instances created", Counter::default()),

@@ -4,10 +4,10 @@ mod body;
 mod connections;
 mod metrics;
 mod net;
+mod queue;
 mod refusal;
 mod routes;
 mod socket;
-mod worker;
 
 use std::io::{self, IsTerminal, Write};
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
@@ -28,14 +28,17 @@ use self::body::Bodies;
 use self::connections::{Connections, TURNED_AWAY};
 use self::metrics::Metrics;
 use self::net::{Conditions, Network};
+use self::queue::Queue;
 use self::routes::Routes;
-use self::worker::{Instances, Worker};
+use crate::cli::lanes::{INSTANCES_A_PLACE, Instances};
 use crate::cli::{embedded, pack, report, rooms};
 use crate::{Caps, Data, Error, Game};
 
 const DEFAULT_ADDRESS: &str = "127.0.0.1:8666";
 /// How long requests in flight get to finish at shutdown.
 const GRACE: Duration = Duration::from_secs(5);
+/// Reading a request and writing its reply take about an eighth of what the function takes.
+const WORKERS_A_THREAD: usize = 4;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -59,9 +62,12 @@ pub struct Args {
     /// rtt=MS,jitter=MS,loss=%,reorder=%,duplicate=%,bandwidth=1.5mbit,seed=N, which may follow a preset
     #[arg(long, value_name = "PRESET")]
     net: Option<Conditions>,
-    /// Threads that run requests [default: one for each core]
+    /// Light requests that run at once; as many heavy ones may run beside them [default: one for each core]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=runtime::MAX_INSTANCES as i64 / 2))]
     workers: Option<u16>,
+    /// End when standard input closes, as it does when the program that holds its other end ends
+    #[arg(long)]
+    until_stdin_closes: bool,
     /// The form of the log on standard error
     #[arg(long, value_name = "FORMAT", default_value = "text")]
     log_format: LogFormat,
@@ -81,7 +87,7 @@ pub struct Args {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Limits")]
 struct Limits {
-    /// How long a request may run
+    /// The processor time that a request may take
     #[arg(long, value_name = "MS", default_value_t = 2000, value_parser = value_parser!(u32).range(1..))]
     deadline: u32,
     /// The largest that an instance's memory may grow, game data included
@@ -106,38 +112,51 @@ enum LogFormat {
 
 pub fn run(args: Args) -> Result<()> {
     start_log(args.log_format, args.log_level);
+    if args.until_stdin_closes {
+        // Whoever started the runner has ended, and has no requests left to finish.
+        std::thread::spawn(|| {
+            let _ = io::copy(&mut io::stdin(), &mut io::sink());
+            std::process::exit(0)
+        });
+    }
     // This thread accepts connections and keeps time. It runs no request, so none can make it late.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let outcome = runtime.block_on(serve(args));
+    let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+    let count = args.workers.map_or(cores.min(runtime::MAX_INSTANCES as usize / 2), usize::from);
+    let mut sockets = tokio::runtime::Builder::new_multi_thread();
+    sockets
+        .worker_threads(count.div_ceil(WORKERS_A_THREAD))
+        .max_blocking_threads(runtime::MAX_INSTANCES as usize);
+    let sockets = sockets.thread_name("worker").enable_all().build()?;
+    let outcome = runtime.block_on(serve(args, count, sockets.handle().clone()));
     runtime.shutdown_background();
+    sockets.shutdown_background();
     outcome
 }
 
-async fn serve(args: Args) -> Result<()> {
+async fn serve(args: Args, count: usize, sockets: tokio::runtime::Handle) -> Result<()> {
     // Before baking, so that a busy port is reported at once.
     let socket = bind(args.addr.as_deref())?;
     let mut settings = args.site.settings();
     let hosts_rooms = settings.rooms.is_none() && args.room_limits.max_rooms > 0;
     settings.rooms = settings.rooms.or(hosts_rooms.then(|| "/".into()));
     let game = bake(&args.data, &settings, &args.limits)?;
+    check_room(&game, count + usize::from(hosts_rooms))?;
 
     let Limits { max_connections, max_queue, client_timeout, .. } = args.limits;
     let patience = Duration::from_millis(client_timeout.into());
     let metrics = Arc::new(Metrics::new());
-    let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
-    let count = args.workers.map_or(cores.min(runtime::MAX_INSTANCES as usize / 2), usize::from);
-    let workers =
-        (0..count).map(|_| Worker::start(game.clone(), args.instances, max_queue as usize, metrics.clone()));
-    let workers = workers.collect::<Result<_>>()?;
+    let queue = Queue::new(game.clone(), args.instances, count, max_queue, metrics.clone());
     let rooms = hosts_rooms.then(|| rooms::Rooms::new(&game, &args.room_limits, patience)).transpose()?;
     let routes = Routes {
         bodies: Bodies::new(settings.limits.body_bytes as usize, patience),
         cors: settings.cors,
         metrics,
+        queue,
         rooms: rooms.clone(),
         network: args.net.map(Network::new),
     };
-    let connections = Connections::new(routes, workers, affordable(max_connections), patience);
+    let connections = Connections::new(routes, sockets, affordable(max_connections), patience);
 
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
     let mut stop = async || tokio::select! { _ = interrupt.recv() => (), _ = terminate.recv() => () };
@@ -196,14 +215,19 @@ fn bake(data: &Data, settings: &site::Settings, limits: &Limits) -> Result<Game>
     let bundle = data.load()?.bundle;
     let page = embedded::page()?;
     let site = site::build(settings, page.iter().map(|(path, bytes)| (path.as_str(), &**bytes)));
-    let game = runtime::bake::game(&bundle, &site, Keep::Yes)?.with_caps(Caps {
+    Ok(runtime::bake::game(&bundle, &site, Keep::Yes)?.with_caps(Caps {
         deadline: Duration::from_millis(limits.deadline.into()),
         memory_bytes: usize::from(limits.max_memory) << 20,
-    });
-    match game.instance() {
-        Ok(_) => Ok(game),
+    }))
+}
+
+/// Makes as many instances as these `places` could need, so that a runner that starts can also serve.
+fn check_room(game: &Game, places: usize) -> Result<()> {
+    let most = (places * INSTANCES_A_PLACE).min(runtime::MAX_INSTANCES as usize);
+    match (0..most).map(|_| game.instance()).collect::<Result<Vec<_>, _>>() {
+        Ok(_) => Ok(()),
         Err(error @ Error::Memory(_)) => bail!("{error} just to hold this game; raise --max-memory"),
-        Err(error) => Err(error.into()),
+        Err(error) => bail!("{error:#}. The runner needs up to {most} instances; fewer --workers need fewer"),
     }
 }
 

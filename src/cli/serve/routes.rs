@@ -12,8 +12,8 @@ use hyper::body::Incoming;
 use super::body::Bodies;
 use super::metrics::{self, Metrics};
 use super::net::{Lost, Network};
+use super::queue::Queue;
 use super::refusal::{self, Refusal, own_response};
-use super::worker::Worker;
 use crate::Error;
 use crate::cli::rooms::Rooms;
 
@@ -23,13 +23,13 @@ pub struct Routes {
     pub cors: Vec<String>,
     pub metrics: Arc<Metrics>,
     pub network: Option<Network>,
+    pub queue: Queue,
     pub rooms: Option<Rooms>,
 }
 
-/// The far end of a connection, and its worker.
+/// The far end of a connection.
 pub struct Client {
     pub address: SocketAddr,
-    pub worker: Arc<Worker>,
     /// False past the limit on connections.
     pub admitted: bool,
 }
@@ -51,7 +51,7 @@ impl Routes {
             path if let Some(rooms) = self.rooms.as_ref().filter(|_| Rooms::claims(path)) => {
                 rooms.respond(request, client.address).await.map(Full::new)
             }
-            _ => match self.function(request, client).await? {
+            _ => match self.function(request).await? {
                 Ok(response) => response.map(Full::new),
                 Err(refusal) => self.refuse(&refusal, client, reader).map(Full::new),
             },
@@ -68,30 +68,26 @@ impl Routes {
         own_response(metrics::CONTENT_TYPE, text + "# EOF\n")
     }
 
-    async fn function(
-        &self,
-        request: Request<Incoming>,
-        client: &Client,
-    ) -> Result<Result<Response<Bytes>, Refusal>, Lost> {
+    async fn function(&self, request: Request<Incoming>) -> Result<Result<Response<Bytes>, Refusal>, Lost> {
         let (head, body) = request.into_parts();
         let request = match self.bodies.receive(body).await {
-            Ok(body) => Request::from_parts(head, body),
+            Ok(body) => Arc::new(Request::from_parts(head, body)),
             Err(refusal) => return Ok(Err(refusal)),
         };
-        let Some(network) = &self.network else { return Ok(self.call(&request, client).await) };
+        let Some(network) = &self.network else { return Ok(self.call(&request).await) };
 
         let fate = network.roll(request.uri().path() == "/v1/step");
         network.carry_request(fate, request.body().len()).await?;
-        let mut outcome = self.call(&request, client).await;
+        let mut outcome = self.call(&request).await;
         for _ in 1..fate.copies {
-            outcome = self.call(&request, client).await;
+            outcome = self.call(&request).await;
         }
         network.carry_reply(fate, outcome.as_ref().map_or(0, |response| response.body().len())).await;
         Ok(outcome)
     }
 
-    async fn call(&self, request: &Request<Bytes>, client: &Client) -> Result<Response<Bytes>, Refusal> {
-        let (head, body) = client.worker.call(request).await?.into_parts();
+    async fn call(&self, request: &Arc<Request<Bytes>>) -> Result<Response<Bytes>, Refusal> {
+        let (head, body) = self.queue.call(request).await?.into_parts();
         self.metrics.received_bytes.inc_by(request.body().len() as u64);
         self.metrics.sent_bytes.inc_by(body.len() as u64);
         Ok(Response::from_parts(head, self.bodies.hold(body)?))

@@ -34,7 +34,7 @@ pub struct Point {
 }
 
 pub async fn run(edgedoom: &Path, wasmtime: &Path, seconds: u64, plot: &Path) -> Result<()> {
-    let workload: Workload = workload::demos(1)?.into();
+    let workload: Workload = workload::demos(workload::USUAL_IWAD, 1)?.into();
     let packed = tempfile::tempdir()?;
     let mut pack = Command::new(edgedoom);
     pack.args(["pack", "--host", "wasi-http", "--out"]).arg(packed.path()).stdout(Stdio::null());

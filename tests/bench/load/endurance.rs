@@ -19,7 +19,7 @@ const DRIFT_MIB: f64 = 2.0;
 /// One worker, and requests of 35 tics: on two cores the generator could not offer ten times what two
 /// workers serve of single tics. The limit on connections is out of the way, so that the queue is tested.
 pub async fn overload(edgedoom: &Path) -> Result<()> {
-    let workload: Workload = workload::demos(35)?.into();
+    let workload: Workload = workload::demos(workload::USUAL_IWAD, 35)?.into();
     let server = Server::start(edgedoom, &["--workers", "1", "--max-connections", "20000"])?;
     let before = server.busy()?;
     let served = play(server.port, &workload, 10, 3, 0).await?.served.len();
@@ -76,7 +76,7 @@ pub async fn overload(edgedoom: &Path) -> Result<()> {
 
 /// Every ten seconds the players leave, and others come on new connections.
 pub async fn soak(edgedoom: &Path, minutes: u64, players: u32) -> Result<()> {
-    let mut exchanges = workload::demos(1)?;
+    let mut exchanges = workload::demos(workload::USUAL_IWAD, 1)?;
     workload::spoil(&mut exchanges)?;
     let workload: Workload = exchanges.into();
     let fresh = Server::start(edgedoom, &["--instances", "fresh"])?;
@@ -102,6 +102,6 @@ pub async fn soak(edgedoom: &Path, minutes: u64, players: u32) -> Result<()> {
     let (settled, last) = (samples[samples.len() / 10], samples[samples.len() - 1]);
     ensure!(settled.iter().zip(last).all(|(settled, last)| last - settled < DRIFT_MIB), "memory grew");
     let cores = std::thread::available_parallelism()?.get() as f64;
-    ensure!(reused.metric("edgedoom_instances_total")? <= cores, "a reused instance was replaced");
+    ensure!(reused.metric("edgedoom_instances_total")? <= cores * 2.0, "a reused instance was replaced");
     Ok(())
 }

@@ -4,6 +4,7 @@
 
 mod capacity;
 mod endurance;
+mod fairness;
 mod players;
 mod plot;
 mod server;
@@ -36,7 +37,7 @@ enum Experiment {
         #[arg(long, default_value = "target/capacity.svg")]
         plot: PathBuf,
     },
-    /// Offer ten times what the runner can serve, then see that it has recovered
+    /// Offer ten times what the runner can serve, and see that it recovers; then play beside heavy requests
     Overload,
     /// Play for a long time, and see that memory stays flat
     Soak {
@@ -59,7 +60,10 @@ async fn main() -> anyhow::Result<()> {
         Experiment::Capacity { wasmtime, seconds, plot } => {
             capacity::run(&edgedoom, &wasmtime, seconds, &plot).await
         }
-        Experiment::Overload => endurance::overload(&edgedoom).await,
+        Experiment::Overload => {
+            endurance::overload(&edgedoom).await?;
+            fairness::run(&edgedoom).await
+        }
         Experiment::Soak { minutes, players } => endurance::soak(&edgedoom, minutes, players).await,
     }
 }

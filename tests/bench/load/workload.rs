@@ -1,4 +1,4 @@
-//! The requests that a page would send while playing Freedoom Phase 1's demos, with their right answers.
+//! The requests that a page would send while playing an IWAD's demos, with their right answers.
 
 use std::sync::Arc;
 
@@ -15,13 +15,16 @@ pub struct Exchange {
     pub reply_hash: u64,
 }
 
+/// The game that a server plays unless it is told otherwise.
+pub const USUAL_IWAD: &str = "freedoom1.wad";
+
 pub type Workload = Arc<[Exchange]>;
 
 /// One exchange for each `tics` tics of the four demos, each with a coded frame.
-pub fn demos(tics: usize) -> Result<Vec<Exchange>> {
-    let bundle = Data::default().load()?.bundle;
+pub fn demos(iwad: &str, tics: usize) -> Result<Vec<Exchange>> {
+    let bundle = Data::iwad(iwad).load()?.bundle;
     let bundle = wad::Bundle::parse(&bundle)?;
-    let mut instance = Game::load(&Data::default())?.instance()?;
+    let mut instance = Game::load(&Data::iwad(iwad))?.instance()?;
     let mut exchanges = Vec::new();
     for name in ["DEMO1", "DEMO2", "DEMO3", "DEMO4"] {
         let demo =

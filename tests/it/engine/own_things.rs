@@ -87,3 +87,13 @@ fn a_click_chooses_what_is_under_it_and_elsewhere_shuts_the_menu() {
     assert_eq!(play.reopen(None), Preferences { messages: false, view_size: 9, ..Preferences::default() });
     assert!(play.interface.menu && !play.click(5, 190).interface.menu);
 }
+
+#[test]
+fn the_rules_of_a_game_begun_from_the_menu_can_be_observed() {
+    let mut play = playing();
+    play.taps(&[Action::Menu, Action::Confirm, Action::Back, Action::Confirm]);
+    let observe = Observe { rules: true, ..Observe::default() };
+    let step = Step { start: Start::State(play.state.clone()), observe, ..Step::default() };
+    let rules = play.instance.step(&Request::new(step, Encoding::None)).unwrap().outcome.observation.rules;
+    assert_eq!(rules, Some(model::NewGame { skill: 4, ..on("MAP01") }));
+}

@@ -15,11 +15,18 @@ use crate::support::{freedoom2, native};
 const WORKING_MEMORY: usize = 48 << 20;
 /// For what is refused as it is read.
 const MOMENT: Duration = Duration::from_secs(1);
-/// For what must be run to be found too much. The deadline counts only time in which the guest runs.
+/// For what must be run to be found too much. The deadline counts only processor time.
 const WHILE: Duration = Duration::from_secs(10);
 
-const EVERYTHING: Observe =
-    Observe { things: true, depth: true, labels: true, lines: true, world: true, preferences: true };
+const EVERYTHING: Observe = Observe {
+    things: true,
+    depth: true,
+    labels: true,
+    lines: true,
+    world: true,
+    preferences: true,
+    rules: true,
+};
 
 fn capped(deadline: Duration) -> Instance {
     let memory_bytes = freedoom2().instance().unwrap().memory_bytes() + WORKING_MEMORY;
@@ -174,6 +181,7 @@ fn the_largest_requests_fit_in_the_working_memory_and_leak_nothing() {
     let observed = |start, tics: Vec<Tic>| {
         let mut request = request(start, tics);
         request.step.observe = EVERYTHING;
+        request.step.screen = model::Screen { width: 1280, height: 800, ..Default::default() };
         let mut body = wire::json::encode_request(&request);
         body.resize(limits.body_bytes as usize, b' ');
         body

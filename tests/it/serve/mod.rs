@@ -1,8 +1,10 @@
 //! `edgedoom serve`, as its clients and its operator see it.
 
 mod cache;
+mod fairness;
 mod limits;
 mod operating;
+mod surroundings;
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{Shutdown, TcpStream};

@@ -6,11 +6,11 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 const DEFAULT_MEBIBYTES: u64 = 1024;
@@ -41,7 +41,8 @@ impl Key {
 pub struct Entry<'a> {
     cache: &'a Cache,
     path: PathBuf,
-    _lock: File,
+    /// Without it, as on a disk that cannot be written, the entry can only be read.
+    lock: io::Result<File>,
 }
 
 impl Cache {
@@ -64,16 +65,20 @@ impl Cache {
         // Entries are machine code that will be run, so nobody else may write here.
         let created = fs::DirBuilder::new().recursive(true).mode(0o700).create(&folder);
         created.with_context(|| format!("cannot create {}", folder.display()))?;
+        ensure!(
+            is_ours_alone(&folder.metadata()?),
+            "others can write to {}, or own it; its files are run as machine code, so make it yours alone (chmod 700)",
+            folder.display()
+        );
         Ok(Self { folder, max_bytes })
     }
 
     /// Waits for whoever else holds this entry: they are probably making it.
-    pub fn entry(&self, key: Key, kind: &str) -> anyhow::Result<Entry<'_>> {
+    pub fn entry(&self, key: Key, kind: &str) -> Entry<'_> {
         // A lock file can never safely be removed, so entries share a fixed few.
         let lock_path = self.folder.join(format!(".{kind}-{:02x}.lock", key.0 % 32));
         let lock = File::create(&lock_path).and_then(|file| file.lock().map(|()| file));
-        let lock = lock.with_context(|| format!("cannot lock {}", lock_path.display()))?;
-        Ok(Entry { cache: self, path: self.folder.join(format!("{:032x}.{kind}", key.0)), _lock: lock })
+        Entry { cache: self, path: self.folder.join(format!("{:032x}.{kind}", key.0)), lock }
     }
 
     /// Removes the least recently used files, leftovers of dead writers among them, until the rest fit.
@@ -99,13 +104,16 @@ impl Cache {
     }
 }
 
-impl Entry<'_> {
-    /// The file, if it is there and whole. Its checksum follows its contents.
-    pub fn file(&self) -> Option<&PathBuf> {
-        self.open().map(|_| &self.path)
-    }
+/// Whether nobody but this user, and root, can change it.
+fn is_ours_alone(about: &fs::Metadata) -> bool {
+    #[expect(unsafe_code)]
+    // SAFETY: it only reads the process's own number.
+    let user = unsafe { libc::geteuid() };
+    [0, user].contains(&about.uid()) && about.mode() & 0o022 == 0
+}
 
-    /// The same, opened, and the length of its contents.
+impl Entry<'_> {
+    /// The file and the length of its contents, if it is there and whole. Its checksum follows them.
     pub fn open(&self) -> Option<(File, u64)> {
         self.scan(|_| ())
     }
@@ -117,9 +125,13 @@ impl Entry<'_> {
     }
 
     pub fn write(&self, contents: &[u8]) -> anyhow::Result<()> {
+        if let Err(error) = &self.lock {
+            anyhow::bail!("cannot write {}: {error}", self.path.display());
+        }
         let partial = self.path.with_extension("partial");
         let write = || {
-            let mut file = File::create(&partial)?;
+            let _ = fs::remove_file(&partial);
+            let mut file = File::options().write(true).create_new(true).mode(0o644).open(&partial)?;
             file.write_all(contents)?;
             file.write_all(&xxh3_128(contents).to_le_bytes())?;
             fs::rename(&partial, &self.path)?;
@@ -133,7 +145,7 @@ impl Entry<'_> {
 
     fn scan(&self, mut each: impl FnMut(&[u8])) -> Option<(File, u64)> {
         let file = File::open(&self.path).ok()?;
-        let length = file.metadata().ok()?.len().checked_sub(CHECKSUM_BYTES)?;
+        let length = file.metadata().ok().filter(is_ours_alone)?.len().checked_sub(CHECKSUM_BYTES)?;
         let mut contents = BufReader::with_capacity(1 << 17, (&file).take(length));
         let mut hash = Xxh3::new();
         while let piece @ [_, ..] = contents.fill_buf().ok()? {
@@ -157,7 +169,7 @@ mod tests {
     use super::*;
 
     fn entry(cache: &Cache, number: u8) -> Entry<'_> {
-        cache.entry(Key::of([&[number][..]]), "test").unwrap()
+        cache.entry(Key::of([&[number][..]]), "test")
     }
 
     #[test]
@@ -168,7 +180,7 @@ mod tests {
     #[test]
     fn an_entry_cut_or_altered_anywhere_is_a_miss() {
         let folder = tempfile::tempdir().unwrap();
-        let cache = Cache::at(folder.path().into(), 1000).unwrap();
+        let cache = Cache::at(folder.path().join("baked"), 1000).unwrap();
         let entry = entry(&cache, 0);
         assert_eq!(entry.read(), None);
         entry.write(b"machine code").unwrap();
@@ -179,22 +191,49 @@ mod tests {
             altered[at] ^= 1;
             for damaged in [&whole[..at], &altered] {
                 fs::write(&entry.path, damaged).unwrap();
-                assert_eq!(entry.file(), None, "at {at}");
+                assert_eq!(entry.read(), None, "at {at}");
             }
         }
     }
 
     #[test]
+    fn what_others_can_write_is_not_used() {
+        use std::os::unix::fs::PermissionsExt;
+        let folder = tempfile::tempdir().unwrap();
+        let cache = Cache::at(folder.path().join("baked"), 1000).unwrap();
+        let entry = entry(&cache, 0);
+        entry.write(b"machine code").unwrap();
+        fs::set_permissions(&entry.path, fs::Permissions::from_mode(0o664)).unwrap();
+        assert_eq!(entry.read(), None);
+        fs::set_permissions(&cache.folder, fs::Permissions::from_mode(0o777)).unwrap();
+        let refusal = Cache::at(cache.folder.clone(), 1000).err().unwrap();
+        assert!(refusal.to_string().starts_with("others can write to"), "{refusal}");
+    }
+
+    #[test]
+    fn an_entry_that_cannot_be_locked_can_still_be_read() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = Cache::at(folder.path().join("baked"), 1000).unwrap();
+        entry(&cache, 0).write(b"machine code").unwrap();
+        // A folder in the lock's place cannot be opened for writing, even by root.
+        let mut files = fs::read_dir(&cache.folder).unwrap().map(|file| file.unwrap().path());
+        let lock = files.find(|path| path.extension().is_some_and(|kind| kind == "lock")).unwrap();
+        fs::remove_file(&lock).and_then(|()| fs::create_dir(&lock)).unwrap();
+        assert_eq!(entry(&cache, 0).read().unwrap(), b"machine code");
+        assert!(entry(&cache, 0).write(b"other").unwrap_err().to_string().starts_with("cannot write"));
+    }
+
+    #[test]
     fn the_least_recently_used_go_first_and_the_newest_always_stays() {
         let folder = tempfile::tempdir().unwrap();
-        let cache = Cache::at(folder.path().into(), 350).unwrap();
+        let cache = Cache::at(folder.path().join("baked"), 350).unwrap();
         for number in 0..3 {
             let entry = entry(&cache, number);
             entry.write(&[number; 100]).unwrap();
             let long_ago = SystemTime::UNIX_EPOCH + Duration::from_secs(number.into());
             File::open(&entry.path).unwrap().set_modified(long_ago).unwrap();
         }
-        assert!(entry(&cache, 0).file().is_some());
+        assert!(entry(&cache, 0).open().is_some());
         let kept = || (0..5).filter(|&number| entry(&cache, number).path.exists()).collect::<Vec<_>>();
         entry(&cache, 3).write(&[3; 100]).unwrap();
         assert_eq!(kept(), [0, 2, 3]);

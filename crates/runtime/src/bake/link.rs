@@ -36,27 +36,8 @@ pub fn command(snapshot: &[u8]) -> anyhow::Result<Vec<u8>> {
 
 /// A component of the `wasi:http/proxy` world that also exports the direct call.
 pub fn component(snapshot: &[u8]) -> anyhow::Result<Vec<u8>> {
-    wrap(snapshot, true)
-}
-
-/// The same component without its data, and all that its memory must start with.
-pub(super) fn component_and_memory(snapshot: &[u8]) -> anyhow::Result<(Vec<u8>, Vec<u8>)> {
-    let mut memory = vec![0; Image::of(snapshot)?.memory_bytes.try_into()?];
-    for payload in Parser::new(0).parse_all(snapshot) {
-        let Payload::DataSection(segments) = payload? else { continue };
-        for segment in segments {
-            let segment = segment?;
-            let Some(at) = start(&segment) else { continue };
-            let place = memory.get_mut(at as usize..at as usize + segment.data.len());
-            place.context("a segment of the snapshot lies outside its memory")?.copy_from_slice(segment.data);
-        }
-    }
-    Ok((wrap(snapshot, false)?, memory))
-}
-
-fn wrap(snapshot: &[u8], keeps_data: bool) -> anyhow::Result<Vec<u8>> {
     let keeps = |name: &str| matches!(name, "call" | "cabi_realloc") || name.starts_with("wasi:");
-    let mut module = Sealer { keeps_data, ..Sealer::new(&[BAKING, PREVIEW_1], keeps) }.run(snapshot)?;
+    let mut module = Sealer::new(&[BAKING, PREVIEW_1], keeps).run(snapshot)?;
     let mut wit = wit_parser::Resolve::default();
     let package = wit.push_str("direct.wit", DIRECT)?;
     let world = wit.select_world(&[package], None)?;
@@ -118,7 +99,6 @@ fn start(segment: &wasmparser::Data) -> Option<u64> {
 struct Sealer {
     replaces: &'static [&'static str],
     keeps_export: fn(&str) -> bool,
-    keeps_data: bool,
     /// Each imported function's type, and its replacement if it has one.
     imports: Vec<(u32, Option<Function>)>,
     image: Image,
@@ -128,7 +108,7 @@ type Reencoded<T = ()> = Result<T, Error<Infallible>>;
 
 impl Sealer {
     fn new(replaces: &'static [&'static str], keeps_export: fn(&str) -> bool) -> Self {
-        Self { replaces, keeps_export, keeps_data: true, imports: Vec::new(), image: Image::default() }
+        Self { replaces, keeps_export, imports: Vec::new(), image: Image::default() }
     }
 
     fn run(mut self, snapshot: &[u8]) -> anyhow::Result<Vec<u8>> {
@@ -208,19 +188,12 @@ impl Reencode for Sealer {
         if keep { utils::parse_export(self, exports, export) } else { Ok(()) }
     }
 
-    fn data_count(&mut self, count: u32) -> Reencoded<u32> {
-        Ok(if self.keeps_data { count } else { 0 })
-    }
-
     /// Lengthens segments into the gaps after them until the image is dense enough.
     fn parse_data_section(
         &mut self,
         data: &mut DataSection,
         section: wasmparser::DataSectionReader,
     ) -> Reencoded {
-        if !self.keeps_data {
-            return Ok(());
-        }
         let mut padding = self.image.padding_needed();
         for segment in section {
             let segment = segment?;

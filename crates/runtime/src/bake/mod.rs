@@ -21,7 +21,7 @@ use crate::{Error, Game, Guest, engine};
 
 /// Boots a guest on a game's bundle and a site, and gives the core module that starts from there.
 pub fn snapshot(guest: &[u8], bundle: &[u8], site: &[u8]) -> Result<Vec<u8>> {
-    Oven::new(guest, tolerate(Cache::open()).as_ref())?.snapshot(bundle, site)
+    Oven::new(guest, tolerate(Cache::open()).as_ref())?.snapshot(bundle, site, None)
 }
 
 /// Whether a compiled game is worth its tens of megabytes in the cache.
@@ -39,40 +39,42 @@ pub fn game(bundle: &[u8], site: &[u8], keep: Keep) -> Result<Game, Error> {
     let engine = engine::shared()?;
     let guest = Guest::WasiHttp.wasm()?;
     let cache = tolerate(Cache::open());
-    let entries = cache.as_ref().filter(|_| keep == Keep::Yes).and_then(|cache| {
+    let entries = cache.as_ref().filter(|_| keep == Keep::Yes).map(|cache| {
         // The code that makes an entry is one of its inputs.
         let method = [include_str!("snapshot.rs"), include_str!("link.rs")].map(str::as_bytes);
         let key = Key::of([&compiler(engine)[..], guest, bundle, site].into_iter().chain(method));
-        Some([tolerate(cache.entry(key, "cwasm"))?, tolerate(cache.entry(key, "memory"))?])
+        ["cwasm", "memory"].map(|kind| cache.entry(key, kind))
     });
     if let Some([code, memory]) = &entries
-        && let Some((component, memories)) = map_code(engine, code).zip(map_memory(memory))
+        && let Some((component, memories)) =
+            code.read().and_then(|code| load_code(engine, &code).ok()).zip(map_memory(memory))
     {
         return Game::new(&component, memories);
     }
 
-    let oven = Oven::new(guest, cache.as_ref())?;
-    let (component, image) = link::component_and_memory(&oven.snapshot(bundle, site)?)?;
+    let (oven, mut memories) = (Oven::new(guest, cache.as_ref())?, None);
+    let mut keep_memory = |image: &[u8]| {
+        let kept = entries
+            .as_ref()
+            .and_then(|[_, entry]| tolerate(entry.write(image)).and_then(|()| map_memory(entry)));
+        memories = Some(kept.map_or_else(|| Pool::new(memory::unnamed_file(image)?, image.len()), Ok));
+    };
+    let module = oven.snapshot(bundle, site, Some(&mut keep_memory))?;
+    let memories = memories.context("the snapshot has no memory")?.context("cannot map the game's memory")?;
     oven.progress.stage("compiling the snapshot");
-    let code = oven.engine.precompile_component(&component)?;
+    let code = oven.engine.precompile_component(&link::component(&module)?)?;
     drop(oven);
-    let kept = entries.as_ref().and_then(|[code_entry, memory_entry]| {
-        tolerate(code_entry.write(&code).and_then(|()| memory_entry.write(&image)))?;
-        map_memory(memory_entry)
-    });
-    let unkept = || Pool::new(memory::unnamed_file(&image)?, image.len());
-    let memories = kept.map_or_else(unkept, Ok).context("cannot map the game's memory")?;
-    #[expect(unsafe_code)]
-    // SAFETY: wasmtime has just made these bytes.
-    Game::new(&unsafe { Component::deserialize(engine, code) }?, memories)
+    entries.and_then(|[entry, _]| tolerate(entry.write(&code)));
+    Game::new(&load_code(engine, &code)?, memories)
 }
 
-fn map_code(engine: &Engine, entry: &Entry) -> Option<Component> {
-    let path = entry.file()?;
+/// The code must be wasmtime's own output.
+fn load_code(engine: &Engine, code: &[u8]) -> wasmtime::Result<Component> {
     #[expect(unsafe_code)]
-    // SAFETY: the file is wasmtime's own output, in a folder that only this user may write. Its checksum
-    // has just been verified, and the cache replaces files but never changes one.
-    unsafe { Component::deserialize_file(engine, path) }.ok()
+    // SAFETY: wasmtime has just made it, or it comes with its checksum from a file that only this user may write.
+    unsafe {
+        Component::deserialize(engine, code)
+    }
 }
 
 fn map_memory(entry: &Entry) -> Option<Arc<Pool>> {
@@ -109,15 +111,20 @@ impl<'a> Oven<'a> {
         let progress = report::baking();
         progress.stage("compiling the engine");
         let key = Key::of([&compiler(&Engine::new(&engine::config())?)[..], guest]);
-        let entry = cache.and_then(|cache| tolerate(cache.entry(key, "functions")));
+        let entry = cache.map(|cache| cache.entry(key, "functions"));
         let known = entry.as_ref().and_then(Entry::read);
         let functions = Arc::new(Functions::parse(known.as_deref().unwrap_or_default()));
         let engine = Engine::new(engine::config().enable_incremental_compilation(functions.clone())?)?;
         Ok(Self { guest, engine, functions, cache, key, entry: entry.filter(|_| known.is_none()), progress })
     }
 
-    fn snapshot(&self, bundle: &[u8], site: &[u8]) -> Result<Vec<u8>> {
-        snapshot::take(&self.engine, self.guest, bundle, site, &self.progress)
+    fn snapshot(
+        &self,
+        bundle: &[u8],
+        site: &[u8],
+        memory_taker: Option<&mut dyn FnMut(&[u8])>,
+    ) -> Result<Vec<u8>> {
+        snapshot::take(&self.engine, self.guest, bundle, site, &self.progress, memory_taker)
     }
 }
 
@@ -125,8 +132,7 @@ impl<'a> Oven<'a> {
 impl Drop for Oven<'_> {
     fn drop(&mut self) {
         if let Some(bytes) = self.functions.to_bytes()
-            && let Some(entry) =
-                self.entry.take().or_else(|| tolerate(self.cache?.entry(self.key, "functions")))
+            && let Some(entry) = self.entry.take().or_else(|| Some(self.cache?.entry(self.key, "functions")))
         {
             tolerate(entry.write(&bytes));
         }

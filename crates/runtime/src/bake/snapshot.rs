@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 use futures_util::FutureExt;
-use wasmtime::{Caller, Engine, Instance, Linker, Module, Store, Val};
+use wasmtime::{Caller, Engine, Instance, Linker, Memory, Module, Store, Val};
 use wasmtime_wizer::{InstanceState, SnapshotVal, ValType, Wizer};
 
 use crate::report::Progress;
@@ -12,12 +12,14 @@ use crate::report::Progress;
 /// The guest's last words, if it had any.
 type Failure = Option<String>;
 
+/// With a `memory_taker`, that gets the memory, and the module has no data. No copy of it is then made.
 pub fn take(
     engine: &Engine,
     guest: &[u8],
     bundle: &[u8],
     site: &[u8],
     progress: &Arc<dyn Progress>,
+    memory_taker: Option<&mut dyn FnMut(&[u8])>,
 ) -> Result<Vec<u8>> {
     let wizer = Wizer::new();
     let (layout, instrumented) = wizer.instrument(guest)?;
@@ -26,7 +28,7 @@ pub fn take(
     progress.stage("building tables and maps");
     let mut store = Store::new(engine, None);
     let instance = linker(&module, progress.clone())?.instantiate(&mut store, &module)?;
-    let mut guest = Booting { store, instance };
+    let mut guest = Booting { store, instance, hides_memory: memory_taker.is_some() };
     match (guest.boot(bundle, site), guest.store.data_mut().take()) {
         (Ok(true), _) => {}
         (Err(trap), None) => return Err(trap.context("the engine crashed on this game data")),
@@ -34,6 +36,9 @@ pub fn take(
     }
 
     progress.stage("taking the snapshot");
+    if let Some(take) = memory_taker {
+        take(guest.memory()?.data(&guest.store));
+    }
     Ok(wizer.snapshot(&layout, &mut guest).now_or_never().expect("reading an instance never waits")?)
 }
 
@@ -62,6 +67,7 @@ fn text(guest: &mut Caller<Failure>, at: u32, len: u32) -> String {
 struct Booting {
     store: Store<Failure>,
     instance: Instance,
+    hides_memory: bool,
 }
 
 impl Booting {
@@ -78,10 +84,12 @@ impl Booting {
     fn pass(&mut self, bytes: &[u8]) -> Result<(u32, u32)> {
         let len = u32::try_from(bytes.len()).context("the game data is larger than 4 GiB")?;
         let at: u32 = self.instance.get_typed_func(&mut self.store, "alloc")?.call(&mut self.store, len)?;
-        let memory =
-            self.instance.get_memory(&mut self.store, "memory").context("the guest has no memory")?;
-        memory.write(&mut self.store, at as usize, bytes)?;
+        self.memory()?.write(&mut self.store, at as usize, bytes)?;
         Ok((at, len))
+    }
+
+    fn memory(&mut self) -> Result<Memory> {
+        self.instance.get_memory(&mut self.store, "memory").context("the guest has no memory")
     }
 }
 
@@ -97,6 +105,7 @@ impl InstanceState for Booting {
 
     async fn memory_contents(&mut self, name: &str, contents: impl FnOnce(&[u8]) + Send) {
         let memory = self.instance.get_memory(&mut self.store, name).expect("Wizer exported this memory");
-        contents(memory.data(&self.store));
+        let bytes = memory.data(&self.store);
+        if self.hides_memory { contents(&vec![0; bytes.len()]) } else { contents(bytes) }
     }
 }

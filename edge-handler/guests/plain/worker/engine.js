@@ -4,7 +4,7 @@ import module from "./edgedoom.wasm";
 import { Guest } from "./guest.js";
 
 /** The headers that the handler reads, but for `accept-encoding`. */
-const HEADERS = ["content-type", "content-length", "if-none-match", "origin"];
+const HEADERS = ["content-type", "content-length", "if-none-match", "origin", "content-encoding"];
 /** A client that is still sending when the connection closes sees a reset instead of the refusal. */
 const DRAIN_BYTES = 16 << 20;
 

@@ -26,6 +26,7 @@ const INDEXED: u8 = 16;
 const PNG: u8 = 17;
 const CODED: u8 = 18;
 const PREFERENCES: u8 = 19;
+const RULES: u8 = 20;
 
 const PHASES: [Phase; 4] = [Phase::Title, Phase::Level, Phase::Intermission, Phase::Finale];
 
@@ -93,6 +94,7 @@ pub fn write_outcome(out: &mut Vec<u8>, outcome: &Outcome) {
     }
     let seen = &outcome.observation;
     out.section_with(PREFERENCES, |out| seen.preferences.iter().for_each(|it| out.preferences(it)));
+    out.section_with(RULES, |out| seen.rules.iter().for_each(|game| out.game(game)));
     write_json(out, EFFECTS, Some(&outcome.effects).filter(|list| !list.is_empty()));
     write_json(out, HAPPENINGS, Some(&outcome.happenings).filter(|list| !list.is_empty()));
     write_json(out, THINGS, seen.things.as_ref());
@@ -206,6 +208,7 @@ fn read_section(Reply { outcome, frame }: &mut Reply, tag: u8, bytes: &[u8]) -> 
         LINES => outcome.observation.lines = read_json(bytes)?,
         WORLD => outcome.observation.world = read_json(bytes)?,
         PREFERENCES => outcome.observation.preferences = Some(reader.preferences()?),
+        RULES => outcome.observation.rules = Some(reader.game()?),
         SIZE => outcome.size = Size { width: reader.uint()?, height: reader.uint()? },
         DEPTH => outcome.observation.depth = Some(bytes_to_words(bytes, outcome.size)?),
         LABELS => outcome.observation.labels = Some(bytes_to_words(bytes, outcome.size)?),

@@ -31,8 +31,9 @@ pub fn encode_request(request: &Request) -> Vec<u8> {
         Start::State(state) => out.section(STATE, state),
     }
     out.section_with(TICS, |out| step.tics.iter().for_each(|tic| write_tic(out, tic)));
-    let Observe { things, depth, labels, lines, world, preferences } = step.observe;
-    let options = [step.view, request.frame as u8, flags([things, depth, labels, lines, world, preferences])];
+    let Observe { things, depth, labels, lines, world, preferences, rules } = step.observe;
+    let options =
+        [step.view, request.frame as u8, flags([things, depth, labels, lines, world, preferences, rules])];
     if options != [0, Encoding::Indexed as u8, 0] {
         out.section(OPTIONS, &options);
     }
@@ -132,11 +133,11 @@ pub fn decode_request(bytes: &[u8], limits: &Limits) -> Result<Request, Error> {
 fn read_options(reader: &mut Reader) -> Result<(u8, Encoding, Observe), Error> {
     let ([view, frame], observe) = (reader.array()?, reader.uint()?);
     let frame = *Encoding::ALL.get(usize::from(frame)).ok_or_else(|| unknown("frame encoding", frame))?;
-    if observe >= 64 {
-        return Err(unknown("observation", observe & !63));
+    if observe >= 128 {
+        return Err(unknown("observation", observe & !127));
     }
-    let [things, depth, labels, lines, world, preferences] = bits(observe as u8);
-    Ok((view, frame, Observe { things, depth, labels, lines, world, preferences }))
+    let [things, depth, labels, lines, world, preferences, rules] = bits(observe as u8);
+    Ok((view, frame, Observe { things, depth, labels, lines, world, preferences, rules }))
 }
 
 fn read_screen(reader: &mut Reader) -> Result<Screen, Error> {

@@ -3,8 +3,8 @@ use std::borrow::Cow;
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
 use model::{
-    Effect, Error, Happening, Interface, KEYS, Level, Line, Music, Observation, Outcome, Phase, Player,
-    Preferences, Recording, SEATS, SeenThing, Size, Sound, WEAPONS, World,
+    Effect, Error, Happening, Interface, KEYS, Level, Line, Music, NewGame, Observation, Outcome, Phase,
+    Player, Preferences, Recording, SEATS, SeenThing, Size, Sound, WEAPONS, World,
 };
 use serde::{Deserialize, Serialize};
 
@@ -49,6 +49,8 @@ pub(super) struct ReplyFields<'a> {
     world: Option<Cow<'a, World>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     preferences: Option<Preferences>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rules: Option<Cow<'a, NewGame>>,
     /// Of the frame, the depth and the labels, unless it is 320 by 200.
     #[serde(skip_serializing_if = "Option::is_none")]
     size: Option<Size>,
@@ -156,6 +158,7 @@ pub fn write_reply(outcome: &Outcome, frame: Option<FrameRef>) -> Vec<u8> {
         lines: seen.lines.as_deref().map(Cow::Borrowed),
         world: seen.world.as_ref().map(Cow::Borrowed),
         preferences: seen.preferences,
+        rules: seen.rules.as_ref().map(Cow::Borrowed),
         size: Some(outcome.size).filter(|&size| size != Size::default()),
         depth: None,
         labels: None,
@@ -251,6 +254,7 @@ pub fn decode_reply(bytes: &[u8]) -> Result<Reply, Error> {
             lines: fields.lines.map(Cow::into_owned),
             world: fields.world.map(Cow::into_owned),
             preferences: fields.preferences,
+            rules: fields.rules.map(Cow::into_owned),
         },
         size,
     };

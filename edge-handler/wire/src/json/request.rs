@@ -117,11 +117,12 @@ enum Observed {
     Lines,
     World,
     Preferences,
+    Rules,
 }
 
 impl Observed {
-    const ALL: [Self; 6] =
-        [Self::Things, Self::Depth, Self::Labels, Self::Lines, Self::World, Self::Preferences];
+    const ALL: [Self; 7] =
+        [Self::Things, Self::Depth, Self::Labels, Self::Lines, Self::World, Self::Preferences, Self::Rules];
 
     fn flag(self, observe: &mut Observe) -> &mut bool {
         match self {
@@ -131,6 +132,7 @@ impl Observed {
             Self::Lines => &mut observe.lines,
             Self::World => &mut observe.world,
             Self::Preferences => &mut observe.preferences,
+            Self::Rules => &mut observe.rules,
         }
     }
 }
