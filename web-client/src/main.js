@@ -1,13 +1,17 @@
 // Puts the page together, and picks the game that it opens with.
 
-import { askedGame } from "./address.js";
+import { askedGame, changeAddress } from "./address.js";
+import { listenToFocus, watchAttention } from "./focus.js";
 import { Controls } from "./input/controls.js";
 import { listenToGamepads } from "./input/gamepad.js";
 import { listenToKeyboard } from "./input/keyboard.js";
 import { listenToMouse } from "./input/mouse.js";
 import { listenToTouch } from "./input/touch.js";
+import { loadModule } from "./lazy.js";
 import { httpStepper, retryAfter } from "./net/stepper.js";
+import { reviewNotice } from "./notice.js";
 import { GamePage } from "./page.js";
+import { PreferenceStore } from "./preferences.js";
 import { Settings } from "./settings.js";
 import { momentOf, readLink } from "./solo/formats.js";
 import { Saves } from "./solo/saves.js";
@@ -16,7 +20,8 @@ import { Store } from "./storage.js";
 import { controlsPanel } from "./ui/controls-panel.js";
 import { byId } from "./ui/dom.js";
 import { engineChoice } from "./ui/engine-choice.js";
-import { reason, showNotice, toast } from "./ui/messages.js";
+import { listenToFullScreen } from "./ui/full-screen.js";
+import { reason, toast } from "./ui/messages.js";
 import { networkPanel } from "./ui/network-panel.js";
 import { playPanel } from "./ui/play-panel.js";
 import { savesPanel } from "./ui/saves-panel.js";
@@ -24,17 +29,26 @@ import { listenToTabs, onFirstOpen, openPanel } from "./ui/tabs.js";
 
 /** @import { Info } from "./model.js" */
 
+// The scripts have arrived, so starter.js has nothing to do.
+byId("starter").remove();
+
 const query = new URLSearchParams(location.search);
 const navigation = /** @type {PerformanceNavigationTiming | undefined} */ (
   performance.getEntriesByType("navigation")[0]
 );
+/** How the player came here, which a reload by starter.js does not change. */
+const arrival = history.state?.starter?.type ?? navigation?.type;
+history.replaceState(null, "");
 const browserStore = new Store(() => localStorage);
 const settings = new Settings(browserStore);
+listenToFocus();
 listenToTabs();
+listenToFullScreen();
 controlsPanel(settings);
 
 const info = await fetchInfo();
-const page = new GamePage(info, httpStepper("/v1/step", navigation?.nextHopProtocol));
+const preferences = new PreferenceStore(browserStore, info.game.identity);
+const page = new GamePage(info, httpStepper("/v1/step", navigation?.nextHopProtocol), settings, preferences);
 const saves = new Saves(info.game, browserStore, new Store(() => sessionStorage));
 const asked = askedGame(query, info.maps);
 const solo = new Solo(page, saves, { record: asked.game.record });
@@ -53,13 +67,7 @@ Object.assign(globalThis, { edgedoom: { status } });
 asked.complaints.forEach(toast);
 chooseFirstGame();
 addEventListener("hashchange", openLink);
-onFirstOpen("rooms", mountRooms);
-if (info.settings.rooms && (query.has("room") || new URLSearchParams(location.hash.slice(1)).has("room"))) {
-  await new Promise((mounted) => {
-    onFirstOpen("rooms", () => mountRooms().then(mounted));
-    openPanel("rooms");
-  });
-}
+if (info.settings.rooms) await offerRooms();
 if (!page.driver) page.playAlone();
 
 /** @returns {Promise<Info>} */
@@ -68,7 +76,7 @@ async function fetchInfo() {
     const response = await fetch("/v1/info").catch(() => null);
     const found = response?.ok && (await response.json().catch(() => null));
     if (found) return found;
-    showNotice({ title: "Cannot reach the server", text: "Trying again…" });
+    reviewNotice({ game: () => ({ title: "Cannot reach the server", text: "Trying again…" }) });
     await new Promise((resolve) =>
       setTimeout(resolve, Math.max(wait, response ? retryAfter(response.headers) : 0)),
     );
@@ -91,6 +99,7 @@ function listenToPlayer() {
     {
       send: (event) => page.driver?.input(event),
       rewind: (held) => alone() && solo.setRewinding(held),
+      command: (control, down) => page.driver?.command?.(control, down),
       wake: () => alone() && solo.wake(),
       view: () => ({ ...page.interface, title: page.reply?.phase === "title" }),
     },
@@ -99,57 +108,71 @@ function listenToPlayer() {
   listenToKeyboard(controls, settings.values);
   listenToGamepads(controls);
   listenToTouch(controls);
-  const freePointer = listenToMouse(byId("glass"), controls, settings.values);
+  const pointer = listenToMouse(byId("glass"), controls, settings.values);
+  page.onmenu = pointer.followMenu;
   page.release = () => {
     controls.releaseAll();
-    freePointer();
+    pointer.release();
   };
+  watchAttention((away) => {
+    if (away) page.release();
+    solo.setAway(away);
+  });
   for (const gesture of ["keydown", "pointerdown", "pointerup"])
     addEventListener(gesture, () => page.unlockAudio(), true);
-
-  for (const toggle of document.querySelectorAll("button.full-screen")) {
-    toggle.toggleAttribute("hidden", !document.fullscreenEnabled);
-    toggle.addEventListener("click", () => {
-      const change = document.fullscreenElement
-        ? document.exitFullscreen()
-        : byId("stage").requestFullscreen();
-      change.catch((error) => toast(`Full screen was refused: ${reason(error)}.`));
-    });
-  }
 }
 
 /** Each game opened here lies over the one before, which comes back if the function refuses it. */
 function chooseFirstGame() {
-  const returning =
-    navigation?.type === "reload" ||
-    navigation?.type === "back_forward" ||
-    ("wasDiscarded" in document && document.wasDiscarded);
+  const discarded = "wasDiscarded" in document && document.wasDiscarded;
+  const returning = arrival === "reload" || arrival === "back_forward" || discarded;
   const last = asked.game.map && !returning ? null : saves.resumable();
-  if (asked.game.map) solo.open(newGame(asked.game));
-  if (last && "save" in last) solo.open(momentOf(last.save, "Your last game"));
+  if (asked.game.map) solo.open(newGame(asked.game), { intruding: !last });
+  if (last && "save" in last) solo.open(momentOf(last.save, "Your last game"), { resumed: true });
   else if (last) toast(`Your last game cannot be opened: ${last.damage}.`);
   openLink();
 }
 
-function openLink() {
+async function openLink() {
+  const address = location.href;
+  if (!new URLSearchParams(location.hash.slice(1)).has("state")) return;
+  // A reload should resume the game, not go back to where the link began it.
+  changeAddress((url) => (url.hash = ""));
   try {
-    const moment = readLink(location.href);
-    if (!moment) return;
-    solo.open(moment);
+    const moment = readLink(address);
+    if (moment && (!page.driver || (await page.mayLeave()))) solo.open(moment, { intruding: true });
   } catch (error) {
     toast(`This link cannot be opened: ${reason(error)}.`);
   }
-  // A reload should resume the game, not go back to where the link began it.
-  history.replaceState(null, "", location.pathname + location.search);
 }
 
-async function mountRooms() {
-  try {
-    const { mount } = await import("./rooms/index.js");
-    await mount(page, byId("panel-rooms"));
-  } catch (error) {
-    toast(`Multiplayer could not be loaded: ${reason(error)}.`);
-    onFirstOpen("rooms", mountRooms);
+/** Loads multiplayer when it is first wanted. Settles when a room in the address has had its turn. */
+async function offerRooms() {
+  const load = async () => {
+    /** @type {{mount: import("./seams.js").MountRooms}} */
+    const { mount } = await loadModule("Multiplayer", new URL("./rooms/index.js", import.meta.url));
+    return mount(page, byId("panel-rooms"));
+  };
+  /** @type {Promise<{invite: () => unknown} | void> | undefined} */
+  let rooms;
+  const mounted = () => (rooms ??= load().catch((error) => toast(`${reason(error)}.`)));
+
+  onFirstOpen("rooms", mounted);
+  for (const invite of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("button.invite"))) {
+    invite.hidden = false;
+    invite.onclick = async () => {
+      if (invite.ariaBusy) return;
+      invite.ariaBusy = "true";
+      try {
+        await (await mounted())?.invite();
+      } finally {
+        invite.ariaBusy = null;
+      }
+    };
+  }
+  if (query.has("room") || new URLSearchParams(location.hash.slice(1)).has("room")) {
+    openPanel("rooms");
+    await mounted();
   }
 }
 

@@ -21,8 +21,33 @@ export const ACTIONS = /** @type {const} */ ([
 /**
  * Something a player did, in the shape of the JSON format.
  * @typedef {({down: Action} | {up: Action} | {mouse: [number, number]} | {stick: [number, number]}
- *   | {text: string} | {slot: [number, string]}) & {player?: number}} GameEvent
+ *   | {text: string} | {slot: [number, string]} | {click: [number, number]}) & {player?: number}} GameEvent
  */
+
+/** What a player sets in DOOM's menus, as it is for a new one, in the order of the binary format. */
+export const DEFAULT_PREFERENCES = Object.freeze({
+  mouse_sensitivity: /** @type {number} */ (5),
+  messages: /** @type {boolean} */ (true),
+  low_detail: /** @type {boolean} */ (false),
+  view_size: /** @type {number} */ (10),
+  sound_volume: /** @type {number} */ (8),
+  music_volume: /** @type {number} */ (8),
+  gamma: /** @type {number} */ (0),
+  quick_save: /** @type {number | null} */ (null),
+});
+
+/** @typedef {typeof DEFAULT_PREFERENCES} GamePreferences */
+
+/**
+ * Those of `after` that differ from `before`.
+ * @param {GamePreferences} before
+ * @param {GamePreferences} after
+ * @returns {Partial<GamePreferences>}
+ */
+export function changedPreferences(before, after) {
+  const old = new Map(Object.entries(before));
+  return Object.fromEntries(Object.entries(after).filter(([name, value]) => value !== old.get(name)));
+}
 
 /** @typedef {[forward: number, side: number, turn: number, buttons: number]} Cmd */
 
@@ -57,6 +82,8 @@ export const ACTIONS = /** @type {const} */ ([
  * @property {Tic[]} tics
  * @property {number} [stateAt]
  * @property {number} [view]
+ * @property {GamePreferences} [preferences] opens the state as this player: no menu, no names of saves
+ * @property {"preferences"[]} [observe]
  * @property {"none" | "indexed" | "coded"} frame
  * @property {number[]} [held] what the frame decoder already has
  */
@@ -108,6 +135,7 @@ export const ACTIONS = /** @type {const} */ ([
  * @property {Effect[]} effects
  * @property {(Cmd | null)[][]} cmds by tic, then by seat
  * @property {Recording | null} recording
+ * @property {GamePreferences | null} preferences if they were observed
  * @property {{encoding: "indexed" | "coded", bytes: Uint8Array} | null} frame
  */
 

@@ -1,16 +1,21 @@
 // What every kind of game shares: the stepper, the screen, the sound, and the driver in charge of them.
 
 import { FrameDecoder } from "./frame-codec.js";
+import { loadModule } from "./lazy.js";
 import { HEIGHT, WIDTH } from "./model.js";
 import { Meter } from "./net/meter.js";
 import { decodeReply, encodeRequest } from "./net/wire.js";
+import { reviewNotice } from "./notice.js";
 import { Screen } from "./screen.js";
+import { ask } from "./ui/ask.js";
 import { byId } from "./ui/dom.js";
-import { showNotice, toast } from "./ui/messages.js";
+import { toast } from "./ui/messages.js";
 import { openPanel } from "./ui/tabs.js";
 
 /** @import { Info, Reply } from "./model.js" */
+/** @import { PreferenceStore } from "./preferences.js" */
 /** @import { AudioOutput, Driver, Page, Stepper } from "./seams.js" */
+/** @import { Settings } from "./settings.js" */
 
 /** @implements {Page} */
 export class GamePage {
@@ -24,11 +29,18 @@ export class GamePage {
   driver = null;
   /** @type {Driver | null} */
   solo = null;
-  notice = showNotice;
+  changed = () => reviewNotice();
+  /** @param {import("./notice.js").Notice | null} notice */
+  notice = (notice) => {
+    if (this.driver) this.driver.condition = () => notice;
+    this.changed();
+  };
   toast = toast;
   openPanel = openPanel;
   /** Lets go of every key and of the pointer. */
   release = () => {};
+  /** Called when a frame shows a menu where the last showed none, or the other way round. */
+  onmenu = (/** @type {boolean} */ _open) => {};
   /** @type {AudioOutput | null} */
   #audio = null;
   #volume = 1;
@@ -38,13 +50,19 @@ export class GamePage {
   /**
    * @param {Info} info
    * @param {Stepper} stepper
+   * @param {Settings} settings
+   * @param {PreferenceStore} preferences
    */
-  constructor(info, stepper) {
+  constructor(info, stepper, settings, preferences) {
+    this.settings = settings;
+    this.preferences = preferences;
     this.info = info;
     this.stepper = stepper;
     /** Settles when the first frame is on show. What can wait, waits for this. */
     this.firstFrame = new Promise((resolve) => (this.#framed = resolve));
-    this.firstFrame.then(() => this.#loadAudio());
+    this.audio = this.firstFrame.then(() => this.#loadAudio());
+    this.audio.catch((error) => console.warn("no sound:", error));
+    reviewNotice({ game: () => this.driver?.condition?.() ?? null });
     document.addEventListener("visibilitychange", () => this.driver?.setVisible(!document.hidden));
     addEventListener("pagehide", () => this.driver?.setVisible(false));
     addEventListener("pageshow", (event) => event.persisted && this.driver?.setVisible(!document.hidden));
@@ -85,12 +103,19 @@ export class GamePage {
       this.meter.add({ frames: 1 });
       this.#framed();
     }
+    const hadMenu = this.interface.menu;
     this.reply = reply;
     this.interface = reply.interface;
+    const { menu, typing, automap } = reply.interface;
+    if (menu !== hadMenu) this.onmenu(menu);
+    const inLevel = reply.phase === "level" && !menu;
     const { classList } = document.body;
-    classList.toggle("in-menu", reply.interface.menu || reply.phase === "title");
-    classList.toggle("at-title", reply.phase === "title" && !reply.interface.menu);
-    classList.toggle("in-level", reply.phase === "level" && !reply.interface.menu);
+    classList.toggle("in-menu", menu || reply.phase === "title");
+    classList.toggle("at-title", reply.phase === "title" && !menu);
+    classList.toggle("in-level", inLevel);
+    classList.toggle("typing", typing);
+    classList.toggle("in-map", automap && !menu);
+    classList.toggle("dead", inLevel && this.driver === this.solo && reply.players[0]?.dead === true);
     classList.toggle("started", this.meter.total.frames > 0);
     this.#hushed = silent;
     if (!silent) this.#audio?.play(sounds, reply.tic);
@@ -117,9 +142,15 @@ export class GamePage {
     this.#audio?.setVolume(volume);
   }
 
-  /** @param {boolean} rewinding */
-  setRewinding(rewinding) {
+  /**
+   * @param {boolean} rewinding
+   * @param {boolean} [spent] there is no more past
+   */
+  setRewinding(rewinding, spent = false) {
     document.body.classList.toggle("rewinding", rewinding);
+    const label = byId("rewind-label");
+    const text = spent ? "Nothing to go back to" : "Rewinding";
+    if (label.textContent !== text) label.textContent = text;
   }
 
   /** @param {number} tics */
@@ -133,10 +164,17 @@ export class GamePage {
     this.release();
     this.driver?.stop();
     this.cutSounds();
-    this.notice(null);
+    this.setRewinding(false);
     this.driver = driver;
     document.body.classList.toggle("alone", driver === this.solo);
     driver.setVisible(!document.hidden);
+    this.changed();
+  }
+
+  /** Whether the game in charge may give way to another. Asks the player if that would lose something. */
+  async mayLeave() {
+    const text = this.driver?.leaving?.();
+    return !text || ask({ title: "Leave the room?", text, yes: "Leave", no: "Stay" });
   }
 
   playAlone() {
@@ -161,13 +199,11 @@ export class GamePage {
   }
 
   async #loadAudio() {
-    try {
-      const { createAudio } = await import("./audio/index.js");
-      const audio = (this.#audio = createAudio(this.info));
-      audio.setVolume(this.#volume);
-      if (navigator.userActivation?.hasBeenActive) audio.unlock();
-    } catch (error) {
-      console.warn("no sound:", error);
-    }
+    /** @type {typeof import("./audio/index.js")} */
+    const { createAudio } = await loadModule("The sound", new URL("./audio/index.js", import.meta.url));
+    const audio = (this.#audio = createAudio(this.info));
+    audio.setVolume(this.#volume);
+    if (navigator.userActivation?.hasBeenActive) audio.unlock();
+    return audio;
   }
 }

@@ -1,5 +1,7 @@
 // Where the parts of the page meet. Types only: no browser loads this file.
 
+/** @import { Notice } from "./notice.js" */
+/** @import { PreferenceStore } from "./preferences.js" */
 /** @import { GameEvent, Info, Interface, Music, Reply, Sound, StepRequest } from "./model.js" */
 
 /**
@@ -17,6 +19,9 @@
  * @property {(event: GameEvent) => void} input called as things happen; see `EventQueue`
  * @property {(visible: boolean) => void} setVisible
  * @property {() => void} stop another driver takes over
+ * @property {() => Notice | null} [condition] what the player should know of the game and its connection now
+ * @property {() => string | null} [leaving] what leaving would lose, if the player should be asked first
+ * @property {(control: "chat" | "scores", down: boolean) => void} [command] a control that no engine knows
  * @property {() => object} [status] for `edgedoom.status().driver`
  */
 
@@ -40,7 +45,8 @@
  * @property {(reply: Reply, fresh: {sounds: Sound[], melt: boolean, silent?: boolean}) => void} present
  *   Shows a reply's frame and follows its music. `fresh` is what no earlier reply has brought.
  * @property {(tics: number) => void} advanced tells the network graph that the game moved on
- * @property {(notice: {title: string, text?: string} | null) => void} notice covers the picture
+ * @property {() => void} changed the driver's `condition` may be new
+ * @property {PreferenceStore} preferences
  * @property {(text: string) => void} toast a passing message
  * @property {(driver: Driver) => void} run stops the driver in charge and hands over to this one
  * @property {() => void} playAlone stops the driver in charge and goes back to the solo game
@@ -60,6 +66,8 @@
  *   Called with every frame shown, and when the game stops (paused, hidden, idle, cut off, rewinding).
  * @property {() => void} cut ends all sound effects: the game jumped to another moment
  * @property {(volume: number) => void} setVolume the page's own, 0 to 1
+ * @property {(read: (url: string) => Promise<Uint8Array | null>) => void} [useDownload]
+ *   Takes game data from what the engine in the page has downloaded, before asking the server.
  */
 
 /**
@@ -69,8 +77,9 @@
 
 /**
  * `rooms/index.js` exports this as `mount`. The page calls it once: when the player first opens the
- * panel, or at once if the address has a `room` parameter. It may take the page with `page.run`.
- * @typedef {(page: Page, panel: HTMLElement) => void | Promise<void>} MountRooms
+ * panel or invites a friend, or at once if the address has a `room` parameter. It may take the page with
+ * `page.run`.
+ * @typedef {(page: Page, panel: HTMLElement) => Promise<{invite: () => unknown}>} MountRooms
  */
 
 export {};

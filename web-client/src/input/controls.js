@@ -1,5 +1,7 @@
 // Where the keyboard, mouse, gamepad and touch screen meet, and become the game's events.
 
+import { HEIGHT, WIDTH } from "../model.js";
+
 /** @import { GameEvent, Interface } from "../model.js" */
 /** @import { Preferences } from "../settings.js" */
 /** @import { Control } from "./bindings.js" */
@@ -8,6 +10,7 @@
  * @typedef {object} Game
  * @property {(event: GameEvent) => void} send
  * @property {(held: boolean) => void} rewind
+ * @property {(control: "chat" | "scores", down: boolean) => void} [command] for the controls of a room
  * @property {() => void} wake
  * @property {() => Interface & {title: boolean}} view
  */
@@ -55,6 +58,17 @@ export class Controls {
     this.release("tap");
   }
 
+  /**
+   * A click or a tap on the picture, which means something only in a menu or at the title.
+   * @param {number} across from 0 to 1
+   * @param {number} down
+   */
+  click(across, down) {
+    const { menu, title } = this.game.view();
+    this.game.wake();
+    if (menu || title) this.game.send({ click: [Math.floor(across * WIDTH), Math.floor(down * HEIGHT)] });
+  }
+
   releaseAll() {
     this.#held.clear();
     this.tilt(0, 0);
@@ -94,11 +108,12 @@ export class Controls {
   }
 
   /**
-   * @param {Control} control
+   * @param {Control | "chat" | "scores"} control
    * @param {boolean} down
    */
   #change(control, down) {
     if (control === "rewind") this.game.rewind(down);
+    else if (control === "chat" || control === "scores") this.game.command?.(control, down);
     else this.game.send(down ? { down: control } : { up: control });
   }
 }

@@ -1,3 +1,4 @@
+import { giveKeysToGame, isForPage } from "../focus.js";
 import { controlFor } from "./bindings.js";
 
 /** @import { Preferences } from "../settings.js" */
@@ -19,6 +20,10 @@ const CHEATS = [
 ];
 /** Controls that a held key repeats in a menu. */
 const REPEATING = ["forward", "back", "turn_left", "turn_right", "strafe_left", "strafe_right", "erase"];
+/** Controls that choose in a menu. Bound to Y or N, they must not swallow the answer to a question. */
+const CHOOSING = ["fire", "use", "confirm"];
+/** Keys that only change others, or that the browser has a use for. */
+const NOT_A_PRESS = /^(Shift|Control|Alt|Meta|OS|CapsLock|F\d|Audio|Media|PrintScreen)/;
 
 /**
  * Whether the last of these characters goes on with a cheat. Its key then only types: the P of
@@ -43,16 +48,6 @@ export function typedBy({ key, code }) {
 }
 
 /**
- * Whether a key belongs to the page's own fields and buttons.
- * @param {KeyboardEvent} event
- */
-function forThePage({ target, code }) {
-  if (!(target instanceof HTMLElement)) return false;
-  if (target.matches("input, select, textarea")) return true;
-  return target.matches("button, a, summary") && ["Tab", "Enter", "Space"].includes(code);
-}
-
-/**
  * @param {Controls} controls
  * @param {Preferences} preferences
  */
@@ -60,7 +55,7 @@ export function listenToKeyboard(controls, preferences) {
   let typed = "";
 
   addEventListener("keydown", (event) => {
-    if (forThePage(event) || event.defaultPrevented) return;
+    if (isForPage(event) || event.defaultPrevented) return;
     const { code, repeat } = event;
     const { bindings } = preferences;
     const { menu, typing, automap, title } = controls.game.view();
@@ -73,13 +68,24 @@ export function listenToKeyboard(controls, preferences) {
 
     const text = typedBy(event);
     const control = controlFor(bindings, code);
-    if (control || text) event.preventDefault();
+    if (control || text) {
+      event.preventDefault();
+      giveKeysToGame();
+    }
+    if (!control && !repeat && !NOT_A_PRESS.test(code)) controls.game.wake();
+    // The engine opens the title's menu for its own actions, but "press a key" means any key.
+    const foreign = control ? ["chat", "scores"].includes(control) : !NOT_A_PRESS.test(code);
+    if (title && !menu && foreign) return repeat || controls.click(0, 0);
+
     if (text && !repeat) typed = typed.slice(-15) + text;
-    const onlyText = text && (typing || inCheat(typed) || (automap && !menu && text === "f"));
+    const answer = menu && /^[yn]$/i.test(text) && CHOOSING.includes(control ?? "");
+    const onlyText = text && (typing || answer || inCheat(typed) || (automap && !menu && text === "f"));
     if (control && !onlyText && !(control === "rewind" && menu)) {
       if (repeat && menu && REPEATING.includes(control)) controls.release(code);
       if (!repeat || REPEATING.includes(control)) controls.press(code, control);
     }
+    // A key that has just opened a text field types nothing here.
+    if (document.activeElement !== document.body) return;
     if (text && (!repeat || typing)) controls.game.send({ text });
   });
 

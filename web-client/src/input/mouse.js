@@ -1,3 +1,4 @@
+import { placeIn } from "../ui/dom.js";
 import { controlFor } from "./bindings.js";
 
 /** @import { Preferences } from "../settings.js" */
@@ -7,7 +8,7 @@ import { controlFor } from "./bindings.js";
 const WHEEL_GAP_MS = 120;
 
 /**
- * Returns a function that gives the pointer back.
+ * The game has the pointer while it is played, and never in a menu, where a click chooses what is under it.
  * @param {HTMLElement} surface
  * @param {Controls} controls
  * @param {Preferences} preferences
@@ -18,19 +19,43 @@ export function listenToMouse(surface, controls, preferences) {
   let giving = false;
   let lastWheel = -Infinity;
   let lastEscape = -Infinity;
+  /** The player uses the mouse, so the pointer is taken again when the menu shuts. */
+  let wanted = false;
+  /** The last request for the pointer came with a click, so a refusal means that there is no lock to be had. */
+  let clicked = false;
+
+  /** @param {boolean} byClick */
+  const capture = async (byClick) => {
+    clicked = byClick;
+    if (locked() || !("requestPointerLock" in surface)) return;
+    try {
+      await surface.requestPointerLock({ unadjustedMovement: true });
+    } catch (error) {
+      // Not every system can turn off the mouse's acceleration.
+      if (!(error instanceof DOMException && error.name === "NotSupportedError")) throw error;
+      await surface.requestPointerLock();
+    }
+  };
+  const free = () => {
+    giving = locked();
+    if (giving) document.exitPointerLock();
+  };
 
   surface.addEventListener("mousedown", (event) => {
-    controls.game.wake();
     const { title, menu } = controls.game.view();
-    if (title && !menu && !locked()) controls.tap("menu");
-    if (!locked() && "requestPointerLock" in surface) {
-      // Refusals also arrive as `pointerlockerror`.
-      Promise.resolve(surface.requestPointerLock()).catch(() => {});
+    wanted = true;
+    if (title || menu) {
+      if (event.button === 0) controls.click(...placeIn(surface, event));
+      return;
     }
+    controls.game.wake();
     // The click that takes the pointer fires no shot.
     const control = controlFor(preferences.bindings, `Mouse${event.button}`);
     if (control && (locked() || !lockable)) controls.press(`Mouse${event.button}`, control);
+    // Refusals also arrive as `pointerlockerror`.
+    capture(true).catch(() => {});
   });
+  addEventListener("pointerdown", ({ target }) => (wanted &&= target === surface));
   addEventListener("mouseup", (event) => {
     controls.release(`Mouse${event.button}`);
     // The side buttons would go back and forward in history.
@@ -52,11 +77,11 @@ export function listenToMouse(surface, controls, preferences) {
   );
 
   addEventListener("keydown", ({ code, timeStamp }) => code === "Escape" && (lastEscape = timeStamp));
-  document.addEventListener("pointerlockerror", () => (lockable = false));
+  document.addEventListener("pointerlockerror", () => (lockable &&= !clicked));
   document.addEventListener("pointerlockchange", ({ timeStamp }) => {
     document.body.classList.toggle("captured", locked());
     lockable = true;
-    if (locked()) return;
+    if (locked()) return controls.game.view().menu && free();
     // Most browsers keep to themselves the Escape that ends a lock. It still means the menu.
     const { menu, title, paused } = controls.game.view();
     const swallowed = timeStamp > lastEscape + 250 && !giving && document.hasFocus();
@@ -66,8 +91,17 @@ export function listenToMouse(surface, controls, preferences) {
     if (swallowed && !chatting && !menu && !title && !paused) controls.tap("menu");
   });
 
-  return () => {
-    giving = locked();
-    if (giving) document.exitPointerLock();
+  return {
+    /** Gives the pointer back until the next click on the picture. */
+    release() {
+      wanted = false;
+      free();
+    },
+    /** @param {boolean} open */
+    followMenu(open) {
+      if (open) free();
+      // A browser may refuse this, as no click asks for it. Then the next click does.
+      else if (wanted && !controls.game.view().title) capture(false).catch(() => {});
+    },
   };
 }

@@ -15,6 +15,7 @@ const blank = () => ({
   stateDown: 0,
   frameDown: 0,
   otherDown: 0,
+  downloaded: 0,
 });
 
 /** @typedef {ReturnType<typeof blank>} Counts */

@@ -1,13 +1,13 @@
 // The page's side of the binary format of /v1/step, which docs/wire.md specifies.
 
-import { ACTIONS, SEATS } from "../model.js";
+import { ACTIONS, DEFAULT_PREFERENCES, SEATS } from "../model.js";
 import { Reader, Writer } from "./bytes.js";
 
-/** @import { Cmd, GameEvent, NewGame, Player, Reply, StepRequest, Tic } from "../model.js" */
+/** @import { Cmd, GameEvent, GamePreferences, NewGame, Player, Reply, StepRequest, Tic } from "../model.js" */
 
 const REQUEST_MAGIC = [0x45, 0x44, 0x51, 1];
 const REPLY_MAGIC = [0x45, 0x44, 0x52, 1];
-const ASK = { new: 1, state: 2, tics: 3, options: 4, stateAt: 5, held: 6 };
+const ASK = { new: 1, state: 2, tics: 3, options: 4, stateAt: 5, held: 6, preferences: 9 };
 const TELL = {
   state: 1,
   summary: 2,
@@ -19,7 +19,11 @@ const TELL = {
   effects: 8,
   indexed: 16,
   coded: 18,
+  preferences: 19,
 };
+const OBSERVE_PREFERENCES = 32;
+const NO_SLOT = 255;
+const PREFERENCES = /** @type {(keyof GamePreferences)[]} */ (Object.keys(DEFAULT_PREFERENCES));
 const FRAMES = { none: 0, indexed: 1, coded: 3 };
 const PHASES = /** @type {const} */ (["title", "level", "intermission", "finale"]);
 const MODES = /** @type {const} */ (["coop", "deathmatch", "altdeath"]);
@@ -32,7 +36,7 @@ const pack = (...flags) =>
 const unpack = (bits) => Array.from({ length: 8 }, (_, at) => Boolean(bits & (1 << at)));
 
 /** @param {StepRequest} request */
-export function encodeRequest({ start, tics, stateAt, view = 0, frame, held = [] }) {
+export function encodeRequest({ start, tics, stateAt, view = 0, frame, held = [], preferences, observe }) {
   const out = new Writer().raw(REQUEST_MAGIC);
   /** @type {(tag: number, write: (body: Writer) => unknown) => void} */
   const section = (tag, write) => {
@@ -43,7 +47,11 @@ export function encodeRequest({ start, tics, stateAt, view = 0, frame, held = []
   if (start instanceof Uint8Array) out.u8(ASK.state).block(start);
   else section(ASK.new, (body) => writeGame(body, start));
   if (tics.length) section(ASK.tics, (body) => tics.forEach((tic) => writeTic(body, tic)));
-  section(ASK.options, (body) => body.u8(view, FRAMES[frame]).uint(0));
+  const observed = observe?.includes("preferences") ? OBSERVE_PREFERENCES : 0;
+  section(ASK.options, (body) => body.u8(view, FRAMES[frame]).uint(observed));
+  if (preferences) {
+    section(ASK.preferences, (body) => body.raw(PREFERENCES.map((name) => +(preferences[name] ?? NO_SLOT))));
+  }
   if (stateAt !== undefined) section(ASK.stateAt, (body) => body.uint(stateAt));
   if (held.length) section(ASK.held, (body) => held.forEach((tag) => body.u32(tag)));
   return out.finish();
@@ -84,6 +92,7 @@ function writeEvent(out, event) {
   else if ("mouse" in event) kind(2).int(event.mouse[0]).int(event.mouse[1]);
   else if ("stick" in event) kind(3).u8(...event.stick);
   else if ("text" in event) kind(4).str(event.text);
+  else if ("click" in event) kind(6).int(event.click[0]).int(event.click[1]);
   else kind(5).u8(event.slot[0]).str(event.slot[1]);
 }
 
@@ -143,11 +152,22 @@ export function decodeReply(bytes) {
       tics: body.uint(),
       spoiled: body.str() || null,
     })),
+    preferences: one(TELL.preferences, readPreferences),
     effects: one(TELL.effects, (body) => JSON.parse(new TextDecoder().decode(body.raw()))) ?? [],
     frame:
       one(TELL.coded, (body) => ({ encoding: "coded", bytes: body.raw() })) ??
       one(TELL.indexed, (body) => ({ encoding: "indexed", bytes: body.raw() })),
   };
+}
+
+/** @param {Reader} body */
+function readPreferences(body) {
+  const values = PREFERENCES.map((name) => {
+    const byte = body.u8();
+    if (typeof DEFAULT_PREFERENCES[name] === "boolean") return [name, byte !== 0];
+    return [name, byte === NO_SLOT ? null : byte];
+  });
+  return /** @type {GamePreferences} */ (Object.fromEntries(values));
 }
 
 /** @param {Reader} body */

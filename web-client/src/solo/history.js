@@ -13,6 +13,11 @@ export class History {
   /** Tics played, less tics rewound. */
   #time = 0;
 
+  /** There is nothing older to go back to. */
+  get spent() {
+    return this.#time <= (this.#entries[0]?.time ?? Infinity);
+  }
+
   /**
    * @param {Moment} moment
    * @param {number} tics played since the last call

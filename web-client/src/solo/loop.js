@@ -10,12 +10,14 @@ import { History } from "./history.js";
 import { Hands, Timeline } from "./timeline.js";
 
 /** @import { GameEvent, Reply } from "../model.js" */
-/** @import { Moment, Showing, Slots, Ticket } from "./timeline.js" */
+/** @import { Belongings, Moment, Showing, Ticket } from "./timeline.js" */
 
 /**
- * Why no tics are being made. `waiting` is a moment held still until the player is ready; `behind`
- * is as much unconfirmed input as one request may carry; `halted` follows a refusal.
- * @typedef {"hidden" | "halted" | "idle" | "overload" | "outage" | "waiting" | "paused" | "behind"} Rest
+ * Why no tics are being made. `waiting` is a moment held still until the player is ready; `away` is a
+ * player busy with the rest of the page; `behind` is as much unconfirmed input as one request may carry;
+ * `halted` follows a refusal.
+ * @typedef {"hidden" | "halted" | "idle" | "overload" | "outage" | "away" | "waiting" | "paused"
+ *   | "behind"} Rest
  */
 
 /**
@@ -40,6 +42,8 @@ export class Loop {
   /** @type {Rest | null} */
   rest = "waiting";
   rewinding = false;
+  /** The game stopped for want of replies, and none has come since. */
+  cutOff = false;
   /** Tics made or rewound, ever. */
   tics = 0;
   #timeline;
@@ -59,16 +63,18 @@ export class Loop {
   /** Since when a reply has been needed and none has come. */
   #neededSince = Infinity;
   #visible = true;
+  #away = false;
   #opening = true;
   #held = false;
   #halted = false;
 
   /**
-   * @param {{moment: Moment, slots: Slots, link: Link, limits: {tics: number, events?: number}}} options
+   * @param {{moment: Moment, belongings: Belongings, link: Link,
+   *   limits: {tics: number, events?: number}}} options
    * @param {number} now
    */
-  constructor({ moment, slots, link, limits }, now) {
-    this.#timeline = new Timeline(moment, slots);
+  constructor({ moment, belongings, link, limits }, now) {
+    this.#timeline = new Timeline(moment, belongings);
     this.#flow = new Flow(link);
     this.#limits = { tics: limits.tics, events: limits.events ?? Infinity };
     this.#lastActive = now;
@@ -93,6 +99,11 @@ export class Loop {
     return this.#held;
   }
 
+  /** Rewinding has no further to go. */
+  get rewound() {
+    return this.#history.spent;
+  }
+
   /**
    * @param {GameEvent} event
    * @param {number} now
@@ -100,7 +111,8 @@ export class Loop {
   handleInput(event, now) {
     this.#hands.follow(event);
     if ("down" in event && event.down !== "run") this.wake(now);
-    else if ("text" in event || ("stick" in event && event.stick.some(Boolean))) this.wake(now);
+    else if ("text" in event || "click" in event) this.wake(now);
+    else if ("stick" in event && event.stick.some(Boolean)) this.wake(now);
     else if ("mouse" in event) {
       this.#lastActive = now;
       // Motion that the player cannot see would all land at once when the game goes on.
@@ -118,6 +130,32 @@ export class Loop {
     this.#held = this.#halted = false;
   }
 
+  /** Stands still until the player does something. */
+  hold() {
+    this.#held = true;
+  }
+
+  /** Another game has had the screen. */
+  redraw() {
+    this.#timeline.unseen = true;
+  }
+
+  /**
+   * Keeps the game's menu true to slots that were changed outside it.
+   * @param {[number, string][]} before the names of the filled ones
+   * @param {[number, string][]} after
+   */
+  relist(before, after) {
+    const [old, present] = [new Map(before), new Map(after)];
+    if (before.every(([slot]) => present.has(slot))) {
+      for (const slot of after) if (old.get(slot[0]) !== slot[1]) this.#queue.push({ slot });
+      return;
+    }
+    // No event empties a slot, so the menu must shut. The game that it held still stays so.
+    this.#timeline.reopen();
+    if (this.#onShow?.interface.menu && this.#onShow.phase !== "title") this.hold();
+  }
+
   /**
    * @param {boolean} visible
    * @param {number} now
@@ -125,6 +163,15 @@ export class Loop {
   setVisible(visible, now) {
     this.#visible = visible;
     if (visible) this.#lastActive = now;
+  }
+
+  /**
+   * @param {boolean} away the page has the player's keys, or covers the controls
+   * @param {number} now
+   */
+  setAway(away, now) {
+    this.#away = away;
+    this.#lastActive = now;
   }
 
   /**
@@ -168,6 +215,7 @@ export class Loop {
     const { confirmed } = timeline;
     this.#flow.answered(ticket, now);
     this.#neededSince = Infinity;
+    this.cutOff = false;
     const showing = timeline.accept(ticket, reply);
     if (!timeline.unseen) this.#opening = false;
     const playing = reply.phase !== "title" && !reply.interface.menu && !reply.interface.paused;
@@ -212,6 +260,7 @@ export class Loop {
   poll(now) {
     for (const ticket of this.#flow.expire(now)) this.#outputs.push({ kind: "abort", ticket });
     this.#runClock(now);
+    if (this.rest === "outage" || this.rest === "overload") this.cutOff = true;
 
     const times = [this.#flow.expiryTime(), this.rest ? Infinity : this.#nextTic];
     const silent = this.rest === "hidden" || this.rest === "idle" || this.rest === "halted";
@@ -239,7 +288,7 @@ export class Loop {
 
   /** @param {number} now */
   #runClock(now) {
-    if (this.#busy) this.#lastActive = now;
+    if (this.#busy || (this.#away && this.settled)) this.#lastActive = now;
     // After a rest the first tic is due at once, but a short rest must not bring it forward.
     this.#nextTic = Math.max(this.#nextTic, this.rest ? now : now - CATCH_UP_MS);
     while (!(this.rest = this.#reasonToRest(now)) && this.#nextTic <= now) {
@@ -275,6 +324,7 @@ export class Loop {
     if (now >= this.#lastActive + IDLE_MS) return "idle";
     if (!timeline.settled && now < this.#flow.refusedUntil) return "overload";
     if (now >= this.#outageTime) return "outage";
+    if (this.#away) return "away";
     if (this.#held || this.#opening) return "waiting";
     if (this.#onShow && this.#queue.empty && !this.#busy && !timeline.unseen) {
       const { menu, paused } = this.#onShow.interface;

@@ -1,26 +1,17 @@
 // The game played alone: the request loop joined to timers, the page and the browser's storage.
 
-import { momentOf, NAME_LENGTH, toBase64Url } from "./formats.js";
+import { condition } from "./condition.js";
+import { momentOf, toBase64Url } from "./formats.js";
+import { Keeper } from "./keeper.js";
 import { Loop } from "./loop.js";
 import { demoFile, Tape } from "./tape.js";
 
 /** @import { GameEvent, NewGame, Reply } from "../model.js" */
 /** @import { GamePage } from "../page.js" */
 /** @import { Save } from "./formats.js" */
-/** @import { Output, Rest } from "./loop.js" */
+/** @import { Output } from "./loop.js" */
 /** @import { Saves } from "./saves.js" */
-/** @import { Moment, Slots, Ticket } from "./timeline.js" */
-
-/** What a crash can cost. */
-const AUTOSAVE_MS = 1000;
-
-/** @type {Partial<Record<Rest, {title: string, text: string}>>} */
-const NOTICES = {
-  outage: { title: "Connection lost", text: "The game is paused. It resumes by itself." },
-  overload: { title: "The server is busy", text: "The game is paused. It resumes by itself." },
-  idle: { title: "Resting", text: "Press a key or tap to go on." },
-};
-const READY = { title: "Ready when you are", text: "Press a key or tap to go on from here.", slim: true };
+/** @import { Moment, Ticket } from "./timeline.js" */
 
 /**
  * @param {NewGame} game
@@ -32,7 +23,6 @@ export function newGame(game) {
 
 export class Solo {
   #page;
-  #saves;
   #loop;
   #stepper;
   /** @type {Map<Ticket, AbortController>} */
@@ -42,8 +32,10 @@ export class Solo {
   #timer = 0;
   #tics = 0;
   #active = false;
-  /** @type {{moment: Moment | null, time: number, failed: boolean}} */
-  #autosaved = { moment: null, time: 0, failed: false };
+  /** The player came back by an address, and may have wanted the game that it replaced. */
+  #offering = false;
+  /** @type {Save | undefined} */
+  #offered;
   #refusal = "";
 
   /**
@@ -53,16 +45,24 @@ export class Solo {
    */
   constructor(page, saves, title) {
     this.#page = page;
-    this.#saves = saves;
+    this.keeper = new Keeper(page, saves);
     this.title = title;
     this.#stepper = page.stepper;
     const options = {
       moment: newGame(title),
-      slots: this.#slots(),
+      belongings: this.keeper,
       link: this.#link(),
       limits: page.info.limits,
     };
     this.#loop = new Loop(options, performance.now());
+    let listed = this.keeper.names();
+    this.#offered = saves.earlier()[0];
+    saves.watch(() => {
+      this.#offered = saves.earlier()[0];
+      this.#loop.relist(listed, (listed = this.keeper.names()));
+      // The loop may be in the middle of the reply that made the save.
+      queueMicrotask(() => this.#active && this.#pump());
+    });
   }
 
   /** @param {GameEvent} event */
@@ -81,6 +81,21 @@ export class Solo {
   stop() {
     this.setVisible(false);
     this.#active = false;
+    // Coming back from a room must not drop the player into a fight.
+    if (this.#onShow?.phase !== "title") this.#loop.hold();
+    this.#loop.redraw();
+  }
+
+  /** @param {boolean} away the page has the player's keys, or covers the controls */
+  setAway(away) {
+    this.#loop.setAway(away, performance.now());
+    if (this.#active) this.#pump();
+  }
+
+  condition() {
+    const earlier = this.#offering ? this.#offered : undefined;
+    const offer = earlier && { map: earlier.map, run: () => this.goBackTo(earlier) };
+    return condition(this.#loop, this.#refusal, offer);
   }
 
   wake() {
@@ -95,29 +110,54 @@ export class Solo {
     this.#pump();
   }
 
-  /** @param {Moment} moment */
-  open(moment) {
+  /**
+   * @param {Moment} moment
+   * @param {{intruding?: boolean, resumed?: boolean}} [how] `intruding`: an address asked for it, so the game
+   *   that it replaces is kept
+   */
+  open(moment, { intruding = false, resumed = false } = {}) {
+    this.#offering = intruding || resumed;
+    this.keeper.opened(moment, { intruding, resumed });
     this.#loop.open(moment, performance.now());
     this.#page.cutSounds();
     if (this.#active) this.#pump();
     else if (this.#page.driver) this.#page.playAlone();
   }
 
-  /** The newest confirmed state. */
-  get state() {
-    const { start } = this.#loop.moment;
-    return start instanceof Uint8Array ? start : null;
+  /** @param {Save} save one of the games that links replaced. It changes places with the present one. */
+  goBackTo(save) {
+    this.open(momentOf(save, "That game"));
+    this.keeper.swap(save);
+  }
+
+  /** @param {boolean} record whether games started from the title's menu are recorded */
+  setRecording(record) {
+    this.title = { ...this.title, record };
+    this.#fitTitle();
+  }
+
+  /** The newest confirmed moment. */
+  get moment() {
+    return this.#loop.moment;
+  }
+
+  /** The reply on show. */
+  get shown() {
+    return this.#onShow;
   }
 
   status() {
     const { rest, settled } = this.#loop;
-    return { rest, settled, flying: this.#flying.size, state: this.state && toBase64Url(this.state) };
+    const { start } = this.moment;
+    const state = start instanceof Uint8Array ? toBase64Url(start) : null;
+    return { rest, settled, flying: this.#flying.size, state };
   }
 
   /** @param {number} slot */
   saveTo(slot) {
-    const save = this.#describe(this.#loop.moment, this.#onShow?.map ?? null);
-    if (save) this.#store(slot, save);
+    if (!this.#onShow || this.#onShow.phase === "title") {
+      this.#page.toast("There is no game to save yet. Start one first.");
+    } else this.keeper.save(slot, "", this.moment, this.#onShow.map);
   }
 
   /** The run so far as a vanilla demo. Throws with the reason if there can be none. */
@@ -132,47 +172,11 @@ export class Solo {
     return { lanes, maxFps: local ? null : this.#page.info.settings.max_fps };
   }
 
-  /** @returns {Slots} */
-  #slots() {
-    return {
-      names: () =>
-        this.#saves.all().flatMap((slot, index) =>
-          // DOOM's font has nothing but ASCII.
-          slot && "save" in slot ? [[index, slot.save.name.replace(/[^ -~]/g, "?")]] : [],
-        ),
-      load: (index) => {
-        const slot = this.#saves.get(index);
-        if (slot && "save" in slot) return momentOf(slot.save, "That save");
-        this.#page.toast(`That save cannot be opened: ${slot?.damage ?? "it has been deleted"}.`);
-        return null;
-      },
-      save: (index, name, moment, map) => {
-        const save = this.#describe(moment, map, name);
-        if (save) this.#store(index, { ...save, name: save.name.slice(0, NAME_LENGTH) });
-      },
-    };
-  }
-
-  /**
-   * @param {Moment} moment
-   * @param {string | null} map
-   * @returns {Save | null}
-   */
-  #describe({ start, tape }, map, name = "") {
-    if (!(start instanceof Uint8Array)) return null;
-    return { name: name || map || "Saved game", map, time: Date.now(), state: start, tape, picture: null };
-  }
-
-  /**
-   * @param {number} slot
-   * @param {Save} save
-   */
-  #store(slot, save) {
-    if (this.#saves.put(slot, { ...save, picture: this.#page.screen.thumbnail() })) return;
-    this.#page.toast(
-      "The browser's storage is full or blocked, so this save lasts only while the page is open. " +
-        "Export it from Saves to keep it. Your other saves are untouched.",
-    );
+  /** Only a title that was opened for recording records what its menu starts. */
+  #fitTitle() {
+    const shown = this.#onShow;
+    if (!this.#active || !this.#loop.proven || shown?.phase !== "title") return;
+    if (Boolean(shown.recording) !== Boolean(this.title.record)) this.open(newGame(this.title));
   }
 
   #pump() {
@@ -193,25 +197,20 @@ export class Solo {
 
     page.advanced(loop.tics - this.#tics);
     this.#tics = loop.tics;
-    page.notice(this.#notice());
-    page.setRewinding(loop.rewinding);
-    if (loop.rewinding || this.#still) page.hush();
-    this.#autosave(now);
-  }
-
-  /** The game has stopped, and not just for a menu or a slow reply. */
-  get #still() {
-    const { rest } = this.#loop;
-    return rest !== null && rest !== "paused" && rest !== "behind";
-  }
-
-  #notice() {
-    const { rest, held, settled } = this.#loop;
-    if (rest === "halted") {
-      return { title: "The game cannot go on", text: `${this.#refusal}. Try again, rewind or load a save.` };
+    page.setRewinding(loop.rewinding, loop.rewound);
+    if (this.#silent) page.hush();
+    if (loop.proven && this.#onShow && this.#onShow.phase !== "title") {
+      const moving = loop.rest === null || loop.rest === "behind";
+      this.keeper.autosave(loop.moment, this.#onShow.map, moving ? now : null);
     }
-    if (rest === "waiting" && held && settled) return READY;
-    return (rest && NOTICES[rest]) ?? null;
+    if (!loop.held) this.#offering = false;
+    page.changed();
+  }
+
+  /** The game has stopped, and not just for a slow reply, or runs backwards. */
+  get #silent() {
+    const { rest, rewinding } = this.#loop;
+    return rewinding || (rest !== null && rest !== "behind");
   }
 
   /** @param {Output} output */
@@ -220,14 +219,17 @@ export class Solo {
       if (!this.#active) return;
       const { reply, sounds, melt, quit } = output;
       // A game that was ended from the menu is not to come back after a reload.
-      if (this.#onShow && this.#onShow.phase !== "title" && reply.phase === "title") {
-        this.#saves.keepForResume(null);
-      }
+      const ended = this.#onShow && this.#onShow.phase !== "title" && reply.phase === "title";
+      if (ended) this.keeper.ended();
       this.#onShow = reply;
-      this.#page.present(reply, { sounds, melt, silent: this.#loop.rewinding || this.#still });
+      // The last frames before a menu or a pause comes to rest still have their sounds.
+      const silent = this.#silent && this.#loop.rest !== "paused";
+      this.#page.present(reply, { sounds, melt, silent });
       if (quit) queueMicrotask(() => this.#quit());
+      else if (reply.phase === "title") queueMicrotask(() => this.#fitTitle());
     } else if (output.kind === "refused") {
       this.#refusal = output.error.message.replace(/\.$/, "");
+      this.keeper.refused();
       if (output.origin) this.#page.toast(`${output.origin} cannot be opened: ${this.#refusal}.`);
     } else if (output.kind === "send") this.#send(output.ticket);
     else this.#flying.get(output.ticket)?.abort();
@@ -250,20 +252,5 @@ export class Solo {
     this.#loop.open(newGame(this.title), performance.now(), true);
     this.#page.release();
     this.#pump();
-  }
-
-  /** @param {number} now */
-  #autosave(now) {
-    const { moment, rest, proven } = this.#loop;
-    const last = this.#autosaved;
-    if (moment === last.moment || !proven || !this.#onShow || this.#onShow.phase === "title") return;
-    if (now < last.time + AUTOSAVE_MS && (rest === null || rest === "behind")) return;
-    const failed = !this.#saves.keepForResume(this.#describe(moment, this.#onShow.map));
-    if (failed && !last.failed) {
-      this.#page.toast(
-        "The browser's storage is full or blocked, so this game may not survive closing the page.",
-      );
-    }
-    this.#autosaved = { moment, time: now, failed };
   }
 }

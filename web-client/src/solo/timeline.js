@@ -4,10 +4,11 @@
 // an effect that needs an answer gets it on the very next tic, however late the reply that told of it:
 // the input after that tic is simply sent again.
 
-import { ACTIONS } from "../model.js";
+import { ACTIONS, changedPreferences, DEFAULT_PREFERENCES } from "../model.js";
 import { Tape } from "./tape.js";
 
-/** @import { Action, Effect, GameEvent, NewGame, Reply, Sound, StepRequest, Tic } from "../model.js" */
+/** @import { Action, Effect, GameEvent, GamePreferences, NewGame, Reply } from "../model.js" */
+/** @import { Sound, StepRequest, Tic } from "../model.js" */
 
 /**
  * A place from which a game can go on.
@@ -15,11 +16,15 @@ import { Tape } from "./tape.js";
  * @property {Uint8Array | NewGame} start
  * @property {Tape | null} tape the commands that led here, if they are known
  * @property {string} [origin] what to call it if the function refuses it, such as "This link"
+ * @property {boolean} [bare] its state is known to hold nothing of the player's: no menu, names or preferences
  */
 
 /**
- * @typedef {object} Slots
- * @property {() => [number, string][]} names of the filled ones
+ * The player's own things, which outlast any state.
+ * @typedef {object} Belongings
+ * @property {() => GamePreferences} preferences
+ * @property {(changes: Partial<GamePreferences>) => void} prefer
+ * @property {() => [number, string][]} names of the filled slots
  * @property {(slot: number) => Moment | null} load
  * @property {(slot: number, name: string, moment: Moment, map: string | null) => void} save
  */
@@ -99,15 +104,22 @@ export class Timeline {
   /** A tic whose state must be saved before the timeline passes it. */
   #saveAt = Infinity;
   #melt = false;
-  #slots;
+  /** `moment` comes from elsewhere, so requests open it with `#given`. */
+  #foreign = true;
+  #given;
+  /** The preferences as the newest reply had them, and that reply's serial. */
+  #observed;
+  #observedSerial = 0;
+  #belongings;
 
   /**
    * @param {Moment} moment
-   * @param {Slots} slots
+   * @param {Belongings} belongings
    */
-  constructor(moment, slots) {
+  constructor(moment, belongings) {
     this.moment = moment;
-    this.#slots = slots;
+    this.#belongings = belongings;
+    this.#given = this.#observed = belongings.preferences();
     /** @type {Moment[]} Where to return if the function refuses `moment`, which it has yet to see. */
     this.fallbacks = [];
   }
@@ -139,6 +151,11 @@ export class Timeline {
     this.#melt = how === "open";
   }
 
+  /** Opens the game afresh where it stands, so that its menu shuts and forgets the names of saves. */
+  reopen() {
+    this.#restart(this.moment, false);
+  }
+
   /**
    * The request that would bring the timeline up to date, unless one under way already does.
    * @param {{tics: number, events: number}} limits
@@ -164,7 +181,14 @@ export class Timeline {
     const at = Math.min(to, this.#saveAt);
     const epoch = this.#epoch;
     if (flying.some((other) => other.epoch === epoch && other.at === at && other.to === to)) return null;
-    const request = { start: this.moment.start, tics, stateAt: at < to ? at - from : undefined };
+    /** @type {Ticket["request"]} */
+    const request = {
+      start: this.moment.start,
+      tics,
+      stateAt: at < to ? at - from : undefined,
+      preferences: this.#foreign ? this.#given : undefined,
+      observe: ["preferences"],
+    };
     return { request, serial: ++this.#serial, epoch, from, at, to };
   }
 
@@ -188,6 +212,7 @@ export class Timeline {
     const current = this.current(ticket);
     if (current) {
       this.fallbacks = [];
+      this.#observe(ticket, reply);
       this.#confirm(ticket, reply, effects);
     }
 
@@ -208,6 +233,17 @@ export class Timeline {
   }
 
   /**
+   * @param {Ticket} ticket
+   * @param {Reply} reply
+   */
+  #observe({ serial }, { preferences }) {
+    if (!preferences || serial <= this.#observedSerial) return;
+    this.#belongings.prefer(changedPreferences(this.#observed, preferences));
+    this.#observed = preferences;
+    this.#observedSerial = serial;
+  }
+
+  /**
    * Moves on to the reply's state, or as near as its effects allow.
    * @param {Ticket} ticket
    * @param {Reply} reply
@@ -223,9 +259,9 @@ export class Timeline {
         }
         this.#adopt(ticket, reply, effects);
         this.#saveAt = Infinity;
-        this.#slots.save(effect.slot, effect.name, this.moment, reply.map);
+        this.#belongings.save(effect.slot, effect.name, this.moment, reply.map);
       } else if (effect.kind === "load") {
-        const saved = this.#slots.load(effect.slot);
+        const saved = this.#belongings.load(effect.slot);
         // The slot may have been emptied since the menu listed it. Then the game just goes on.
         if (!saved) continue;
         this.fallbacks = [this.moment];
@@ -234,7 +270,7 @@ export class Timeline {
         this.#melt = true;
         return;
       } else if (effect.kind === "list_saves" && !this.#answers.has(effect.tic + 1)) {
-        const names = this.#slots.names().map((slot) => ({ slot }));
+        const names = this.#belongings.names().map((slot) => ({ slot }));
         this.#answers.set(effect.tic + 1, names);
         if (names.length === 0) continue;
         this.#epoch += 1;
@@ -249,7 +285,7 @@ export class Timeline {
    * @param {Reply} reply
    * @param {Effect[]} effects
    */
-  #adopt({ from, at }, reply, effects) {
+  #adopt({ from, at, to }, reply, effects) {
     if (at <= this.confirmed) return;
     const begun = effects.findLast(
       ({ kind, tic }) => kind === "new_game" && tic > this.confirmed && tic <= at,
@@ -257,8 +293,11 @@ export class Timeline {
     const tape = begun ? new Tape() : this.moment.tape;
     const first = begun ? begun.tic - 1 : this.confirmed;
     const cmds = reply.cmds.slice(first - from, at - from).flatMap(([cmd]) => (cmd ? [cmd] : []));
+    const chosen = Object.keys(changedPreferences(DEFAULT_PREFERENCES, this.#observed)).length > 0;
+    const bare = at === to && !reply.interface.menu && !chosen;
     // A copy, so that a kept state does not keep its whole reply alive.
-    this.moment = { start: reply.state.slice(), tape: reply.recording && tape && tape.append(cmds) };
+    this.moment = { start: reply.state.slice(), tape: reply.recording && tape && tape.append(cmds), bare };
+    this.#foreign = false;
     this.#pass(at);
   }
 
@@ -275,6 +314,8 @@ export class Timeline {
    */
   #restart(moment, keepFrames) {
     this.moment = moment;
+    this.#foreign = true;
+    this.#given = this.#observed = this.#belongings.preferences();
     this.#answers = new Map([[this.confirmed + 1, this.#hands.restate()]]);
     this.#saveAt = Infinity;
     this.#epoch += 1;

@@ -22,6 +22,17 @@ export function button(label, onclick, className = "") {
 }
 
 /**
+ * Where on an element a pointer is, across and down, each from 0 to 1.
+ * @param {Element} element
+ * @param {{clientX: number, clientY: number}} pointer
+ * @returns {[number, number]}
+ */
+export function placeIn(element, { clientX, clientY }) {
+  const { x, y, width, height } = element.getBoundingClientRect();
+  return [(clientX - x) / width, (clientY - y) / height];
+}
+
+/**
  * An element of index.html.
  * @template {Element} [T=HTMLElement]
  * @param {string} id

@@ -1,23 +1,6 @@
-// What the page tells the player.
+// Passing messages. What stays true for a while is a notice, in notice.js.
 
 import { button, byId, el } from "./dom.js";
-
-/** @type {string | undefined} */
-let noticed;
-
-/**
- * A notice lies over the picture for as long as it is true.
- * @param {{title: string, text?: string, slim?: boolean} | null} notice `slim` leaves the picture clear
- */
-export function showNotice(notice) {
-  const key = JSON.stringify(notice);
-  if (key === noticed) return;
-  noticed = key;
-  const box = byId("notice");
-  box.hidden = !notice;
-  box.classList.toggle("slim", notice?.slim === true);
-  box.replaceChildren(...(notice ? [el("strong", {}, notice.title), el("span", {}, notice.text ?? "")] : []));
-}
 
 /**
  * A toast stays long enough to be read.
@@ -31,6 +14,14 @@ export function toast(text) {
   const item = el("div", { className: "toast" }, el("span", {}, text), close);
   list.replaceChildren(...others.slice(-2), item);
   setTimeout(() => item.remove(), 4000 + 90 * text.length);
+}
+
+/**
+ * The reason that something which takes a request failed. What `fetch` says means nothing to a player.
+ * @param {unknown} error
+ */
+export function failure(error) {
+  return error instanceof TypeError ? "the server cannot be reached" : reason(error);
 }
 
 /** @param {unknown} error */

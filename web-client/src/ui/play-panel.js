@@ -1,10 +1,12 @@
 // Starting a game, and taking a link or a demo away from one.
 
+import { keyName } from "../input/bindings.js";
 import { writeLink } from "../solo/formats.js";
 import { newGame } from "../solo/session.js";
+import { copyText } from "./clipboard.js";
 import { byId, el } from "./dom.js";
 import { download } from "./files.js";
-import { reason } from "./messages.js";
+import { failure } from "./messages.js";
 
 /** @import { NewGame } from "../model.js" */
 /** @import { GamePage } from "../page.js" */
@@ -24,35 +26,50 @@ export function playPanel(page, solo, asked) {
   map.append(...page.info.maps.map((name) => el("option", { selected: name === asked.map }, name)));
   skill.value = String(asked.skill ?? 3);
   record.checked = asked.record === true;
-  byId("start").onclick = () => {
-    solo.open(newGame({ ...asked, map: map.value, skill: Number(skill.value), record: record.checked }));
-    page.openPanel(null);
-  };
-  byId("to-title").onclick = () => {
-    solo.open(newGame({ record: record.checked }));
-    page.openPanel(null);
+  record.onchange = () => {
+    solo.setRecording(record.checked);
+    const { shown } = solo;
+    if (!record.checked || !shown || shown.phase === "title" || shown.recording) return;
+    page.toast("A demo begins with its game. Press Start, or go to the title screen and start one there.");
   };
 
-  byId("copy-link").onclick = async () => {
-    if (!solo.state) return;
-    link.value = writeLink(location.href, solo.state);
-    link.hidden = false;
-    link.select();
-    // Plain HTTP has no `navigator.clipboard`.
-    const copied =
-      (await Promise.resolve(navigator.clipboard?.writeText(link.value).then(() => true)).catch(
-        () => false,
-      )) || document.execCommand("copy");
-    if (copied) link.blur();
-    page.toast(copied ? "Link copied. It opens this exact moment." : "Copy the link from the box.");
+  /** @param {NewGame} game */
+  const start = async (game) => {
+    if (!(await page.mayLeave())) return;
+    solo.open(newGame({ ...game, record: record.checked }));
+    page.openPanel(null);
   };
+  byId("start").onclick = () => start({ ...asked, map: map.value, skill: Number(skill.value) });
+  byId("to-title").onclick = () => start({});
+
+  byId("copy-link").onclick = async () => {
+    const { start: state, bare } = solo.moment;
+    if (!(state instanceof Uint8Array)) return page.toast("There is no game to link to yet.");
+    const linkTo = (/** @type {Uint8Array} */ moment) => writeLink(location.href, moment);
+    link.value = "";
+    try {
+      const copied = await copyText(bare ? linkTo(state) : solo.keeper.strip(state).then(linkTo), link);
+      page.toast(copied ? "Link copied. It opens this exact moment." : "Copy the link from the box.");
+    } catch (error) {
+      link.hidden = true;
+      page.toast(`No link can be made: ${failure(error)}.`);
+    }
+  };
+
+  page.settings.watch(({ bindings }) => {
+    const ways = [
+      [bindings.use[0], "tries again"],
+      [bindings.rewind[0], "rewinds"],
+    ].flatMap(([code, does]) => (code ? [`${keyName(code, new Map())} ${does}`] : []));
+    byId("death-hint").textContent = ["You died", ...ways].join(" · ");
+  });
 
   byId("export-demo").onclick = async () => {
     try {
       const { bytes, map } = await solo.demo();
       download(`${map}.lmp`, bytes);
     } catch (error) {
-      page.toast(`No demo can be made: ${reason(error)}.`);
+      page.toast(`No demo can be made: ${failure(error)}.`);
     }
   };
 }

@@ -60,15 +60,17 @@ async function playDirectly(start, script) {
   const hands = new Hands();
   const kinds = new Set();
   let answer = [];
+  let preferences;
   for (const events of script) {
-    const { reply } = await step({ start, tics: [{ events: [...answer, ...events] }] }, "none");
+    const { reply } = await step({ start, preferences, tics: [{ events: [...answer, ...events] }] }, "none");
     events.forEach((event) => hands.follow(event));
-    [start, answer] = [reply.state, []];
+    [start, answer, preferences] = [reply.state, [], undefined];
     for (const { kind, slot, name } of reply.effects) {
       kinds.add(kind);
       if (kind === "list_saves") answer = slots.names().map((slot) => ({ slot }));
       if (kind === "save") slots.save(slot, name, { start });
-      if (kind === "load") [start, answer] = [slots.load(slot).start, hands.restate()];
+      if (kind !== "load") continue;
+      [start, answer, preferences] = [slots.load(slot).start, hands.restate(), slots.preferences()];
     }
   }
   return { state: start, slots, kinds };

@@ -1,5 +1,6 @@
 // The request loop on a simulated network, with a clock that jumps from one happening to the next.
 
+import { DEFAULT_PREFERENCES } from "../../src/model.js";
 import { Loop } from "../../src/solo/loop.js";
 import { Tape } from "../../src/solo/tape.js";
 
@@ -24,6 +25,15 @@ export function seeded(seed) {
 
 export class MemorySlots {
   saved = new Map();
+  chosen = { ...DEFAULT_PREFERENCES };
+
+  preferences() {
+    return { ...this.chosen };
+  }
+
+  prefer(changes) {
+    Object.assign(this.chosen, changes);
+  }
 
   names() {
     return [...this.saved].map(([slot, { name }]) => [slot, name]).sort();
@@ -57,7 +67,7 @@ export class Simulation {
     this.net = net;
     this.#random = seeded(seed);
     const link = { lanes, maxFps, random: this.#random };
-    this.loop = new Loop({ moment: { start, tape: new Tape() }, slots: this.slots, link, limits }, 0);
+    this.loop = new Loop({ moment: { start, tape: new Tape() }, belongings: this.slots, link, limits }, 0);
   }
 
   of(kind, since = 0) {

@@ -1,0 +1,58 @@
+// The notice over the picture. Nobody sets it: it is worked out from how things stand.
+
+import { button, byId, el } from "./ui/dom.js";
+
+/**
+ * @typedef {object} Notice
+ * @property {string} title
+ * @property {string} [text]
+ * @property {boolean} [slim] leaves the picture clear
+ * @property {{label: string, run: () => unknown}[]} [actions] buttons
+ */
+
+/**
+ * @typedef {object} Conditions
+ * @property {Notice | null} game what the driver in charge says of its game and its connection
+ * @property {string[]} missing the parts of the page that have failed to load, and are being tried again
+ * @property {boolean} outdated the server no longer has this page's files
+ */
+
+/**
+ * What stops the game comes first, then what the page lacks, then the game's lesser news.
+ * @param {Conditions} conditions
+ * @returns {Notice | null}
+ */
+export function noticeFor({ game, missing, outdated }) {
+  if (game && !game.slim) return game;
+  if (outdated) {
+    const actions = [{ label: "Reload", run: () => location.reload() }];
+    return { title: "Part of this page cannot be loaded", text: "A reload keeps your game.", slim: true, actions };
+  }
+  if (missing.length === 0) return game;
+  const parts = missing.map((part, at) => (at ? part.toLowerCase() : part)).join(" and ");
+  return { title: `${parts} could not be loaded`, text: "Trying again…", slim: true };
+}
+
+/** @type {Omit<Conditions, "game"> & {game: () => Notice | null}} */
+const sources = { game: () => null, missing: [], outdated: false };
+/** @type {Notice | null} */
+let current = null;
+let drawn = "null";
+
+/**
+ * Brings the notice up to date. Cheap enough for every tic.
+ * @param {Partial<typeof sources>} [changes]
+ */
+export function reviewNotice(changes) {
+  Object.assign(sources, changes);
+  const notice = (current = noticeFor({ ...sources, game: sources.game() }));
+  const key = JSON.stringify(notice);
+  if (key === drawn) return;
+  drawn = key;
+  const box = byId("notice");
+  box.hidden = !notice;
+  box.classList.toggle("slim", notice?.slim === true);
+  box.replaceChildren(...(notice ? [el("strong", {}, notice.title), el("span", {}, notice.text ?? "")] : []));
+  const buttons = notice?.actions?.map(({ label }, at) => button(label, () => current?.actions?.[at].run()));
+  if (buttons?.length) box.append(el("div", { className: "actions" }, ...buttons));
+}
