@@ -87,6 +87,8 @@ export class Lobby extends DurableObject {
     if (call.method === "POST" && answer.status < 300) this.#store();
     if (!answer.open) return answer;
     const { id, region } = answer.open;
+    // A room that does not hear this ends a little later by itself.
+    if (answer.retire) roomOf(this.env, answer.retire, region).retire().catch(console.warn);
     // A quick match must not point anyone at the room before it is there.
     return this.ctx.blockConcurrencyWhile(async () => {
       try {
@@ -153,6 +155,10 @@ export class Room extends DurableObject {
       socket.close(1000);
     }
     return new Response(null, { status: 101, webSocket: client });
+  }
+
+  retire() {
+    if (this.#listing) this.#run("retire");
   }
 
   alarm() {

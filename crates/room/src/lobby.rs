@@ -12,7 +12,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::protocol::VERSION;
 use crate::{Entropy, Host, Region, RoomId, Rules, Time};
-use crate::{MAX_MESSAGE_BYTES, MAX_VACANT_PER_ADDRESS};
+use crate::{MAX_MESSAGE_BYTES, MAX_VACANT_PER_ADDRESS, SEAT_GRACE};
 
 /// A seat that a quick match pointed someone at counts as taken for this long.
 const PROMISE: Duration = Duration::from_secs(10);
@@ -53,6 +53,8 @@ pub struct Answer {
     pub body: String,
     /// A room to open before answering. If that fails, [`Lobby::remove`] it and answer with the cause.
     pub open: Option<Listing>,
+    /// A deserted room that gave way to the new one: call its [`Room::retire`](crate::Room::retire).
+    pub retire: Option<RoomId>,
 }
 
 impl Answer {
@@ -65,7 +67,7 @@ impl Answer {
             ("access-control-allow-origin", "*"),
             ("access-control-allow-headers", "content-type"),
         ];
-        Self { status, headers, body, open: None }
+        Self { status, headers, body, open: None, retire: None }
     }
 
     fn json(status: u16, body: serde_json::Value) -> Self {
@@ -75,6 +77,12 @@ impl Answer {
     /// For a body that the host stopped reading.
     pub fn too_long() -> Self {
         Self::problem(413, &format!("the body is longer than {MAX_MESSAGE_BYTES} bytes"))
+    }
+
+    fn wrong_method(call: &Call, allowed: &'static str) -> Self {
+        let mut answer = Self::problem(405, &format!("{} does not take {}", call.path, call.method));
+        answer.headers.push(("allow", allowed));
+        answer
     }
 
     /// For a room whose first step failed.
@@ -99,9 +107,27 @@ struct Entry {
     maker: Option<u64>,
     /// When quick matches sent players who have not arrived.
     promises: Vec<Time>,
+    /// Somebody has been in it.
+    #[serde(default)]
+    entered: bool,
 }
 
 impl Entry {
+    fn new(now: Time, listing: Listing, maker: Option<u64>) -> Self {
+        Self { listing, heard: now, maker, promises: Vec::new(), entered: false }
+    }
+
+    /// Somebody is there, or on their way.
+    fn is_lively(&self) -> bool {
+        self.listing.connected > 0 || !self.promises.is_empty()
+    }
+
+    /// Everyone has left, and no seat is held. A room without connections sleeps, so it does not report
+    /// that its seats have lapsed.
+    fn is_deserted(&self, now: Time) -> bool {
+        self.entered && !self.is_lively() && (self.listing.players == 0 || now >= self.heard + SEAT_GRACE)
+    }
+
     fn expected_players(&self) -> usize {
         usize::from(self.listing.players) + self.promises.len()
     }
@@ -122,12 +148,12 @@ pub struct Lobby {
 impl Lobby {
     pub fn update(&mut self, now: Time, listing: Listing) {
         let Some(entry) = self.rooms.get_mut(&listing.id) else {
-            self.rooms
-                .insert(listing.id.clone(), Entry { listing, heard: now, maker: None, promises: vec![] });
+            self.rooms.insert(listing.id.clone(), Entry::new(now, listing, None));
             return;
         };
         let arrived = usize::from(listing.players.saturating_sub(entry.listing.players));
         entry.promises.drain(..arrived.min(entry.promises.len()));
+        entry.entered |= listing.connected > 0;
         (entry.listing, entry.heard) = (listing, now);
     }
 
@@ -150,7 +176,7 @@ impl Lobby {
         let region = Region::parse(call.region).map_err(|detail| (400, detail))?;
         let (rules, quick) = match (call.method, call.path.trim_end_matches('/')) {
             ("OPTIONS", _) => return Ok(Answer::json(200, json!({}))),
-            ("GET", "/v1/rooms") => {
+            ("GET" | "HEAD", "/v1/rooms") => {
                 let mut rooms: Vec<_> = self.public(region).map(|entry| &entry.listing).collect();
                 rooms.retain(|room| room.connected > 0);
                 rooms.sort_by_key(|room| (room.players >= room.rules.seats, u8::MAX - room.players));
@@ -160,24 +186,23 @@ impl Lobby {
             ("POST", "/v1/rooms") => (parse::<Rules>(call.body)?, false),
             ("POST", "/v1/rooms/match") => {
                 let Wish { mode } = parse(call.body)?;
-                if let Some(listing) = self.find_match(now, region, mode) {
+                if let Some(listing) = self.find_match(now, region, mode, host) {
                     return Ok(Answer::json(200, json!(listing)));
                 }
                 (Rules::quick(mode), true)
             }
-            (method, path @ ("/v1/rooms" | "/v1/rooms/match")) => {
-                return Err((405, format!("{path} does not take {method}")));
-            }
+            (_, "/v1/rooms") => return Ok(Answer::wrong_method(call, "GET, HEAD, POST, OPTIONS")),
+            (_, "/v1/rooms/match") => return Ok(Answer::wrong_method(call, "POST, OPTIONS")),
             _ => return Err((404, "there is no such route; a room is reached by a WebSocket".into())),
         };
         let rules = rules.settle(host, entropy[entropy.len() - 1]).map_err(|detail| (400, detail))?;
         let maker = Some(subscriber(call.address));
-        self.check_space(maker, host)?;
+        let retire = self.make_space(now, maker, host)?;
         let (id, map) = (RoomId::random(entropy), rules.map.clone());
         let listing = Listing { id: id.clone(), region, rules, map, players: 0, connected: 0 };
         let promises = if quick { vec![now] } else { vec![] };
-        self.rooms.insert(id, Entry { listing: listing.clone(), heard: now, maker, promises });
-        Ok(Answer { open: Some(listing.clone()), ..Answer::json(201, json!(listing)) })
+        self.rooms.insert(id, Entry { promises, ..Entry::new(now, listing.clone(), maker) });
+        Ok(Answer { open: Some(listing.clone()), retire, ..Answer::json(201, json!(listing)) })
     }
 
     fn public(&mut self, region: Region) -> impl Iterator<Item = &mut Entry> {
@@ -186,32 +211,39 @@ impl Lobby {
             .filter(move |entry| entry.listing.region == region && !entry.listing.rules.private)
     }
 
-    /// The fullest room with a seat to spare, and somebody to play with.
-    fn find_match(&mut self, now: Time, region: Region, mode: Mode) -> Option<Listing> {
+    /// The fullest room with a seat to spare and somebody to play with, or else an empty one that a quick
+    /// match made.
+    fn find_match(&mut self, now: Time, region: Region, mode: Mode, host: &Host) -> Option<Listing> {
+        let time_to_arrive = PROMISE.min(host.linger() / 2);
         let suits = |entry: &&mut Entry| {
-            let Listing { rules, connected, .. } = &entry.listing;
-            let lively = *connected > 0 || !entry.promises.is_empty();
-            rules.mode == mode && lively && entry.expected_players() < rules.seats.into()
+            let rules = &entry.listing.rules;
+            let reusable = || rules.is_quick() && now + time_to_arrive < entry.heard + host.linger();
+            rules.mode == mode
+                && entry.expected_players() < rules.seats.into()
+                && (entry.is_lively() || reusable())
         };
-        let entry = self.public(region).filter(suits).max_by_key(|entry| entry.expected_players())?;
+        let rooms = self.public(region).filter(suits);
+        let entry = rooms.max_by_key(|entry| (entry.is_lively(), entry.expected_players()))?;
         entry.promises.push(now);
         Some(entry.listing.clone())
     }
 
-    fn check_space(&self, maker: Option<u64>, host: &Host) -> Routed<()> {
-        let vacant = self.rooms.values().filter(|entry| entry.maker == maker && entry.listing.connected == 0);
-        if vacant.count() >= MAX_VACANT_PER_ADDRESS {
-            return Err((
-                429,
-                format!(
-                    "this address already has {MAX_VACANT_PER_ADDRESS} empty rooms; use one, or wait until one ends"
-                ),
-            ));
+    /// A maker who is at their limit gives up the room that has been deserted longest. Returns that one.
+    fn make_space(&mut self, now: Time, maker: Option<u64>, host: &Host) -> Routed<Option<RoomId>> {
+        let vacant = || self.rooms.values().filter(|it| it.maker == maker && it.listing.connected == 0);
+        if vacant().count() >= MAX_VACANT_PER_ADDRESS {
+            let deserted = vacant().filter(|entry| entry.is_deserted(now)).min_by_key(|entry| entry.heard);
+            let id = deserted.map(|entry| entry.listing.id.clone()).ok_or_else(|| {
+                let rooms = format!("{MAX_VACANT_PER_ADDRESS} empty rooms that wait for their players");
+                (429, format!("this address already has {rooms}; try again in a few minutes"))
+            })?;
+            self.rooms.remove(&id);
+            return Ok(Some(id));
         }
         if self.rooms.len() >= host.max_rooms as usize {
             return Err((503, format!("all {} rooms are in use", host.max_rooms)));
         }
-        Ok(())
+        Ok(None)
     }
 }
 

@@ -112,6 +112,11 @@ impl Rules {
         }
     }
 
+    /// Whether they are a quick match's, whatever their map and seed.
+    pub(crate) fn is_quick(&self) -> bool {
+        *self == Self { map: self.map.clone(), seed: self.seed, ..Self::quick(self.mode) }
+    }
+
     /// Checks every field, and fills in those left open.
     pub(crate) fn settle(mut self, host: &Host, seed: u8) -> Result<Self, String> {
         within("seats", self.seats.into(), 2..=SEATS as u16)?;

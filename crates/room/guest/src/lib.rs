@@ -75,6 +75,7 @@ enum Operation {
         id: ConnectionId,
     },
     Advance,
+    Retire,
     /// The reply to a step, unless it failed.
     Checkpointed {
         failure: Option<String>,
@@ -161,6 +162,7 @@ impl Guest {
             Operation::Receive { id, text: false } => room?.receive(now, id, &Frame::Binary(bytes.into())),
             Operation::Disconnect { id } => room?.disconnect(now, id),
             Operation::Advance => room?.advance(now),
+            Operation::Retire => room?.retire(now),
             Operation::Checkpointed { failure } => {
                 room?.checkpointed(now, failure.map_or_else(|| checkpoint(bytes), Err))
             }

@@ -106,6 +106,9 @@ pub struct Hello {
     pub token: Option<String>,
     /// Use the token even if another connection holds it.
     pub takeover: bool,
+    /// Tried in order if `token` wins nothing. These never take over.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub spare_tokens: Vec<String>,
     pub spectate: bool,
 }
 

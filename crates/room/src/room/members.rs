@@ -123,8 +123,12 @@ impl Room {
         }
         let busy = || (Reason::Busy, "Too many people are joining at once.".to_owned());
         let members = &mut self.kept.members;
-        let known = hello.token.as_ref().and_then(|token| members.iter().position(|m| m.has_token(token)));
-        if let Some(index) = known.filter(|&index| hello.takeover || members[index].connection.is_none()) {
+        let claims = hello.token.iter().map(|token| (token, hello.takeover));
+        let mut claims = claims.chain(hello.spare_tokens.iter().map(|token| (token, false)));
+        let known = claims.find_map(|(token, takeover)| {
+            members.iter().position(|it| it.has_token(token) && (takeover || it.connection.is_none()))
+        });
+        if let Some(index) = known {
             return members[index].returns.take(now).then_some(index).ok_or_else(busy);
         }
         if members.len() >= MAX_MEMBERS {

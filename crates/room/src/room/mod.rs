@@ -204,6 +204,15 @@ impl Room {
         self.settle(now);
     }
 
+    /// Ends the room to make way for another, unless somebody has come since the lobby last heard of it.
+    pub fn retire(&mut self, now: Time) {
+        self.free_unused_seats(now);
+        if self.kept.members.is_empty() {
+            self.end(now, "This room has ended.");
+        }
+        self.settle(now);
+    }
+
     /// Says goodbye to everyone, for good.
     pub fn end(&mut self, now: Time, detail: &str) {
         if !std::mem::replace(&mut self.over, true) {

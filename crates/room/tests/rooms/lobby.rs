@@ -1,4 +1,4 @@
-use room::{Call, Host, Listing, Lobby, Time};
+use room::{Answer, Call, Host, Listing, Lobby, Time};
 use serde_json::{Value, json};
 
 use crate::table::{host, seconds};
@@ -17,10 +17,13 @@ impl Desk {
         Self { lobby, host: host(), now: Time::ZERO, address: "192.0.2.1".into(), random }
     }
 
-    fn call(&mut self, method: &str, path: &str, region: &str, body: &str) -> (u16, Value) {
+    fn ask(&mut self, method: &str, path: &str, region: &str, body: &str) -> Answer {
         let call = Call { method, path, region, body: body.as_bytes(), address: &self.address };
-        let answer =
-            self.lobby.answer(self.now, &call, &self.host, std::array::from_fn(|_| self.random.u8(..)));
+        self.lobby.answer(self.now, &call, &self.host, std::array::from_fn(|_| self.random.u8(..)))
+    }
+
+    fn call(&mut self, method: &str, path: &str, region: &str, body: &str) -> (u16, Value) {
+        let answer = self.ask(method, path, region, body);
         assert_eq!(answer.open.is_some(), answer.status == 201);
         (answer.status, serde_json::from_str(&answer.body).unwrap())
     }
@@ -32,6 +35,14 @@ impl Desk {
     fn fill(&mut self, room: &Value, players: u8) {
         let listing = serde_json::from_value(room.clone()).unwrap();
         self.lobby.update(self.now, Listing { players, connected: players, ..listing });
+    }
+
+    /// Somebody enters, and goes a second later. `held` seats stay behind.
+    fn visit(&mut self, room: &Value, held: u8) {
+        self.fill(room, 1);
+        self.now += seconds(1);
+        let listing = serde_json::from_value(room.clone()).unwrap();
+        self.lobby.update(self.now, Listing { players: held, connected: 0, ..listing });
     }
 
     fn quick(&mut self, region: &str, mode: &str) -> Value {
@@ -108,4 +119,61 @@ fn rooms_are_limited_in_all_and_empty_ones_for_each_subscriber() {
     let statuses: Vec<_> = (0..9).map(|host| create_from(format!("2001:db8::{host}"))).collect();
     assert_eq!(statuses, [201, 201, 201, 201, 201, 201, 201, 201, 429]);
     assert_eq!([1, 2, 3].map(|host| create_from(format!("192.0.2.{host}"))), [201, 201, 503]);
+}
+
+#[test]
+fn a_quick_match_reuses_its_empty_room_unless_another_has_a_player_or_it_is_about_to_end() {
+    let mut desk = Desk::new();
+    let custom = desk.create(r#"{"skill": 5}"#).1;
+    desk.visit(&custom, 0);
+    let first = desk.call("POST", "/v1/rooms/match", "world", "").1;
+    assert_ne!(first["id"], custom["id"]);
+    for _ in 0..9 {
+        desk.visit(&first, 0);
+        assert_eq!(desk.quick("world", "coop"), first["id"]);
+    }
+    desk.visit(&first, 2);
+    desk.fill(&custom, 1);
+    desk.now += seconds(20);
+    assert_eq!(desk.quick("world", "coop"), custom["id"]);
+
+    desk.visit(&custom, 0);
+    desk.now += seconds(275);
+    assert_eq!(desk.call("POST", "/v1/rooms/match", "world", "").0, 201);
+}
+
+#[test]
+fn at_the_limit_the_room_deserted_longest_gives_way_but_none_that_holds_a_seat() {
+    let mut desk = Desk::new();
+    let rooms: Vec<_> = (0..8).map(|_| desk.create("").1).collect();
+    for (room, held) in [(2, 1), (5, 0), (3, 0)] {
+        desk.visit(&rooms[room], held);
+    }
+    let create = |desk: &mut Desk| {
+        let answer = desk.ask("POST", "/v1/rooms", "world", "");
+        (answer.status, rooms.iter().position(|room| room["id"] == json!(answer.retire)))
+    };
+    assert_eq!([(); 3].map(|()| create(&mut desk)), [(201, Some(5)), (201, Some(3)), (429, None)]);
+    desk.now += seconds(60);
+    assert_eq!(create(&mut desk), (201, Some(2)));
+}
+
+#[test]
+fn head_is_answered_as_get_and_a_wrong_method_is_told_the_right_ones() {
+    let mut desk = Desk::new();
+    assert_eq!(desk.ask("HEAD", "/v1/rooms", "eu", ""), desk.ask("GET", "/v1/rooms", "eu", ""));
+    for (path, allowed) in [("/v1/rooms", "GET, HEAD, POST, OPTIONS"), ("/v1/rooms/match", "POST, OPTIONS")] {
+        let answer = desk.ask("PUT", path, "eu", "");
+        assert!(answer.status == 405 && answer.headers.contains(&("allow", allowed)), "{answer:?}");
+    }
+}
+
+#[test]
+fn a_lobby_stored_by_the_first_release_opens() {
+    let mut desk = Desk::new();
+    let room = desk.create(r#"{"name": "old"}"#).1;
+    let entry = json!({ "listing": room, "heard": { "secs": 0, "nanos": 0 }, "maker": 7, "promises": [] });
+    desk.lobby = serde_json::from_value(json!({ "rooms": { room["id"].as_str().unwrap(): entry } })).unwrap();
+    desk.fill(&room, 1);
+    assert_eq!(desk.names("world"), ["old"]);
 }

@@ -54,6 +54,32 @@ fn a_second_page_with_the_same_token_takes_over_only_if_it_asks_to() {
 }
 
 #[test]
+fn of_spare_tokens_the_first_whose_member_is_away_wins() {
+    let mut table = Table::new(Rules::default());
+    let tabs = ["Left", "Here", "Away", "Away too"].map(|name| table.join(name));
+    let spare_tokens = tabs.map(|tab| table[tab].token.clone()).to_vec();
+    table.ask(tabs[0], Request::Leave);
+    table.disconnect(tabs[2]);
+    table.disconnect(tabs[3]);
+    let back = table.greet(Hello { spare_tokens, takeover: true, ..hello("Back") });
+    assert_eq!(table[back].seats(), [("Here", Some(1)), ("Back", Some(2)), ("Away too", Some(3))]);
+}
+
+#[test]
+fn a_room_retires_only_when_it_holds_nobodys_seat() {
+    let mut table = Table::new(Rules::default());
+    let ann = table.join("Ann");
+    table.disconnect(ann);
+    let ended = [59, 1].map(|wait| {
+        table.wait(seconds(wait));
+        table.room.retire(table.now);
+        table.deliver();
+        table.over
+    });
+    assert_eq!(ended, [false, true]);
+}
+
+#[test]
 fn seats_of_the_absent_and_the_idle_are_freed() {
     let mut table = Table::new(Rules::default());
     let [ann, bob, cy] = ["Ann", "Bob", "Cy"].map(|name| table.join(name));
