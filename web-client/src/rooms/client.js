@@ -30,6 +30,7 @@ const REST_MS = 60_000;
 /** Watching takes no input. */
 const SPECTATOR_REST_MS = 600_000;
 
+/** @typedef {{type: "lapsed"}} Lapse the room no longer had this player's seat when they came back */
 /** @typedef {Plan & {world: World, serial: number, confirmed: number}} Ticket one step */
 /** @typedef {{lanes: number, maxFps?: number | null}} Pace */
 
@@ -37,7 +38,8 @@ const SPECTATOR_REST_MS = 600_000;
  * @typedef {LinkOutput
  *   | {kind: "step" | "abort", ticket: Ticket}
  *   | {kind: "show", reply: Reply, sounds: Sound[], melt: boolean}
- *   | {kind: "news", news: News}} Output
+ *   | {kind: "preferences", preferences: NonNullable<Reply["preferences"]>}
+ *   | {kind: "news", news: News | Lapse}} Output
  */
 
 export class RoomClient {
@@ -49,6 +51,10 @@ export class RoomClient {
   watching = 0;
   /** @type {string | null} Why the frame function refuses this game. */
   refusal = null;
+  /** @type {number | null} Since when every step has failed. */
+  failingSince = null;
+  /** Tics that the room has run, which goes on while this page steps none. */
+  roomTic = 0;
   /** @type {Output[]} */
   #outputs = [];
   #events = new EventQueue();
@@ -65,6 +71,8 @@ export class RoomClient {
   #stale = false;
   #serial = 0;
   #shownSerial = 0;
+  /** @type {Reply["preferences"]} As last reported. */
+  #preferences = null;
   #resyncAt = 0;
   #active;
   /** @type {number | null} */
@@ -128,7 +136,12 @@ export class RoomClient {
   wake(now) {
     const rested = this.isResting(now);
     this.#active = now;
-    if (rested) this.#takeFreeSeat(now);
+    if (rested) this.#settleSeat(now);
+  }
+
+  /** A spectator looks through the next player. */
+  watchNext() {
+    if (this.world) this.#look(this.world, this.watching + 1);
   }
 
   /** @param {boolean} spectate */
@@ -153,6 +166,10 @@ export class RoomClient {
   handleMessage(data, now) {
     try {
       const message = decode(data);
+      const { seat, identity } = this.link;
+      if (message.type === "welcome" && seat !== null && message.token !== identity.token) {
+        this.#outputs.push({ kind: "news", news: { type: "lapsed" } });
+      }
       this.link.heard(message, now);
       this.#follow(message, now);
     } catch {
@@ -168,11 +185,17 @@ export class RoomClient {
    */
   handleReply(ticket, reply, now) {
     this.#flow.answered(ticket, now);
+    this.failingSince = null;
     if (ticket.world !== this.world) return;
     this.refusal = null;
     const checksum = ticket.world.accept(ticket, reply);
     if (checksum) this.link.send({ type: "checksum", ...checksum });
     if (!ticket.draw || ticket.serial < this.#shownSerial) return;
+    const { preferences } = reply;
+    const changed = JSON.stringify(preferences) !== JSON.stringify(this.#preferences);
+    if (preferences && changed && World.tellsPreferences(ticket) && ticket.request.view === this.link.seat) {
+      this.#outputs.push({ kind: "preferences", preferences: (this.#preferences = preferences) });
+    }
     [this.shown, this.#shownSerial] = [reply, ticket.serial];
     this.#outputs.push({ kind: "show", reply, ...this.#cues.take(reply, ticket.from, ticket.confirmed) });
   }
@@ -190,6 +213,7 @@ export class RoomClient {
       refused && [429, 503].includes(refused.status) ? refused.retryAfter : undefined,
     );
     this.#stale = true;
+    this.failingSince ??= now;
     if (refused?.final && ticket.world === this.world) [this.refusal, this.world] = [refused.message, null];
   }
 
@@ -208,7 +232,7 @@ export class RoomClient {
       for (; this.#nextTic <= now; this.#nextTic += TIC_MS) this.#tic(now);
       this.#sendCommands();
       times.push(this.#nextTic, this.#step(now));
-    }
+    } else this.failingSince = null;
     return { outputs: this.#outputs.splice(0), wakeAt: Math.min(...times, this.#flow.expiryTime()) };
   }
 
@@ -224,27 +248,31 @@ export class RoomClient {
     } else if (message.type === "checkpoint") {
       // A room that restarts goes back a little, so what was played may be played again.
       if (message.tic < (this.world?.tic ?? 0)) this.#cues = new Cues();
-      [this.world, this.#stale] = [new World(message.tic, message.state), true];
+      [this.world, this.#stale, this.roomTic] = [new World(message.tic, message.state), true, message.tic];
     } else if (message.type === "tics") {
       const used = this.#pending.splice(0, (message.ack - this.#acknowledged) & 0xffff);
-      this.#acknowledged = message.ack;
+      [this.#acknowledged, this.roomTic] = [message.ack, message.first + message.beats.length];
       if (this.world && message.first !== this.world.confirmed) throw new Error("the room skipped tics");
       this.world?.confirm(
         message.beats,
         used.flatMap(({ events }) => events),
       );
-    } else if (message.type === "roster") this.#takeFreeSeat(now);
+    } else if (message.type === "roster") this.#settleSeat(now);
     else if (["chat", "desync", "idle", "refused"].includes(message.type)) {
       this.#outputs.push({ kind: "news", news: /** @type {News} */ (message) });
     }
   }
 
-  /** @param {number} now */
-  #takeFreeSeat(now) {
+  /**
+   * Asks for a free seat, or gives up one that a token has won back for somebody who came to watch.
+   * @param {number} now
+   */
+  #settleSeat(now) {
     const { seat, identity, members, rules } = this.link;
     const free = (rules?.seats ?? 0) > members.filter((member) => member.seat !== null).length;
     const here = this.#hiddenSince === null && !this.isResting(now);
     if (free && here && seat === null && !identity.spectate) this.link.send({ type: "sit" });
+    if (seat !== null && identity.spectate) this.link.send({ type: "stand" });
   }
 
   /** @param {number} now */
@@ -258,7 +286,8 @@ export class RoomClient {
     }
     const events = this.#events.take();
     // Even when no command is wanted, so that the builder knows which keys are held.
-    const built = this.#builder.build(events, shown?.players[this.view] ?? null);
+    const player = shown?.players[this.view] ?? null;
+    const built = this.#builder.build(events, player, this.#preferences?.mouse_sensitivity);
     if (playing) {
       const cmd = shown?.interface.menu ? BLANK : built;
       if (cmd.some(Boolean)) this.#active = now;
@@ -275,15 +304,23 @@ export class RoomClient {
    */
   #watch(world, events) {
     const turned = events.some((event) => "down" in event && ["fire", "use"].includes(event.down));
-    const others = Array.from(
-      { length: SEATS },
-      (_, step) => (this.watching + Number(turned) + step) % SEATS,
-    );
-    const watching = others.find((seat) => world.has(seat)) ?? this.watching;
+    this.#look(world, this.watching + Number(turned));
     const earliest = Math.max(this.#cursor + 1, world.tic, world.confirmed - SPECTATOR_LAG);
     const cursor = Math.min(earliest, world.confirmed);
-    this.#stale ||= cursor !== this.#cursor || watching !== this.watching;
-    [this.#cursor, this.watching] = [cursor, watching];
+    this.#stale ||= cursor !== this.#cursor;
+    this.#cursor = cursor;
+  }
+
+  /**
+   * Watches the first seat that is taken, counting from `first`.
+   * @param {World} world
+   * @param {number} first
+   */
+  #look(world, first) {
+    const seats = Array.from({ length: SEATS }, (_, step) => (first + step) % SEATS);
+    const watching = seats.find((seat) => world.has(seat)) ?? this.watching;
+    this.#stale ||= watching !== this.watching;
+    this.watching = watching;
   }
 
   #sendCommands() {

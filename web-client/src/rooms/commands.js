@@ -2,8 +2,8 @@
 // must leave before any step has answered.
 //
 // The engine's copy is doom-core/src/seat/keys.rs, and tests/fixtures/commands.json holds both to the same
-// results. A room has no pause, and a reply tells neither the menu's mouse sensitivity nor of a berserk pack,
-// so this copy leaves those three out.
+// results. A room has no pause, and a reply does not tell of a berserk pack, so this copy leaves those
+// two out.
 
 import { TIC_RATE } from "../model.js";
 import { TOP_SPEED, TURN_STEP } from "./protocol.js";
@@ -40,9 +40,10 @@ export class CommandBuilder {
   /**
    * @param {GameEvent[]} events of one tic
    * @param {Pick<Player, "weapon" | "weapons"> | null} player as last seen
+   * @param {number} [sensitivity] of the mouse, as the game's menu has it
    * @returns {Cmd}
    */
-  build(events, player) {
+  build(events, player, sensitivity = 5) {
     this.#tic += 1;
     /** @type {Set<Action>} */
     const pressed = new Set();
@@ -55,6 +56,7 @@ export class CommandBuilder {
       else if ("stick" in event) this.#stick = event.stick;
       else if ("mouse" in event) [mouseX, mouseY] = [mouseX + event.mouse[0], mouseY + event.mouse[1]];
     }
+    [mouseX, mouseY] = [mouseX, mouseY].map((motion) => Math.trunc((motion * (sensitivity + 5)) / 10));
     const on = (/** @type {Action} */ action) => Number(pressed.has(action) || this.#held.has(action));
 
     const speed = on("run") ? RUN : WALK;
@@ -68,7 +70,7 @@ export class CommandBuilder {
     if (on("strafe")) side += mouseX * 2 - left * speed.side;
     else
       turn =
-        left * (this.#turning < SLOW_TURN.tics ? SLOW_TURN : speed).turn - Math.round(mouseX) * TURN_STEP;
+        left * (this.#turning < SLOW_TURN.tics ? SLOW_TURN : speed).turn - mouseX * TURN_STEP;
 
     const way = Number(pressed.has("next_weapon")) - Number(pressed.has("previous_weapon"));
     const key = this.#choose(WEAPON_KEYS.findIndex(on), way, player);

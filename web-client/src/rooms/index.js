@@ -1,13 +1,25 @@
 // Multiplayer: the lobby, and the room that the page's address names.
 
-import { el } from "../ui/dom.js";
+import { changeAddress } from "../address.js";
+import { loadStyle } from "../lazy.js";
+import { reason } from "../ui/messages.js";
+import { partingOf } from "./condition.js";
 import { Directory } from "./directory.js";
 import { Lobby } from "./lobby.js";
 import { profile } from "./profile.js";
 import { Session } from "./session.js";
 import { RoomView } from "./view.js";
+import { roomNameOf } from "./words.js";
 
 /** @import { GamePage } from "../page.js" */
+
+/**
+ * How somebody comes to a room.
+ * @typedef {object} Way
+ * @property {boolean} [spectate]
+ * @property {boolean} [made] they have just made it, so they need its link
+ * @property {boolean} [unasked] they did not pass the lobby, which asks for a name
+ */
 
 /**
  * The address always says where the player is, so that a reload comes back there.
@@ -15,12 +27,24 @@ import { RoomView } from "./view.js";
  * @param {boolean} watching
  */
 function setAddress(room, watching) {
-  const url = new URL(location.href);
-  url.hash = "";
-  for (const name of ["room", "watch", "map"]) url.searchParams.delete(name);
-  if (room) url.searchParams.set("room", room);
-  if (watching) url.searchParams.set("watch", "1");
-  history.replaceState(null, "", url);
+  changeAddress((url) => {
+    url.hash = "";
+    for (const name of ["room", "watch", "map"]) url.searchParams.delete(name);
+    if (room) url.searchParams.set("room", room);
+    if (watching) url.searchParams.set("watch", "1");
+  });
+}
+
+function askedRoom() {
+  const query = new URLSearchParams(`${location.search}&${location.hash.slice(1)}`);
+  // A link from a chat or a mail often has the sentence's punctuation stuck to it.
+  const [id, watch] = ["room", "watch"].map((name) =>
+    query
+      .get(name)
+      ?.toLowerCase()
+      .replace(/[^0-9a-z]/g, ""),
+  );
+  return { id, spectate: watch !== undefined && !["0", "false", "no", "off"].includes(watch) };
 }
 
 /**
@@ -28,29 +52,43 @@ function setAddress(room, watching) {
  * @param {HTMLElement} panel
  */
 export async function mount(page, panel) {
-  await new Promise((settle) => {
-    const href = new URL("rooms.css", import.meta.url).href;
-    document.head.append(el("link", { rel: "stylesheet", href, onload: settle, onerror: settle }));
-  });
+  await loadStyle("Multiplayer", new URL("rooms.css", import.meta.url));
   const directory = new Directory(page.info);
   const lobby = new Lobby(directory, page.info.maps, join);
+  /** @type {RoomView | null} */
+  let current = null;
+  let inviting = false;
   lobby.reset(null);
   panel.replaceChildren(lobby.element);
 
-  const query = new URLSearchParams(`${location.search}&${location.hash.slice(1)}`);
-  // A link from a chat or a mail often has the sentence's punctuation stuck to it.
-  const asked = query
-    .get("room")
-    ?.toLowerCase()
-    .replace(/[^0-9a-z]/g, "");
-  if (asked) join(asked, query.has("watch"));
+  const asked = askedRoom();
+  if (asked.id) join(asked.id, { spectate: asked.spectate, unasked: true });
+  return { invite };
+
+  /** Passes on the link of the player's room. For a player in none, it makes a private one on their map. */
+  async function invite() {
+    if (inviting) return;
+    inviting = true;
+    try {
+      if (!current) {
+        const map = (page.reply?.phase === "level" && page.reply.map) || "";
+        const rules = { name: roomNameOf(profile.name), map, private: true };
+        join((await directory.create(profile.region, rules)).id, { unasked: true });
+      }
+      await current?.offerLink().pass();
+    } catch (error) {
+      page.toast(`No room could be made: ${reason(error)}.`);
+    }
+    inviting = false;
+  }
 
   /**
    * @param {string} id
-   * @param {boolean} spectate
+   * @param {Way} [way]
    */
-  function join(id, spectate) {
-    const identity = { game: page.info.game.identity, name: profile.name, spectate, ...profile.claim(id) };
+  function join(id, { spectate = false, made = false, unasked = false } = {}) {
+    const claim = profile.claim(id, spectate);
+    const identity = { game: page.info.game.identity, name: profile.name, spectate, ...claim };
     let kept = "";
     const session = new Session(page, directory.socketUrl(id), identity, {
       changed() {
@@ -62,21 +100,34 @@ export async function mount(page, panel) {
         }
         view.update();
       },
-      news: (news) => view.chat.add(news),
-      ended(problem) {
+      news: (news) => view.hear(news),
+      command: (control, down) => view.command(control, down),
+      ended() {
+        const parting = partingOf(session.client.link, {
+          rejoin: () => join(id, { spectate: identity.spectate }),
+          browse: () => page.openPanel("rooms"),
+          alone: () => page.playAlone(),
+          reload: () => location.assign(link),
+        });
+        if (!parting && identity.token && identity.takeover) profile.forget(id, identity.token);
         view.remove();
+        current = null;
         setAddress(null, false);
-        lobby.reset(problem);
+        lobby.reset(parting && `${parting.title}. ${parting.text}`);
         panel.replaceChildren(lobby.element);
-        if (problem) page.openPanel("rooms");
         // Unless it was another game that ended this one.
-        queueMicrotask(() => page.driver === session && page.playAlone());
+        if (!parting) queueMicrotask(() => page.driver === session && page.playAlone());
+        return parting;
       },
     });
-    const view = new RoomView(page, session, `${location.origin}/?room=${id}`);
-    panel.replaceChildren(view.element);
-    page.overlay.append(view.overlay);
-    page.openPanel(null);
+    const link = `${location.origin}/?room=${id}`;
+    const view = new RoomView(page, session, link);
     page.run(session);
+    if (session.client.link.ended) return;
+    current = view;
+    panel.replaceChildren(view.element);
+    page.openPanel(null);
+    if (made) view.offerLink();
+    if (unasked && !profile.name.trim()) view.askName();
   }
 }

@@ -18,6 +18,7 @@ const GIVE_UP_MS = 300_000;
  * @property {string} name
  * @property {string | null} token
  * @property {boolean} takeover the token is this page's own, whoever holds it now
+ * @property {string[]} [spare_tokens] those of the browser's other pages, in case one has gone
  * @property {boolean} spectate
  */
 
@@ -30,10 +31,15 @@ export class Link {
   members = [];
   /** @type {number[]} By seat, in milliseconds; 0 if unknown. */
   roundTrips = [];
-  /** @type {{reason: string, detail: string} | null} Set for good. */
+  /**
+   * Set for good. `unwelcomed` if it answered a hello.
+   * @type {{reason: string, detail: string, unwelcomed?: boolean} | null}
+   */
   ended = null;
   /** @type {"down" | "connecting" | "greeting" | "up"} */
   state = "down";
+  /** @type {number | null} When the room was last heard on a connection that has since ended. */
+  lostAt = null;
   #member = 0;
   #heard = 0;
   #retryAt = 0;
@@ -62,6 +68,11 @@ export class Link {
     return this.me?.seat ?? null;
   }
 
+  /** Several connections in a row have failed. */
+  get failing() {
+    return this.state !== "up" && this.#failures > 2;
+  }
+
   /**
    * Returns whether there was a connection to send it on.
    * @param {ClientMessage} message
@@ -84,7 +95,7 @@ export class Link {
     this.#heard = now;
     if (message.type === "welcome") {
       [this.state, this.rules, this.#member, this.#downSince] = ["up", message.rules, message.member, null];
-      Object.assign(this.identity, { token: message.token, takeover: true });
+      Object.assign(this.identity, { token: message.token, takeover: true, spare_tokens: undefined });
     } else if (message.type === "roster") this.members = message.members;
     else if (message.type === "ping") {
       // Only now has the connection proved to last.
@@ -92,7 +103,8 @@ export class Link {
       this.roundTrips = message.round_trips;
       this.send({ type: "pong", nonce: message.nonce });
     } else if (message.type === "goodbye") {
-      if (!["timeout", "busy"].includes(message.reason)) this.ended = message;
+      const unwelcomed = this.state !== "up";
+      if (!["timeout", "busy"].includes(message.reason)) this.ended = { ...message, unwelcomed };
       this.drop(now);
     }
   }
@@ -113,6 +125,7 @@ export class Link {
    */
   drop(now) {
     if (this.state === "down") return;
+    if (this.state === "up") this.lostAt = this.#heard;
     this.state = "down";
     this.#outputs.push({ kind: "disconnect" });
     // Spread out, so that everyone whom a restart threw out does not come back at once.
@@ -129,7 +142,7 @@ export class Link {
     if (!wanted || now >= this.#heard + SILENCE_MS) this.drop(now);
     if (!wanted) this.#downSince = null;
     else if (this.state === "down" && now >= (this.#downSince ??= now) + GIVE_UP_MS) {
-      this.ended ??= { reason: "unreachable", detail: "The room cannot be reached." };
+      this.ended ??= { reason: "unreachable", detail: "Its server has not answered for five minutes." };
     }
     if (!wanted || this.ended) return Infinity;
     if (this.state === "down" && now >= this.#retryAt) {

@@ -2,89 +2,18 @@
 
 import { button, el } from "../ui/dom.js";
 import { reason } from "../ui/messages.js";
+import { field, select } from "./fields.js";
 import { profile } from "./profile.js";
-import { describe, MAX_NAME, MODES, REGIONS, SKILLS } from "./words.js";
+import { roomForm } from "./room-form.js";
+import { describe, MAX_NAME, MODES, REGIONS } from "./words.js";
 
 /** @import { Directory, Listing } from "./directory.js" */
 /** @import { Rules } from "./protocol.js" */
+/** @import { Way } from "./index.js" */
 
 const REFRESH_MS = 3000;
 /** An idle page sends nothing, so the list stands still this long after the panel was last touched. */
 const REFRESH_FOR_MS = 60_000;
-
-/**
- * @param {string} name
- * @param {Record<string, string>} choices labels by value
- * @param {string} [chosen]
- */
-function select(name, choices, chosen) {
-  const options = Object.entries(choices).map(
-    ([value, label]) => new Option(label, value, false, value === chosen),
-  );
-  return el("select", { name }, ...options);
-}
-
-/**
- * @param {string} caption
- * @param {HTMLElement} control
- */
-const field = (caption, control) => el("label", { className: "field" }, caption, control);
-
-/** @param {string} name */
-const limit = (name) => el("input", { name, type: "number", min: "0", max: "999", placeholder: "None" });
-
-/**
- * @param {string[]} maps
- * @param {(rules: Partial<Rules>) => void} create
- */
-function roomForm(maps, create) {
-  const mode = select("mode", MODES);
-  const monsters = el("input", { name: "monsters", type: "checkbox", checked: true });
-  const frags = field("Frag limit", limit("frag_limit"));
-  frags.hidden = true;
-  mode.onchange = () => (frags.hidden = monsters.checked = mode.value === "coop");
-  const form = el(
-    "form",
-    { id: "room-form", className: "stack" },
-    field(
-      "Room name",
-      el("input", { name: "name", maxLength: MAX_NAME, autocomplete: "off", placeholder: "Optional" }),
-    ),
-    field("Mode", mode),
-    field("Map", select("map", Object.fromEntries(maps.map((map) => [map, map])))),
-    field("Private: by link only", el("input", { name: "private", type: "checkbox" })),
-    el(
-      "details",
-      {},
-      el("summary", {}, "More rules"),
-      el(
-        "div",
-        { className: "stack" },
-        field("Skill", select("skill", SKILLS, "3")),
-        field("Seats", select("seats", { 2: "2", 3: "3", 4: "4" }, "4")),
-        frags,
-        field("Minutes a level", limit("time_limit")),
-        field("Monsters", monsters),
-        field(
-          "A late player",
-          select("lockstep_ms", { 0: "Holds up nobody", 250: "Gets ¼ second", 1000: "Gets 1 second" }),
-        ),
-        field("Messages a second", select("tics_per_message", { 1: "35", 2: "17", 3: "12", 5: "7" })),
-      ),
-    ),
-    el("button", { type: "submit" }, "Create a room"),
-  );
-  form.onsubmit = (event) => {
-    event.preventDefault();
-    const values = new FormData(form);
-    const texts = ["name", "mode", "map"].map((name) => [name, values.get(name)]);
-    const numbers = ["skill", "seats", "frag_limit", "time_limit", "lockstep_ms", "tics_per_message"];
-    const chosen = Object.fromEntries([...texts, ...numbers.map((name) => [name, Number(values.get(name))])]);
-    chosen.name ||= profile.name && `${profile.name}'s room`;
-    create({ ...chosen, private: values.has("private"), nomonsters: !monsters.checked });
-  };
-  return form;
-}
 
 export class Lobby {
   #directory;
@@ -101,7 +30,7 @@ export class Lobby {
   /**
    * @param {Directory} directory
    * @param {string[]} maps
-   * @param {(id: string, spectate: boolean) => void} join
+   * @param {(id: string, way?: Way) => void} join
    */
   constructor(directory, maps, join) {
     this.#directory = directory;
@@ -120,7 +49,7 @@ export class Lobby {
       el("h3", {}, "Open rooms"),
       this.#rooms,
       el("h3", {}, "New room"),
-      roomForm(maps, (rules) => this.#enter(() => directory.create(profile.region, rules))),
+      roomForm(maps, (rules) => this.#enter(() => directory.create(profile.region, rules), { made: true })),
     );
     this.#name.oninput = () => profile.set("name", this.#name.value);
     this.#region.onchange = () => {
@@ -148,12 +77,15 @@ export class Lobby {
     this.#problem.textContent = problem;
   }
 
-  /** @param {() => Promise<Listing>} find */
-  async #enter(find) {
+  /**
+   * @param {() => Promise<Listing>} find
+   * @param {Way} [way]
+   */
+  async #enter(find, way) {
     if (this.#busy) return;
     this.#busy = true;
     try {
-      this.#join((await find()).id, false);
+      this.#join((await find()).id, way);
     } catch (error) {
       this.reset(`No room: ${reason(error)}.`);
       this.#problem.scrollIntoView({ block: "nearest" });
@@ -182,9 +114,9 @@ export class Lobby {
       el("strong", { dir: "auto" }, rules.name),
       el("small", {}, `${players} of ${rules.seats} · ${describe(rules, map)}`),
     );
-    const watch = button("Watch", () => this.#join(id, true), "quiet");
+    const watch = button("Watch", () => this.#join(id, { spectate: true }), "quiet");
     const join = Object.assign(
-      button("Join", () => this.#join(id, false)),
+      button("Join", () => this.#join(id)),
       { disabled: players >= rules.seats },
     );
     return el("li", { className: "row" }, about, watch, join);

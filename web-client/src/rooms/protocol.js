@@ -53,7 +53,7 @@ export const BLANK = [0, 0, 0, 0];
  *   | {type: "checksum", tic: number, hash: bigint}
  *   | {type: "pong", nonce: number}
  *   | {type: "hello", version: number, game: string, name: string, token: string | null, takeover: boolean,
- *      spectate: boolean}
+ *      spare_tokens?: string[], spectate: boolean}
  *   | {type: "chat", text: string}
  *   | {type: "rename", name: string}
  *   | {type: "sit" | "stand" | "leave" | "resync"}} ClientMessage

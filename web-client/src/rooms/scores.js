@@ -2,26 +2,28 @@
 
 import { TIC_RATE } from "../model.js";
 import { el } from "../ui/dom.js";
-import { nameOf } from "./words.js";
+import { count, nameOf } from "./words.js";
 
 /** @import { RoomClient } from "./client.js" */
 
 /**
  * What the board shows, as plain data.
- * @param {RoomClient} client
+ * @param {Pick<RoomClient, "link" | "shown" | "roomTic">} client
  */
-export function scores({ link, shown }) {
+export function scores({ link, shown, roomTic }) {
   const { rules, members, roundTrips } = link;
   const coop = rules?.mode === "coop";
   const rows = members.flatMap(({ name, seat, connected }) => {
     if (seat === null) return [];
     const player = shown?.players[seat];
     // As in the game, a death by one's own hand takes a frag away.
-    const frags = player?.frags.reduce((sum, count, victim) => sum + (victim === seat ? -count : count), 0);
+    const frags = player?.frags.reduce((sum, times, victim) => sum + (victim === seat ? -times : times), 0);
     const ping = !connected ? "away" : roundTrips[seat] ? `${roundTrips[seat]} ms` : "–";
     return [{ name, seat, score: (coop ? player?.kills : frags) ?? 0, ping, own: seat === link.seat }];
   });
-  const played = Math.floor((shown?.level.time ?? 0) / TIC_RATE);
+  // The level's clock runs on while this page draws nothing.
+  const unseen = shown?.phase === "level" ? Math.max(0, roomTic - shown.tic) : 0;
+  const played = Math.floor(((shown?.level.time ?? 0) + unseen) / TIC_RATE);
   const seconds = rules?.time_limit ? Math.max(0, rules.time_limit * 60 - played) : played;
   return {
     rows: rows.sort((a, b) => b.score - a.score || a.seat - b.seat),
@@ -30,6 +32,17 @@ export function scores({ link, shown }) {
     clock: `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}${rules?.time_limit ? " left" : ""}`,
     watchers: members.filter(({ seat }) => seat === null),
   };
+}
+
+/**
+ * How a level ended.
+ * @param {Pick<ReturnType<typeof scores>, "rows" | "unit">} board
+ */
+export function verdict({ rows, unit }) {
+  const best = rows.filter(({ score }) => score === rows[0].score);
+  if (unit === "Kills" || rows.length < 2) return ["The level is over"];
+  const names = best.flatMap((row, index) => [index ? " and " : "", nameOf(row)]);
+  return [...names, ` ${best.length > 1 ? "draw" : "wins"} with ${count(best[0].score, "frag")}`];
 }
 
 /** @param {ReturnType<typeof scores>} board */

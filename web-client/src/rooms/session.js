@@ -1,18 +1,21 @@
 // A room's client joined to a WebSocket, timers and the page.
 
 import { RoomClient } from "./client.js";
+import { conditionOf } from "./condition.js";
 
 /** @import { GameEvent } from "../model.js" */
+/** @import { Notice } from "../notice.js" */
 /** @import { GamePage } from "../page.js" */
-/** @import { Output, Ticket } from "./client.js" */
+/** @import { Lapse, Output, Ticket } from "./client.js" */
 /** @import { Identity } from "./link.js" */
 /** @import { News } from "./protocol.js" */
 
 /**
  * @typedef {object} Listener
  * @property {() => void} changed called often; anything about the client may be new
- * @property {(news: News) => void} news
- * @property {(detail: string | null) => void} ended with the cause, unless the player left
+ * @property {(news: News | Lapse) => void} news
+ * @property {(control: "chat" | "scores", down: boolean) => void} command
+ * @property {() => Notice | null} ended gives what stays over the picture; the client's link says why
  */
 
 export class Session {
@@ -28,6 +31,8 @@ export class Session {
   #tic = Infinity;
   #stopped = false;
   #desyncs = 0;
+  /** @type {Notice | null} */
+  #parting = null;
 
   /**
    * @param {GamePage} page
@@ -53,6 +58,22 @@ export class Session {
     if (rested) this.#pump();
   }
 
+  /** @type {Listener["command"]} */
+  command(control, down) {
+    if (!this.#stopped) this.act(() => this.#listener.command(control, down));
+  }
+
+  condition() {
+    return this.#stopped ? this.#parting : conditionOf(this.client, performance.now(), () => this.stop());
+  }
+
+  /** What the player would lose by going to another game. */
+  leaving() {
+    const { rules, ended } = this.client.link;
+    if (ended || !rules?.private) return null;
+    return "This room is private, so only its link leads back to it. Your seat and score will be lost.";
+  }
+
   /** @param {boolean} visible */
   setVisible(visible) {
     this.client.setVisible(visible, performance.now());
@@ -61,24 +82,28 @@ export class Session {
 
   /**
    * Does something in the player's name.
-   * @param {(client: RoomClient) => unknown} action
+   * @template T
+   * @param {(client: RoomClient) => T} action
    */
   act(action) {
-    action(this.client);
+    const result = action(this.client);
     this.client.wake(performance.now());
     this.#pump();
+    return result;
   }
 
   /** Leaves the room for good. */
   stop() {
     if (this.#stopped) return;
     this.#stopped = true;
-    const { link } = this.client;
-    link.leave(performance.now());
+    this.client.link.leave(performance.now());
     for (const output of this.client.poll(performance.now()).outputs) this.#perform(output);
     for (const request of this.#flying.values()) request.abort();
     clearTimeout(this.#timer);
-    this.#listener.ended(link.ended?.reason === "left" ? null : (link.ended?.detail ?? null));
+    this.#parting = this.#listener.ended();
+    this.#page.release();
+    this.#page.hush();
+    this.#page.changed();
   }
 
   status() {
@@ -105,24 +130,9 @@ export class Session {
     for (const output of outputs) this.#perform(output);
     if (this.client.link.ended) return this.stop();
     if (this.#stopped) return;
-    this.#page.notice(this.#notice(now));
+    this.#page.changed();
     if (document.hidden || this.client.isResting(now)) this.#page.hush();
     this.#listener.changed();
-  }
-
-  /** @param {number} now */
-  #notice(now) {
-    const { link, shown, stalled, refusal } = this.client;
-    if (!shown && !refusal) return { title: "Joining the room…" };
-    if (link.state !== "up")
-      return { title: "Connection lost", text: "Reconnecting. Your seat is held for a minute." };
-    if (refusal)
-      return { title: "The game cannot go on", text: `${refusal}. Asking the room for its own copy.` };
-    if (this.client.isResting(now))
-      return { title: "Resting", text: "The game goes on. Press a key or tap to see it." };
-    if (stalled)
-      return { title: link.rules?.lockstep_ms ? "Waiting for a player" : "Waiting for the room", slim: true };
-    return null;
   }
 
   /** @param {Output} output */
@@ -132,6 +142,7 @@ export class Session {
     else if (output.kind === "step") this.#step(output.ticket);
     else if (output.kind === "abort") this.#flying.get(output.ticket)?.abort();
     else if (output.kind === "show") this.#show(output);
+    else if (output.kind === "preferences") this.#page.preferences.change(output.preferences);
     else if (output.kind === "news") {
       if (output.news.type === "desync") this.#desyncs += 1;
       this.#listener.news(output.news);
@@ -181,7 +192,10 @@ export class Session {
   async #step(ticket) {
     const request = new AbortController();
     this.#flying.set(ticket, request);
-    await this.#page.step(ticket.request, ticket.draw, request.signal).then(
+    const preferences = ticket.foreign ? this.#page.preferences.get() : undefined;
+    /** @type {Parameters<GamePage["step"]>[0]} */
+    const step = { ...ticket.request, preferences, observe: ["preferences"] };
+    await this.#page.step(step, ticket.draw, request.signal).then(
       (reply) => this.client.handleReply(ticket, reply, performance.now()),
       (error) => this.client.handleFailure(ticket, error, performance.now()),
     );

@@ -1,189 +1,170 @@
 // A room as the page shows it: its panel, and what lies over the picture.
 
+import { keyName } from "../input/bindings.js";
 import { button, el } from "../ui/dom.js";
+import { Cards } from "./cards.js";
 import { Chat } from "./chat.js";
+import { field } from "./fields.js";
+import { Invitation } from "./invitation.js";
+import { Overlay, standing } from "./overlay.js";
 import { profile } from "./profile.js";
-import { scores, scoreTable } from "./scores.js";
-import { describe, MAX_NAME, nameOf } from "./words.js";
+import { movements } from "./roster.js";
+import { scores, scoreTable, verdict } from "./scores.js";
+import { describe, MAX_NAME } from "./words.js";
 
 /** @import { GamePage } from "../page.js" */
-/** @import { Presence } from "./protocol.js" */
+/** @import { Lapse } from "./client.js" */
+/** @import { News, Presence } from "./protocol.js" */
 /** @import { Session } from "./session.js" */
 
 export class RoomView {
+  #page;
   #session;
+  #link;
+  #chat;
+  #overlay;
+  #cards = new Cards();
   #title = el("b", { dir: "auto" }, "Joining…");
   #rules = el("span");
   #board = el("div", { id: "scoreboard", className: "stack" });
   #name = el("input", { id: "own-name", maxLength: MAX_NAME, autocomplete: "off" });
+  #keys = el("p", { className: "hint keys" });
   #seat;
-  #popup = el("div", { className: "popup", hidden: true });
-  #chip = el("p", { className: "chip", hidden: true });
-  #keys = new AbortController();
   #peeking = false;
   #drawn = "";
   /** @type {Presence[] | null} */
   #members = null;
+  /** The tic at which the level on show was first seen to be over: Infinity once that has been told. */
+  #overAt = 0;
 
   /**
    * @param {GamePage} page
    * @param {Session} session
-   * @param {string} invitation
+   * @param {string} link
    */
-  constructor(page, session, invitation) {
+  constructor(page, session, link) {
+    this.#page = page;
     this.#session = session;
-    this.chat = new Chat((text) =>
-      session.act(
-        ({ link }) => link.send({ type: "chat", text }) || page.toast("Not sent: the connection is down."),
-      ),
-    );
-    this.#seat = button(
-      "",
-      () => session.act((client) => client.setSpectating(client.link.seat !== null)),
-      "grow",
-    );
+    this.#link = link;
+    this.#chat = new Chat((text) => session.act((client) => client.link.send({ type: "chat", text })));
+    this.#overlay = new Overlay(session, this.#chat);
+    page.overlay.append(this.#overlay.element);
+    const changeSeat = () => session.act((client) => client.setSpectating(client.link.seat !== null));
+    this.#seat = Object.assign(button("Watch", changeSeat, "grow"), { disabled: true });
     this.#name.onchange = () => {
-      const name = this.#name.value;
-      profile.set("name", name);
-      session.act(({ link }) => link.send({ type: "rename", name: (link.identity.name = name) }));
+      this.#rename(this.#name.value);
       this.#name.blur();
-    };
-
-    const address = el("input", {
-      id: "invitation",
-      className: "grow",
-      readOnly: true,
-      value: invitation,
-      ariaLabel: "Invitation",
-    });
-    const copy = async () => {
-      address.select();
-      // Over plain HTTP there is no clipboard object, but the old way works.
-      const copied = await navigator.clipboard?.writeText(invitation).then(
-        () => true,
-        () => false,
-      );
-      if (!copied && !document.execCommand("copy")) return page.toast("Copy the selected link by hand.");
-      address.blur();
-      page.toast("The invitation is copied.");
     };
     this.element = el(
       "div",
       { id: "room", className: "stack" },
       el("p", { className: "lead" }, this.#title, this.#rules),
-      el("div", { className: "row" }, address, button("Invite", copy, "primary")),
+      new Invitation(link, page.toast, { id: "invitation" }).row("Invite"),
       this.#board,
-      this.chat.log,
-      this.chat.entry({ id: "chat-entry", placeholder: "Say something" }),
-      el("label", { className: "field" }, "Your name", this.#name),
+      this.#chat.log,
+      this.#chat.entry({ id: "chat-entry" }),
+      field("Your name", this.#name),
       el(
         "div",
         { className: "row" },
         this.#seat,
         button("Leave the room", () => session.stop(), "grow danger"),
       ),
-      el(
-        "p",
-        { className: "hint keys" },
-        el("kbd", {}, "T"),
-        " chats. Hold ",
-        el("kbd", {}, "`"),
-        " for the scores.",
-      ),
+      this.#keys,
     );
-
-    const entry = this.chat.entry({ className: "say", placeholder: "Say something", hidden: true });
-    entry.onblur = () => (entry.hidden = true);
-    this.overlay = el("div", { className: "room-overlay" }, this.chat.feed, this.#popup, this.#chip, entry);
-    this.#listenToKeys(() => {
-      page.release();
-      entry.hidden = false;
-      entry.focus();
-    });
   }
 
   remove() {
-    this.#keys.abort();
     this.element.remove();
-    this.overlay.remove();
+    this.#overlay.element.remove();
+    this.#cards.remove();
+    document.body.classList.remove("spectating");
+  }
+
+  /** Puts the link before the player, and returns it ready to be passed on. */
+  offerLink() {
+    const invitation = new Invitation(this.#link, this.#page.toast);
+    this.#cards.offerLink(invitation);
+    return invitation;
+  }
+
+  askName() {
+    this.#cards.askName((name) => this.#rename(name));
+  }
+
+  /** @param {News | Lapse} news */
+  hear(news) {
+    this.#chat.hear(news, this.#session.client.link.me?.name);
+  }
+
+  /**
+   * @param {"chat" | "scores"} control
+   * @param {boolean} down
+   */
+  command(control, down) {
+    if (control === "scores") this.#peeking = down;
+    else if (down) {
+      this.#overlay.talk();
+      // Not from inside the press that is being handled.
+      queueMicrotask(() => this.#page.release());
+    }
   }
 
   /** Called on every tic, so it touches the page only when something is new. */
   update() {
     const { client } = this.#session;
     const { link, shown } = client;
+    if (link.state !== "up") this.#chat.cutOff();
     if (!link.rules || !link.me) return;
-    this.#announce(link.members);
-    const board = scores(client);
-    const watched =
-      link.seat === null ? (link.members.find(({ seat }) => seat === client.view) ?? "nobody") : null;
-    const inLevel = shown?.phase === "level" && !shown.interface.menu;
-    const dead = Boolean(inLevel && link.seat !== null && shown.players[link.seat]?.dead);
-    const popup = this.#peeking || (dead && link.rules.mode !== "coop");
+    const [board, place] = [scores(client), standing(client)];
+    this.#announce(board);
     const map = shown?.map ?? link.rules.map;
-    const drawn = JSON.stringify([board, watched, dead, popup, map]);
+    const touch = document.body.classList.contains("touch");
+    const [use, chat, peek] = ["use", "chat", "scores"].map((control) => this.#keyOf(control));
+    const drawn = JSON.stringify([board, place, map, this.#peeking, touch, use, chat, peek]);
     if (drawn === this.#drawn) return;
     this.#drawn = drawn;
 
+    document.body.classList.toggle("spectating", place.spectating);
+    const pressUse = touch ? "Tap Use" : `Press ${use ?? "Use"}`;
+    this.#overlay.draw(board, place, { peeking: this.#peeking, use: pressUse });
     this.#title.textContent = link.rules.name;
     this.#rules.textContent = describe(link.rules, map);
     this.#board.replaceChildren(...scoreTable(board));
-    this.#popup.replaceChildren(...scoreTable({ ...board, free: 0 }));
-    this.#popup.hidden = !popup;
-    this.#chip.hidden = !watched && !dead;
-    if (dead) this.#chip.replaceChildren("Press use to come back");
-    else if (watched === "nobody") this.#chip.replaceChildren("Nobody is playing");
-    else if (watched)
-      this.#chip.replaceChildren(
-        "Watching ",
-        nameOf(watched),
-        board.rows.length > 1 ? " · fire for the next" : "",
-      );
-    this.#seat.textContent = link.seat === null ? "Take a seat" : "Watch";
-    this.#seat.disabled = link.seat === null && board.free === 0;
+    this.#keys.replaceChildren(
+      ...(chat ? [el("kbd", {}, chat), " chats. "] : []),
+      ...(peek ? ["Hold ", el("kbd", {}, peek), " for the scores."] : []),
+    );
+    this.#seat.textContent = place.spectating ? "Take a seat" : "Watch";
+    this.#seat.disabled = place.spectating && board.free === 0;
     if (document.activeElement !== this.#name) this.#name.value = link.me.name;
   }
 
-  /** @param {Presence[]} members */
-  #announce(members) {
-    const before = this.#members ?? members;
-    this.#members = members;
-    if (before === members) return;
-    for (const now of members) {
-      if (!before.some(({ member, seat }) => member === now.member && seat === now.seat))
-        this.chat.add({ type: "came", ...now });
-    }
-    for (const then of before) {
-      if (!members.some(({ member }) => member === then.member)) this.chat.add({ type: "went", ...then });
-    }
+  /** @param {string} control */
+  #keyOf(control) {
+    const code = this.#page.settings.values.bindings[control]?.[0];
+    return code ? keyName(code, new Map()) : null;
   }
 
-  /** @param {() => void} talk */
-  #listenToKeys(talk) {
-    const options = { capture: true, signal: this.#keys.signal };
-    const peek = (/** @type {boolean} */ peeking) => {
-      this.#peeking = peeking;
-      this.update();
-    };
-    addEventListener(
-      "keydown",
-      (event) => {
-        const typing = event.target instanceof HTMLElement && event.target.matches("input, select, textarea");
-        if (
-          typing ||
-          event.ctrlKey ||
-          event.metaKey ||
-          event.altKey ||
-          !["KeyT", "Backquote"].includes(event.code)
-        )
-          return;
-        event.preventDefault();
-        if (event.code === "KeyT") talk();
-        else peek(true);
-      },
-      options,
-    );
-    addEventListener("keyup", ({ code }) => code === "Backquote" && peek(false), options);
-    addEventListener("blur", () => peek(false), { signal: this.#keys.signal });
+  /** @param {string} name */
+  #rename(name) {
+    profile.set("name", name);
+    this.#cards.dropName();
+    this.#session.act(({ link }) => link.send({ type: "rename", name: (link.identity.name = name) }));
+  }
+
+  /** @param {ReturnType<typeof scores>} board */
+  #announce(board) {
+    const { link, shown, roomTic } = this.#session.client;
+    if (link.members !== this.#members) {
+      for (const line of movements(this.#members ?? link.members, link.members)) this.#chat.add(line);
+      this.#members = link.members;
+    }
+    // Only once the room has got that far too: until then the level's end is a guess.
+    if (!shown || shown.phase === "level") this.#overAt = 0;
+    else if (roomTic > (this.#overAt ||= shown.tic)) {
+      this.#overAt = Infinity;
+      this.#chat.add({ type: "note", words: verdict(board) });
+    }
   }
 }

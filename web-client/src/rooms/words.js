@@ -18,6 +18,15 @@ export const REGIONS = {
 };
 
 /**
+ * @param {number} number
+ * @param {string} noun
+ */
+export const count = (number, noun) => `${number} ${noun}${Math.abs(number) === 1 ? "" : "s"}`;
+
+/** @param {string} owner */
+export const roomNameOf = (owner) => owner.trim() && `${owner.trim()}'s room`;
+
+/**
  * @param {Rules} rules
  * @param {string} map
  */
@@ -25,7 +34,7 @@ export function describe(rules, map) {
   const facts = [
     MODES[rules.mode],
     map,
-    rules.mode !== "coop" && rules.frag_limit && `${rules.frag_limit} frags`,
+    rules.mode !== "coop" && rules.frag_limit && count(rules.frag_limit, "frag"),
     rules.time_limit && `${rules.time_limit} min`,
     rules.lockstep_ms && "lockstep",
     rules.private && "private",

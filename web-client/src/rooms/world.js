@@ -15,8 +15,16 @@ import { CHECKPOINT_TICS } from "./protocol.js";
  * @typedef {object} Plan
  * @property {{start: Uint8Array, tics: Tic[], stateAt: number, view: number}} request
  * @property {number} from the tic of its `start`
+ * @property {boolean} foreign in its `start`, the viewing seat does not have this player's preferences
  * @property {boolean} draw false while there are more tics to catch up with than a step may hold
  */
+
+/**
+ * Whether one player has the seat before and through these tics. Whoever joins starts with the defaults.
+ * @param {Tic[]} tics
+ * @param {number} seat
+ */
+const keepsSeat = (tics, seat) => tics.every(({ cmds, join = 0 }) => cmds?.[seat] && !((join >> seat) & 1));
 
 export class World {
   /** @type {bigint | null} That of `state`, once a step has told. */
@@ -27,6 +35,8 @@ export class World {
   #latest = [];
   /** The last tic at which a step was told to stop for a checksum. */
   #asked;
+  /** @type {number | null} The seat of `state` that has been given this player's preferences. */
+  #own = null;
 
   /**
    * @param {number} tic
@@ -76,7 +86,15 @@ export class World {
     const check = end - (end % CHECKPOINT_TICS);
     const stop = check > Math.max(this.#asked, this.tic) ? (this.#asked = check) : end;
     const request = { start: this.state, tics, stateAt: stop - this.tic, view };
-    return { request, from: this.tic, draw: wanted <= mostTics };
+    return { request, from: this.tic, foreign: this.#own !== view, draw: wanted <= mostTics };
+  }
+
+  /**
+   * Whether the preferences in a step's reply are this player's, as their own menu has left them.
+   * @param {Plan} plan
+   */
+  static tellsPreferences({ foreign, request }) {
+    return !foreign && keepsSeat(request.tics, request.view);
   }
 
   /**
@@ -88,6 +106,7 @@ export class World {
     const tic = from + request.stateAt;
     if (tic > this.tic) {
       this.#tics.splice(0, tic - this.tic);
+      this.#own = keepsSeat(request.tics.slice(0, request.stateAt), request.view) ? request.view : null;
       [this.tic, this.state, this.hash] = [tic, state, worldHash];
     }
     return tic > from && tic % CHECKPOINT_TICS === 0 ? { tic, hash: worldHash } : null;

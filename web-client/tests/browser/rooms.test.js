@@ -15,10 +15,10 @@ import {
   screenshot,
   serve,
   status,
-  tics,
   until,
 } from "./harness.js";
 import { deploy } from "./hosts.js";
+import { hunt, own, seated, wake } from "./marine.js";
 
 const MARKUP = "<img src=x onerror=alert(1)>";
 /** Long enough for a busy machine to get from making a room to entering it. */
@@ -28,34 +28,11 @@ let browser;
 before(async () => (browser = await launch()));
 after(() => browser.close());
 
-const seated = (game) =>
-  Number.isInteger(game.driver?.seat) && game.driver.state === "up" && game.players?.[game.driver.seat];
-const own = (game) => game.players[game.driver.seat];
-
-/** A page rests after a minute without input, which a slow machine can take. */
-const wake = (page) => page.keyboard.press("ShiftLeft");
-
 async function lobby(t, url, name) {
   const page = await open(t, browser, url);
   await page.click("#tab-rooms");
   await page.fill("#player-name", name);
   return page;
-}
-
-/** Turns towards the victim, closes in and shoots until they are dead. */
-async function hunt(page, victim) {
-  for (;;) {
-    const game = await status(page);
-    const [me, them] = [own(game), game.players[victim]];
-    if (them.dead) return;
-    const turns = Math.atan2(them.y - me.y, them.x - me.x) / (2 * Math.PI) - me.angle / 2 ** 32;
-    const degrees = (turns - Math.round(turns)) * 360;
-    const far = Math.hypot(them.x - me.x, them.y - me.y) / 65536 > 150;
-    const aimed = Math.abs(degrees) < (far ? 10 : 5);
-    const key = !aimed ? (degrees > 0 ? "ArrowLeft" : "ArrowRight") : far ? "KeyW" : "KeyF";
-    await page.keyboard.press(key, { delay: aimed ? 100 : Math.abs(degrees) * 4 });
-    await tics(page, 3);
-  }
 }
 
 /** Plays the whole story, and gives the pages that are still in the room. */

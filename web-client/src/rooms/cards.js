@@ -1,0 +1,64 @@
+// What a player is offered on entering a room. The game goes on behind a card, and keeps the keys.
+
+import { button, byId, el } from "../ui/dom.js";
+import { MAX_NAME } from "./words.js";
+
+/** @import { Invitation } from "./invitation.js" */
+
+export class Cards {
+  /** Only the first of its children is shown. It is not in the picture, which touch controls can cover. */
+  #pile = el("div", { className: "room-cards" });
+
+  constructor() {
+    byId("stage").append(this.#pile);
+  }
+
+  remove() {
+    this.#pile.remove();
+  }
+
+  /** @param {Invitation} invitation */
+  offerLink(invitation) {
+    const shut = () => card.remove();
+    const card = this.#card("offer-link", "Send this link to a friend", invitation.row(undefined, shut));
+    this.#pile.prepend(card);
+  }
+
+  /** @param {(name: string) => void} rename */
+  askName(rename) {
+    const input = el("input", {
+      className: "grow",
+      maxLength: MAX_NAME,
+      autocomplete: "off",
+      enterKeyHint: "done",
+      ariaLabel: "Your name",
+      placeholder: "Your name",
+    });
+    const form = el("form", { className: "row" }, input, el("button", { className: "primary" }, "OK"));
+    form.onsubmit = (event) => {
+      event.preventDefault();
+      if (input.value.trim()) rename(input.value);
+      this.dropName();
+    };
+    this.#pile.append(this.#card("ask-name", "What should the others call you?", form));
+  }
+
+  dropName() {
+    this.#pile.querySelector("#ask-name")?.remove();
+  }
+
+  /**
+   * It replaces any card of the same id.
+   * @param {string} id
+   * @param {string} title
+   * @param {HTMLElement} body
+   */
+  #card(id, title, body) {
+    this.#pile.querySelector(`#${id}`)?.remove();
+    const card = el("section", { id, ariaLabel: title });
+    const shut = button("×", () => card.remove(), "quiet icon");
+    shut.ariaLabel = "Not now";
+    card.append(el("div", { className: "row" }, el("strong", { className: "grow" }, title), shut), body);
+    return card;
+  }
+}

@@ -1,0 +1,26 @@
+// Plays in a room, where the clock cannot be stopped.
+
+import { status, tics } from "./harness.js";
+
+export const seated = (game) =>
+  Number.isInteger(game.driver?.seat) && game.driver.state === "up" && game.players?.[game.driver.seat];
+export const own = (game) => game.players[game.driver.seat];
+
+/** A page rests after a minute without input, which a slow machine can take. */
+export const wake = (page) => page.keyboard.press("ShiftLeft");
+
+/** Turns towards the victim, closes in and shoots until they are dead. */
+export async function hunt(page, victim) {
+  for (;;) {
+    const game = await status(page);
+    const [me, them] = [own(game), game.players[victim]];
+    if (them.dead) return;
+    const turns = Math.atan2(them.y - me.y, them.x - me.x) / (2 * Math.PI) - me.angle / 2 ** 32;
+    const degrees = (turns - Math.round(turns)) * 360;
+    const far = Math.hypot(them.x - me.x, them.y - me.y) / 65536 > 150;
+    const aimed = Math.abs(degrees) < (far ? 10 : 5);
+    const key = !aimed ? (degrees > 0 ? "ArrowLeft" : "ArrowRight") : far ? "KeyW" : "KeyF";
+    await page.keyboard.press(key, { delay: aimed ? 100 : Math.abs(degrees) * 4 });
+    await tics(page, 3);
+  }
+}
