@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { StepError } from "../../src/net/stepper.js";
+import { condition } from "../../src/solo/condition.js";
 import { IDLE_MS } from "../../src/solo/loop.js";
 import { PRESETS, Simulation } from "./simulation.js";
 
@@ -162,6 +163,20 @@ for (const [name, cut] of Object.entries({ refused: { down: true }, swallowed: {
     between(sim.loop.tics - tics, 35, 36);
   });
 }
+
+test("an outage that outlasts the player's patience is not called a rest", async () => {
+  const sim = new Simulation(toy, { rtt: 50 });
+  await sim.run(2 * IDLE_MS);
+  assert.equal(condition(sim.loop, "").title, "Resting");
+  sim.net = { loss: 100 };
+  sim.input({ text: "a" });
+  await sim.run(2 * IDLE_MS);
+  assert.equal(condition(sim.loop, "").title, "The server is not answering");
+  sim.net = {};
+  sim.input({ text: "b" });
+  await sim.run(10_000);
+  assert.equal(condition(sim.loop, ""), null);
+});
 
 test("nothing is sent before Retry-After has passed", async () => {
   const sim = new Simulation(

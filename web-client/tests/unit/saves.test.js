@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { askedGame } from "../../src/address.js";
+import { DEFAULT_PREFERENCES } from "../../src/model.js";
 import { retryAfter } from "../../src/net/stepper.js";
+import { PreferenceStore } from "../../src/preferences.js";
 import { fileText, readLink, readSave, writeLink, writeSave } from "../../src/solo/formats.js";
 import { Saves } from "../../src/solo/saves.js";
 import { demoFile, Tape } from "../../src/solo/tape.js";
@@ -86,6 +88,33 @@ test("each tab resumes its own game, and other game data has its own saves", () 
     ["one", "two", "two"],
   );
   assert.equal(new Saves({ ...GAME, identity: "11" }, browser, storage()).resumable(), null);
+});
+
+test("preferences are shared by tabs, survive full storage, and ignore bad values", () => {
+  const browser = storage();
+  const [one, two] = [1, 2].map(() => new PreferenceStore(browser, "00ff"));
+  one.change({ gamma: 2, quick_save: 3 });
+  two.change({ messages: false });
+  for (const [name, text] of Object.entries({ view_size: "12", sound_volume: "{", low_detail: "1" })) {
+    browser.set(`preferences/${name}`, text);
+  }
+  assert.deepEqual(one.get(), { ...DEFAULT_PREFERENCES, gamma: 2, quick_save: 3, messages: false });
+  assert.equal(new PreferenceStore(browser, "11").get().quick_save, null);
+
+  const cramped = new PreferenceStore(storage(0), "00ff");
+  cramped.change({ gamma: 1 });
+  assert.equal(cramped.get().gamma, 1);
+});
+
+test("a deletion is undone with no room to note it, and of a save that cannot be read", () => {
+  const browser = storage();
+  const saves = new Saves(GAME, browser, storage(0));
+  saves.put(0, save("kept"));
+  browser.set("00ff/slot1", "{");
+  for (const slot of [0, 1]) saves.delete(slot);
+  assert.deepEqual(saves.all().filter(Boolean), []);
+  for (const slot of [0, 1]) saves.undelete(slot);
+  assert.deepEqual([saves.get(0).save, browser.get("00ff/slot1")], [save("kept"), "{"]);
 });
 
 test("tapes that branch from one another keep their own commands", () => {
