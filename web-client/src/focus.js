@@ -1,7 +1,8 @@
 // Who has the player's attention: the game, or something of the page's. This alone decides where a key
 // goes, whether the pointer may be captured, and whether a game played alone may run.
 
-const TEXT_FIELD = "textarea, input:not([type=checkbox], [type=radio], [type=range], [type=file], [readonly])";
+const TEXT_FIELD =
+  "textarea, input:not([type=checkbox], [type=radio], [type=range], [type=file], [readonly])";
 const PRESSING = ["Tab", "Enter", "NumpadEnter", "Space"];
 const CHOOSING = ["ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight", "Home", "End", "PageUp", "PageDown"];
 

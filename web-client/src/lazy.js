@@ -39,7 +39,9 @@ export async function retrying(what, attempt) {
       report();
       await new Promise((resolve) => setTimeout(resolve, wait));
       while (document.hidden) {
-        await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
+        await new Promise((resolve) =>
+          document.addEventListener("visibilitychange", resolve, { once: true }),
+        );
       }
     }
   } finally {

@@ -83,7 +83,7 @@ export function changedPreferences(before, after) {
  * @property {number} [stateAt]
  * @property {number} [view]
  * @property {GamePreferences} [preferences] opens the state as this player: no menu, no names of saves
- * @property {"preferences"[]} [observe]
+ * @property {("preferences" | "rules")[]} [observe]
  * @property {"none" | "indexed" | "coded"} frame
  * @property {number[]} [held] what the frame decoder already has
  */
@@ -136,6 +136,7 @@ export function changedPreferences(before, after) {
  * @property {(Cmd | null)[][]} cmds by tic, then by seat
  * @property {Recording | null} recording
  * @property {GamePreferences | null} preferences if they were observed
+ * @property {NewGame | null} rules with the present map, if they were observed
  * @property {{encoding: "indexed" | "coded", bytes: Uint8Array} | null} frame
  */
 

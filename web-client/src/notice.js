@@ -26,7 +26,12 @@ export function noticeFor({ game, missing, outdated }) {
   if (game && !game.slim) return game;
   if (outdated) {
     const actions = [{ label: "Reload", run: () => location.reload() }];
-    return { title: "Part of this page cannot be loaded", text: "A reload keeps your game.", slim: true, actions };
+    return {
+      title: "Part of this page cannot be loaded",
+      text: "A reload keeps your game.",
+      slim: true,
+      actions,
+    };
   }
   if (missing.length === 0) return game;
   const parts = missing.map((part, at) => (at ? part.toLowerCase() : part)).join(" and ");

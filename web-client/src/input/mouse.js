@@ -21,7 +21,7 @@ export function listenToMouse(surface, controls, preferences) {
   let lastEscape = -Infinity;
   /** The player uses the mouse, so the pointer is taken again when the menu shuts. */
   let wanted = false;
-  /** The last request for the pointer came with a click, so a refusal means that there is no lock to be had. */
+  /** The last request for the pointer came with a click, so a refusal means that none will do. */
   let clicked = false;
 
   /** @param {boolean} byClick */

@@ -3,7 +3,8 @@
 import { ACTIONS, DEFAULT_PREFERENCES, SEATS } from "../model.js";
 import { Reader, Writer } from "./bytes.js";
 
-/** @import { Cmd, GameEvent, GamePreferences, NewGame, Player, Reply, StepRequest, Tic } from "../model.js" */
+/** @import { Cmd, GameEvent, GamePreferences, NewGame, Player, Reply } from "../model.js" */
+/** @import { StepRequest, Tic } from "../model.js" */
 
 const REQUEST_MAGIC = [0x45, 0x44, 0x51, 1];
 const REPLY_MAGIC = [0x45, 0x44, 0x52, 1];
@@ -20,8 +21,9 @@ const TELL = {
   indexed: 16,
   coded: 18,
   preferences: 19,
+  rules: 20,
 };
-const OBSERVE_PREFERENCES = 32;
+const OBSERVE = { preferences: 32, rules: 64 };
 const NO_SLOT = 255;
 const PREFERENCES = /** @type {(keyof GamePreferences)[]} */ (Object.keys(DEFAULT_PREFERENCES));
 const FRAMES = { none: 0, indexed: 1, coded: 3 };
@@ -36,7 +38,16 @@ const pack = (...flags) =>
 const unpack = (bits) => Array.from({ length: 8 }, (_, at) => Boolean(bits & (1 << at)));
 
 /** @param {StepRequest} request */
-export function encodeRequest({ start, tics, stateAt, view = 0, frame, held = [], preferences, observe }) {
+export function encodeRequest({
+  start,
+  tics,
+  stateAt,
+  view = 0,
+  frame,
+  held = [],
+  preferences,
+  observe = [],
+}) {
   const out = new Writer().raw(REQUEST_MAGIC);
   /** @type {(tag: number, write: (body: Writer) => unknown) => void} */
   const section = (tag, write) => {
@@ -47,7 +58,7 @@ export function encodeRequest({ start, tics, stateAt, view = 0, frame, held = []
   if (start instanceof Uint8Array) out.u8(ASK.state).block(start);
   else section(ASK.new, (body) => writeGame(body, start));
   if (tics.length) section(ASK.tics, (body) => tics.forEach((tic) => writeTic(body, tic)));
-  const observed = observe?.includes("preferences") ? OBSERVE_PREFERENCES : 0;
+  const observed = observe.reduce((flags, what) => flags | OBSERVE[what], 0);
   section(ASK.options, (body) => body.u8(view, FRAMES[frame]).uint(observed));
   if (preferences) {
     section(ASK.preferences, (body) => body.raw(PREFERENCES.map((name) => +(preferences[name] ?? NO_SLOT))));
@@ -153,6 +164,7 @@ export function decodeReply(bytes) {
       spoiled: body.str() || null,
     })),
     preferences: one(TELL.preferences, readPreferences),
+    rules: one(TELL.rules, readGame),
     effects: one(TELL.effects, (body) => JSON.parse(new TextDecoder().decode(body.raw()))) ?? [],
     frame:
       one(TELL.coded, (body) => ({ encoding: "coded", bytes: body.raw() })) ??

@@ -21,7 +21,10 @@ export function condition({ rest, held, settled, cutOff }, refusal, earlier) {
       return { title: "The server is busy", text: PAUSED };
     case "idle":
       return cutOff
-        ? { title: "The server is not answering", text: "The game is paused. Press a key or tap to try again." }
+        ? {
+            title: "The server is not answering",
+            text: "The game is paused. Press a key or tap to try again.",
+          }
         : { title: "Resting", text: "Press a key or tap to go on." };
     case "away":
       return { title: "Paused", slim: true };
@@ -29,7 +32,12 @@ export function condition({ rest, held, settled, cutOff }, refusal, earlier) {
       if (!held || !settled) return null;
       const label = `Back to your earlier game${earlier?.map ? ` in ${earlier.map}` : ""}`;
       const actions = earlier && [{ label, run: earlier.run }];
-      return { title: "Ready when you are", text: "Press a key or tap to go on from here.", slim: true, actions };
+      return {
+        title: "Ready when you are",
+        text: "Press a key or tap to go on from here.",
+        slim: true,
+        actions,
+      };
     }
     default:
       return null;

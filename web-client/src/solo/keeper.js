@@ -39,7 +39,9 @@ export class Keeper {
 
   preferences() {
     const kept = this.#page.preferences.get();
-    return kept.quick_save === null || this.#saves.get(kept.quick_save) ? kept : { ...kept, quick_save: null };
+    return kept.quick_save === null || this.#saves.get(kept.quick_save)
+      ? kept
+      : { ...kept, quick_save: null };
   }
 
   /** @param {Partial<GamePreferences>} changes */
@@ -51,7 +53,9 @@ export class Keeper {
   names() {
     return this.#saves.all().flatMap((slot, index) => {
       // DOOM's font has nothing but ASCII.
-      return slot ? [[index, "save" in slot ? slot.save.name.replace(/[^ -~]/g, "?") : "Cannot be opened"]] : [];
+      return slot
+        ? [[index, "save" in slot ? slot.save.name.replace(/[^ -~]/g, "?") : "Cannot be opened"]]
+        : [];
     });
   }
 
@@ -82,7 +86,8 @@ export class Keeper {
     this.strip(save.state).then(
       (state) => {
         const kept = this.#saves.get(index);
-        if (kept && "save" in kept && kept.save.time === save.time) this.#saves.put(index, { ...save, state });
+        if (kept && "save" in kept && kept.save.time === save.time)
+          this.#saves.put(index, { ...save, state });
       },
       () => {},
     );
@@ -139,7 +144,9 @@ export class Keeper {
     this.#displace();
     const failed = !this.#saves.keepForResume(save, moment !== this.#intruder);
     if (failed && !last.failed) {
-      this.#page.toast("The browser's storage is full or blocked, so this game may not survive closing the page.");
+      this.#page.toast(
+        "The browser's storage is full or blocked, so this game may not survive closing the page.",
+      );
     }
     this.#autosaved = { moment, time: now ?? last.time, failed };
   }

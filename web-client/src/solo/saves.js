@@ -81,7 +81,11 @@ export class Saves {
   delete(slot) {
     const unstored = this.#unstored.get(slot);
     const key = this.#key(`slot${slot}`);
-    this.#keep(this.#tab, `deleted${slot}`, unstored ? writeSave(unstored, this.#game) : this.#browser.get(key));
+    this.#keep(
+      this.#tab,
+      `deleted${slot}`,
+      unstored ? writeSave(unstored, this.#game) : this.#browser.get(key),
+    );
     if (!this.#unstored.delete(slot)) this.#browser.set(key, null);
     this.changed();
   }
@@ -109,10 +113,12 @@ export class Saves {
   /** The games that links have replaced, newest first. */
   earlier() {
     const kept = Array.from({ length: MOST_EARLIER }, (_, at) => this.#read(this.#browser, `earlier${at}`));
-    return kept.flatMap((slot) => (slot && "save" in slot ? [slot.save] : [])).sort((a, b) => b.time - a.time);
+    return kept
+      .flatMap((slot) => (slot && "save" in slot ? [slot.save] : []))
+      .sort((a, b) => b.time - a.time);
   }
 
-  /** Keeps the game that would be resumed among the earlier ones, unless it is a link that was never played. */
+  /** Adds the game that would be resumed to the earlier ones, unless it is a link that was never played. */
   setAside() {
     const unplayed = this.#tab.get(this.#key("unplayed")) !== null;
     const last = unplayed ? null : this.resumable();

@@ -1,5 +1,6 @@
 // The game played alone: the request loop joined to timers, the page and the browser's storage.
 
+import { failure } from "../ui/messages.js";
 import { condition } from "./condition.js";
 import { momentOf, toBase64Url } from "./formats.js";
 import { Keeper } from "./keeper.js";
@@ -31,6 +32,8 @@ export class Solo {
   #onShow = null;
   #timer = 0;
   #tics = 0;
+  /** How many games have been opened. */
+  #opened = 0;
   #active = false;
   /** The player came back by an address, and may have wanted the game that it replaced. */
   #offering = false;
@@ -116,6 +119,7 @@ export class Solo {
    *   that it replaces is kept
    */
   open(moment, { intruding = false, resumed = false } = {}) {
+    this.#opened += 1;
     this.#offering = intruding || resumed;
     this.keeper.opened(moment, { intruding, resumed });
     this.#loop.open(moment, performance.now());
@@ -130,10 +134,9 @@ export class Solo {
     this.keeper.swap(save);
   }
 
-  /** @param {boolean} record whether games started from the title's menu are recorded */
+  /** @param {boolean} record whether games started from the menu are recorded */
   setRecording(record) {
     this.title = { ...this.title, record };
-    this.#fitTitle();
   }
 
   /** The newest confirmed moment. */
@@ -172,11 +175,18 @@ export class Solo {
     return { lanes, maxFps: local ? null : this.#page.info.settings.max_fps };
   }
 
-  /** Only a title that was opened for recording records what its menu starts. */
-  #fitTitle() {
-    const shown = this.#onShow;
-    if (!this.#active || !this.#loop.proven || shown?.phase !== "title") return;
-    if (Boolean(shown.recording) !== Boolean(this.title.record)) this.open(newGame(this.title));
+  /**
+   * The menu records only in a state that was opened for recording, so the game is started once more.
+   * @param {Reply} reply
+   */
+  async #beginRecorded({ state }) {
+    const opened = this.#opened;
+    try {
+      const { rules } = await this.#page.step({ start: state, tics: [], observe: ["rules"] }, false);
+      if (rules && this.#active && opened === this.#opened) this.open(newGame({ ...rules, record: true }));
+    } catch (error) {
+      this.#page.toast(`This game is not being recorded: ${failure(error)}.`);
+    }
   }
 
   #pump() {
@@ -217,7 +227,7 @@ export class Solo {
   #perform(output) {
     if (output.kind === "show") {
       if (!this.#active) return;
-      const { reply, sounds, melt, quit } = output;
+      const { reply, sounds, melt, begun, quit } = output;
       // A game that was ended from the menu is not to come back after a reload.
       const ended = this.#onShow && this.#onShow.phase !== "title" && reply.phase === "title";
       if (ended) this.keeper.ended();
@@ -226,7 +236,7 @@ export class Solo {
       const silent = this.#silent && this.#loop.rest !== "paused";
       this.#page.present(reply, { sounds, melt, silent });
       if (quit) queueMicrotask(() => this.#quit());
-      else if (reply.phase === "title") queueMicrotask(() => this.#fitTitle());
+      else if (begun && this.title.record && !reply.recording) this.#beginRecorded(reply);
     } else if (output.kind === "refused") {
       this.#refusal = output.error.message.replace(/\.$/, "");
       this.keeper.refused();

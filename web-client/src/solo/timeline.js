@@ -16,7 +16,7 @@ import { Tape } from "./tape.js";
  * @property {Uint8Array | NewGame} start
  * @property {Tape | null} tape the commands that led here, if they are known
  * @property {string} [origin] what to call it if the function refuses it, such as "This link"
- * @property {boolean} [bare] its state is known to hold nothing of the player's: no menu, names or preferences
+ * @property {boolean} [bare] its state is known to hold no menu, names of saves or preferences
  */
 
 /**
@@ -40,7 +40,7 @@ import { Tape } from "./tape.js";
  * @property {number} to its last tic
  */
 
-/** @typedef {{reply: Reply, sounds: Sound[], melt: boolean, quit: boolean}} Showing */
+/** @typedef {{reply: Reply, sounds: Sound[], melt: boolean, begun: boolean, quit: boolean}} Showing */
 
 /** Pressed again in a state from elsewhere. Others are left up: there they would act as new presses. */
 const SUSTAINED = /** @type {Action[]} */ ([
@@ -229,7 +229,7 @@ export class Timeline {
     this.shown = Math.max(since, ticket.to);
     if (current) this.unseen = false;
     const sounds = reply.sounds.filter((sound) => sound.tic + shift > since);
-    return { reply, sounds, melt, quit: happened("quit") };
+    return { reply, sounds, melt, begun: happened("new_game"), quit: happened("quit") };
   }
 
   /**

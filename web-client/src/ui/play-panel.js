@@ -30,7 +30,7 @@ export function playPanel(page, solo, asked) {
     solo.setRecording(record.checked);
     const { shown } = solo;
     if (!record.checked || !shown || shown.phase === "title" || shown.recording) return;
-    page.toast("A demo begins with its game. Press Start, or go to the title screen and start one there.");
+    page.toast("Recording begins with the next new game.");
   };
 
   /** @param {NewGame} game */

@@ -42,7 +42,9 @@ function card(className, picture, title, detail, ...actions) {
  */
 function describe({ map, time }, stored) {
   const when = new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  return [map, !stored ? "not stored: export it" : Number.isNaN(time) ? null : when].filter(Boolean).join(" · ");
+  return [map, !stored ? "not stored: export it" : Number.isNaN(time) ? null : when]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 /**
@@ -53,7 +55,8 @@ function askToKeep(saves) {
   const tell = (/** @type {boolean | undefined} */ kept) =>
     (byId("keeping").textContent = kept
       ? "This browser keeps your saves until you clear its data. Export one to take it elsewhere."
-      : "This browser may clear your saves, as Safari does after a week without a visit. Export those you value.");
+      : "This browser may clear your saves, as Safari does after a week without a visit. " +
+        "Export those you want to keep.");
   tell(false);
   navigator.storage?.persisted?.().then(tell, () => {});
   let asked = false;

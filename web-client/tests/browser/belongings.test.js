@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { screenshot, shared, status, stepJson, until } from "./harness.js";
-import { downloaded, hold, observe, openStill, play, press, shown, told, type } from "./player.js";
+import { downloaded, hold, observe, openStill, pass, play, press, shown, told, type } from "./player.js";
 
 const the = shared();
 const start = (t) => openStill(t, the.browser, `${the.url}/?map=E1M1&nomonsters`);
@@ -60,7 +60,11 @@ test("a link and a save hold no menu, no names of saves and no preferences", asy
   assert.deepEqual([opened.preferences.sound_volume, opened.preferences.quick_save], [8, null]);
   const own = (await press(page, "Escape")).state;
   const nameless = (await stepJson(the.url, { state: own, preferences: {} })).state;
-  assert.notEqual(await loadMenuOf(own), await loadMenuOf(nameless), "a state does hold the quick save's name");
+  assert.notEqual(
+    await loadMenuOf(own),
+    await loadMenuOf(nameless),
+    "a state does hold the quick save's name",
+  );
   const stripped = (await stepJson(the.url, { state: linked, preferences: {} })).state;
   assert.equal(stripped, linked);
 });
@@ -122,7 +126,11 @@ test("a deleted save can be brought back, after a double click and a reload too"
   await page.click("#tab-saves");
   await screenshot(page, "deleted");
   await page.getByText("Undo").click();
-  assert.deepEqual((await page.locator(".slot strong").allInnerTexts()).slice(0, 3), ["FIRST", "E1M1", "Empty"]);
+  assert.deepEqual((await page.locator(".slot strong").allInnerTexts()).slice(0, 3), [
+    "FIRST",
+    "E1M1",
+    "Empty",
+  ]);
 });
 
 test("a save that was named after its map takes the new map's name", async (t) => {
@@ -144,9 +152,10 @@ test("the title cannot be saved, and records what its menu starts once Record is
 
   await page.click("#tab-play");
   await page.check("#record");
-  await shown(page);
-  await press(page, "Escape", "Enter", "Enter", "Enter");
+  await press(page, "Escape", "Enter", "Enter", "ArrowDown", "Enter");
+  await until(page, async (game) => (await pass(page, 20)) && game.recording);
   const { recording } = await hold(page, "KeyW", 10);
   const { buffer } = await downloaded(page, page.locator("#export-demo"));
   assert.equal(buffer.length, 13 + 4 * recording.tics + 1);
+  assert.deepEqual([recording.game.map, recording.game.skill], ["E1M1", 4]);
 });

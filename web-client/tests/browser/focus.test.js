@@ -58,7 +58,10 @@ test("the game has the keys after Start and after the Skill list", async (t) => 
 test("only yes ends the game, whatever N is bound to", async (t) => {
   const page = await start(t);
   await page.evaluate(() => {
-    localStorage.setItem("edgedoom/settings", JSON.stringify({ bindings: { confirm: ["KeyN"], fire: ["KeyY"] } }));
+    localStorage.setItem(
+      "edgedoom/settings",
+      JSON.stringify({ bindings: { confirm: ["KeyN"], fire: ["KeyY"] } }),
+    );
   });
   await page.reload();
   await shown(page);
