@@ -103,6 +103,11 @@ measure-data: test-tools
 test-rooms: test-tools node_modules
 	EDGEDOOM_PARTY_MINUTES=10 node --test --test-reporter=spec web-client/tests/unit/party.test.js
 
+.PHONY: test-browsers
+test-browsers: test-tools node_modules
+	@scripts/install.sh browsers
+	$(NPM) run test:others
+
 test-install: dist
 	scripts/test-install.sh
 

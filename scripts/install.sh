@@ -5,6 +5,7 @@
 #   freedoom  the game data
 #   frozen-freedoom   a build of Freedoom that tests/fixtures has states for
 #   test      FreeDM, dsda-doom, Chocolate Doom, Node.js, Chromium and Python's venv
+#   browsers  Firefox, WebKitGTK with its driver, and a screen and a sound server for them
 #   lint      rustfmt, clippy and Node.js
 #   c++       a compiler for libFuzzer, which brings the sanitizers
 #   wasmtime, viceroy   the hosts' own runtimes, built from crates.io into the cache
@@ -136,6 +137,8 @@ download_freedoom() {
 
 has_node() { has npm && node -e 'process.exit(parseInt(process.versions.node) >= 20 ? 0 : 1)'; }
 has_chromium() { has chromium || has chromium-browser || has google-chrome; }
+has_firefox() { has firefox-esr || has firefox; }
+has_webkit_sound() { gst-inspect-1.0 --exists pulsesink 2>/dev/null; }
 has_venv() { python3 -c 'import ensurepip, venv' 2>/dev/null; }
 
 # Debian 12 and Ubuntu 24.04 have only Node.js 18.
@@ -202,6 +205,15 @@ for need in "$@"; do
             ensure "has curl" "install curl" apt-get=curl dnf=curl pacman=curl apk=curl
             ensure "has jq" "install jq" apt-get=jq dnf=jq pacman=jq apk=jq brew=jq
             node_js
+            ;;
+        browsers)
+            ensure has_firefox "install Firefox" apt-get=firefox-esr dnf=firefox pacman=firefox apk=firefox-esr
+            ensure "has WebKitWebDriver" "install WebKitGTK, with WebKitWebDriver and MiniBrowser" \
+                apt-get=webkit2gtk-driver
+            ensure has_webkit_sound "install GStreamer's tools and its good plugins" \
+                apt-get="gstreamer1.0-tools gstreamer1.0-plugins-good"
+            ensure "has Xvfb" "install Xvfb" apt-get=xvfb dnf=xorg-x11-server-Xvfb pacman=xorg-server-xvfb apk=xvfb
+            ensure "has pulseaudio" "install PulseAudio, with parec" apt-get="pulseaudio pulseaudio-utils"
             ;;
         lint)
             cargo fmt --version >/dev/null 2>&1 || rustup component add rustfmt

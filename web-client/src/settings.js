@@ -1,6 +1,6 @@
-// The player's preferences, kept in the browser.
+// The player's preferences, kept in the browser and shared by its tabs.
 
-import { CONTROLS, defaultBindings } from "./input/bindings.js";
+import { defaultBindings, readBindings } from "./input/bindings.js";
 
 /** @import { Store } from "./storage.js" */
 
@@ -19,6 +19,10 @@ const defaults = () => ({
 
 export class Settings {
   values = defaults();
+  /** Called after a change that the browser's storage would not take. */
+  onunkept = () => {};
+  /** @type {Partial<Preferences>} Such changes, which hold in this tab and go with the next one. */
+  #unkept = {};
   /** @type {((values: Preferences) => void)[]} */
   #watchers = [];
   #store;
@@ -26,29 +30,29 @@ export class Settings {
   /** @param {Store} store */
   constructor(store) {
     this.#store = store;
-    let kept;
-    try {
-      kept = JSON.parse(store.get("settings") ?? "{}") ?? {};
-    } catch {
-      return;
-    }
-    // Each value is checked by itself, so that one bad or missing value costs no other.
-    for (const [key, value] of Object.entries(this.values)) {
-      if (key !== "bindings" && typeof kept[key] === typeof value)
-        Object.assign(this.values, { [key]: kept[key] });
-    }
-    for (const { control } of CONTROLS) {
-      const codes = kept.bindings?.[control];
-      if (Array.isArray(codes))
-        this.values.bindings[control] = codes.filter((code) => typeof code === "string");
-    }
+    this.refresh();
   }
 
-  /** @param {Partial<Preferences>} changes */
-  update(changes) {
-    Object.assign(this.values, changes);
-    this.#store.set("settings", JSON.stringify(this.values));
+  /** Takes in what another tab has stored. */
+  refresh() {
+    const kept = this.#kept();
+    // Each value is checked by itself, so that one bad or missing value costs no other.
+    for (const [key, value] of Object.entries(defaults())) {
+      Object.assign(this.values, { [key]: typeof kept[key] === typeof value ? kept[key] : value });
+    }
+    this.values.bindings = readBindings(kept.bindings);
     for (const watcher of this.#watchers) watcher(this.values);
+  }
+
+  /**
+   * Stores these over what is stored now, and leaves the rest as any tab last set it.
+   * @param {Partial<Preferences>} changes
+   */
+  update(changes) {
+    Object.assign(this.#unkept, changes);
+    if (this.#store.set("settings", JSON.stringify(this.#kept()))) this.#unkept = {};
+    else this.onunkept();
+    this.refresh();
   }
 
   /**
@@ -58,5 +62,14 @@ export class Settings {
   watch(watcher) {
     this.#watchers.push(watcher);
     watcher(this.values);
+  }
+
+  /** @returns {Record<string, unknown>} */
+  #kept() {
+    try {
+      return { ...JSON.parse(this.#store.get("settings") ?? "{}"), ...this.#unkept };
+    } catch {
+      return this.#unkept;
+    }
   }
 }

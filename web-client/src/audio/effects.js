@@ -1,9 +1,9 @@
 // Sound effects: DS lumps played with the volume and pan that the engine worked out.
 
 import { TIC_RATE } from "../model.js";
-import { fetchLump } from "./lumps.js";
 
-/** @import { Info, Sound } from "../model.js" */
+/** @import { Sound } from "../model.js" */
+/** @import { Supply } from "./supply.js" */
 /** @typedef {{buffer: AudioBuffer, speed: number}} Clip */
 /** @typedef {{source: number, start: number, end: number, node?: AudioBufferSourceNode}} Voice */
 
@@ -15,7 +15,7 @@ const PRELOADED = ["pistol", "swtchn", "pstop", "swtchx", "itemup", "doropn", "p
 
 export class Effects {
   #output;
-  #info;
+  #supply;
   #preloading = false;
   /** @type {Map<string, Promise<Clip | null>>} */
   #clips = new Map();
@@ -24,11 +24,11 @@ export class Effects {
 
   /**
    * @param {AudioNode} output
-   * @param {Info} info
+   * @param {Supply} supply
    */
-  constructor(output, info) {
+  constructor(output, supply) {
     this.#output = output;
-    this.#info = info;
+    this.#supply = supply;
   }
 
   /** One at a time, as the game's own requests need the other connections. */
@@ -107,7 +107,7 @@ export class Effects {
   #clip(name) {
     let clip = this.#clips.get(name);
     if (!clip) {
-      clip = fetchLump(this.#info, `DS${name}`).then(decode, () => {
+      clip = this.#supply.lump(`DS${name}`).then(decode, () => {
         this.#clips.delete(name);
         return null;
       });

@@ -1,7 +1,8 @@
-// The page's sound. Nothing is fetched or made until a gesture allows it to be heard.
+// The page's sound. No lump is fetched, and nothing is played, until a gesture allows it to be heard.
 
 import { Effects } from "./effects.js";
 import { Jukebox } from "./jukebox.js";
+import { Supply } from "./supply.js";
 
 /** @import { Info } from "../model.js" */
 /** @import { AudioOutput } from "../seams.js" */
@@ -14,14 +15,18 @@ export function createAudio(info) {
   /** @type {{context: AudioContext, master: GainNode, effects: Effects, jukebox: Jukebox} | undefined} */
   let parts;
   let volume = 1;
+  const supply = new Supply(info.assets);
   const audible = () => (volume > 0 && parts?.context.state === "running" ? parts : undefined);
 
   function unlock() {
     if (!parts && globalThis.AudioContext) {
+      // Without this, an iPhone's silent switch mutes the game.
+      const { audioSession } = /** @type {{audioSession?: {type: string}}} */ (navigator);
+      if (audioSession) audioSession.type = "playback";
       const context = new AudioContext();
       const master = new GainNode(context, { gain: volume });
       master.connect(context.destination);
-      parts = { context, master, effects: new Effects(master, info), jukebox: new Jukebox(master, info) };
+      parts = { context, master, effects: new Effects(master, supply), jukebox: new Jukebox(master, supply) };
     }
     // A refusal only means that this gesture did not count; the next one tries again.
     if (parts && parts.context.state !== "running") parts.context.resume().catch(() => {});
@@ -30,6 +35,7 @@ export function createAudio(info) {
 
   return {
     unlock,
+    useDownload: (read) => supply.useDownload(read),
     play: (sounds, tic) => audible()?.effects.play(sounds, tic),
     music: (music, playing) => parts?.jukebox.follow(playing && audible() ? music : null),
     cut() {

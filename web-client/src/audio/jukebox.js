@@ -5,8 +5,9 @@
 
 import { TIC_RATE } from "../model.js";
 
-/** @import { Info, Music } from "../model.js" */
-/** @import { Order, Piece } from "./synth-worker.js" */
+/** @import { Music } from "../model.js" */
+/** @import { Supply } from "./supply.js" */
+/** @import { Piece } from "./synth-worker.js" */
 
 /**
  * One tune, played on from one place.
@@ -30,20 +31,19 @@ const OPENING_SECONDS = 0.5;
 const RETRY_SECONDS = 3;
 
 export class Jukebox {
-  #info;
+  #supply;
   #gain;
   #runs = 0;
   /** @type {Run | null} */
   #run = null;
-  /** @type {Worker | undefined} */
-  #worker;
 
   /**
    * @param {AudioNode} output
-   * @param {Info} info
+   * @param {Supply} supply
    */
-  constructor(output, info) {
-    this.#info = info;
+  constructor(output, supply) {
+    this.#supply = supply;
+    supply.onpiece = (piece) => this.#receive(piece ?? { id: this.#runs, speakers: null });
     this.#gain = new GainNode(output.context);
     this.#gain.connect(output);
   }
@@ -58,8 +58,14 @@ export class Jukebox {
     const position = music.position < OPENING_SECONDS * TIC_RATE ? 0 : music.position / TIC_RATE;
     const id = ++this.#runs;
     this.#run = { id, name, looping, position, due: null, retryAt: Infinity, queue: new Set() };
-    const tune = { info: this.#info, name, looping, position, rate: this.#gain.context.sampleRate };
-    this.#order({ id, tune, pieces: QUEUED_PIECES });
+    this.#supply.tune(name).then(
+      (files) => {
+        if (!files || this.#run?.id !== id) return;
+        const tune = { ...files, name, looping, position, rate: this.#gain.context.sampleRate };
+        this.#supply.synth().postMessage({ id, tune, pieces: QUEUED_PIECES });
+      },
+      () => this.#receive({ id, speakers: null }),
+    );
   }
 
   /** @param {Music} music */
@@ -75,21 +81,6 @@ export class Jukebox {
   #stop() {
     for (const node of this.#run?.queue ?? []) node.stop();
     this.#run = null;
-  }
-
-  /** @param {Order} order */
-  #order(order) {
-    if (!this.#worker) {
-      this.#worker = new Worker(new URL("./synth-worker.js", import.meta.url), { type: "module" });
-      this.#worker.onmessage = ({ data }) => this.#receive(data);
-      // Its script did not load.
-      this.#worker.onerror = () => {
-        this.#worker?.terminate();
-        this.#worker = undefined;
-        this.#receive({ id: this.#runs, speakers: null });
-      };
-    }
-    this.#worker.postMessage(order);
   }
 
   /** @param {Piece} piece */
@@ -108,7 +99,7 @@ export class Jukebox {
     node.connect(this.#gain);
     node.onended = () => {
       run.queue.delete(node);
-      if (this.#run === run) this.#order({ id, pieces: 1 });
+      if (this.#run === run) this.#supply.synth().postMessage({ id, pieces: 1 });
     };
     // Pieces start on whole frames, or their joins would click.
     if (run.due === null || run.due < currentTime * sampleRate) {

@@ -1,15 +1,14 @@
 // Runs the synth module off the main thread. See synth/src/exports.rs for its interface.
 
-import { fetchLump } from "./lumps.js";
-
-/** @import { Info } from "../model.js" */
-/** @typedef {{info: Info, name: string, looping: boolean, position: number, rate: number}} Tune */
+/** @typedef {{module: Uint8Array<ArrayBuffer>, genmidi: Uint8Array | null, score: Uint8Array}} Files */
+/** @typedef {Files & {name: string, looping: boolean, position: number, rate: number}} Tune */
 /**
  * Asks for pieces of a new tune, or for more of the last.
  * @typedef {{id: number, tune?: Tune, pieces: number}} Order
  */
 /**
- * Left and right samples, or null if the network failed. A tune that is over or unplayable sends nothing.
+ * Left and right samples, or null if the tune could not be begun.
+ * A tune that is over or unplayable sends nothing.
  * @typedef {{id: number, speakers: Float32Array<ArrayBuffer>[] | null}} Piece
  */
 /**
@@ -24,10 +23,8 @@ import { fetchLump } from "./lumps.js";
 const PIECE_FRAMES = 8192;
 const REFUSALS = ["", "GENMIDI is missing or cut short", "it is neither MUS nor MIDI", "it has too many tracks"];
 
-/** @type {[WebAssembly.Module, Uint8Array | null] | undefined} */
-let common;
-/** @type {{name: string, lump: Uint8Array | null} | undefined} kept for pauses and rewinds */
-let score;
+/** @type {Promise<WebAssembly.Module> | undefined} */
+let compiled;
 /** @type {{id: number, synth: Synth | null}} */
 let current = { id: 0, synth: null };
 
@@ -36,7 +33,7 @@ self.onmessage = async ({ data: { id, tune, pieces } }) => {
   if (tune) {
     current = { id, synth: null };
     try {
-      const synth = await begin(tune, () => current.id === id);
+      const synth = await begin(tune);
       if (current.id === id) current.synth = synth;
     } catch {
       send({ id, speakers: null });
@@ -45,24 +42,11 @@ self.onmessage = async ({ data: { id, tune, pieces } }) => {
   for (let piece = 0; piece < pieces && current.id === id && current.synth; piece++) render(id, current.synth);
 };
 
-/**
- * @param {Tune} tune
- * @param {() => boolean} wanted whether no newer tune has been ordered
- */
-async function begin({ info, name, looping, position, rate }, wanted) {
-  const url = info.assets.synth;
-  if (!url) return null;
-  const [[module, genmidi], lump] = await Promise.all([
-    common ?? Promise.all([WebAssembly.compileStreaming(fetch(url)), fetchLump(info, "GENMIDI")]),
-    score?.name === name ? score.lump : fetchLump(info, `D_${name}`),
-  ]);
-  common = [module, genmidi];
-  if (!wanted()) return null;
-  score = { name, lump };
-  if (!lump) return null;
-
-  const synth = /** @type {Synth} */ (new WebAssembly.Instance(module).exports);
-  const places = [genmidi ?? new Uint8Array(), lump].flatMap((bytes) => {
+/** @param {Tune} tune */
+async function begin({ module, genmidi, score, name, looping, position, rate }) {
+  const { exports } = await WebAssembly.instantiate(await (compiled ??= WebAssembly.compile(module)));
+  const synth = /** @type {Synth} */ (exports);
+  const places = [genmidi ?? new Uint8Array(), score].flatMap((bytes) => {
     const address = synth.reserve(bytes.length);
     if (address === 0) throw new RangeError("no memory for the tune");
     new Uint8Array(synth.memory.buffer).set(bytes, address);
@@ -94,3 +78,5 @@ function render(id, synth) {
 function send(piece) {
   self.postMessage(piece, { transfer: piece.speakers?.map((samples) => samples.buffer) });
 }
+
+export {};

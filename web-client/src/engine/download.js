@@ -1,16 +1,21 @@
-// The engine and its game data, from the shelf or else from the host.
+// The engine, its game data and the music's synthesiser, from the shelf or else from the host.
 
 import { retryAfter } from "../net/stepper.js";
 
 /** @import { Info } from "../model.js" */
 /** @import { Shelf } from "./shelf.js" */
 
+/**
+ * `received` is the bytes that crossed the network since the last call.
+ * @typedef {(done: number, total: number, received: number) => void} Progress
+ */
+
 const ATTEMPTS = 6;
 const FIRST_WAIT_MS = 250;
 /** A transfer that brings nothing for this long is given up, and tried again. */
 const STALL_MS = 20_000;
-/** The engine's share of the progress. Its true size is not known in advance. */
-const ENGINE_BYTES = 1 << 20;
+/** A WebAssembly module's share of the progress. Its true size is not known in advance. */
+const MODULE_BYTES = 1 << 19;
 
 /** Asking again would not help. */
 class Gone extends Error {}
@@ -20,36 +25,38 @@ class Gone extends Error {}
  * Each is kept as it arrives, so a download that is cut short goes on where it was.
  * @param {Info["assets"]} assets
  * @param {Shelf} shelf
- * @param {(done: number, total: number) => void} progress
+ * @param {Progress} progress
  */
-export async function download({ engine, bundle }, shelf, progress) {
+export async function download({ engine, synth, bundle }, shelf, progress) {
   if (!engine) throw new Error("this deployment has none");
   const pieces = Array.from({ length: bundle.pieces }, (_, index) => ({
     url: bundle.url + index,
     size: Math.min(bundle.piece_bytes, bundle.bytes - index * bundle.piece_bytes),
   }));
-  const files = [{ url: engine, size: null }, ...pieces];
+  const modules = (synth ? [engine, synth] : [engine]).map((url) => ({ url, size: null }));
+  const files = [...modules, ...pieces];
   await shelf.keepOnly(files.map(({ url }) => url));
 
-  const total = ENGINE_BYTES + bundle.bytes;
+  const total = modules.length * MODULE_BYTES + bundle.bytes;
   const contents = [];
   let done = 0;
   for (const { url, size } of files) {
-    const share = size ?? ENGINE_BYTES;
+    const share = size ?? MODULE_BYTES;
     const whole = (/** @type {Uint8Array} */ bytes) => size === null || bytes.length === size;
     let bytes = await shelf.get(url);
     if (!bytes || !whole(bytes)) {
       bytes = await persist(async () => {
-        const fetched = await fetchBytes(url, (length) => progress(done + Math.min(length, share), total));
-        if (!whole(fetched)) throw new Error("a piece of the game data came cut short");
-        return fetched;
+        const fetched = await fetchBytes(url, (length) => progress(done + Math.min(length, share), total, 0));
+        progress(done + share, total, fetched.received);
+        if (!whole(fetched.bytes)) throw new Error("a piece of the game data came cut short");
+        return fetched.bytes;
       });
       await shelf.put(url, bytes);
     }
     contents.push(bytes);
-    progress((done += share), total);
+    progress((done += share), total, 0);
   }
-  return { engine: contents[0], pieces: contents.slice(1) };
+  return { engine: contents[0], synth: synth ? contents[1] : null, pieces: contents.slice(modules.length) };
 }
 
 /**
@@ -91,7 +98,9 @@ async function fetchBytes(url, progress) {
         stream.enqueue(chunk);
       },
     });
-    return new Uint8Array(await new Response(response.body.pipeThrough(counter)).arrayBuffer());
+    const bytes = new Uint8Array(await new Response(response.body.pipeThrough(counter)).arrayBuffer());
+    // The header counts a body as it was compressed.
+    return { bytes, received: Number(response.headers.get("Content-Length")) || length };
   } finally {
     clearTimeout(timer);
   }

@@ -3,17 +3,24 @@
 
 import { StepError } from "../net/stepper.js";
 
-/** @import { CreateEngine } from "../seams.js" */
+/** @import { Info } from "../model.js" */
+/** @import { Read } from "../audio/supply.js" */
+/** @import { Stepper } from "../seams.js" */
+/** @import { Progress } from "./download.js" */
 /** @import { Order, Report } from "./worker.js" */
 
-/** @type {CreateEngine} */
+/**
+ * @param {Info} info
+ * @param {Progress} progress
+ * @returns {Promise<Stepper & {read: Read}>} `read` gives the lumps and the synthesiser from the download
+ */
 export async function createEngine({ assets }, progress) {
   const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
   /** @type {{resolve: (body: Uint8Array) => void, reject: (error: Error) => void}[]} Answered in order. */
   const waiting = [];
 
   worker.onmessage = (/** @type {MessageEvent<Report>} */ { data }) => {
-    if ("total" in data) progress(data.done, data.total);
+    if ("progress" in data) progress(...data.progress);
     else if ("body" in data) waiting.shift()?.resolve(data.body);
     else waiting.shift()?.reject(new StepError(data.status, data.detail));
   };
@@ -35,6 +42,11 @@ export async function createEngine({ assets }, progress) {
     worker.terminate();
     throw error;
   });
-  // A step is over too soon to be worth aborting.
-  return { lanes: 1, local: true, step: (request) => ask({ request }) };
+  return {
+    lanes: 1,
+    local: true,
+    // A step is over too soon to be worth aborting.
+    step: (request) => ask({ request }),
+    read: (url) => ask({ url }).catch((error) => (error.status === 404 ? null : Promise.reject(error))),
+  };
 }

@@ -6,13 +6,21 @@ import { openShelf } from "./shelf.js";
 
 /** @import { Info } from "../model.js" */
 
-/** @typedef {{assets: Info["assets"]} | {request: Uint8Array}} Order each gets one `body` or `status` */
-/** @typedef {{done: number, total: number} | {body: Uint8Array} | {status: number, detail: string}} Report */
+/**
+ * To start, to step, or to give a file of `assets`. Each gets one `body` or `status`.
+ * @typedef {{assets: Info["assets"]} | {request: Uint8Array} | {url: string}} Order
+ */
+/**
+ * @typedef {{progress: [done: number, total: number, received: number]} | {body: Uint8Array}
+ *   | {status: number, detail: string}} Report
+ */
 
 /** @type {Info["assets"]} */
 let assets;
 /** @type {Guest | null} Null after a trap: the next step boots another. */
 let guest = null;
+/** @type {Uint8Array | null} */
+let synth = null;
 let queue = Promise.resolve();
 
 /** @param {Report} message */
@@ -21,7 +29,8 @@ const report = (message) =>
 
 async function boot() {
   const shelf = await openShelf();
-  const { engine, pieces } = await download(assets, shelf, (done, total) => report({ done, total }));
+  const { engine, pieces, ...rest } = await download(assets, shelf, (...progress) => report({ progress }));
+  synth = rest.synth;
   try {
     const booted = new Guest(await WebAssembly.compile(engine));
     booted.boot(pieces);
@@ -41,7 +50,9 @@ async function obey(order) {
   if ("assets" in order) assets = order.assets;
   guest ??= await boot();
   if ("assets" in order) return { body: new Uint8Array() };
-  const { status, body } = guest.call("POST /v1/step", [order.request]);
+  if ("url" in order && order.url === assets.synth && synth) return { body: synth.slice() };
+  const { status, body } =
+    "url" in order ? guest.call(`GET ${order.url}`) : guest.call("POST /v1/step", [order.request]);
   return status === 200 ? { body } : { status, detail: JSON.parse(new TextDecoder().decode(body)).detail };
 }
 

@@ -2,7 +2,7 @@
 
 /** @import { Action } from "../model.js" */
 
-/** @typedef {Action | "rewind"} Control */
+/** @typedef {Action | "rewind" | "chat" | "scores"} Control */
 /** @typedef {Record<string, string[]>} Bindings codes by control */
 
 /**
@@ -53,6 +53,13 @@ const GROUPS = [
     ],
   ],
   [
+    "Rooms",
+    [
+      ["chat", "Chat", "KeyT"],
+      ["scores", "Scores (hold)", "Backquote"],
+    ],
+  ],
+  [
     "Menus",
     [
       ["menu", "Menu", "Escape"],
@@ -78,6 +85,23 @@ export const CONTROLS = GROUPS.flatMap(([group, controls]) =>
 /** @returns {Bindings} */
 export function defaultBindings() {
   return Object.fromEntries(CONTROLS.map(({ control, codes }) => [control, [...codes]]));
+}
+
+/**
+ * Bindings as they were stored. A control that they lack, or hold damaged, gets those of its default keys
+ * that the player has not given to another.
+ * @param {any} stored
+ * @returns {Bindings}
+ */
+export function readBindings(stored) {
+  const isCode = (/** @type {unknown} */ code) => typeof code === "string";
+  const chosen = CONTROLS.map(({ control }) =>
+    Array.isArray(stored?.[control]) ? stored[control].filter(isCode) : null,
+  );
+  const free = (/** @type {string} */ code) => !chosen.flat().includes(code);
+  return Object.fromEntries(
+    CONTROLS.map(({ control, codes }, at) => [control, chosen[at] ?? codes.filter(free)]),
+  );
 }
 
 /**
@@ -116,6 +140,7 @@ const NAMES = {
   Escape: "Esc",
   Equal: "=",
   Minus: "-",
+  Backquote: "`",
   ShiftLeft: "Shift",
   ShiftRight: "R Shift",
   ControlLeft: "Ctrl",
@@ -127,6 +152,8 @@ const NAMES = {
   Mouse0: "Click",
   Mouse1: "Mid click",
   Mouse2: "R click",
+  Mouse3: "Mouse 4",
+  Mouse4: "Mouse 5",
   WheelUp: "Wheel ↑",
   WheelDown: "Wheel ↓",
 };

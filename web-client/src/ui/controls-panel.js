@@ -1,9 +1,11 @@
-// The keys in sight under the picture, and the panel that changes them.
+// The keys in sight under the picture, and the panel that explains and changes the controls.
 
-import { CONTROLS, defaultBindings, keyName, rebind } from "../input/bindings.js";
+import { controlFor, CONTROLS, defaultBindings, keyName, rebind } from "../input/bindings.js";
+import { askForCode } from "./binding-prompt.js";
 import { button, byId, el } from "./dom.js";
+import { toast } from "./messages.js";
 
-/** @import { Control } from "../input/bindings.js" */
+/** @import { Bindings, Control } from "../input/bindings.js" */
 /** @import { Settings } from "../settings.js" */
 
 /** @type {[string, Control[]][]} */
@@ -19,74 +21,61 @@ const LEGEND = [
 ];
 const MOST_KEYS = 3;
 
+const TOUCH_HELP = [
+  ["Move", "Put your left thumb down and slide it. Slide further to run."],
+  ["Turn", "Drag on the picture, on the right side, or from Fire."],
+  ["Use", "Opens doors, works switches, and brings you back after a death."],
+  ["Map", "Shows the map, with buttons to zoom it."],
+  ["Rewind", "Hold it to go back in time. In a room, Chat and Scores take its place."],
+  ["Menus", "Tap an item, or use the arrows. At a question, OK is yes and Back is no."],
+];
+const TURNING_HELP =
+  "For the mouse, the right stick and dragging. Keys turn at DOOM's own speed, and faster with Run.";
+const GAMEPAD_HELP =
+  "The left stick moves and the right one turns. The right trigger fires, A uses, the bumpers change " +
+  "weapon, Y rewinds, Back shows the map and Start the menu. In a menu, A is yes and B is no.";
+const UNKEPT = "The browser's storage is full or blocked, so this setting lasts only while the page is open.";
+
+/** @type {Map<string, string>} What is printed on the keys, where the browser tells. */
+let layout = new Map();
+
+/** @param {string} text */
+const hint = (text) => el("p", { className: "hint" }, text);
+/** @param {Control} wanted */
+const labelOf = (wanted) => CONTROLS.find(({ control }) => control === wanted)?.label ?? wanted;
+
 /** @param {Settings} settings */
 export function controlsPanel(settings) {
-  /** @type {Map<string, string>} */
-  let layout = new Map();
+  const list = el("div", { id: "bindings" });
+  const help = TOUCH_HELP.flatMap(([name, text]) => [el("dt", {}, name), el("dd", {}, text)]);
+  const reset = button("Reset the keys", () => settings.update({ bindings: defaultBindings() }));
+  byId("panel-controls").replaceChildren(
+    field(settings, "sensitivity", "Turning speed", { type: "range", min: "1", max: "20" }),
+    hint(TURNING_HELP),
+    field(settings, "volume", "Volume", { type: "range", min: "0", max: "100", step: "5" }),
+    field(settings, "alwaysRun", "Always run", { type: "checkbox" }),
+    el("h3", { className: "touch-only" }, "Touch"),
+    el("dl", { id: "touch-help", className: "hint touch-only" }, ...help),
+    el("h3", {}, "Keys"),
+    hint("Choose a key to change or remove it, or + to add one."),
+    list,
+    Object.assign(reset, { id: "reset-keys" }),
+    el("h3", {}, "Gamepad"),
+    hint(GAMEPAD_HELP),
+  );
 
-  const drawLegend = () => {
-    const { bindings } = settings.values;
-    const items = LEGEND.map(([label, controls]) => {
-      const codes = controls.flatMap((control) => bindings[control].slice(0, control === "fire" ? 2 : 1));
-      const className = controls[0] === "rewind" ? "solo-only" : "";
-      return el(
-        "li",
-        { className },
-        ...codes.map((code) => el("kbd", {}, keyName(code, layout))),
-        el("span", {}, label),
-      );
-    });
-    byId("legend").replaceChildren(...items);
-  };
-
-  /**
-   * @param {Control} control
-   * @param {number} index
-   * @param {string} label
-   */
-  const keyButton = (control, index, label) => {
-    const key = button(
-      label,
-      async () => {
-        key.textContent = "Press…";
-        key.classList.add("listening");
-        const code = await nextCode(key);
-        // Escape backs out, but for the one control that it is right for.
-        if (code === undefined || (code === "Escape" && control !== "menu")) return draw();
-        const bindings = rebind(settings.values.bindings, control, index, code === "Delete" ? null : code);
-        settings.update({ bindings });
-      },
-      label === "+" ? "key add" : "key",
-    );
-    key.dataset.bind = `${control}:${index}`;
-    return key;
-  };
-
+  let drawn = "";
   const draw = () => {
-    drawLegend();
-    const rows = CONTROLS.flatMap(({ group, control, label }, at) => {
-      const codes = settings.values.bindings[control];
-      const labels = [
-        ...codes.map((code) => keyName(code, layout)),
-        ...(codes.length < MOST_KEYS ? ["+"] : []),
-      ];
-      const keys = labels.map((name, index) => keyButton(control, index, name));
-      const row = el("div", { className: "binding" }, el("span", {}, label), ...keys);
-      return group === CONTROLS[at - 1]?.group ? [row] : [el("h4", {}, group), row];
-    });
-    byId("bindings").replaceChildren(...rows);
+    const { bindings } = settings.values;
+    const wanted = JSON.stringify([bindings, layout.size]);
+    if (wanted === drawn) return;
+    drawn = wanted;
+    drawLegend(bindings);
+    list.replaceChildren(...bindingRows(settings));
   };
-
   settings.watch(draw);
-  byId("reset-keys").onclick = () => settings.update({ bindings: defaultBindings() });
-  for (const name of /** @type {const} */ (["sensitivity", "volume", "alwaysRun"])) {
-    const input = /** @type {HTMLInputElement} */ (byId(name));
-    const value = settings.values[name];
-    if (typeof value === "boolean") input.checked = value;
-    else input.valueAsNumber = value;
-    input.oninput = () =>
-      settings.update({ [name]: typeof value === "boolean" ? input.checked : input.valueAsNumber });
-  }
+  settings.onunkept = () => toast(UNKEPT);
+  addEventListener("storage", ({ key }) => (!key || key.endsWith("/settings")) && settings.refresh());
 
   // Only Chromium tells what the keys are called, and only over HTTPS.
   const { keyboard } = /** @type {{keyboard?: {getLayoutMap(): Promise<typeof layout>}}} */ (navigator);
@@ -100,24 +89,67 @@ export function controlsPanel(settings) {
 }
 
 /**
- * The next key, or the next click or scroll on `key`. Undefined after a click anywhere else.
- * @param {HTMLElement} key
- * @returns {Promise<string | undefined>}
+ * @param {Settings} settings
+ * @param {"sensitivity" | "volume" | "alwaysRun"} name
+ * @param {string} label
+ * @param {Partial<HTMLInputElement>} properties
  */
-function nextCode(key) {
-  const listening = new AbortController();
-  const options = { capture: true, passive: false, signal: listening.signal };
-  return new Promise((resolve) => {
-    /** @type {(event: Event, code: string) => void} */
-    const take = (event, code) => {
-      const meant = event instanceof KeyboardEvent || event.target === key;
-      if (meant) event.preventDefault();
-      listening.abort();
-      resolve(meant ? code : undefined);
-    };
-    addEventListener("keydown", (event) => take(event, event.code), options);
-    addEventListener("wheel", (event) => take(event, event.deltaY < 0 ? "WheelUp" : "WheelDown"), options);
-    addEventListener("mouseup", (event) => take(event, `Mouse${event.button}`), options);
-    addEventListener("contextmenu", (event) => event.preventDefault(), options);
+function field(settings, name, label, properties) {
+  const input = el("input", { id: name, ...properties });
+  const property = input.type === "checkbox" ? "checked" : "valueAsNumber";
+  settings.watch((values) => Object.assign(input, { [property]: values[name] }));
+  input.oninput = () => settings.update({ [name]: input[property] });
+  return el("label", { className: "field" }, label, input);
+}
+
+/** @param {Bindings} bindings */
+function drawLegend(bindings) {
+  const items = LEGEND.map(([label, controls]) => {
+    const codes = controls.flatMap((control) => bindings[control].slice(0, control === "fire" ? 2 : 1));
+    const keys = codes.map((code) => el("kbd", {}, keyName(code, layout)));
+    return el("li", { className: controls[0] === "rewind" ? "solo-only" : "" }, ...keys, el("span", {}, label));
   });
+  byId("legend").replaceChildren(...items);
+}
+
+/** @param {Settings} settings */
+function bindingRows(settings) {
+  return CONTROLS.flatMap(({ group, control, label }, at) => {
+    const codes = settings.values.bindings[control];
+    const places = codes.length < MOST_KEYS ? [...codes, null] : codes;
+    const keys = places.map((code, index) => {
+      const change = () => key.classList.contains("listening") || changeKey(settings, control, code, key);
+      const key = button(code ? keyName(code, layout) : "+", change, code ? "key" : "key add");
+      key.dataset.bind = `${control}:${index}`;
+      return key;
+    });
+    const row = el("div", { className: "binding" }, el("span", {}, label), ...keys);
+    return group === CONTROLS[at - 1]?.group ? [row] : [el("h4", {}, group), row];
+  });
+}
+
+/**
+ * @param {Settings} settings
+ * @param {Control} control
+ * @param {string | null} old null adds a key
+ * @param {HTMLElement} key its button
+ */
+async function changeKey(settings, control, old, key) {
+  const label = labelOf(control);
+  // Escape backs out, but for the one control that it is right for.
+  const code = await askForCode(key, { label, takesEscape: control === "menu", removable: old !== null });
+  if (code === undefined) return;
+  const focused = key.matches(":focus-visible");
+  settings.refresh();
+  const before = settings.values.bindings;
+  const index = old && before[control].includes(old) ? before[control].indexOf(old) : before[control].length;
+  const bindings = rebind(before, control, index, code);
+  settings.update({ bindings });
+  if (focused) /** @type {HTMLElement | null} */ (document.querySelector(`[data-bind^="${control}:"]`))?.focus();
+
+  const loser = code && controlFor(before, code);
+  if (!loser || loser === control) return;
+  const left = bindings[loser].map((kept) => keyName(kept, layout)).join(", ");
+  const rest = left ? `which keeps ${left}` : "which has no key left";
+  toast(`${keyName(code, layout)} is now for “${label}”, and no longer for “${labelOf(loser)}”, ${rest}.`);
 }

@@ -9,9 +9,20 @@ import { byId, el } from "./dom.js";
 
 /** @typedef {ReturnType<Meter["rates"]>} Rates */
 /** @typedef {{label: string, colour: string, of: (rates: Rates) => number}} Series */
-/** @typedef {{title: string, least: number, stacked?: boolean, format: (value: number) => string, series: Series[]}} Chart */
+/**
+ * @typedef {object} Chart
+ * @property {string} title
+ * @property {string} [localTitle] while the engine is in the page
+ * @property {number} least
+ * @property {boolean} [stacked]
+ * @property {(value: number) => string} format
+ * @property {Series[]} series
+ */
 
 const [EMBER, BLUE, GREEN, GREY] = ["#ff7a3d", "#62b6ff", "#7fd98b", "#a79c93"];
+const ABOUT_EDGE =
+  "A slow network costs frames, never tics. Nothing is sent while the game is paused, hidden or idle.";
+const ABOUT_PAGE = "The engine is in this page, so frames and sounds use no network.";
 
 /** @param {number} bytes */
 export function formatBytes(bytes) {
@@ -29,6 +40,7 @@ const bytesASecond = (bytes) => `${formatBytes(bytes)}/s`;
 const CHARTS = [
   {
     title: "Round trip",
+    localTitle: "Time a step",
     least: 10,
     format: milliseconds,
     series: [{ label: "", colour: BLUE, of: (rates) => rates.roundTrip }],
@@ -51,6 +63,7 @@ const CHARTS = [
       { label: "frame", colour: EMBER, of: (rates) => rates.frameDown },
       { label: "state", colour: BLUE, of: (rates) => rates.stateDown },
       { label: "other", colour: GREY, of: (rates) => rates.otherDown },
+      { label: "download", colour: GREEN, of: (rates) => rates.downloaded },
     ],
   },
   {
@@ -69,35 +82,45 @@ const CHARTS = [
 export function networkPanel(page) {
   const { meter } = page;
   const charts = CHARTS.map(makeChart);
-  const holder = byId("charts");
-  holder.append(...charts.map(({ element }) => element));
+  const holder = el("div", { id: "charts" }, ...charts.map(({ element }) => element));
+  const [totals, about] = [el("p", { id: "totals", className: "hint" }), el("p", { className: "hint" })];
+  byId("panel-network").replaceChildren(holder, totals, about);
 
   setInterval(() => {
     if (document.hidden) return;
     const now = meter.rates();
-    setText("now-frames", String(now.frames));
-    setText("now-trip", milliseconds(now.roundTrip));
-    setText("now-state", page.reply ? formatBytes(page.reply.state.length) : "–");
+    const { local } = page.stepper;
+    setText(byId("now-frames"), String(now.frames));
+    setText(byId("now-trip"), milliseconds(now.roundTrip));
+    setText(byId("now-trip").nextElementSibling, local ? "a step" : "round trip");
+    setText(byId("now-state"), page.reply ? formatBytes(page.reply.state.length) : "–");
     if (!holder.offsetParent) return;
     const past = Array.from({ length: SLICES }, (_, at) => meter.rates(SLICES - 1 - at));
-    for (const { draw } of charts) draw(past);
-    const { replies, failures, frameDown, stateDown, otherDown } = meter.total;
-    const received = formatBytes(frameDown + stateDown + otherDown);
-    setText("totals", `So far: ${replies} replies, ${failures} lost or given up, ${received} received.`);
+    for (const { draw } of charts) draw(past, local);
+    setText(totals, describeTotals(meter.total));
+    setText(about, local ? ABOUT_PAGE : ABOUT_EDGE);
   }, 2 * SLICE_MS);
 }
 
+/** @param {Meter["total"]} total */
+function describeTotals({ replies, failures, frameDown, stateDown, otherDown, downloaded }) {
+  const received = formatBytes(frameDown + stateDown + otherDown + downloaded);
+  const share = downloaded ? `, of which ${formatBytes(downloaded)} was the engine's download` : "";
+  return `So far: ${replies} steps, ${failures} lost or given up, ${received} received${share}.`;
+}
+
 /**
- * @param {string} id
+ * @param {Element | null} element
  * @param {string} text
  */
-function setText(id, text) {
-  if (byId(id).textContent !== text) byId(id).textContent = text;
+function setText(element, text) {
+  if (element && element.textContent !== text) element.textContent = text;
 }
 
 /** @param {Chart} chart */
-function makeChart({ title, least, stacked, format, series }) {
-  const canvas = el("canvas", { role: "img", ariaLabel: `${title}, over the last 30 seconds` });
+function makeChart({ title, localTitle = title, least, stacked, format, series }) {
+  const heading = el("h3", {}, title);
+  const canvas = el("canvas", { role: "img" });
   const scale = el("small");
   const values = series.map(() => el("b"));
   const keys = series.map(({ label, colour }, at) => {
@@ -105,17 +128,15 @@ function makeChart({ title, least, stacked, format, series }) {
     key.style.setProperty("--series", colour);
     return key;
   });
-  const element = el(
-    "figure",
-    { className: "chart" },
-    el("h3", {}, title),
-    scale,
-    canvas,
-    el("figcaption", {}, ...keys),
-  );
+  const element = el("figure", { className: "chart" }, heading, scale, canvas, el("figcaption", {}, ...keys));
 
-  /** @param {Rates[]} past oldest first */
-  const draw = (past) => {
+  /**
+   * @param {Rates[]} past oldest first
+   * @param {boolean} local
+   */
+  const draw = (past, local) => {
+    setText(heading, local ? localTitle : title);
+    canvas.ariaLabel = `${heading.textContent}, over the last 30 seconds`;
     series.forEach(({ of }, at) => (values[at].textContent = format(of(past[past.length - 1]))));
     const lines = series.map((_, at) =>
       past.map((rates) =>

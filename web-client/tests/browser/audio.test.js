@@ -3,7 +3,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { newPage, serve, shared, stepJson, tics, until } from "./harness.js";
+import { newPage, open, serve, shared, stepJson, tics, until } from "./harness.js";
 import {
   excerpt,
   isSilent,
@@ -146,4 +146,53 @@ test("music is the level's tune at the state's place, and stops while paused", a
   assertPlays(await hearFromItsStart(() => press(page, "KeyP")), first, 12, 13, [first, 0, 6], [second]);
   await pause();
   assertPlays(await hearFromItsStart(() => type(page, "idclev12")), second, 0, 0.5, [first]);
+});
+
+/** Waits for half a second of sound, or of silence. */
+const hears = (page, wanted) =>
+  until(page, async () => (await running(page)) && (await record(page, 0.5)).every(isSilent) !== wanted);
+
+test("the music stops when the game rests in a menu, and goes on with it", async (t) => {
+  const page = await openStill(t, tapped, await link(the.url, 12));
+  await page.keyboard.press("KeyW");
+  await until(page, () => running(page));
+  await press(page, "Escape");
+  await hears(page, true);
+  assert.equal((await play(page, 9 * 35)).rest, "paused");
+  await hears(page, false);
+  await press(page, "Escape");
+  await play(page, 35);
+  await record(page, 1);
+  await hears(page, true);
+});
+
+test("with the engine in the page, a sound and a tune first wanted after the server stops play", async (t) => {
+  const server = await serve();
+  t.after(() => server.stop());
+  const page = await open(t, tapped, `${onLan(server.url)}/?map=E1M1&nomonsters&engine=page`);
+  await until(page, (game) => game.local && page.workers().length === 2);
+  await page.waitForLoadState("networkidle");
+  await server.stop();
+  await page.keyboard.press("KeyW");
+  await hears(page, true);
+  const shot = excerpt(await lump("DSPISTOL"));
+  await until(page, async () => {
+    const [left] = await record(page, 1, () => page.keyboard.press("KeyF"));
+    return occurrences(left, shot).length;
+  });
+});
+
+test("sound comes although its scripts failed at first, and asks to play past a silent switch", async (t) => {
+  const page = await newPage(t, tapped);
+  await page.addInitScript(() => (navigator.audioSession = { type: "auto" }));
+  const failed = new Set();
+  await page.context().route("**/src/audio/*", (route) => {
+    const { pathname } = new URL(route.request().url());
+    return failed.has(pathname) ? route.continue() : failed.add(pathname) && route.abort();
+  });
+  await page.goto(await link(the.url, 12));
+  await until(page, async () => (await page.keyboard.press("KeyW"), running(page)));
+  await hears(page, true);
+  assert.ok([...failed].some((path) => path.endsWith("synth-worker.js")));
+  assert.equal(await page.evaluate(() => navigator.audioSession.type), "playback");
 });

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { newPage, screenshot, shared, tics, until } from "./harness.js";
+import { newPage, open, screenshot, shared, tics, until } from "./harness.js";
 import { hold, openStill } from "./player.js";
 
 const fixture = shared(["--instances", "reuse"], ["--host-resolver-rules=MAP doom.test 127.0.0.1"]);
@@ -76,4 +76,32 @@ test("a download that cannot succeed says so, and play goes on with the edge's f
   await page.goto(lanUrl("map=E1M1&engine=page"));
   await page.locator(".toast", { hasText: "the deployment has changed" }).waitFor();
   assert.equal((await tics(page, 5)).local, false);
+});
+
+test("the panels give the download's size first, count it, and then speak of no network", async (t) => {
+  const page = await open(t, fixture.browser, lanUrl("map=E1M1"));
+  const megabytes = async (selector, pattern) => Number(pattern.exec(await page.innerText(selector))[1]);
+  const promised = await megabytes("#engine", /up to ([\d.]+) MB/);
+  const sizes = [];
+  page.context().on("response", (response) => {
+    if (/\/v1\/bundle\/|\.wasm$/.test(response.url())) sizes.push(response.headers()["content-length"]);
+  });
+  await page.click("#engine-page");
+  await until(page, (game) => game.local);
+  assert.doesNotMatch(await page.innerText("#panel-play"), /posts it|one download/);
+  await page.click("#tab-network");
+  await page.locator("#totals", { hasText: "download" }).waitFor();
+  const counted = await megabytes("#totals", /of which ([\d.]+) MB/);
+  const sent = sizes.reduce((sum, size) => sum + Number(size), 0) / 1e6;
+  assert.ok(Math.abs(counted - sent) <= 0.5 && sent <= promised, `${[promised, counted, sent]} MB`);
+  assert.doesNotMatch(await page.innerText("body"), /round trip/i);
+  await screenshot(page, "engine-network");
+});
+
+test("choosing the edge outlasts a reload of an address that asked for the page", async (t) => {
+  const page = await open(t, fixture.browser, lanUrl("engine=page"));
+  await page.click("#engine-edge");
+  await page.reload();
+  await until(page, (game) => game.frames > 0);
+  assert.equal(await page.getAttribute("#engine-edge", "aria-pressed"), "true");
 });

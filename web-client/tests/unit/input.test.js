@@ -46,6 +46,26 @@ test("damaged settings cost only the damaged values", () => {
   });
 });
 
+test("a control newer than the stored settings takes no key that the player gave to another", () => {
+  const { bindings } = new Settings({ get: () => '{"bindings": {"fire": ["KeyT"]}}' }).values;
+  assert.deepEqual([bindings.fire, bindings.chat, bindings.scores], [["KeyT"], [], ["Backquote"]]);
+});
+
+test("two tabs keep each other's changes, and one that storage refused goes with the next", () => {
+  let [stored, full, warnings] = [null, false, 0];
+  const store = { get: () => stored, set: (_, value) => !full && Boolean((stored = value)) };
+  const [first, second] = [new Settings(store), new Settings(store)];
+  second.onunkept = () => warnings++;
+  first.update({ sensitivity: 3 });
+  full = true;
+  second.update({ volume: 50 });
+  assert.deepEqual([second.values.volume, warnings], [50, 1]);
+  full = false;
+  second.update({ alwaysRun: true });
+  const { sensitivity, volume, alwaysRun } = new Settings(store).values;
+  assert.deepEqual([sensitivity, volume, alwaysRun, warnings], [3, 50, true, 1]);
+});
+
 test("an action held by two keys ends with the second", () => {
   const { controls, take } = controlled();
   controls.press("KeyW", "forward");
@@ -87,6 +107,7 @@ test("a gamepad moves, turns and fires, chooses in a menu, and ignores drift", (
   assert.deepEqual(read([0, 0, 0]), [{ up: "fire" }, { stick: [0, 0] }, { up: "run" }]);
   view.menu = true;
   assert.deepEqual(read([], 0), [{ down: "confirm" }]);
+  assert.deepEqual(read([], 1, 7), [{ up: "confirm" }, { down: "erase" }]);
 });
 
 test("a tic keeps every press, in order, and merges motion", () => {
