@@ -11,7 +11,7 @@ import { Link } from "./link.js";
 import { BLANK, decode } from "./protocol.js";
 import { World } from "./world.js";
 
-/** @import { GameEvent, Reply, Sound } from "../model.js" */
+/** @import { GameEvent, GamePreferences, Reply, Sound } from "../model.js" */
 /** @import { Identity, LinkOutput } from "./link.js" */
 /** @import { News, RoomMessage } from "./protocol.js" */
 /** @import { Input, Plan } from "./world.js" */
@@ -38,7 +38,7 @@ const SPECTATOR_REST_MS = 600_000;
  * @typedef {LinkOutput
  *   | {kind: "step" | "abort", ticket: Ticket}
  *   | {kind: "show", reply: Reply, sounds: Sound[], melt: boolean}
- *   | {kind: "preferences", preferences: NonNullable<Reply["preferences"]>}
+ *   | {kind: "preferences", changes: Partial<GamePreferences>}
  *   | {kind: "news", news: News | Lapse}} Output
  */
 
@@ -71,7 +71,7 @@ export class RoomClient {
   #stale = false;
   #serial = 0;
   #shownSerial = 0;
-  /** @type {Reply["preferences"]} As last reported. */
+  /** @type {GamePreferences | null} As last seen. */
   #preferences = null;
   #resyncAt = 0;
   #active;
@@ -191,10 +191,8 @@ export class RoomClient {
     const checksum = ticket.world.accept(ticket, reply);
     if (checksum) this.link.send({ type: "checksum", ...checksum });
     if (!ticket.draw || ticket.serial < this.#shownSerial) return;
-    const { preferences } = reply;
-    const changed = JSON.stringify(preferences) !== JSON.stringify(this.#preferences);
-    if (preferences && changed && World.tellsPreferences(ticket) && ticket.request.view === this.link.seat) {
-      this.#outputs.push({ kind: "preferences", preferences: (this.#preferences = preferences) });
+    if (reply.preferences && World.tellsPreferences(ticket) && ticket.request.view === this.link.seat) {
+      this.#notePreferences(reply.preferences);
     }
     [this.shown, this.#shownSerial] = [reply, ticket.serial];
     this.#outputs.push({ kind: "show", reply, ...this.#cues.take(reply, ticket.from, ticket.confirmed) });
@@ -234,6 +232,17 @@ export class RoomClient {
       times.push(this.#nextTic, this.#step(now));
     } else this.failingSince = null;
     return { outputs: this.#outputs.splice(0), wakeAt: Math.min(...times, this.#flow.expiryTime()) };
+  }
+
+  /**
+   * Reports only what has changed here, so as not to undo what the player chose in another tab.
+   * @param {GamePreferences} preferences
+   */
+  #notePreferences(preferences) {
+    const before = new Map(Object.entries(this.#preferences ?? {}));
+    const changed = Object.entries(preferences).filter(([name, value]) => value !== before.get(name));
+    if (changed.length) this.#outputs.push({ kind: "preferences", changes: Object.fromEntries(changed) });
+    this.#preferences = preferences;
   }
 
   /**

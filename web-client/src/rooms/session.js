@@ -142,7 +142,7 @@ export class Session {
     else if (output.kind === "step") this.#step(output.ticket);
     else if (output.kind === "abort") this.#flying.get(output.ticket)?.abort();
     else if (output.kind === "show") this.#show(output);
-    else if (output.kind === "preferences") this.#page.preferences.change(output.preferences);
+    else if (output.kind === "preferences") this.#page.preferences.change(output.changes);
     else if (output.kind === "news") {
       if (output.news.type === "desync") this.#desyncs += 1;
       this.#listener.news(output.news);
