@@ -30,11 +30,6 @@ export class GamePage {
   /** @type {Driver | null} */
   solo = null;
   changed = () => reviewNotice();
-  /** @param {import("./notice.js").Notice | null} notice */
-  notice = (notice) => {
-    if (this.driver) this.driver.condition = () => notice;
-    this.changed();
-  };
   toast = toast;
   openPanel = openPanel;
   /** Lets go of every key and of the pointer. */
@@ -62,7 +57,7 @@ export class GamePage {
     this.firstFrame = new Promise((resolve) => (this.#framed = resolve));
     this.audio = this.firstFrame.then(() => this.#loadAudio());
     this.audio.catch((error) => console.warn("no sound:", error));
-    reviewNotice({ game: () => this.driver?.condition?.() ?? null });
+    reviewNotice({ game: () => this.driver?.condition() ?? null });
     document.addEventListener("visibilitychange", () => this.driver?.setVisible(!document.hidden));
     addEventListener("pagehide", () => this.driver?.setVisible(false));
     addEventListener("pageshow", (event) => event.persisted && this.driver?.setVisible(!document.hidden));

@@ -19,7 +19,7 @@
  * @property {(event: GameEvent) => void} input called as things happen; see `EventQueue`
  * @property {(visible: boolean) => void} setVisible
  * @property {() => void} stop another driver takes over
- * @property {() => Notice | null} [condition] what the player should know of the game and its connection now
+ * @property {() => Notice | null} condition what the player should know of the game and its connection now
  * @property {() => string | null} [leaving] what leaving would lose, if the player should be asked first
  * @property {(control: "chat" | "scores", down: boolean) => void} [command] a control that no engine knows
  * @property {() => object} [status] for `edgedoom.status().driver`

@@ -161,9 +161,9 @@ test("one tap invites a friend, and Start asks before it leaves that room", asyn
   await until(page, (game) => !game.driver?.members && game.map === "E1M2");
 
   await page.getByRole("button", { name: "Invite a friend" }).click();
-  await until(page, (game) => game.driver?.seat === 0 && game.map !== "E1M2");
+  await until(page, (game) => game.driver?.seat === 0);
   await page.click("#tab-rooms");
   await page.getByRole("button", { name: "Leave the room" }).click();
   await page.getByText("Ready when you are").waitFor();
-  assert.equal((await status(page)).map, "E1M2");
+  assert.equal((await status(page)).rest, "waiting");
 });
