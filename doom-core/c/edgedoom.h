@@ -59,7 +59,10 @@ static inline int ed_short_of_starts(int index)
 extern int *ed_line_marks;
 // Blocks in the blockmap as it was loaded.
 extern int ed_block_count;
+// How much of REJECT the map keeps. The rest is zeros.
+extern int ed_reject_bytes;
 
+void ed_reserve_noise(int most_sectors);
 int ed_random_spread(void);
 void ed_thing_action(void *state, struct mobj_s *thing);
 void ed_weapon_action(void *state, struct player_s *player, void *weapon);

@@ -20,7 +20,7 @@ typedef struct shortcuts_s
 {
     fixed_t left, bottom;
     unsigned shift, columns, rows;
-    uint16_t starts[];
+    int starts[];
 } shortcuts_t;
 
 #define MOST_CELLS 8192

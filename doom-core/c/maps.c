@@ -11,10 +11,11 @@ static sector_t *shared_sectors;
 #define GEOMETRY(X) \
     X(numvertexes) X(vertexes) X(numsegs) X(segs) X(numsectors) X(numsubsectors) X(subsectors) \
     X(numnodes) X(nodes) X(numlines) X(lines) X(numsides) X(sides) X(rejectmatrix) X(blockmap) \
-    X(blockmaplump) X(bmapwidth) X(bmapheight) X(bmaporgx) X(bmaporgy) X(ed_block_count) X(ed_shortcuts)
+    X(blockmaplump) X(bmapwidth) X(bmapheight) X(bmaporgx) X(bmaporgy) X(ed_block_count) X(ed_shortcuts) \
+    X(ed_reject_bytes)
 
 int *ed_line_marks;
-int ed_block_count;
+int ed_block_count, ed_reject_bytes;
 
 #define FIELD(name) __typeof__(name) name;
 typedef struct
@@ -27,7 +28,22 @@ void ed_reserve_geometry(int most_sectors, int most_lines, int most_blocks)
 {
     sectors = shared_sectors = Z_Malloc(most_sectors * sizeof *sectors, PU_STATIC, NULL);
     ed_line_marks = Z_Malloc(most_lines * sizeof *ed_line_marks, PU_STATIC, NULL);
+    ed_reserve_noise(most_sectors);
     blocklinks = Z_Malloc(most_blocks * sizeof *blocklinks, PU_STATIC, NULL);
+}
+
+// The loader keeps a REJECT whole for up to 10,000 sectors, and there a short one is padded as in vanilla.
+static void load_reject(int lump)
+{
+    if (numsectors <= 10000)
+    {
+        P_LoadReject(lump);
+        ed_reject_bytes = (numsectors * numsectors + 7) / 8;
+        return;
+    }
+    ed_reject_bytes = W_LumpLength(lump);
+    rejectmatrix = Z_Malloc(ed_reject_bytes, PU_LEVEL, NULL);
+    W_ReadLump(lump, rejectmatrix);
 }
 
 // `things` is the number of the map's THINGS lump. The map is left in use.
@@ -45,7 +61,7 @@ const geometry_t *ed_load_geometry(int things)
     P_LoadSegs(marker + ML_SEGS);
     ed_bake_shortcuts();
     P_GroupLines();
-    P_LoadReject(marker + ML_REJECT);
+    load_reject(marker + ML_REJECT);
     ed_block_count = bmapwidth * bmapheight;
     for (int i = 0; i < numlines; i++)
         lines[i].number = i;

@@ -3,9 +3,7 @@
 
 #include "doomstat.h"
 #include "p_local.h"
-
-// The most that a map may have. A sector is entered again only once it has been left.
-#define MOST_SECTORS 10000
+#include "z_zone.h"
 
 extern mobj_t *soundtarget;
 
@@ -13,7 +11,13 @@ static struct visit
 {
     sector_t *sector;
     int lines_done;
-} noise_path[MOST_SECTORS];
+} *noise_path;
+
+// A sector is entered again only once it has been left, so no path is longer than the map has sectors.
+void ed_reserve_noise(int most_sectors)
+{
+    noise_path = Z_Malloc(most_sectors * sizeof *noise_path, PU_STATIC, NULL);
+}
 
 // `crossed` is 1, or 2 if the noise has passed a line that blocks sound. It cannot pass a second.
 static boolean enter(sector_t *sector, int crossed)
@@ -51,7 +55,7 @@ void P_RecursiveSound(sector_t *source, int blocks)
         boolean is_front = sides[line->sidenum[0]].sector == here->sector;
         sector_t *beyond = sides[line->sidenum[is_front]].sector;
 
-        if (enter(beyond, here->sector->soundtraversed + !!(line->flags & ML_SOUNDBLOCK)) && depth < MOST_SECTORS)
+        if (enter(beyond, here->sector->soundtraversed + !!(line->flags & ML_SOUNDBLOCK)) && depth < numsectors)
             noise_path[depth++] = (struct visit) { beyond };
     }
 }

@@ -14,7 +14,7 @@ const MAGIC: &[u8; 4] = b"EDB1";
 const ALIGNMENT: usize = 4;
 /// The renderer may read this far past a picture's column, so that much follows the last lump.
 const TAIL: usize = 256;
-/// The most that a map's ten lumps may add up to. Sixteen-bit indexes keep real maps far below it.
+/// The most that a map's ten lumps may add up to.
 pub(crate) const MAX_MAP_BYTES: usize = 32 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +34,7 @@ pub struct Map<'a> {
 
 impl Map<'_> {
     /// THINGS, LINEDEFS, SIDEDEFS, VERTEXES, SEGS, SSECTORS, NODES, SECTORS, REJECT and BLOCKMAP.
+    /// The nodes may be in any format that is read, and a BLOCKMAP that has to be built is empty.
     pub fn unpack(&self) -> Result<[Vec<u8>; 10], Error> {
         miniz_oxide::inflate::decompress_to_vec_with_limit(self.packed, MAX_MAP_BYTES + 64)
             .ok()

@@ -5,14 +5,12 @@ use std::borrow::Cow;
 use crate::dehacked::Patch;
 use crate::draft::{Draft, Named};
 use crate::iwad::{self, Iwad};
-use crate::map::{Available, Level, Uses};
 use crate::merge::{FLAT_BYTES, Merged};
 use crate::name::shown;
-use crate::textures::RESERVED;
 use crate::trim::BLANK_FLAT;
 use crate::warnings::Warnings;
-use crate::{Error, GameMode, GameVersion, lump_name, refuse};
-use crate::{directory, identity, interface, sprites, textures, vanilla};
+use crate::{Error, GameMode, GameVersion, MapReport, lump_name, refuse};
+use crate::{directory, identity, interface, levels, sprites, textures, title, vanilla};
 
 const MAX_PATCH_LUMPS: usize = 64;
 
@@ -41,6 +39,8 @@ pub struct Loaded {
     pub bundle: Vec<u8>,
     /// What will not play as its author meant, a line each.
     pub warnings: Vec<String>,
+    /// Each map that the game can reach, in order.
+    pub maps: Vec<MapReport>,
     /// The IWAD is one of those that id Software sells, which may not be published.
     pub commercial: bool,
     /// The IWAD is Freedoom or FreeDM, whose licence notice must go with it.
@@ -59,7 +59,7 @@ pub fn load(sources: &Sources) -> Result<Loaded, Error> {
     let lumps = interface::collect(&merged, iwad.rules.mode, &mut patch, &mut warnings);
     let mut draft = Draft {
         rules: iwad.rules,
-        title: iwad.title.into(),
+        title: title::of(iwad.title, sources),
         identity,
         sprites: sprites::merge(&merged.sprites, &mut warnings),
         flats: flats(&merged, &patch, &mut warnings),
@@ -68,7 +68,7 @@ pub fn load(sources: &Sources) -> Result<Loaded, Error> {
         maps: Vec::new(),
         patch,
     };
-    let uses = add_maps(&mut draft, &merged, &mut warnings)?;
+    let (uses, maps) = levels::add(&mut draft, &merged, &mut warnings)?;
     let last = &sources.files.last().unwrap_or(&sources.iwad).name;
     if draft.maps.is_empty() || draft.textures.is_empty() {
         refuse!("{last}: the game has no maps or no textures");
@@ -76,7 +76,8 @@ pub fn load(sources: &Sources) -> Result<Loaded, Error> {
     draft.trim_scenery(&uses);
     Ok(Loaded {
         bundle: draft.into_bytes().map_err(|error| error.within(last))?,
-        warnings: warnings.into_lines(),
+        warnings: maps.iter().filter_map(MapReport::absence).chain(warnings.into_lines()).collect(),
+        maps,
         commercial: iwad.commercial,
         freedoom: iwad.freedoom,
     })
@@ -87,13 +88,13 @@ fn merge<'a>(sources: &'a Sources, warnings: &mut Warnings) -> Result<(Iwad, Mer
     let Source { name, bytes } = &sources.iwad;
     let iwad = directory::read(bytes).and_then(|lumps| {
         let iwad = iwad::identify(&lumps, sources.version)?;
-        merged.add(name, &lumps).map(|_| iwad)
+        merged.add(name, &lumps);
+        Ok(iwad)
     });
     let iwad = iwad.map_err(|error| error.within(name))?;
     for Source { name, bytes } in &sources.files {
         directory::read(bytes)
-            .and_then(|lumps| merged.add(name, &lumps))
-            .and_then(|maps| check_reachable(&iwad, &maps, name, warnings))
+            .and_then(|lumps| check_reachable(&iwad, merged.add(name, &lumps), name, warnings))
             .map_err(|error| error.within(name))?;
     }
     Ok((iwad, merged))
@@ -160,36 +161,4 @@ fn flats<'a>(merged: &Merged<'a>, patch: &Patch, warnings: &mut Warnings) -> Vec
         }
     }
     flats
-}
-
-fn add_maps(draft: &mut Draft, merged: &Merged, warnings: &mut Warnings) -> Result<Uses, Error> {
-    let incomplete =
-        draft.textures.iter().filter(|texture| texture.parts.iter().any(|part| part.picture.is_none()));
-    // The engine looks a flat up among all lumps, and must not find one of another kind.
-    let hidden = |name: &[u8; 8]| name[0] == RESERVED || draft.lumps.contains_key(name);
-    let flats = draft.flats.iter().map(|flat| flat.0).filter(|name| !hidden(name));
-    let drawn = draft.flats.iter().filter(|flat| *flat.1 != BLANK_FLAT);
-    let available = Available {
-        mode: draft.rules.mode,
-        patch: &draft.patch,
-        textures: draft.textures.iter().map(|texture| texture.name).collect(),
-        incomplete: incomplete.map(|texture| texture.name).collect(),
-        spare_flat: drawn.map(|flat| flat.0).find(|name| !hidden(name)).unwrap_or(lump_name("F_SKY1")),
-        flats: flats.collect(),
-    };
-    let mut uses = Uses::default();
-    for name in vanilla::map_names(draft.rules.mode) {
-        let Some(map) = merged.maps.get(&name) else { continue };
-        let place = format!("{}: {name}", map.marker.file);
-        let mut level = Level::new(map.lumps.map(Vec::from));
-        level.check(&place, warnings).map_err(|error| error.within(&place))?;
-        level.mend_names(&available, &place, warnings);
-        // Freedoom has a few stray specials of its own, which are no news to someone who starts it.
-        if map.marker.layer > 0 {
-            level.warn_of_extensions(&available, &place, warnings);
-        }
-        level.note_uses(&mut uses);
-        draft.maps.push((name, level.pack().into()));
-    }
-    Ok(uses)
 }

@@ -8,7 +8,7 @@ use crate::map::{self, RawMap};
 use crate::name::{Name, shown, trimmed};
 use crate::vanilla::ANIMATED_FLATS;
 use crate::warnings::Warnings;
-use crate::{Error, Lump, lump_name};
+use crate::{Lump, lump_name};
 
 pub(crate) const FLAT_BYTES: usize = 64 * 64;
 
@@ -31,7 +31,8 @@ pub(crate) struct Merged<'a> {
     /// In the order that numbers them. The IWAD's keep vanilla's numbers, so some are empty markers.
     pub(crate) flats: Vec<Entry<'a>>,
     pub(crate) maps: BTreeMap<String, RawMap<'a>>,
-    layers: usize,
+    /// The names of each layer's maps.
+    pub(crate) map_names: Vec<Vec<String>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -58,9 +59,8 @@ fn marker(name: &Name, current: Section) -> Option<Section> {
 
 impl<'a> Merged<'a> {
     /// Adds a WAD, and returns the names of its maps.
-    pub(crate) fn add(&mut self, file: &'a str, lumps: &[Lump<'a>]) -> Result<Vec<String>, Error> {
-        let layer = self.layers;
-        self.layers += 1;
+    pub(crate) fn add(&mut self, file: &'a str, lumps: &[Lump<'a>]) -> &[String] {
+        let layer = self.map_names.len();
         let has = |name: &str| lumps.iter().any(|lump| trimmed(&lump.name) == name.as_bytes());
         // Vanilla finds new flats that have only an end marker after them, and some WADs count on it.
         let unmarked_flats = has("F_END") && !has("F_START") && !has("FF_START");
@@ -73,7 +73,7 @@ impl<'a> Merged<'a> {
         while let [Lump { name, data }, after @ ..] = rest {
             let entry = Entry { name: *name, data, file, layer };
             rest = after;
-            if let Some(map) = map::take(entry, &mut rest).map_err(|error| error.within(shown(name)))? {
+            if let Some(map) = map::take(entry, &mut rest) {
                 maps.push(shown(name));
                 self.maps.insert(shown(name), map);
             } else if let Some(next) = marker(name, section) {
@@ -99,7 +99,8 @@ impl<'a> Merged<'a> {
             0 => self.flats = flats,
             _ => self.add_flats(&flats),
         }
-        Ok(maps)
+        self.map_names.push(maps);
+        &self.map_names[layer]
     }
 
     /// A flat takes the place of its namesake, so that replacing one frame keeps an animation whole. But a

@@ -32,6 +32,13 @@ impl Warnings {
         }
     }
 
+    /// Takes over the lines of another, as far as there is room.
+    pub(crate) fn extend(&mut self, other: &Self) {
+        let room = MAX_LINES - self.lines.len();
+        self.overflowed |= other.lines.len() > room;
+        self.lines.extend(other.lines.iter().take(room).cloned());
+    }
+
     pub(crate) fn into_lines(self) -> Vec<String> {
         let lines = self.lines.into_iter().map(|(place, fault, cases)| {
             let more = if cases.len() > MAX_LISTED { " and more" } else { "" };

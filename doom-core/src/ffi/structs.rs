@@ -205,8 +205,8 @@ pub struct sector_t {
 #[repr(C)]
 pub struct subsector_t {
     pub sector: &'static sector_t,
-    pub numlines: Short,
-    pub firstline: Short,
+    pub numlines: Int,
+    pub firstline: Int,
 }
 
 #[repr(C)]
@@ -228,7 +228,7 @@ pub struct line_t {
     pub flags: Short,
     pub special: Short,
     pub tag: Short,
-    pub sidenum: [Short; 2],
+    pub sidenum: [Cell<u16>; 2],
     pub bbox: [Int; 4],
     pub slopetype: Int,
     pub frontsector: Ref<sector_t>,

@@ -21,15 +21,14 @@ const SCROLL_LEFT: i16 = 48;
 const DOOM_2_MONSTERS: [i16; 10] = [64, 65, 66, 67, 68, 69, 71, 84, 88, 89];
 
 pub fn bake(maps: &[wad::Map], progress: &mut dyn FnMut(usize)) -> Result<Vec<Map>, Error> {
-    let unpack = |map: &wad::Map| map.unpack().map_err(|error| Error::Malformed(error.to_string()));
+    let unpack = |map: &wad::Map| map.unpack_wide().map_err(|error| Error::Malformed(error.to_string()));
     let (mut most_sectors, mut most_lines, mut most_blocks) = (0, 0, 0);
     for map in maps {
         let lumps = unpack(map)?;
-        let header =
-            |at: usize| i32::from(i16::from_le_bytes([lumps[BLOCKMAP][at], lumps[BLOCKMAP][at + 1]]));
+        let header = |at: usize| i32::from_le_bytes(lumps[BLOCKMAP].as_chunks().0[at]);
         most_sectors = most_sectors.max(lumps[SECTORS].len() / 26);
         most_lines = most_lines.max(lumps[LINEDEFS].len() / 14);
-        most_blocks = most_blocks.max(header(4) * header(6));
+        most_blocks = most_blocks.max(header(2) * header(3));
     }
     // SAFETY: each is a count of what some map holds.
     unsafe { ed_reserve_geometry(most_sectors as i32, most_lines as i32, most_blocks) };
@@ -59,7 +58,7 @@ fn load(name: &str, (episode, number): (u8, u8), lumps: &[Vec<u8>; 10]) -> Map {
     let (lights, lit_sectors) = start_lights();
     let mut is_lit = vec![false; sectors.len()];
     lit_sectors.into_iter().for_each(|sector| is_lit[number_of(sector)] = true);
-    let numbered = (0..).zip(specials);
+    let numbered = (0..=u16::MAX).zip(specials);
     let spent_specials =
         numbered.filter(|&(at, special)| sectors[usize::from(at)].special.get() != special).collect();
 

@@ -22,7 +22,6 @@ fn the_command_refuses_what_vanilla_cannot_play_with_the_file_the_map_and_the_ca
     let cases = [
         ("freedoom2.wad", "unplayable/basic.wad", ["MAP01", "UDMF"]),
         ("freedoom2.wad", "unplayable/hexen-physics.wad", ["MAP01", "Hexen format"]),
-        ("freedoom1.wad", "unplayable/xnod-e3m1.wad", ["E3M1", "extended nodes"]),
         ("freedoom1.wad", "freedoom-0.13.0/map10.wad", ["MAP10", "Doom II"]),
         ("freedoom2.wad", "freedoom-0.13.0/e4m6.wad", ["E4M6", "--iwad freedoom1.wad"]),
     ];
@@ -88,4 +87,11 @@ fn a_demos_footer_makes_no_difference() {
     let bytes = std::fs::read(corpus.join("freedoom-0.13.0/demo3_p2.lmp")).unwrap();
     let clean = Demo::parse(&bytes, wad::GameMode::Commercial).unwrap().to_bytes().unwrap();
     assert!(bytes.starts_with(&clean) && bytes[clean.len()..].starts_with(b"PWAD"));
+}
+
+#[test]
+#[ignore = "needs EDGEDOOM_CORPUS"]
+fn a_map_with_extended_nodes_plays_as_in_dsda_doom() {
+    let data = Data::iwad("freedoom1.wad").file(corpus().join("unplayable/xnod-e3m1.wad"));
+    assert_in_sync(&bake(&data, &["E3M1"]), &data, &random_play(on("E3M1"), 1, 700));
 }

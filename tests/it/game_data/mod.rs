@@ -3,6 +3,7 @@
 mod corpus;
 mod dehacked;
 mod merging;
+mod nodes;
 mod nonsense;
 mod size;
 mod trimming;

@@ -64,9 +64,6 @@ fn too_much_of_anything_in_a_wad_or_a_patch_is_refused() {
     let patches = (0..65).fold(Wad::new(), |wad, _| wad.lump("DEHACKED", "Thing 1\nSpeed = 1\n"));
     let names: Vec<_> = (0..32_767).map(|at| format!("T{at}")).collect();
     let [pnames, list] = textures(&Vec::from_iter(names.iter().map(|name| (&**name, "STBAR", 1, 1))));
-    // Each node has the one before it on one side.
-    let node =
-        |at: u16| [&[0; 24][..], &at.checked_sub(1).unwrap_or(0x8000).to_le_bytes(), &[0, 0x80]].concat();
     let texts: String = (0..4097).map(|at| format!("Text 8 1\n{at:08}x\n")).collect();
 
     for (what, bytes, cause) in [
@@ -80,9 +77,8 @@ fn too_much_of_anything_in_a_wad_or_a_patch_is_refused() {
         ),
         ("65 DEHACKED lumps", patches.to_bytes(), "more than 64"),
         ("A map of 12,001 things", map_with("THINGS", vec![1; 10 * 12_001]), "not 12000 or fewer"),
-        ("A map of 10,001 sectors", map_with("SECTORS", vec![0; 26 * 10_001]), "not 10000 or fewer"),
-        ("A map of 32,768 lines", map_with("LINEDEFS", vec![0; 14 * 32_768]), "not 32767 or fewer"),
-        ("Nodes 513 deep", map_with("NODES", (0..513).flat_map(node).collect()), "512 deep"),
+        ("A map of 65,536 sectors", map_with("SECTORS", vec![0; 26 * 65_536]), "not 65535 or fewer"),
+        ("A map of 65,536 lines", map_with("LINEDEFS", vec![0; 14 * 65_536]), "not 65535 or fewer"),
     ] {
         assert_refused(what, &files.put("much.wad", bytes), cause);
     }

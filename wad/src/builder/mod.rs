@@ -13,9 +13,11 @@
 //! assert!(bytes.starts_with(b"PWAD"));
 //! ```
 
+mod formats;
 mod nodes;
 mod plan;
 
+pub use formats::NodeFormat;
 pub use plan::{Plan, Room};
 
 use crate::name::Name;

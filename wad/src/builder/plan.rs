@@ -210,6 +210,6 @@ pub(super) fn short(index: usize) -> Short {
     (index as i16).into()
 }
 
-fn bytes<R: bytemuck::Pod>(records: &[R]) -> Vec<u8> {
+pub(super) fn bytes<R: bytemuck::Pod>(records: &[R]) -> Vec<u8> {
     bytemuck::cast_slice(records).into()
 }

@@ -1,41 +1,53 @@
 //! Maps: found in a WAD, checked, and mended where vanilla would have got by.
 
+mod blockmap;
 mod check;
+mod partition;
 pub(crate) mod records;
+pub(crate) mod tree;
+mod wide;
 
 use std::collections::HashSet;
 
-use records::{Line, Record, Sector, Side, Thing};
+use records::{Line, Record, Sector, Side, Thing, Vertex};
 
 use crate::dehacked::Patch;
 use crate::demo::episode_and_map;
 use crate::merge::Entry;
 use crate::name::{Name, shown, trimmed};
 use crate::warnings::Warnings;
-use crate::{Error, GameMode, Lump, Map, lump_name, refuse, vanilla};
+use crate::{GameMode, Lump, Map, lump_name, vanilla};
 
 pub(crate) const LUMPS: [&str; 10] = [
     "THINGS", "LINEDEFS", "SIDEDEFS", "VERTEXES", "SEGS", "SSECTORS", "NODES", "SECTORS", "REJECT",
     "BLOCKMAP",
 ];
 
+/// How far the end of a map in UDMF format is looked for.
+const MAX_UDMF_LUMPS: usize = 16;
+
 /// A map as its WAD has it. A lump that it lacks is empty.
 pub(crate) struct RawMap<'a> {
     pub(crate) marker: Entry<'a>,
     pub(crate) lumps: [&'a [u8]; 10],
+    /// Why it cannot be played, if its format is another engine's.
+    pub(crate) foreign: Option<&'static str>,
 }
 
 /// If `marker` starts a map, takes its lumps off the front of `rest`.
-pub(crate) fn take<'a>(marker: Entry<'a>, rest: &mut &[Lump<'a>]) -> Result<Option<RawMap<'a>>, Error> {
+pub(crate) fn take<'a>(marker: Entry<'a>, rest: &mut &[Lump<'a>]) -> Option<RawMap<'a>> {
     let next = |rest: &[Lump]| rest.first().map(|lump| shown(&lump.name)).unwrap_or_default();
     let first = next(rest);
     if first == "TEXTMAP" {
-        refuse!("the map is in UDMF format, which a vanilla engine cannot play");
+        let end = rest.iter().take(MAX_UDMF_LUMPS).position(|lump| trimmed(&lump.name) == b"ENDMAP").unwrap_or(0);
+        *rest = &rest[end + 1..];
+        let foreign = Some("the map is in UDMF format, which a vanilla engine cannot play");
+        return Some(RawMap { marker, lumps: [&[]; 10], foreign });
     }
     if first != "THINGS"
         && !(LUMPS.contains(&first.as_str()) && episode_and_map(&shown(&marker.name)).is_some())
     {
-        return Ok(None);
+        return None;
     }
     let mut lumps = [None; 10];
     while let Some(slot) =
@@ -43,14 +55,12 @@ pub(crate) fn take<'a>(marker: Entry<'a>, rest: &mut &[Lump<'a>]) -> Result<Opti
     {
         lumps[slot] = rest.split_off_first().map(|lump| lump.data);
     }
-    match next(rest).as_str() {
-        "BEHAVIOR" => refuse!("the map is in Hexen format, which a vanilla engine cannot play"),
-        "LEAFS" => refuse!("the map is for DOOM 64 or a console, and a vanilla engine cannot play it"),
-        _ => {}
-    }
-    let lumps = lumps.map(Option::unwrap_or_default);
-    check::node_format(&lumps)?;
-    Ok(Some(RawMap { marker, lumps }))
+    let foreign = match next(rest).as_str() {
+        "BEHAVIOR" => Some("the map is in Hexen format, which a vanilla engine cannot play"),
+        "LEAFS" => Some("the map is for DOOM 64 or a console, and a vanilla engine cannot play it"),
+        _ => None,
+    };
+    Some(RawMap { marker, lumps: lumps.map(Option::unwrap_or_default), foreign })
 }
 
 /// What some maps name.
@@ -85,6 +95,16 @@ impl Level {
     fn all<R: Record>(&self) -> &[R] {
         let bytes = &self.0[R::LUMP];
         bytemuck::cast_slice(&bytes[..bytes.len() - bytes.len() % size_of::<R>()])
+    }
+
+    pub(crate) fn count<R: Record>(&self) -> usize {
+        self.all::<R>().len()
+    }
+
+    /// The lowest and the highest of the vertexes' coordinates.
+    fn bounds(&self) -> [[i64; 2]; 2] {
+        let along = |axis: usize| self.all::<Vertex>().iter().map(move |it| i64::from(it.at[axis].get()));
+        [[0, 1].map(|axis| along(axis).min().unwrap_or(0)), [0, 1].map(|axis| along(axis).max().unwrap_or(0))]
     }
 
     fn all_mut<R: Record>(&mut self) -> &mut [R] {

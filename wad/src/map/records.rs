@@ -28,6 +28,27 @@ impl From<i16> for Short {
     }
 }
 
+/// A little-endian 32-bit number at any address.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(transparent)]
+pub(crate) struct Long([u8; 4]);
+
+impl Long {
+    pub(crate) fn get(self) -> i32 {
+        i32::from_le_bytes(self.0)
+    }
+
+    pub(crate) fn index(self) -> usize {
+        u32::from_le_bytes(self.0) as usize
+    }
+}
+
+impl From<usize> for Long {
+    fn from(index: usize) -> Self {
+        Self((index as u32).to_le_bytes())
+    }
+}
+
 /// A record, and the place among a map's lumps of the one that holds it.
 pub(crate) trait Record: Pod {
     const LUMP: usize;

@@ -28,7 +28,7 @@ impl Folder {
 
     fn load(&self, files: &[PathBuf], patches: &[PathBuf]) -> Result<Vec<u8>, wad::Error> {
         let sources = wad::files::read(Some(&self.0.path().join("doom2")), files, patches, None)?;
-        Ok(wad::load(&sources)?.bundle)
+        Ok(untitled(&wad::load(&sources)?.bundle))
     }
 }
 
@@ -58,7 +58,7 @@ fn a_download_gives_the_same_game_as_its_clean_files() {
 
     let whole = zip(&[("a.wad", &level()), ("a.deh", PATCH), ("doom2.wad", &iwad(&["MAP01"]).to_bytes())]);
     let sources = wad::files::read(Some(&folder.put("game.zip", &whole)), &[], &[], None).unwrap();
-    assert!(wad::load(&sources).unwrap().bundle == clean);
+    assert!(untitled(&wad::load(&sources).unwrap().bundle) == clean);
 }
 
 #[test]

@@ -33,7 +33,7 @@ fn packaging_does_not_reach_the_identity() {
     together.lumps.iter_mut().for_each(|(name, _)| name.make_ascii_lowercase());
     let together = over_doom2(&[&together]);
     assert_eq!(identity(&apart), identity(&together));
-    assert!(wad::load(&apart).unwrap().bundle == wad::load(&together).unwrap().bundle);
+    assert!(untitled(&wad::load(&apart).unwrap().bundle) == untitled(&wad::load(&together).unwrap().bundle));
 }
 
 #[test]
@@ -56,4 +56,13 @@ fn every_kind_of_change_reaches_it() {
         changes.iter().map(|wad| identity(&over_doom2(&[wad]))).collect();
     all.insert(identity(&Sources { version: Some(GameVersion::Final), ..over_doom2(&[]) }));
     assert_eq!(all.len(), changes.len() + 1);
+}
+
+#[test]
+fn the_title_names_the_mods_without_their_folders() {
+    let title = |sources: &Sources| bundle(&wad::load(sources).unwrap()).title;
+    let mut game = over_doom2(&[&Wad::new()]);
+    game.patches.push(source("/home/me/mod.zip/rules v2.deh", PATCH));
+    assert_eq!(title(&game), "DOOM II: Hell on Earth with 1.wad, rules v2.deh");
+    assert!(title(&over_doom2(&[&Wad::new(); 8])).ends_with("5.wad, 6.wad and 2 more"));
 }

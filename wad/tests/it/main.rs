@@ -7,6 +7,7 @@ mod identity;
 mod iwads;
 mod maps;
 mod merging;
+mod nodes;
 mod patches;
 mod trimming;
 
@@ -76,6 +77,11 @@ fn between(bundle: &Bundle, start: &str, end: &str) -> Vec<String> {
 /// Whether any lump of the bundle is exactly this.
 fn holds(bundle: &Bundle, data: &[u8]) -> bool {
     bundle.lumps.iter().any(|lump| lump.data == data)
+}
+
+/// A bundle's bytes but for the title, which names its files.
+fn untitled(bytes: &[u8]) -> Vec<u8> {
+    Bundle { title: String::new(), ..Bundle::parse(bytes).unwrap() }.to_bytes()
 }
 
 #[track_caller]

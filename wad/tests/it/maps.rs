@@ -1,65 +1,74 @@
+use wad::Verdict;
 use wad::builder::{Plan, Wad};
 
 use crate::*;
 
-fn pwad() -> Wad {
+pub fn pwad() -> Wad {
     Wad::new().map("MAP07", &room())
 }
 
 /// The map with one 16-bit number changed.
-fn poked(lump: &str, offset: usize, value: u16) -> Wad {
+pub fn poked(lump: &str, offset: usize, value: u16) -> Wad {
     let mut wad = pwad();
     wad.get_mut(lump).unwrap()[offset..][..2].copy_from_slice(&value.to_le_bytes());
     wad
 }
 
-fn replaced(lump: &str, data: &[u8]) -> Wad {
+pub fn replaced(lump: &str, data: &[u8]) -> Wad {
     let mut wad = pwad();
     *wad.get_mut(lump).unwrap() = data.into();
     wad
 }
 
-#[test]
-fn what_vanilla_cannot_play_is_refused_with_the_file_the_map_and_the_cause() {
-    let unbuilt = ["SEGS", "SSECTORS", "NODES", "REJECT", "BLOCKMAP"].into_iter().fold(pwad(), Wad::without);
-    let cases = [
+fn unplayable() -> [(Wad, &'static str); 7] {
+    [
         (Wad::new().marker("MAP07").lump("TEXTMAP", "namespace=\"doom\";").marker("ENDMAP"), "UDMF"),
         (pwad().lump("BEHAVIOR", "ACS\0"), "Hexen format"),
-        (replaced("NODES", b"XNOD...."), "extended nodes (XNOD)"),
-        (replaced("NODES", b"ZNOD...."), "extended nodes (ZNOD)"),
-        (replaced("NODES", b"xNd4\0\0\0\0"), "DeePBSP"),
-        (replaced("SSECTORS", b"XGL3...."), "GL nodes"),
-        (unbuilt, "unbuilt"),
-        (replaced("NODES", b""), "unbuilt, as its NODES"),
-        (replaced("BLOCKMAP", b""), "unbuilt, as its BLOCKMAP"),
         (replaced("THINGS", &[1; 10 * 12_001]), "too large"),
+        (replaced("SIDEDEFS", &vec![0; 30 * 65_536]), "not 65535 or fewer"),
+        (replaced("SECTORS", b""), "SECTORS lump is missing"),
         (poked("THINGS", 6, 2), "no start for player 1"),
         (poked("LINEDEFS", 2, 9), "line 0 refers to vertex 9, and there are only 9"),
-        (poked("LINEDEFS", 12, 16), "line 0 refers to side 16"),
-        (poked("SIDEDEFS", 28, 2), "side 0 refers to sector 2"),
-        (poked("SEGS", 0, 0xffff), "seg 0 refers to vertex 65535"),
-        (poked("SEGS", 6, 12), "seg 0 refers to line 12"),
-        (poked("SEGS", 8, 1), "seg 0 lies on a side that line 0 does not have"),
-        (poked("SSECTORS", 12, 5), "subsector 3 refers to seg 16"),
-        (poked("NODES", 24, 0x8004), "node 0 refers to subsector 4"),
-        (poked("NODES", 24, 3), "node 0 refers to node 3"),
-        (poked("NODES", 24, 2), "not a tree"),
-        (poked("BLOCKMAP", 4, 3000), "BLOCKMAP"),
-        (poked("BLOCKMAP", 8, 3000), "BLOCKMAP"),
-        (poked("BLOCKMAP", 2 * (4 + 9), 12), "BLOCKMAP"),
-    ];
+    ]
+}
+
+#[test]
+fn a_file_whose_only_map_cannot_be_played_is_refused_with_the_map_and_the_cause() {
     assert!(load(&[&pwad()]).unwrap().warnings.is_empty());
-    for (wad, cause) in cases {
+    for (wad, cause) in unplayable() {
         assert_refused(load(&[&wad]), &["1.wad: MAP07: ", cause]);
     }
 }
 
 #[test]
-fn a_block_whose_list_never_ends_is_refused() {
-    let mut wad = pwad();
-    let blockmap = wad.get_mut("BLOCKMAP").unwrap();
-    blockmap.truncate(blockmap.len() - 2);
-    assert_refused(load(&[&wad]), &["MAP07", "BLOCKMAP"]);
+fn a_map_that_cannot_be_played_is_left_out_and_the_others_play() {
+    for (wad, cause) in unplayable() {
+        let game = sources(&iwad(&["MAP01", "MAP07"]), &[&wad.map("MAP08", &room())]);
+        let loaded = wad::load(&game).unwrap();
+        assert_warned(&loaded.warnings, &["1.wad: MAP07 is left out: ", cause]);
+        // The IWAD's map of that name does not take its place.
+        assert_eq!(Vec::from_iter(bundle(&loaded).maps.into_iter().map(|map| map.name)), ["MAP01", "MAP08"]);
+        assert!(matches!(&loaded.maps[1].verdict, Verdict::CannotPlay(why) if why.contains(cause)));
+        assert_eq!(loaded.maps[2].verdict, Verdict::Plays(Vec::new()));
+    }
+}
+
+#[test]
+fn a_later_file_may_replace_a_map_that_cannot_be_played() {
+    for (wad, _) in unplayable() {
+        assert_eq!(load(&[&wad, &pwad()]).unwrap().warnings, [""; 0]);
+    }
+}
+
+#[test]
+fn a_side_or_a_sector_that_is_not_there_is_mended() {
+    let loaded = load(&[&poked("LINEDEFS", 12, 16)]).unwrap();
+    assert_warned(&loaded.warnings, &["MAP07", "lines lose a side", "0"]);
+    assert_eq!(bundle(&loaded).maps[1].unpack().unwrap()[1][12..14], [0xff; 2]);
+
+    let loaded = load(&[&poked("SIDEDEFS", 28, 2)]).unwrap();
+    assert_warned(&loaded.warnings, &["MAP07", "get sector 0"]);
+    assert_eq!(bundle(&loaded).maps[1].unpack().unwrap()[2][28..30], [0; 2]);
 }
 
 #[test]

@@ -65,7 +65,7 @@ static inline void add_line(const seg_t *seg)
 static void visit_subsector(const subsector_t *subsector)
 {
     sector_t *sector = subsector->sector;
-    const seg_t *seg = &segs[(unsigned short) subsector->firstline];
+    const seg_t *seg = &segs[subsector->firstline];
 
     scene.sector = sector;
     if (!scene.seen && has_room())
@@ -80,7 +80,7 @@ static void visit_subsector(const subsector_t *subsector)
         if (sector->validcount != validcount)
             add_sprites(sector);
     }
-    for (int left = (unsigned short) subsector->numlines; left > 0; left--)
+    for (int left = subsector->numlines; left > 0; left--)
         add_line(seg++);
 }
 
@@ -106,11 +106,11 @@ static boolean check_bbox(const fixed_t bounds[4])
     return !columns_between(left, right, &columns) || next_open(columns.first, columns.limit) < columns.limit;
 }
 
-// It keeps a stack of its own, since a map's tree may be as deep as it has nodes.
+// It keeps a stack of its own, which is cheaper than recursion.
 static void render_bsp(void)
 {
-    uint16_t *const bottom = scene.pending + arrlen(scene.pending);
-    uint16_t *pending = bottom;
+    int *const bottom = scene.pending + arrlen(scene.pending);
+    int *pending = bottom;
     int at = numnodes ? numnodes - 1 : NF_SUBSECTOR;
 
     memset(scene.solidcols, 0, (scene.viewport->width + 63) / 64 * sizeof *scene.solidcols);

@@ -65,8 +65,9 @@ typedef struct
 // a fresh instance pays for each page that it touches.
 static struct
 {
-    // The walk's stack, which grows down: a node above a bit for the side still to visit.
-    uint16_t pending[NF_SUBSECTOR];
+    // The walk's stack, which grows down: a node above a bit for the side still to visit. The loader allows no
+    // deeper tree.
+    int pending[512];
 
     const viewport_t *viewport;
     fixed_t x, y, z;

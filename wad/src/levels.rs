@@ -1,0 +1,107 @@
+//! Decides which of a game's maps can be played, and puts those in its bundle.
+
+use crate::draft::Draft;
+use crate::map::{Available, Level, RawMap, Uses};
+use crate::merge::Merged;
+use crate::textures::RESERVED;
+use crate::trim::BLANK_FLAT;
+use crate::warnings::Warnings;
+use crate::{Error, lump_name, refuse, vanilla};
+
+/// How one map will play.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct MapReport {
+    /// Such as `E1M1` or `MAP01`.
+    pub name: String,
+    /// The WAD that it is in.
+    pub file: String,
+    pub verdict: Verdict,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// It plays, but for these things, if there are any.
+    Plays(Vec<String>),
+    /// It is left out of the game, for this reason.
+    CannotPlay(String),
+}
+
+impl MapReport {
+    /// The warning for a map that is left out.
+    pub(crate) fn absence(&self) -> Option<String> {
+        let Verdict::CannotPlay(cause) = &self.verdict else { return None };
+        Some(format!("{}: {} is left out: {cause}", self.file, self.name))
+    }
+}
+
+/// Returns what the maps that play use, and a report on every map that the game can reach.
+pub(crate) fn add(
+    draft: &mut Draft,
+    merged: &Merged,
+    warnings: &mut Warnings,
+) -> Result<(Uses, Vec<MapReport>), Error> {
+    let incomplete =
+        draft.textures.iter().filter(|texture| texture.parts.iter().any(|part| part.picture.is_none()));
+    // The engine looks a flat up among all lumps, and must not find one of another kind.
+    let hidden = |name: &[u8; 8]| name[0] == RESERVED || draft.lumps.contains_key(name);
+    let flats = draft.flats.iter().map(|flat| flat.0).filter(|name| !hidden(name));
+    let drawn = draft.flats.iter().filter(|flat| *flat.1 != BLANK_FLAT);
+    let available = Available {
+        mode: draft.rules.mode,
+        patch: &draft.patch,
+        textures: draft.textures.iter().map(|texture| texture.name).collect(),
+        incomplete: incomplete.map(|texture| texture.name).collect(),
+        spare_flat: drawn.map(|flat| flat.0).find(|name| !hidden(name)).unwrap_or(lump_name("F_SKY1")),
+        flats: flats.collect(),
+    };
+    let (mut uses, mut reports) = (Uses::default(), Vec::new());
+    for name in vanilla::map_names(draft.rules.mode) {
+        let Some(map) = merged.maps.get(&name) else { continue };
+        let file = map.marker.file;
+        let place = format!("{file}: {name}");
+        let verdict = match prepare(map, &available, &place) {
+            Ok((level, flaws)) => {
+                level.note_uses(&mut uses);
+                draft.maps.push((name.clone(), level.pack().into()));
+                warnings.extend(&flaws);
+                Verdict::Plays(flaws.into_lines().iter().map(|line| line[place.len() + 2..].into()).collect())
+            }
+            Err(Error(cause)) => Verdict::CannotPlay(cause),
+        };
+        reports.push(MapReport { name, file: file.into(), verdict });
+    }
+    check_each_file_plays(merged, &reports)?;
+    Ok((uses, reports))
+}
+
+fn prepare(map: &RawMap, available: &Available, place: &str) -> Result<(Level, Warnings), Error> {
+    if let Some(cause) = map.foreign {
+        refuse!("{cause}");
+    }
+    let mut flaws = Warnings::default();
+    let mut level = Level::new(map.lumps.map(Vec::from));
+    level.check(place, &mut flaws)?;
+    level.mend_names(available, place, &mut flaws);
+    // Freedoom has a few stray specials of its own, which are no news to someone who starts it.
+    if map.marker.layer > 0 {
+        level.warn_of_extensions(available, place, &mut flaws);
+    }
+    Ok((level, flaws))
+}
+
+/// Whoever names a file none of whose maps can be played does not want the game without it.
+fn check_each_file_plays(merged: &Merged, reports: &[MapReport]) -> Result<(), Error> {
+    for (layer, names) in merged.map_names.iter().enumerate() {
+        let failures = reports.iter().filter(|report| names.contains(&report.name)).map(|report| {
+            let Verdict::CannotPlay(cause) = &report.verdict else { return None };
+            let is_own = merged.maps[&report.name].marker.layer == layer;
+            is_own.then(|| format!("{}: {}: {cause}", report.file, report.name))
+        });
+        match failures.collect::<Option<Vec<_>>>().as_deref() {
+            None | Some([]) => {}
+            Some([only]) => refuse!("{only}"),
+            Some([first, ..]) => refuse!("{first}; nor can any other of the file's maps be played"),
+        }
+    }
+    Ok(())
+}
