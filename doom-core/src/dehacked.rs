@@ -24,6 +24,14 @@ pub fn apply(patch: &Patch) {
             number.set(value);
         }
     }
+    for info in &mobjinfo {
+        info.coded_health.set(info.spawnhealth.get());
+        info.coded_reactiontime.set(info.reactiontime.get());
+        info.coded_height.set(info.height.get());
+    }
+    for (&Field { table, index, slot }, &value) in &patch.decimals {
+        ed_patched_number(table as u32, index.into(), slot.into()).inspect(|number| number.set(value));
+    }
     for (key, text) in &patch.texts {
         let original = match key {
             Key::Original(original) => Some(latin1(original)),

@@ -1,5 +1,6 @@
 //! The `edgedoom` command. Start reading at [`main`].
 
+mod check;
 mod client_files;
 mod embedded;
 mod inspect;
@@ -20,6 +21,7 @@ const EXAMPLES: &str = "\
 Examples:
   edgedoom serve                                  Play Freedoom in a browser
   edgedoom serve --iwad doom2.wad --file mod.zip  Play a mod
+  edgedoom check --file mod.zip                   See which of its maps play
   edgedoom pack --host cloudflare --out site      Make a folder to deploy
   edgedoom replay DEMO1                           Play a demo through the function
   edgedoom help serve                             More on one command";
@@ -45,6 +47,7 @@ enum Command {
     Replay(replay::Args),
     Export(replay::export::Args),
     Inspect(inspect::Args),
+    Check(check::Args),
     /// Print a shell's completion script
     #[command(after_help = COMPLETION_EXAMPLES)]
     Completions {
@@ -63,6 +66,7 @@ pub fn main() -> ExitCode {
         Command::Replay(args) => replay::run(args),
         Command::Export(args) => replay::export::run(args),
         Command::Inspect(args) => inspect::run(args),
+        Command::Check(args) => check::run(args),
         Command::Completions { shell } => completions(shell),
     };
     match outcome {

@@ -28,8 +28,9 @@ impl Demo {
     }
 
     /// Reads a demo of a game of this `mode`, which decides how its map is named. Whatever follows the end
-    /// marker is ignored.
+    /// marker is ignored, and one with no marker ends with its last whole tic.
     pub fn parse(bytes: &[u8], mode: GameMode) -> Result<Self, Error> {
+        let bytes = after_ports_header(bytes)?;
         let turn_bytes = match bytes {
             [] => refuse!("the demo is empty"),
             [104..=VERSION, ..] => 1,
@@ -123,6 +124,16 @@ impl Demo {
     }
 }
 
+/// PrBoom+ and dsda-doom put a list of extensions before a demo of a game that has a UMAPINFO.
+fn after_ports_header(bytes: &[u8]) -> Result<&[u8], Error> {
+    let Some(header) = bytes.strip_prefix(b"\xffPR+UM\0") else { return Ok(bytes) };
+    // Version 1, one extension, the length of its name, and after that name the map's.
+    match header.strip_prefix(b"\x01\x01\0\x08UMAPINFO").and_then(|rest| rest.get(8..)) {
+        Some(demo) => Ok(demo),
+        None => refuse!("the demo's PrBoom+ header is cut short, or asks for more than UMAPINFO"),
+    }
+}
+
 fn read_tics(mut body: &[u8], seats: u8, turn_bytes: usize) -> Result<Vec<[Option<Cmd>; SEATS]>, Error> {
     let mut tics = Vec::new();
     loop {
@@ -132,7 +143,10 @@ fn read_tics(mut body: &[u8], seats: u8, turn_bytes: usize) -> Result<Vec<[Optio
                 return Ok(tics);
             }
             let Some([forward, side, turn @ .., buttons]) = body.split_off(..3 + turn_bytes) else {
-                refuse!("the demo is cut short: it has no end marker after tic {}", tics.len())
+                if tics.is_empty() {
+                    refuse!("the demo is cut short within its first tic");
+                }
+                return Ok(tics);
             };
             let turn = turn.iter().fold(0u16, |turn, &byte| turn >> 8 | u16::from(byte) << 8) as i16;
             cmds[seat] = Some(Cmd { forward: *forward as i8, side: *side as i8, turn, buttons: *buttons });

@@ -39,7 +39,7 @@ pub(crate) fn add(
     draft: &mut Draft,
     merged: &Merged,
     warnings: &mut Warnings,
-) -> Result<(Uses, Vec<MapReport>), Error> {
+) -> (Uses, Vec<MapReport>) {
     let incomplete =
         draft.textures.iter().filter(|texture| texture.parts.iter().any(|part| part.picture.is_none()));
     // The engine looks a flat up among all lumps, and must not find one of another kind.
@@ -70,8 +70,7 @@ pub(crate) fn add(
         };
         reports.push(MapReport { name, file: file.into(), verdict });
     }
-    check_each_file_plays(merged, &reports)?;
-    Ok((uses, reports))
+    (uses, reports)
 }
 
 fn prepare(map: &RawMap, available: &Available, place: &str) -> Result<(Level, Warnings), Error> {
@@ -90,7 +89,7 @@ fn prepare(map: &RawMap, available: &Available, place: &str) -> Result<(Level, W
 }
 
 /// Whoever names a file none of whose maps can be played does not want the game without it.
-fn check_each_file_plays(merged: &Merged, reports: &[MapReport]) -> Result<(), Error> {
+pub(crate) fn check_each_file_plays(merged: &Merged, reports: &[MapReport]) -> Result<(), Error> {
     for (layer, names) in merged.map_names.iter().enumerate() {
         let failures = reports.iter().filter(|report| names.contains(&report.name)).map(|report| {
             let Verdict::CannotPlay(cause) = &report.verdict else { return None };

@@ -14,6 +14,7 @@ pub mod files;
 mod identity;
 mod interface;
 mod iwad;
+mod later_engines;
 mod levels;
 mod load;
 mod map;
@@ -30,7 +31,7 @@ mod warnings;
 
 pub use bundle::{Bundle, Lump, Map};
 pub use levels::{MapReport, Verdict};
-pub use load::{Loaded, Source, Sources, load};
+pub use load::{Loaded, Source, Sources, load, survey};
 pub use name::lump_name;
 pub use rules::{GameMode, GameVersion, Mission, Rules};
 

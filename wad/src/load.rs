@@ -10,7 +10,7 @@ use crate::name::shown;
 use crate::trim::BLANK_FLAT;
 use crate::warnings::Warnings;
 use crate::{Error, GameMode, GameVersion, MapReport, lump_name, refuse};
-use crate::{directory, identity, interface, levels, sprites, textures, title, vanilla};
+use crate::{directory, identity, interface, later_engines, levels, sprites, textures, title, vanilla};
 
 const MAX_PATCH_LUMPS: usize = 64;
 
@@ -49,12 +49,22 @@ pub struct Loaded {
 
 /// Checks and merges a game's files. An error names the file, the map and the cause.
 pub fn load(sources: &Sources) -> Result<Loaded, Error> {
+    build(sources, levels::check_each_file_plays)
+}
+
+/// As [`load`], but a file none of whose maps can be played is reported in [`Loaded::maps`] and not refused.
+pub fn survey(sources: &Sources) -> Result<Loaded, Error> {
+    build(sources, |_, _| Ok(()))
+}
+
+fn build(sources: &Sources, judge: fn(&Merged, &[MapReport]) -> Result<(), Error>) -> Result<Loaded, Error> {
     let mut warnings = Warnings::default();
     let (iwad, merged) = merge(sources, &mut warnings)?;
     let mut patch = read_patches(&merged, &sources.patches, &mut warnings)?;
     let mut textures = textures::merge(&merged)?;
     let identity = identity::of(iwad.rules, &merged, &textures, &patch);
 
+    later_engines::warn_of_lumps(&merged, &mut warnings);
     textures::find_patches(&mut textures, &merged, &mut warnings);
     let lumps = interface::collect(&merged, iwad.rules.mode, &mut patch, &mut warnings);
     let mut draft = Draft {
@@ -68,7 +78,8 @@ pub fn load(sources: &Sources) -> Result<Loaded, Error> {
         maps: Vec::new(),
         patch,
     };
-    let (uses, maps) = levels::add(&mut draft, &merged, &mut warnings)?;
+    let (uses, maps) = levels::add(&mut draft, &merged, &mut warnings);
+    judge(&merged, &maps)?;
     let last = &sources.files.last().unwrap_or(&sources.iwad).name;
     if draft.maps.is_empty() || draft.textures.is_empty() {
         refuse!("{last}: the game has no maps or no textures");

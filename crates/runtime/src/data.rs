@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::{Error, report};
 
-/// The files that a game is made of. The default is Freedoom Phase 1.
+/// The files that a game is made of. The default is Freedoom Phase 1, or Phase 2 under a PWAD for Doom II.
 ///
 /// A bare name that is not in the current folder is looked for in `DOOMWADDIR`, `DOOMWADPATH` and the
 /// system's usual folders.
@@ -12,7 +12,7 @@ use crate::{Error, report};
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[cfg_attr(feature = "clap", command(about = None, long_about = None, next_help_heading = "Game data"))]
 pub struct Data {
-    /// The main WAD; without it, Freedoom Phase 1
+    /// The main WAD; without it, Freedoom Phase 1, or Phase 2 for Doom II's maps
     #[cfg_attr(feature = "clap", arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath))]
     pub iwad: Option<PathBuf>,
     /// A PWAD, or a ZIP with one, to lay over it; may be repeated, and later ones win

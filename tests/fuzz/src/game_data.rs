@@ -12,7 +12,7 @@ static IWAD: LazyLock<Vec<u8>> = LazyLock::new(|| iwad("MAP01"));
 
 const PATCHES: [&str; 3] = [
     "Patch File for DeHackEd v3.0\r\nDoom version = 21\r\nPatch format = 6\r\n\r\n# A remark\r\n\
-    Thing 2 (Trooper)\nID # = 77\nHit points = 5\nInitial frame = 10\nAlert sound = 3\nBits = SOLID+SHOOTABLE\n\n\
+    Thing 2 (Trooper)\nID # = 77\nHit points = 5\nWidth = 65536.0\nInitial frame = 10\nAlert sound = 3\nBits = SOLID+SHOOTABLE\n\n\
     Frame 12\nSprite number = 3\nSprite subnumber = 32769\nDuration = -1\nNext frame = 1\n\n\
     Pointer 4 (Frame 5)\nCodep Frame = 30\n\nSound 1\nValue = 3\n\nSprite 1\nOffset = 5\n",
     "Weapon 1 (Pistol)\nAmmo type = 2\nShooting frame = 13\n\nAmmo 0\nMax ammo = 9\nPer ammo = 1\n\n\
@@ -110,7 +110,7 @@ pub fn dehacked_seeds() -> Vec<Vec<u8>> {
 /// The engine writes a patch's numbers into its tables, and follows those that are indexes, unchecked.
 fn check_patch(patch: &Patch) {
     use dehacked::{ACTION, AMMO, FRAMES, SOUNDS, SPRITES, THINGS, WEAPONS};
-    for (field, &value) in &patch.numbers {
+    for (field, &value) in patch.numbers.iter().chain(&patch.decimals) {
         let (rows, slots) = match field.table {
             Table::Thing => (THINGS, 23),
             Table::Frame => (FRAMES, 7),

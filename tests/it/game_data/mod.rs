@@ -1,6 +1,8 @@
 //! Game data as people have it, baked and played. The loader's own tests are in the `wad` crate.
 
+mod check;
 mod corpus;
+mod decimals;
 mod dehacked;
 mod merging;
 mod nodes;

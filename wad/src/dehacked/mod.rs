@@ -66,6 +66,10 @@ impl Text {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Patch {
     pub numbers: BTreeMap<Field, i32>,
+    /// Numbers that were written with a decimal point, which win over `numbers`. The first release skipped them, so
+    /// they reach neither a game's identity nor the values that a state is coded against.
+    #[serde(default)]
+    pub decimals: BTreeMap<Field, i32>,
     /// Each key once. Two keys can mean the same string, and then the later one wins.
     pub texts: Vec<(Text, String)>,
     /// By the cheat's place in a patch's Cheat section: music, chainsaw, god mode, keys, ammo, the two

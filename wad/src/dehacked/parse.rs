@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::names::{self, Kind};
-use super::text::{decode, number, unescape};
+use super::text::{decimal, decode, number, unescape};
 use super::{ACTION, AMMO, FRAMES, Field, Patch, THINGS, Table, Text, WEAPONS};
 use crate::warnings::Warnings;
 use crate::{Error, refuse};
@@ -20,6 +20,8 @@ type Fault = &'static str;
 const UNREADABLE: Fault = "lines that cannot be read are ignored";
 const OUT_OF_RANGE: Fault = "numbers beyond vanilla's tables (for MBF or a later engine) are ignored";
 const UNSUPPORTED: Fault = "sections, fields, flags and code pointers that vanilla lacks are ignored";
+const FRACTION: Fault = "as in other ports, the digits after a decimal point are dropped";
+const NOT_WHOLE: Fault = "these fields take no decimal point, so write a whole number";
 const OLD: Fault = "the patch is for DOOM 1.2, whose frames are numbered differently";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -206,6 +208,17 @@ impl<'a> Parser<'a> {
         let fields = names::fields(table);
         let slot = fields.iter().position(|(name, _)| name.eq_ignore_ascii_case(key)).ok_or(UNSUPPORTED)?;
         let kind = fields[slot].1;
+        let field = Field { table, index, slot: slot as u8 };
+        if let Some((whole, is_exact)) = value.split_whitespace().next().and_then(decimal)
+            && kind != Kind::Flags
+        {
+            // How a state is laid out depends on these, so they must stay as the first release read them.
+            if kind != Kind::Number || matches!(fields[slot].0, "ID #" | "Duration" | "Max ammo") {
+                return Err(NOT_WHOLE);
+            }
+            self.patch.decimals.insert(field, whole);
+            return if is_exact { Ok(()) } else { Err(FRACTION) };
+        }
         let mut result = Ok(());
         let value = if kind == Kind::Flags {
             // A flag of a later engine, such as TRANSLUCENT, must not cost the thing all its others.
@@ -220,7 +233,8 @@ impl<'a> Parser<'a> {
             value.split_whitespace().next().and_then(number)
         };
         let value = kind.accept(value.ok_or(UNREADABLE)?).ok_or(OUT_OF_RANGE)?;
-        self.patch.numbers.insert(Field { table, index, slot: slot as u8 }, value);
+        self.patch.numbers.insert(field, value);
+        self.patch.decimals.remove(&field);
         result
     }
 

@@ -53,3 +53,10 @@ pub(super) fn number(word: &str) -> Option<i32> {
     let value = value.ok()?;
     i32::try_from(value).ok().or(u32::try_from(value).ok().map(u32::cast_signed))
 }
+
+/// The whole part of a number such as `16.0`, and whether that is all of it.
+pub(super) fn decimal(word: &str) -> Option<(i32, bool)> {
+    let (whole, fraction) = word.split_once('.')?;
+    let is_digits = fraction.bytes().all(|letter| letter.is_ascii_digit());
+    Some((whole.parse().ok().filter(|_| is_digits)?, fraction.bytes().all(|digit| digit == b'0')))
+}

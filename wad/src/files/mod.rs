@@ -1,6 +1,7 @@
 //! Game data on disk: found, read, and taken out of ZIP archives.
 
 mod archive;
+mod fit;
 mod search;
 
 use std::fs::File;
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 pub use search::find;
 
+use self::fit::Game;
 use crate::directory::is_zip;
 use crate::{Error, GameVersion, Source, Sources, refuse};
 
@@ -26,19 +28,26 @@ struct Contents {
     patches: Vec<Source>,
 }
 
-/// Reads a game's files, any of which may be a ZIP archive. Without an `iwad` it is Freedoom Phase 1.
+/// Reads a game's files, any of which may be a ZIP archive. Without an `iwad` it is Freedoom: Phase 2
+/// if one of the `files` has maps for Doom II alone, and otherwise Phase 1.
 pub fn read(
     iwad: Option<&Path>,
     files: &[PathBuf],
     patches: &[PathBuf],
     version: Option<GameVersion>,
 ) -> Result<Sources, Error> {
-    let path = iwad.unwrap_or(Path::new("freedoom1.wad"));
+    let files = files.iter().map(|path| open(path, is_patch_name(&path.to_string_lossy())));
+    let files = files.collect::<Result<Vec<_>, _>>()?;
+    let is_sequel = || files.iter().any(|it| it.has_wad_for(Game::Doom2) && !it.has_wad_for(Game::Doom));
+    let path = iwad.unwrap_or_else(|| Path::new(if is_sequel() { "freedoom2.wad" } else { "freedoom1.wad" }));
     let path = find(path).map_err(|error| Error(format!("{error}. {HOW_TO_GET_FREEDOOM}")))?;
     let mut all = open(&path, false)?;
     let iwad = take_iwad(&mut all.wads).map_err(|error| error.within(path.display()))?;
-    for path in files {
-        let contents = open(path, is_patch_name(&path.to_string_lossy()))?;
+    let game = fit::game_of(&iwad);
+    for mut contents in files {
+        if let Some(game) = game {
+            contents.keep_what_fits(game);
+        }
         all.wads.extend(contents.wads);
         all.patches.extend(contents.patches);
     }

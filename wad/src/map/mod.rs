@@ -16,7 +16,7 @@ use crate::demo::episode_and_map;
 use crate::merge::Entry;
 use crate::name::{Name, shown, trimmed};
 use crate::warnings::Warnings;
-use crate::{GameMode, Lump, Map, lump_name, vanilla};
+use crate::{GameMode, Lump, Map, later_engines, lump_name, vanilla};
 
 pub(crate) const LUMPS: [&str; 10] = [
     "THINGS", "LINEDEFS", "SIDEDEFS", "VERTEXES", "SEGS", "SSECTORS", "NODES", "SECTORS", "REJECT",
@@ -92,7 +92,7 @@ impl Level {
     }
 
     /// As in vanilla, bytes after the last whole record do not count.
-    fn all<R: Record>(&self) -> &[R] {
+    pub(crate) fn all<R: Record>(&self) -> &[R] {
         let bytes = &self.0[R::LUMP];
         bytemuck::cast_slice(&bytes[..bytes.len() - bytes.len() % size_of::<R>()])
     }
@@ -152,6 +152,9 @@ impl Level {
 
     /// Reports what the map asks for and vanilla does not know: the marks of a map for Boom or later.
     pub(crate) fn warn_of_extensions(&self, available: &Available, place: &str, warnings: &mut Warnings) {
+        if let Some(rules) = later_engines::needed_by(self) {
+            warnings.add(place, "the map may be impossible to finish, as it needs the rules of", rules);
+        }
         for special in self.all::<Line>().iter().map(|line| line.special) {
             if !vanilla::is_line_special(special.get()) {
                 warnings.add(

@@ -34,7 +34,7 @@ fn long_turns_are_read() {
 
 #[test]
 fn a_demo_that_vanilla_cannot_play_is_refused() {
-    for length in 0..TRIO.len() {
+    for length in 0..TRIO.len() - 1 {
         assert!(Demo::parse(&TRIO[..length], Retail).is_err());
     }
     for (at, value, cause) in
@@ -59,4 +59,16 @@ fn a_game_that_no_demo_can_hold_is_refused() {
     refused(|demo| demo.game.netgame = Some(false), "multiplayer");
     refused(|demo| demo.tics[0][1] = None, "joins or leaves on tic 1");
     refused(|demo| demo.tics[0][0] = Some(Cmd { forward: -128, ..Cmd::default() }), "-128");
+}
+
+#[test]
+fn a_demo_may_lack_its_end_marker_or_follow_a_ports_header() {
+    let whole = Demo::parse(&TRIO, Retail).unwrap();
+    assert_eq!(Demo::parse(&TRIO[..25], Retail).unwrap(), whole);
+    assert_eq!(Demo::parse(&[&TRIO[..25], &[50; 7]].concat(), Retail).unwrap(), whole);
+
+    let header = b"\xffPR+UM\0\x01\x01\0\x08UMAPINFOE2M7\0\0\0\0";
+    assert_eq!(Demo::parse(&[&header[..], &TRIO].concat(), Retail).unwrap(), whole);
+    assert_refused(Demo::parse(&[&header[..], &[202]].concat(), Retail), &["Boom"]);
+    assert_refused(Demo::parse(&header[..20], Retail), &["header is cut short"]);
 }

@@ -103,3 +103,34 @@ fn a_missing_iwad_says_how_to_get_one() {
     let result = wad::files::read(Some("no-such-game.wad".as_ref()), &[], &[], None);
     assert_refused(result, &["no-such-game.wad", "DOOMWADDIR", "apt install freedoom", "freedoom.github.io"]);
 }
+
+#[test]
+fn an_archive_with_a_wad_for_each_game_loads_the_one_that_fits() {
+    let folder = Folder::new();
+    let (first, art) = (Wad::new().map("E1M1", &room()).to_bytes(), Wad::new().to_bytes());
+    let entries: [(_, &[u8]); 5] =
+        [("one.wad", &first), ("ONE.deh", PATCH), ("two.wad", &level()), ("art.wad", &art), ("all.deh", PATCH)];
+    let archive = [folder.put("both.zip", &zip(&entries))];
+    for (map, mods) in [("E1M1", "art.wad, one.wad, all.deh, ONE.deh"), ("MAP01", "art.wad, two.wad, all.deh")] {
+        let game = folder.put("game.wad", &iwad(&[map]).to_bytes());
+        let loaded = wad::load(&wad::files::read(Some(&game), &archive, &[], None).unwrap()).unwrap();
+        assert!(bundle(&loaded).title.ends_with(&format!(" with {mods}")), "{}", bundle(&loaded).title);
+    }
+}
+
+#[test]
+fn without_an_iwad_the_maps_choose_the_phase_of_freedoom() {
+    let folder = Folder::new();
+    let first = Wad::new().map("E1M1", &room());
+    let cases = [
+        (level(), "freedoom2.wad"),
+        (zip(&[("a.wad", &level())]), "freedoom2.wad"),
+        (zip(&[("a.wad", &level()), ("b.wad", &first.to_bytes())]), "freedoom1.wad"),
+        (first.map("MAP01", &room()).to_bytes(), "freedoom1.wad"),
+        (Wad::new().to_bytes(), "freedoom1.wad"),
+    ];
+    for (bytes, expected) in cases {
+        let sources = wad::files::read(None, &[folder.put("mod", &bytes)], &[], None).unwrap();
+        assert!(sources.iwad.name.ends_with(expected), "{}", sources.iwad.name);
+    }
+}

@@ -66,3 +66,11 @@ fn the_title_names_the_mods_without_their_folders() {
     assert_eq!(title(&game), "DOOM II: Hell on Earth with 1.wad, rules v2.deh");
     assert!(title(&over_doom2(&[&Wad::new(); 8])).ends_with("5.wad, 6.wad and 2 more"));
 }
+
+/// The first release skipped such a line, and its states must still open.
+#[test]
+fn a_decimal_does_not_reach_the_identity() {
+    let [without, with] = ["", "Speed = 3.0\nWidth = 65536.0\n"]
+        .map(|more| identity(&over_doom2(&[&Wad::new().lump("DEHACKED", format!("Thing 2\nSpeed = 9\n{more}"))])));
+    assert_eq!(without, with);
+}

@@ -84,6 +84,7 @@ fn what_vanilla_does_not_know_is_a_warning() {
     });
     let loaded = load(&[&Wad::new().map("MAP01", &plan)]).unwrap();
     let cases = [
+        ["needs the rules of", "Boom"],
         ["line specials", "242"],
         ["sector specials", "512"],
         ["things", "5001"],
@@ -120,4 +121,24 @@ fn a_crowd_has_as_many_things_as_asked() {
         let loaded = load(&[&Wad::new().map("MAP01", &Plan::crowd(things))]).unwrap();
         assert_eq!(bundle(&loaded).maps[0].unpack().unwrap()[0].len(), 10 * things);
     }
+}
+
+#[test]
+fn a_warning_names_the_rules_that_a_map_needs() {
+    let cases = [(6, 0x3c00, "Boom"), (4, 0x201, "Boom"), (6, 271, "MBF"), (6, 1024, "MBF21"), (4, 0x1001, "MBF21")];
+    for (offset, value, rules) in cases {
+        let warnings = load(&[&poked("LINEDEFS", offset, value)]).unwrap().warnings;
+        assert!(warnings[0].ends_with(&format!("needs the rules of: {rules}")), "{warnings:?}");
+    }
+    assert_eq!(load(&[&poked("LINEDEFS", 4, 0xfe01)]).unwrap().warnings, [""; 0]);
+}
+
+#[test]
+fn lumps_for_other_engines_are_named() {
+    let wad = pwad().lump("DECORATE", "actor a {}").lump("ZMAPINFO", "").lump("COMPLVL", "mbf21\n");
+    let warnings = load(&[&wad]).unwrap().warnings;
+    for name in ["DECORATE", "ZMAPINFO", "mbf21"] {
+        assert_warned(&warnings, &["1.wad: ", name]);
+    }
+    assert_eq!(load(&[&pwad().lump("COMPLVL", "vanilla").lump("CREDITS", "me")]).unwrap().warnings, [""; 0]);
 }

@@ -192,3 +192,17 @@ fn no_patch_can_send_the_engine_to_a_lump_of_another_kind() {
         assert_eq!(loaded.warnings.len(), 1, "{text}");
     }
 }
+
+#[test]
+fn a_number_may_have_a_decimal_point() {
+    let mut patch = wad::dehacked::Patch::default();
+    let text = "Thing 1\nWidth = 2097152.0\nSpeed = -8.75\nMass = 1.0\nMass = 2\nID # = 5.0\nHeight = 1.x\n";
+    let warnings = patch.read(text.as_bytes()).unwrap();
+    let slots = |numbers: &std::collections::BTreeMap<wad::dehacked::Field, i32>| {
+        Vec::from_iter(numbers.iter().map(|(field, &value)| (field.slot, value)))
+    };
+    assert_eq!((slots(&patch.decimals), slots(&patch.numbers)), (vec![(15, -8), (16, 2097152)], vec![(18, 2)]));
+    assert_warned(&warnings, &["after a decimal point", "line 3"]);
+    assert_warned(&warnings, &["write a whole number", "line 6"]);
+    assert_warned(&warnings, &["cannot be read", "line 7"]);
+}

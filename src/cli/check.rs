@@ -1,0 +1,51 @@
+//! `edgedoom check`: which of a game's maps play.
+
+use std::io::{self, Write};
+
+use anyhow::{Result, ensure};
+use wad::{Bundle, MapReport, Verdict};
+
+use crate::Data;
+
+const EXAMPLES: &str = "\
+Examples:
+  edgedoom check --file maps.zip
+  edgedoom check --iwad doom2.wad --file maps.wad --deh rules.deh";
+
+/// Say for each map whether it plays, and if not, why
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    data: Data,
+}
+
+pub fn run(Args { data }: Args) -> Result<()> {
+    let sources = wad::files::read(data.iwad.as_deref(), &data.files, &data.patches, data.gameversion)?;
+    let loaded = wad::survey(&sources)?;
+    let mut out = io::stdout().lock();
+    writeln!(out, "{}", Bundle::parse(&loaded.bundle)?.title)?;
+    for source in [&sources.iwad].into_iter().chain(&sources.files).chain(&sources.patches) {
+        writeln!(out, "loaded {}", source.name)?;
+    }
+    let place = |map: &MapReport| format!("{}: {}", map.file, map.name);
+    let is_general = |warning: &&String| !loaded.maps.iter().any(|map| warning.starts_with(&place(map)));
+    for warning in loaded.warnings.iter().filter(is_general) {
+        writeln!(out, "warning: {warning}")?;
+    }
+
+    writeln!(out)?;
+    for MapReport { name, file, verdict } in &loaded.maps {
+        match verdict {
+            Verdict::Plays(flaws) if flaws.is_empty() => writeln!(out, "{name:5}  plays  ({file})")?,
+            Verdict::Plays(flaws) => {
+                writeln!(out, "{name:5}  plays, but for these things  ({file})")?;
+                flaws.iter().try_for_each(|flaw| writeln!(out, "         {flaw}"))?;
+            }
+            Verdict::CannotPlay(cause) => writeln!(out, "{name:5}  cannot play: {cause}  ({file})")?,
+        }
+    }
+    let lost = loaded.maps.iter().filter(|map| matches!(map.verdict, Verdict::CannotPlay(_))).count();
+    ensure!(lost == 0, "{lost} of the {} maps cannot be played", loaded.maps.len());
+    Ok(())
+}
