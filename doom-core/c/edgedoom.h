@@ -9,6 +9,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "level_info.h"
+
 // There is no console.
 #define printf(...) ((void) 0)
 #define fprintf(...) ((void) 0)
@@ -46,6 +48,9 @@ static inline int ed_spend(int work)
 
 #define ED_INSTANT_FRAME_COST 500
 #define ED_BRAIN_TARGETS 256
+// The most animations, and the most switches.
+#define ED_TABLE_ENTRIES 1024
+#define ED_EPISODES 8
 // Stands for a pointer in an emulated overrun: an address in the zone of a DOS machine.
 #define ED_DOS_ADDRESS 0x01C09C98
 

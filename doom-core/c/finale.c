@@ -43,6 +43,50 @@ void F_BunnyScroll(void)
         V_DrawPatch(108, 68, W_CacheLumpName(sign, PU_CACHE));
 }
 
+extern boolean secretexit;
+
+// Whether UMAPINFO has a say in this finale. If it has a text or a flat, they are put in place.
+static boolean use_own_story(void)
+{
+    const ed_level_t *level = ed_level();
+
+    finaletext = level->stories[!!secretexit] ?: finaletext;
+    finaleflat = level->story_flat ?: finaleflat;
+    return level->stories[!!secretexit] || level->next_maps[!!secretexit] || level->ending != ED_AS_VANILLA;
+}
+
+static boolean ends_on_bunny(void)
+{
+    return ed_ending() == ED_ENDS_ON_BUNNY || (ed_ending() < ED_ENDS_ON_PICTURE && gameepisode == 3);
+}
+
+// As in vanilla, Doom II's text waits for a press and Doom's for its time. A press also ends one that leads on.
+static void own_story_tic(void)
+{
+    int ending = ed_ending();
+    boolean pressed = false;
+
+    for (int i = 0; i < MAXPLAYERS; i++)
+        pressed |= finalecount > 50 && players[i].cmd.buttons;
+    finalecount++;
+    boolean is_read = finalecount > strlen(finaletext) * TEXTSPEED + TEXTWAIT || (pressed && ending == ED_NEVER_ENDS);
+
+    if (finalestage != F_STAGE_TEXT || (*finaletext && !(gamemode == commercial ? pressed : is_read)))
+        return;
+    if (ending == ED_NEVER_ENDS)
+        gameaction = ga_worlddone;
+    else if (ending == ED_ENDS_ON_CAST || (ending < ED_ENDS_ON_PICTURE && gamemode == commercial))
+        F_StartCast();
+    else
+    {
+        finalecount = 0;
+        finalestage = F_STAGE_ARTSCREEN;
+        wipegamestate = -1;
+        if (ends_on_bunny())
+            S_StartMusic(mus_bunny);
+    }
+}
+
 // Returns for how many tics the finale has been past its text.
 unsigned int ed_finale_tic(void)
 {
@@ -62,9 +106,12 @@ unsigned int ed_finale_tic(void)
             F_CastResponder(&(event_t) { ev_keydown });
         button_held = pressed;
     }
-    F_Ticker();
+    if (use_own_story() && finalestage != F_STAGE_CAST)
+        own_story_tic();
+    else
+        F_Ticker();
     cast_frame = caststate - states;
-    if (finalestage == F_STAGE_ARTSCREEN && gameepisode == 3 && finalecount > 0
+    if (finalestage == F_STAGE_ARTSCREEN && ends_on_bunny() && finalecount > 0
         && shots_fired(finalecount) > shots_fired(finalecount - 1))
         S_StartSound(NULL, sfx_pistol);
     return finalestage == F_STAGE_TEXT ? 0 : finalecount;
@@ -73,5 +120,13 @@ unsigned int ed_finale_tic(void)
 void ed_finale_draw(void)
 {
     caststate = &states[cast_frame];
-    F_Drawer();
+    use_own_story();
+    if (finalestage == F_STAGE_ARTSCREEN && ends_on_bunny())
+        F_BunnyScroll();
+    else if (finalestage == F_STAGE_ARTSCREEN && ed_ending() == ED_ENDS_ON_PICTURE)
+        V_DrawPatch(0, 0, W_CacheLumpName(ed_level()->end_picture, PU_CACHE));
+    else if (finalestage == F_STAGE_ARTSCREEN && gameepisode > 4)
+        V_DrawPatch(0, 0, W_CacheLumpName("CREDIT", PU_CACHE));
+    else
+        F_Drawer();
 }

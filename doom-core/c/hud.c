@@ -22,7 +22,9 @@ void ed_draw_level_name(const char *lump)
 {
     const char *name = lump;
 
-    if (gamemode != commercial && gameepisode <= 4)
+    if (ed_level()->title)
+        name = ed_level()->title;
+    else if (gamemode != commercial && gameepisode <= 4)
         name = DEH_String(HU_TITLE);
     else if (gamemode == commercial && gamemap <= 32)
         name = DEH_String(gamemission == pack_plut ? HU_TITLEP : gamemission == pack_tnt ? HU_TITLET : HU_TITLE2);

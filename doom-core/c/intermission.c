@@ -61,14 +61,38 @@ boolean ed_intermission_resume(void)
     return gamemode == commercial || (wminfo.next < NUMMAPS && (gamestate != GS_INTERMISSION || wminfo.last < NUMMAPS));
 }
 
-int ed_next_map(void)
+int ed_next_episode(void);
+int ed_next_map(void);
+
+// Swaps in the pictures that UMAPINFO gives the level that was left or the one to come.
+static void use_own_pictures(void)
 {
-    return wminfo.next + 1;
+    const ed_level_t *left = ed_level(), *next = ed_level_at(ed_next_episode(), ed_next_map());
+    boolean is_entering = state != StatCount, changes_episode = is_entering && ed_next_episode() != gameepisode;
+    char *name = (is_entering ? next : left)->name_picture, usual_name[9];
+    char *backdrop = is_entering && next->enter_picture ? next->enter_picture : left->exit_picture;
+
+    if (changes_episode)
+    {
+        DEH_snprintf(usual_name, sizeof usual_name, "WILV%d%d", ed_next_episode() - 1, ed_next_map() - 1);
+        name = name ?: usual_name;
+    }
+    if (name)
+        lnames[is_entering ? wbs->next : wbs->last] = W_CacheLumpName(name, PU_STATIC);
+    if (backdrop)
+        background = W_CacheLumpName(backdrop, PU_STATIC);
+    // The fourth episode is the first with no animations, and no spots for its levels.
+    if (backdrop || changes_episode)
+        wbs->epsd = 3;
 }
 
 void ed_intermission_draw(void)
 {
     me = consoleplayer;
+    // After a level that ends the game, its counts stay up in place of the next one's name.
+    if (ed_ending() > ED_NEVER_ENDS)
+        state = StatCount;
     WI_loadData();
+    use_own_pictures();
     WI_Drawer();
 }

@@ -3,6 +3,7 @@
 // The engine holds the open menu and its question as pointers. Between calls they are kept as numbers.
 
 static int farewell;
+static void start_episode(int skill);
 
 #include "m_menu.c"
 
@@ -60,7 +61,7 @@ const ed_variable_t ed_menu_variables[] = {
     ED_ONE(farewell, 0, 0, NUM_QUITMESSAGES - 1),
     ED_ONE(whichSkull, 0, ED_BOOLEAN),
     ED_ONE(skullAnimCounter, 10, 1, 10),
-    ED_ONE(epi, 0, 0, ep_end - 1),
+    ED_ONE(epi, 0, 0, ED_EPISODES - 1),
     ED_ONE(quickSaveSlot, -1, -2, load_end - 1),
     ED_ONE(saveStringEnter, 0, ED_BOOLEAN),
     ED_ONE(saveSlot, 0, 0, load_end - 1),
@@ -74,6 +75,37 @@ const ed_variable_t ed_slot_variables[] = {
     NAME(savegamestrings[0]), NAME(savegamestrings[1]), NAME(savegamestrings[2]), NAME(savegamestrings[3]),
     NAME(savegamestrings[4]), NAME(savegamestrings[5]), NAME(saveOldString), ED_END,
 };
+
+// A game's own episodes, if it has any, and the episode and map that each starts on.
+static menuitem_t own_episodes[ED_EPISODES];
+static int own_starts[ED_EPISODES][2], own_episode_count;
+
+static void choose_own_episode(int choice)
+{
+    epi = choice;
+    M_SetupNextMenu(&NewDef);
+}
+
+void ed_add_episode(int episode, int map, const char *picture, int key)
+{
+    int at = own_episode_count++;
+
+    own_episodes[at] = (menuitem_t) { 1, "", choose_own_episode, key };
+    M_StringCopy(own_episodes[at].name, picture, sizeof own_episodes[at].name);
+    own_starts[at][0] = episode;
+    own_starts[at][1] = map;
+    EpiDef.menuitems = own_episodes;
+    EpiDef.numitems = own_episode_count;
+    NewDef.prevMenu = own_episode_count > 1 ? &EpiDef : &MainDef;
+}
+
+static void start_episode(int skill)
+{
+    if (own_episode_count)
+        G_DeferedInitNew(skill, own_starts[epi % own_episode_count][0], own_starts[epi % own_episode_count][1]);
+    else
+        G_DeferedInitNew(skill, epi + 1, 1);
+}
 
 static void unpack(void)
 {

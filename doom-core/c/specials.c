@@ -1,6 +1,25 @@
-// The animated textures and flats, as a function of time.
+// The lists of switches and of animated textures and flats, and the animations as a function of time.
 
 #include "p_spec.c"
+
+extern int switchlist[], numswitches;
+
+void ed_set_switches(const uint16_t *textures, int count)
+{
+    numswitches = count;
+    for (int i = 0; i < 2 * count; i++)
+        switchlist[i] = textures[i];
+}
+
+void ed_clear_animations(void)
+{
+    lastanim = anims;
+}
+
+void ed_add_animation(int is_texture, int first, int frames, int tics)
+{
+    *lastanim++ = (anim_t) { .istexture = is_texture, .basepic = first, .numpics = frames, .speed = tics };
+}
 
 // Shows what the last tic that ran would have left, `time` being the level's time after it. Before any
 // tic, that is what the first will leave.

@@ -11,7 +11,7 @@ use crate::level::{self, IdleFrames, Map};
 use crate::pace::Pace;
 use crate::platform::journal::JOURNAL;
 use crate::platform::{lumps, palette, strings, zone};
-use crate::{dehacked, render};
+use crate::{dehacked, extensions, render};
 
 pub struct Data {
     pub bundle: Bundle<'static>,
@@ -42,11 +42,11 @@ impl Data {
         P_Init();
         HU_Init();
         M_Init();
+        extensions::apply(&bundle.extensions);
         ed_status_bar_init();
         ed_automap_init();
 
-        let maps =
-            level::bake(&bundle.maps, &mut |done| progress(&bundle.maps[done].name, done + 1, stages))?;
+        let maps = level::bake(&bundle, &mut |done| progress(&bundle.maps[done].name, done + 1, stages))?;
         let demos = [c"demo1", c"demo2", c"demo3", c"demo4"].map(|name| {
             let demo = Demo::parse(lump(name)?, bundle.rules.mode).ok()?;
             maps.iter().any(|map| Some(&map.name) == demo.game.map.as_ref()).then_some(demo)

@@ -48,6 +48,6 @@ pub fn apply(patch: &Patch) {
     }
 }
 
-fn latin1(text: &str) -> Vec<u8> {
+pub fn latin1(text: &str) -> Vec<u8> {
     text.chars().map(|letter| u8::try_from(letter).unwrap_or(b'?')).collect()
 }

@@ -36,7 +36,7 @@ pub fn outcome(game: &Game, observe: Observe) -> Outcome {
             automap: automapactive.get() != 0,
             paused: paused.get() != 0,
         },
-        music: sound::music(),
+        music: sound::music(game.map.and_then(|map| map.own_tune(sound::TUNE.number.get()))),
         sounds: JOURNAL.sounds.take(),
         effects: JOURNAL.effects.take(),
         happenings: JOURNAL.happenings.take(),

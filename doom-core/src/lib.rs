@@ -8,6 +8,7 @@
 mod data;
 mod dehacked;
 mod describe;
+mod extensions;
 mod ffi;
 mod game;
 mod level;

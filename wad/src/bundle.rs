@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::dehacked::Patch;
+use crate::extensions::Extensions;
 use crate::{Error, Rules, lump_name, refuse};
 
 const MAGIC: &[u8; 4] = b"EDB1";
@@ -62,6 +63,7 @@ pub struct Bundle<'a> {
     /// Sorted by name.
     pub maps: Vec<Map<'a>>,
     pub patch: Patch,
+    pub extensions: Extensions,
 }
 
 /// An offset into the data and a length.
@@ -75,6 +77,7 @@ struct Index {
     lumps: Vec<([u8; 8], Span)>,
     maps: Vec<(String, Span)>,
     patch: Patch,
+    extensions: Extensions,
 }
 
 impl<'a> Bundle<'a> {
@@ -88,12 +91,12 @@ impl<'a> Bundle<'a> {
         let (length, rest) = bytes.split_first_chunk()?;
         let (index, data) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)?;
         let data = &data[..data.len().checked_sub(TAIL)?];
-        let Index { rules, title, identity, lumps, maps, patch } = postcard::from_bytes(index).ok()?;
+        let Index { rules, title, identity, lumps, maps, patch, extensions } = postcard::from_bytes(index).ok()?;
         let at = |(offset, length): Span| data.get(offset as usize..)?.get(..length as usize);
         let lumps = lumps.into_iter().map(|(name, span)| Some(Lump { name, data: at(span)? }));
         let maps = maps.into_iter().map(|(name, span)| Some(Map { name, packed: at(span)? }));
         let (lumps, maps) = (lumps.collect::<Option<_>>()?, maps.collect::<Option<_>>()?);
-        Some(Self { rules, title, identity, lumps, maps, patch })
+        Some(Self { rules, title, identity, lumps, maps, patch, extensions })
     }
 
     /// Lumps with the same contents share their bytes.
@@ -117,6 +120,7 @@ impl<'a> Bundle<'a> {
             lumps: self.lumps.iter().map(|lump| (lump.name, place(lump.data))).collect(),
             maps: self.maps.iter().map(|map| (map.name.clone(), place(map.packed))).collect(),
             patch: self.patch.clone(),
+            extensions: self.extensions.clone(),
         });
         index.resize(index.len().next_multiple_of(ALIGNMENT), 0);
 

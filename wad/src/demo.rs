@@ -28,7 +28,7 @@ impl Demo {
     }
 
     /// Reads a demo of a game of this `mode`, which decides how its map is named. Whatever follows the end
-    /// marker is ignored, and one with no marker ends with its last whole tic.
+    /// marker is ignored, and the marker itself may be missing.
     pub fn parse(bytes: &[u8], mode: GameMode) -> Result<Self, Error> {
         let bytes = after_ports_header(bytes)?;
         let turn_bytes = match bytes {
@@ -143,15 +143,15 @@ fn read_tics(mut body: &[u8], seats: u8, turn_bytes: usize) -> Result<Vec<[Optio
                 return Ok(tics);
             }
             let Some([forward, side, turn @ .., buttons]) = body.split_off(..3 + turn_bytes) else {
-                if tics.is_empty() {
-                    refuse!("the demo is cut short within its first tic");
-                }
-                return Ok(tics);
+                refuse!("the demo is cut short within tic {}", tics.len() + 1)
             };
             let turn = turn.iter().fold(0u16, |turn, &byte| turn >> 8 | u16::from(byte) << 8) as i16;
             cmds[seat] = Some(Cmd { forward: *forward as i8, side: *side as i8, turn, buttons: *buttons });
         }
         tics.push(cmds);
+        if body.is_empty() {
+            return Ok(tics);
+        }
     }
 }
 

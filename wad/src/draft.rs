@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 
 use crate::dehacked::Patch;
+use crate::extensions::Extensions;
 use crate::name::Name;
 use crate::textures::{self, RESERVED, Texture};
 use crate::{Bundle, Error, Lump, Map, Rules, lump_name, refuse};
@@ -22,6 +23,7 @@ pub(crate) struct Draft<'a> {
     pub(crate) title: String,
     pub(crate) identity: [u8; 16],
     pub(crate) patch: Patch,
+    pub(crate) extensions: Extensions,
     pub(crate) sprites: Vec<Named<'a>>,
     pub(crate) flats: Vec<Named<'a>>,
     pub(crate) textures: Vec<Texture<'a>>,
@@ -52,6 +54,7 @@ impl<'a> Draft<'a> {
             title: bundle.title.clone(),
             identity: bundle.identity,
             patch: bundle.patch.clone(),
+            extensions: bundle.extensions.clone(),
             sprites,
             flats,
             textures,
@@ -84,6 +87,7 @@ impl<'a> Draft<'a> {
             lumps: all.iter().map(|(name, data)| Lump { name: *name, data }).collect(),
             maps: self.maps.iter().map(|(name, packed)| Map { name: name.clone(), packed }).collect(),
             patch: self.patch,
+            extensions: self.extensions,
         };
         Ok(bundle.to_bytes())
     }

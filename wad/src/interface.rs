@@ -1,6 +1,6 @@
 //! The lumps that the engine and the page ask for by name. All others are left out of a bundle.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::dehacked::{Patch, Text};
 use crate::draft::Lumps;
@@ -8,7 +8,7 @@ use crate::merge::Merged;
 use crate::picture::{self, BLANK};
 use crate::textures::RESERVED;
 use crate::warnings::Warnings;
-use crate::{Error, GameMode, lump_name, refuse, vanilla};
+use crate::{Error, GameMode, audio, lump_name, refuse, vanilla};
 
 /// `#` stands for each digit.
 const PICTURES: &str = "TITLEPIC CREDIT HELP HELP1 HELP2 INTERPIC AMMNUM# BRDR_B BRDR_BL BRDR_BR BRDR_L BRDR_R \
@@ -61,16 +61,13 @@ pub(crate) fn collect<'a>(
 
     for sound in vanilla::SOUNDS.split(' ') {
         let name = format!("DS{}", patch.text(sound));
-        let fault = "sounds that are not in DOOM's format (such as WAV or Ogg) are ignored";
-        let found = find(&name, &|data| data.len() <= 8 || data.starts_with(&[3, 0]), fault);
+        let found = find(&name, &audio::is_sound, audio::SOUND_FAULT);
         lumps.extend(found.map(|data| (lump_name(name), data.into())));
     }
-    let tunes = vanilla::map_names(mode).into_iter().filter_map(|map| vanilla::tune(&map));
-    for tune in tunes.chain(vanilla::INTERLUDES.split(' ').map(String::from)) {
+    let tunes: BTreeSet<_> = vanilla::map_names(mode).iter().filter_map(|map| vanilla::tune(map)).collect();
+    for tune in tunes.into_iter().chain(vanilla::INTERLUDES.split(' ').map(String::from)) {
         let name = format!("D_{}", patch.text(&tune));
-        let playable =
-            |data: &[u8]| data.is_empty() || data.starts_with(b"MUS\x1a") || data.starts_with(b"MThd");
-        let found = find(&name, &playable, "music that is neither MUS nor MIDI is ignored");
+        let found = find(&name, &audio::is_music, audio::MUSIC_FAULT);
         lumps.extend(found.map(|data| (lump_name(name), data.into())));
     }
 

@@ -9,7 +9,7 @@ use crate::{lump_name, vanilla};
 /// Lumps that would change the game, and what goes missing without them.
 const UNREAD: [(&str, &str); 5] = [
     (
-        "MAPINFO ZMAPINFO EMAPINFO RMAPINFO UMAPINFO DDFLEVL DDFGAME GAMECONF GAMEINFO DEMOLOOP",
+        "MAPINFO ZMAPINFO EMAPINFO RMAPINFO DDFLEVL DDFGAME GAMECONF GAMEINFO DEMOLOOP",
         "other engines' names, order and settings of levels are ignored",
     ),
     (
@@ -17,7 +17,7 @@ const UNREAD: [(&str, &str); 5] = [
         "other engines' things, weapons and scripts are ignored",
     ),
     (
-        "ANIMATED SWITCHES ANIMDEFS TEXTURES TX_START HI_START C_START TRANMAP SKYDEFS SBARDEF SBARINFO MENUDEF LANGUAGE",
+        "ANIMDEFS TEXTURES TX_START HI_START C_START TRANMAP SKYDEFS SBARDEF SBARINFO MENUDEF LANGUAGE",
         "other engines' textures, colours and screens are ignored",
     ),
     ("SNDINFO SNDSEQ MUSINFO", "other engines' lists of sounds and tunes are ignored"),

@@ -2,6 +2,7 @@
 //!
 //! [`load`] runs once, on the user's machine. A guest only calls [`Bundle::parse`].
 
+mod audio;
 #[cfg(feature = "builder")]
 pub mod builder;
 mod bundle;
@@ -9,6 +10,7 @@ pub mod dehacked;
 pub mod demo;
 mod directory;
 mod draft;
+pub mod extensions;
 #[cfg(feature = "files")]
 pub mod files;
 mod identity;

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use crate::dehacked::Patch;
 use crate::draft::{Draft, Named};
+use crate::extensions::{self, Extensions};
 use crate::iwad::{self, Iwad};
 use crate::merge::{FLAT_BYTES, Merged};
 use crate::name::shown;
@@ -77,7 +78,9 @@ fn build(sources: &Sources, judge: fn(&Merged, &[MapReport]) -> Result<(), Error
         lumps: lumps.map_err(|error| error.within(&sources.iwad.name))?,
         maps: Vec::new(),
         patch,
+        extensions: Extensions::default(),
     };
+    extensions::add(&mut draft, &merged, &mut warnings);
     let (uses, maps) = levels::add(&mut draft, &merged, &mut warnings);
     judge(&merged, &maps)?;
     let last = &sources.files.last().unwrap_or(&sources.iwad).name;

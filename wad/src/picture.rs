@@ -58,3 +58,42 @@ pub(crate) fn cropped_to_screen(data: &[u8]) -> Cow<'_, [u8]> {
 fn width(data: &[u8]) -> usize {
     u16::from_le_bytes([data[0], data[1]]).into()
 }
+
+/// Each column of a sound picture from the top, as far as its last pixel. `None` is transparent.
+pub(crate) fn columns(data: &[u8]) -> impl Iterator<Item = Vec<Option<u8>>> {
+    (0..width(data)).map(move |column| {
+        let mut pixels = Vec::new();
+        let mut at = u32_at(data, HEADER + 4 * column).unwrap_or(data.len());
+        // No column that the engine can draw has more posts.
+        for _ in 0..=END {
+            let Some(&[top @ ..END, length, _, ref rest @ ..]) = data.get(at..) else { break };
+            let (top, length) = (usize::from(top), usize::from(length));
+            pixels.resize(pixels.len().max(top + length), None);
+            pixels[top..top + length].iter_mut().zip(rest).for_each(|(to, &from)| *to = Some(from));
+            at += length + 4;
+        }
+        pixels
+    })
+}
+
+/// A picture that hangs from `origin`. No post can start below row 254, so pixels there need one that runs on.
+pub(crate) fn from_columns(columns: &[Vec<Option<u8>>], origin: [i16; 2]) -> Vec<u8> {
+    let Some(height) = columns.iter().map(Vec::len).max().filter(|&height| height > 0) else { return BLANK.into() };
+    let header = [columns.len() as i16, height as i16, origin[0], origin[1]];
+    let mut data: Vec<_> = header.into_iter().flat_map(i16::to_le_bytes).collect();
+    data.resize(HEADER + 4 * columns.len(), 0);
+    for (number, column) in columns.iter().enumerate() {
+        let offset = (data.len() as u32).to_le_bytes();
+        data[HEADER + 4 * number..][..4].copy_from_slice(&offset);
+        let mut top = 0;
+        while top < column.len().min(END.into()) {
+            let run: Vec<_> = column[top..].iter().take(usize::from(END) - 1).map_while(|&pixel| pixel).collect();
+            if let (Some(&first), Some(&last)) = (run.first(), run.last()) {
+                data.extend([top as u8, run.len() as u8, first].into_iter().chain(run.iter().copied()).chain([last]));
+            }
+            top += run.len().max(1);
+        }
+        data.push(END);
+    }
+    data
+}

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use crate::dehacked::Table;
 use crate::demo::{Demo, episode_and_map};
 use crate::draft::Draft;
+use crate::extensions::{Ending, LevelInfo};
 use crate::map::{Level, Uses};
 use crate::merge::FLAT_BYTES;
 use crate::name::{Name, trimmed};
@@ -74,38 +75,47 @@ impl Draft<'_> {
         let mut always: HashSet<_> = self.patch.texts.iter().map(|(_, text)| lump_name(text)).collect();
         always.extend(vanilla::NAMED_FLATS.split(' ').chain(["SKY1", "SKY2", "SKY3", "SKY4"]).map(lump_name));
 
+        always.extend(self.levels().filter_map(|level| level.sky.as_ref()).map(lump_name));
+
         let names: Vec<_> = self.textures.iter().map(|texture| texture.name).collect();
+        let switches = self.extensions.switches.iter().flatten().map(|pair| pair.map(|at| names[usize::from(at)]));
+        always.extend(switches.filter(|pair| pair.iter().any(|name| uses.textures.contains(name))).flatten());
         let wanted = |name: &Name| {
             always.contains(name) || uses.textures.contains(name) || uses.textures.contains(&thrown(name))
         };
-        let keep = self.with_animations(&names, &vanilla::ANIMATED_TEXTURES, wanted);
+        let keep = self.with_animations(&names, true, wanted);
         self.textures.iter_mut().zip(keep).filter(|(_, keep)| !keep).for_each(|(texture, _)| texture.blank());
 
         let names: Vec<_> = self.flats.iter().map(|flat| flat.0).collect();
         let wanted = |name: &Name| always.contains(name) || uses.flats.contains(name);
-        let keep = self.with_animations(&names, &vanilla::ANIMATED_FLATS, wanted);
+        let keep = self.with_animations(&names, false, wanted);
         for (flat, _) in self.flats.iter_mut().zip(keep).filter(|(_, keep)| !keep) {
             flat.1 = BLANK_FLAT.as_slice().into();
         }
     }
 
     /// For each of `names`, whether it is `wanted` or shares an animation with one that is.
-    fn with_animations(
-        &self,
-        names: &[Name],
-        animations: &[[&str; 2]],
-        wanted: impl Fn(&Name) -> bool,
-    ) -> Vec<bool> {
+    fn with_animations(&self, names: &[Name], are_textures: bool, wanted: impl Fn(&Name) -> bool) -> Vec<bool> {
+        let usual = if are_textures { &vanilla::ANIMATED_TEXTURES[..] } else { &vanilla::ANIMATED_FLATS };
+        let usual = usual.iter().filter_map(|ends| {
+            let [first, last] = ends.map(|end| names.iter().position(|name| *name == lump_name(self.patch.text(end))));
+            Some(first?..last? + 1)
+        });
+        let own = self.extensions.animations.iter().flatten().filter(|it| it.is_texture == are_textures);
+        let own = own.map(|it| usize::from(it.first)..usize::from(it.first) + usize::from(it.frames));
         let mut keep: Vec<_> = names.iter().map(wanted).collect();
-        for ends in animations {
-            let ends = ends.map(|end| names.iter().position(|name| *name == lump_name(self.patch.text(end))));
-            if let [Some(first), Some(last)] = ends
-                && let Some(frames) = keep.get_mut(first..=last).filter(|frames| frames.contains(&true))
-            {
+        for frames in usual.chain(own) {
+            if let Some(frames) = keep.get_mut(frames).filter(|frames| frames.contains(&true)) {
                 frames.fill(true);
             }
         }
         keep
+    }
+
+    /// What is said of the maps that are kept.
+    fn levels(&self) -> impl Iterator<Item = &LevelInfo> {
+        let is_kept = |place| self.maps.iter().any(|(name, _)| episode_and_map(name) == Some(place));
+        self.extensions.levels.iter().filter(move |level| is_kept(level.place))
     }
 
     fn trim_monsters(&mut self, uses: &Uses) {
@@ -114,7 +124,8 @@ impl Draft<'_> {
             Table::Frame => !matches!(field.slot, 1 | 2),
             table => matches!(table, Table::Thing | Table::Weapon),
         });
-        let cast_call = self.maps.iter().any(|(name, _)| name == "MAP30");
+        let cast_call = self.maps.iter().any(|(name, _)| name == "MAP30")
+            || self.levels().any(|level| matches!(level.ending, Some(Ending::Usual | Ending::Cast)));
         if remade || cast_call || self.patch.renames() || uses.things.contains(&SPAWNER) {
             return;
         }
@@ -138,7 +149,9 @@ impl Draft<'_> {
         let kept: Vec<_> = self.maps.iter().map(|(name, _)| name.as_str()).collect();
         let tunes = kept.iter().filter_map(|map| vanilla::tune(map));
         let tunes = tunes.chain(vanilla::INTERLUDES.split(' ').map(String::from));
-        let tunes: Vec<_> = tunes.map(|tune| lump_name(format!("D_{}", self.patch.text(&tune)))).collect();
+        let mut tunes: Vec<_> = tunes.map(|tune| lump_name(format!("D_{}", self.patch.text(&tune)))).collect();
+        let own = self.levels().flat_map(|level| [&level.tune, &level.story_tune]).flatten();
+        tunes.extend(own.map(|tune| lump_name(format!("D_{tune}"))));
         self.lumps.retain(|name, data| match trimmed(name) {
             [b'D', b'_', ..] => tunes.contains(name),
             [b'D', b'E', b'M', b'O', ..] => Demo::parse(data, self.rules.mode)

@@ -2,6 +2,7 @@
 
 use crate::GameMode;
 use crate::demo::episode_and_map;
+use crate::extensions::Place;
 
 /// Each is a lump after `DS`.
 pub(crate) const SOUNDS: &str = "pistol shotgn sgcock dshtgn dbopn dbcls dbload plasma bfg sawup sawidl sawful sawhit rlaunc rxplod \
@@ -76,24 +77,51 @@ pub(crate) fn is_sector_special(special: i16) -> bool {
     matches!(special, 0..=5 | 7..=14 | 16 | 17)
 }
 
-/// The maps that a game can have, sorted.
-pub(crate) fn map_names(mode: GameMode) -> Vec<String> {
-    let episodes = match mode {
-        GameMode::Commercial => return (1..=32).map(|map| format!("MAP{map:02}")).collect(),
-        GameMode::Shareware => 1,
-        GameMode::Registered => 3,
-        GameMode::Retail => 4,
-    };
-    (1..=episodes).flat_map(|episode| (1..=9).map(move |map| format!("E{episode}M{map}"))).collect()
+/// The most episodes that a game can have, and the most maps in each.
+fn extent(mode: GameMode) -> Place {
+    match mode {
+        GameMode::Commercial => (1, 99),
+        GameMode::Shareware => (1, 9),
+        GameMode::Registered => (3, 9),
+        GameMode::Retail => (9, 9),
+    }
 }
 
-/// What plays on one of [`map_names`], as its lump is named after `D_`.
+pub(crate) fn has_place(mode: GameMode, (episode, number): Place) -> bool {
+    let (episodes, maps) = extent(mode);
+    (1..=episodes).contains(&episode) && (1..=maps).contains(&number)
+}
+
+/// Whether vanilla has a name, a sky and a tune for a map that a game can have.
+pub(crate) fn is_built_in((episode, number): Place) -> bool {
+    episode <= 4 && number <= 32
+}
+
+pub(crate) fn map_name(mode: GameMode, (episode, number): Place) -> String {
+    if mode == GameMode::Commercial { format!("MAP{number:02}") } else { format!("E{episode}M{number}") }
+}
+
+/// The lump that shows a map's name in the intermission.
+pub(crate) fn name_picture(mode: GameMode, (episode, number): Place) -> String {
+    match mode {
+        GameMode::Commercial => format!("CWILV{:02}", number - 1),
+        _ => format!("WILV{}{}", episode - 1, number - 1),
+    }
+}
+
+/// The maps that a game can have, sorted.
+pub(crate) fn map_names(mode: GameMode) -> Vec<String> {
+    let (episodes, maps) = extent(mode);
+    (1..=episodes).flat_map(|episode| (1..=maps).map(move |map| map_name(mode, (episode, map)))).collect()
+}
+
+/// What plays on one of [`map_names`], as its lump is named after `D_`. Later maps go round the tunes again.
 pub(crate) fn tune(map: &str) -> Option<String> {
     let (episode, number) = episode_and_map(map)?;
-    let pick = |tunes: &str| tunes.split(' ').nth(usize::from(number).checked_sub(1)?).map(String::from);
+    let pick = |tunes: &str| tunes.split(' ').cycle().nth(usize::from(number).checked_sub(1)?).map(String::from);
     match episode {
         _ if map.starts_with("MAP") => pick(COMMERCIAL_TUNES),
-        4 => pick(EPISODE_4_TUNES),
+        4.. => pick(EPISODE_4_TUNES),
         _ => Some(map.to_ascii_lowercase()),
     }
 }

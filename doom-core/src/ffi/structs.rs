@@ -389,6 +389,27 @@ pub struct ed_variable_t {
 }
 
 #[repr(C)]
+pub struct ed_level_t {
+    pub episode: i32,
+    pub map: i32,
+    pub title: Option<Text>,
+    pub name_picture: Option<Text>,
+    pub exit_picture: Option<Text>,
+    pub enter_picture: Option<Text>,
+    pub par_seconds: i32,
+    pub next_episodes: [i32; 2],
+    pub next_maps: [i32; 2],
+    pub stories: [Option<Text>; 2],
+    pub story_flat: Option<Text>,
+    pub story_picture: Option<Text>,
+    pub ending: i32,
+    pub end_picture: Option<Text>,
+    pub skips_intermission: i32,
+    pub has_boss_actions: i32,
+    pub boss_actions: [[i32; 3]; 16],
+}
+
+#[repr(C)]
 pub struct canvas_t {
     pub pixels: Cell<*mut u8>,
     pub scratch: Cell<*mut u8>,

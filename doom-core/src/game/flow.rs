@@ -10,10 +10,6 @@ use crate::platform::journal;
 use crate::platform::sound::S_ChangeMusic;
 use crate::seat::Moment;
 
-/// The fourth episode borrows its tunes: these episodes' and maps'.
-const BORROWED_TUNES: [(i32, i32); 9] =
-    [(3, 4), (3, 2), (3, 3), (1, 5), (2, 7), (2, 4), (2, 6), (2, 5), (1, 9)];
-
 /// How long a netgame dwells on the game's last screen before it starts over. Alone, the menu does that.
 const CLOSING_TICS: u32 = 30 * TIC_RATE;
 
@@ -79,7 +75,7 @@ impl Game {
                     G_DoCompleted();
                 }
                 ga_victory => F_StartFinale(),
-                ga_worlddone => match self.data.map(gameepisode.get(), ed_next_map()) {
+                ga_worlddone => match self.data.map(ed_next_episode(), ed_next_map()) {
                     Some(next) => self.go_to(next, moment),
                     None if netgame.get() != 0 => self.start_over(moment),
                     None => {
@@ -103,11 +99,16 @@ impl Game {
     }
 
     pub(super) fn load_level(&mut self, map: &'static Map) {
-        self.map = Some(map);
+        let last = self.map.replace(map).unwrap_or(map);
         gameepisode.set(map.episode);
         gamemap.set(map.number);
-        if gamemode.get() == commercial && gameversion.get() == exe_final2 {
-            choose_sky();
+        let is_new_episode = last.episode != map.episode;
+        let is_final2 = gamemode.get() == commercial && gameversion.get() == exe_final2;
+        if is_final2 || is_new_episode || last.sky.or(map.sky).is_some() {
+            choose_sky(map);
+        }
+        if is_new_episode {
+            players.iter().for_each(|player| player.didsecret.set(0));
         }
         // Even from one level to another, the screen melts.
         wipegamestate.set(-1);
@@ -120,7 +121,7 @@ impl Game {
             }
             Int::zero(&player.frags);
         }
-        S_ChangeMusic(tune_of(map), 1);
+        S_ChangeMusic(map.tune_number(), 1);
         level::set_up(map);
     }
 }
@@ -146,16 +147,4 @@ fn give_cmd(player: &player_t, cmd: Cmd) {
 fn score(seat: usize) -> i64 {
     let frags = players[seat].frags.iter().map(|frags| i64::from(frags.get()));
     frags.enumerate().map(|(victim, frags)| if victim == seat { -frags } else { frags }).sum()
-}
-
-fn tune_of(map: &Map) -> i32 {
-    if gamemode.get() == commercial {
-        return mus_runnin + map.number - 1;
-    }
-    let (episode, number) = if map.episode < 4 {
-        (map.episode, map.number)
-    } else {
-        BORROWED_TUNES[(map.number as usize + 8) % 9]
-    };
-    mus_e1m1 + (episode - 1) * 9 + number - 1
 }

@@ -11,7 +11,7 @@ use crate::platform::{journal, strings};
 use crate::seat::Moment;
 
 /// Doom II changes its sky only with a new game, but for the second Final Doom.
-pub fn choose_sky() {
+pub fn choose_sky(map: &Map) {
     let number = match (gamemode.get() == commercial, gamemap.get()) {
         (true, ..12) => 1,
         (true, ..21) => 2,
@@ -19,7 +19,7 @@ pub fn choose_sky() {
         (false, _) => gameepisode.get(),
     };
     let name = [c"SKY1", c"SKY2", c"SKY3", c"SKY4"].get(number as usize - 1).copied();
-    skytexture.set(R_TextureNumForName(strings::patched(name.unwrap_or(c"SKY1"))));
+    skytexture.set(map.sky.unwrap_or_else(|| R_TextureNumForName(strings::patched(name.unwrap_or(c"SKY1")))));
 }
 
 fn check(rules: &NewGame) -> Result<(), String> {
@@ -89,7 +89,7 @@ impl Game {
         }
         gameepisode.set(map.episode);
         gamemap.set(map.number);
-        choose_sky();
+        choose_sky(map);
         self.load_level(map);
     }
 

@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 
 use model::{Error, SEATS};
+use wad::extensions::LevelInfo;
 
 use super::{ANGLE_45, Map, Record, clear_thinkers, links};
 use crate::ffi::*;
@@ -20,7 +21,8 @@ const SCROLL_LEFT: i16 = 48;
 /// Outside Doom II, vanilla stops reading THINGS at the first of these.
 const DOOM_2_MONSTERS: [i16; 10] = [64, 65, 66, 67, 68, 69, 71, 84, 88, 89];
 
-pub fn bake(maps: &[wad::Map], progress: &mut dyn FnMut(usize)) -> Result<Vec<Map>, Error> {
+pub fn bake(bundle: &wad::Bundle, progress: &mut dyn FnMut(usize)) -> Result<Vec<Map>, Error> {
+    let maps = &bundle.maps;
     let unpack = |map: &wad::Map| map.unpack_wide().map_err(|error| Error::Malformed(error.to_string()));
     let (mut most_sectors, mut most_lines, mut most_blocks) = (0, 0, 0);
     for map in maps {
@@ -37,12 +39,13 @@ pub fn bake(maps: &[wad::Map], progress: &mut dyn FnMut(usize)) -> Result<Vec<Ma
         progress(done);
         let place = wad::demo::episode_and_map(&map.name);
         let place = place.ok_or_else(|| Error::Malformed(format!("{} is not a map's name", map.name)))?;
-        Ok(load(&map.name, place, &unpack(map)?))
+        let info = bundle.extensions.levels.iter().find(|info| info.place == place);
+        Ok(load(&map.name, place, info, &unpack(map)?))
     };
     maps.iter().enumerate().map(bake_one).collect()
 }
 
-fn load(name: &str, (episode, number): (u8, u8), lumps: &[Vec<u8>; 10]) -> Map {
+fn load(name: &str, (episode, number): (u8, u8), info: Option<&LevelInfo>, lumps: &[Vec<u8>; 10]) -> Map {
     // SAFETY: the lumps are lent from `first` on, the `wad` crate has checked them, and the shared arrays hold them.
     let load_geometry = |first| zone::keeping_level_blocks(|| unsafe { ed_load_geometry(first) });
     let geometry = lumps::lending(lumps, load_geometry);
@@ -70,6 +73,9 @@ fn load(name: &str, (episode, number): (u8, u8), lumps: &[Vec<u8>; 10]) -> Map {
         lump: strings::leak(name.as_bytes()),
         episode: episode.into(),
         number: number.into(),
+        sky: info.and_then(|info| info.sky.as_ref()).map(|name| R_TextureNumForName(strings::leak(name.as_bytes()))),
+        tune: info.and_then(|info| info.tune.clone()),
+        story_tune: info.and_then(|info| info.story_tune.clone()),
         geometry,
         sectors: sector_t::duplicate(sectors),
         spent_specials,

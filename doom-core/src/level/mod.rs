@@ -16,6 +16,10 @@ use crate::platform::zone;
 
 pub const ANGLE_45: i32 = 1 << 29;
 
+/// The fourth episode borrows its tunes: these episodes' and maps'.
+const BORROWED_TUNES: [(i32, i32); 9] =
+    [(3, 4), (3, 2), (3, 3), (1, 5), (2, 7), (2, 4), (2, 6), (2, 5), (1, 9)];
+
 /// What is the same in every game on a map.
 pub struct Map {
     pub name: String,
@@ -23,6 +27,10 @@ pub struct Map {
     pub lump: Text,
     pub episode: i32,
     pub number: i32,
+    /// Its own texture and tunes, where UMAPINFO names any.
+    pub sky: Option<i32>,
+    tune: Option<String>,
+    story_tune: Option<String>,
     geometry: &'static Geometry,
     /// As the level's first tic finds them.
     pub sectors: Box<[sector_t]>,
@@ -109,6 +117,24 @@ impl Map {
         deathmatch_p.set(deathmatch_starts.as_ptr_range().end);
         for counter in [&bodyqueslot, &iquehead, &iquetail, &numbraintargets, &braintargeton] {
             counter.set(0);
+        }
+    }
+
+    /// The number of its tune in vanilla's table. Later maps go round the table again.
+    pub fn tune_number(&self) -> i32 {
+        if gamemode.get() == commercial {
+            return mus_runnin + (self.number - 1) % 32;
+        }
+        let (episode, number) =
+            if self.episode < 4 { (self.episode, self.number) } else { BORROWED_TUNES[(self.number as usize + 8) % 9] };
+        mus_e1m1 + (episode - 1) * 9 + number - 1
+    }
+
+    /// The map's own tune in place of one of vanilla's. A state holds only vanilla's number.
+    pub fn own_tune(&self, number: i32) -> Option<&str> {
+        match gamestate.get() {
+            GS_LEVEL => self.tune.as_deref().filter(|_| number == self.tune_number()),
+            _ => self.story_tune.as_deref().filter(|_| [mus_victor, mus_read_m].contains(&number)),
         }
     }
 

@@ -33,11 +33,11 @@ pub fn turned_down(volume: u8, slider: &Int) -> u8 {
     (i32::from(volume) * slider.get() * 8 / LOUDEST) as u8
 }
 
-/// The tune, at the entered seat's volume.
-pub fn music() -> Option<Music> {
+/// The tune, at the entered seat's volume. It is called `own_name` if that is given.
+pub fn music(own_name: Option<&str>) -> Option<Music> {
     let name = strings::DEH_String(S_music[TUNE.number.get() as usize].name.get()?);
     Some(Music {
-        name: strings::to_string(name.as_c_str().to_bytes()),
+        name: own_name.map_or_else(|| strings::to_string(name.as_c_str().to_bytes()), String::from),
         looping: TUNE.looping.get() != 0,
         position: TUNE.position.get() as u32,
         volume: turned_down(LOUDEST as u8, &musicVolume),

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::sync::LazyLock;
 
-use wad::builder::{Plan, Wad, picture, textures};
+use wad::builder::{NodeFormat, Plan, Wad, animated, picture, switches, textures};
 use wad::dehacked::{self, Patch, Table};
 use wad::demo::Demo;
 use wad::{Bundle, GameMode, Source, Sources};
@@ -51,8 +51,9 @@ pub fn wad(input: &[u8]) -> bool {
     match wad::load(&Sources { iwad, files, patches: Vec::new(), version: None }) {
         Ok(loaded) => {
             let bundle = Bundle::parse(&loaded.bundle).unwrap();
-            bundle.maps.iter().for_each(|map| drop(map.unpack().unwrap()));
+            bundle.maps.iter().for_each(|map| drop(map.unpack_wide().unwrap()));
             check_patch(&bundle.patch);
+            check_extensions(&bundle);
             Bundle::parse(&bundle.only_maps(&[&bundle.maps[0].name]).unwrap()).unwrap();
             true
         }
@@ -73,8 +74,66 @@ pub fn wad_seeds() -> Vec<Vec<u8>> {
         Wad::new().marker("FF_START").lump("NUKAGE1", [1; 64]).lump("NUKAGE3", [1; 64]).marker("F_END");
     let others =
         Wad::new().lump("DEHACKED", PATCHES[1]).lump("DSPISTOL", [3, 0, 1]).lump("D_RUNNIN", *b"MThd");
-    let pwads = [Wad::new().map("MAP02", &plan()), pictures, sprites, flats, others];
+    let tables = Wad::new()
+        .lump("ANIMATED", animated(&[(true, "STARTAN3", "SKY1", 8), (false, "F_SKY1", "CEIL3_5", 2)]))
+        .lump("SWITCHES", switches(&[["STARTAN3", "SKY1"]]));
+    let unbuilt = Wad::new().map("MAP33", &plan()).without("NODES").without("BLOCKMAP");
+    let pwads = [Wad::new().map("MAP02", &plan()), pictures, sprites, flats, others, tables, unbuilt];
     pwads.iter().map(Wad::to_bytes).chain([iwad("E1M1")]).collect()
+}
+
+/// Loads a PWAD, and returns whether it gave no warning.
+fn is_clean(pwad: &Wad) -> bool {
+    let source = |bytes: Vec<u8>| Source { name: "fuzz.wad".into(), bytes };
+    let files = vec![source(pwad.to_bytes())];
+    let loaded = wad::load(&Sources { iwad: source(IWAD.clone()), files, patches: Vec::new(), version: None }).unwrap();
+    let bundle = Bundle::parse(&loaded.bundle).unwrap();
+    bundle.maps.iter().for_each(|map| drop(map.unpack_wide().unwrap()));
+    check_extensions(&bundle);
+    loaded.warnings.is_empty()
+}
+
+/// The engine follows these unchecked.
+fn check_extensions(bundle: &Bundle) {
+    let textures = u16::from_le_bytes(*bundle.lump("TEXTURE1").unwrap().first_chunk().unwrap());
+    let extensions = &bundle.extensions;
+    assert!(extensions.switches.iter().flatten().flatten().all(|&texture| texture < textures));
+    for it in extensions.animations.iter().flatten() {
+        assert!(it.tics > 0 && it.frames > 1 && (!it.is_texture || it.first + it.frames <= textures), "{it:?}");
+    }
+    let menu = extensions.episodes.iter().flatten().map(|episode| &episode.picture);
+    let pictures = extensions.levels.iter().flat_map(|it| {
+        [&it.name_picture, &it.exit_picture, &it.enter_picture, &it.story_picture, &it.story_flat, &it.end_picture]
+    });
+    for name in pictures.flatten().chain(menu) {
+        assert!(bundle.lump(name).is_some(), "{name}");
+    }
+}
+
+/// Whatever a map's NODES holds, the map plays.
+pub fn nodes(input: &[u8]) -> bool {
+    let format = if input.starts_with(b"xNd4") { NodeFormat::Deep } else { NodeFormat::Extended };
+    let mut pwad = Wad::new().map("MAP01", &plan()).nodes(format);
+    *pwad.get_mut("NODES").unwrap() = input.into();
+    is_clean(&pwad)
+}
+
+pub fn nodes_seeds() -> Vec<Vec<u8>> {
+    let formats = [NodeFormat::Extended, NodeFormat::Compressed, NodeFormat::Deep];
+    formats.map(|format| Wad::new().map("MAP01", &plan()).nodes(format).get_mut("NODES").unwrap().clone()).into()
+}
+
+pub fn umapinfo(input: &[u8]) -> bool {
+    is_clean(&Wad::new().lump("D_A", *b"MThd").lump("UMAPINFO", input))
+}
+
+pub fn umapinfo_seeds() -> Vec<Vec<u8>> {
+    let names = r#"MAP MAP01 { levelname = "a \"b\"" label = clear author = "c" levelpic = "P" next = "MAP02"
+        nextsecret = "MAP40" skytexture = "SKY1" music = "D_A" partime = 30 episode = clear episode = "P", "d", "e" }"#;
+    let endings = r#"/* a */ map MAP02 { exitpic = "P" enterpic = "P" endpic = "P" nointermission = true // b
+        intertext = "c", "d" intertextsecret = clear interbackdrop = "CEIL3_5" intermusic = "D_A" }
+        map MAP03 { endgame = false endbunny = true endcast = true bossaction = clear bossaction = Fatso, 23, 666 }"#;
+    [names, endings].map(Vec::from).into()
 }
 
 /// Archives are read only from files.
@@ -147,5 +206,6 @@ pub fn demo_seeds() -> Vec<Vec<u8>> {
     vec![
         b"\x6d\x02\x01\x01\0\0\0\0\0\x01\0\0\0\x32\0\xfe\x01\x19\xe8\0\x02\x80footer".into(),
         b"\x6f\x04\x01\x07\x02\x01\x01\x01\x01\x01\x01\0\0\x32\0\x10\xfe\x01\x19\xe8\0\0\x02\x80".into(),
+        b"\xffPR+UM\0\x01\x01\0\x08UMAPINFOMAP01\0\0\0\x6d\x02\x01\x01\0\0\0\0\0\x01\0\0\0\x32\0\0\0".into(),
     ]
 }

@@ -34,6 +34,8 @@ pub const TARGETS: &[Target] = &[
     Target::new("frame", frames::run, frames::seeds),
     Target::new("room", rooms::run, rooms::seeds),
     Target::new("wad", game_data::wad, game_data::wad_seeds),
+    Target::new("nodes", game_data::nodes, game_data::nodes_seeds),
+    Target::new("umapinfo", game_data::umapinfo, game_data::umapinfo_seeds),
     Target::new("zip", game_data::zip, game_data::zip_seeds),
     Target::new("dehacked", game_data::dehacked, game_data::dehacked_seeds),
     Target::new("demo", game_data::demo, game_data::demo_seeds),

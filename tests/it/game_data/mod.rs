@@ -4,6 +4,7 @@ mod check;
 mod corpus;
 mod decimals;
 mod dehacked;
+mod extensions;
 mod merging;
 mod nodes;
 mod nonsense;

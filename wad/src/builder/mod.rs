@@ -141,3 +141,17 @@ pub fn zip(files: &[(&str, &[u8])], deflates: bool) -> Vec<u8> {
     };
     write().expect("writing to memory cannot fail")
 }
+
+/// An ANIMATED lump. Each animation is whether it is of textures, its first and last frame, and a frame's tics.
+pub fn animated(list: &[(bool, &str, &str, u32)]) -> Vec<u8> {
+    let record = |&(is_texture, first, last, tics): &(bool, &str, &str, u32)| {
+        [&[is_texture.into()][..], &lump_name(last), &[0], &lump_name(first), &[0], &tics.to_le_bytes()].concat()
+    };
+    list.iter().flat_map(record).chain([0xff]).collect()
+}
+
+/// A SWITCHES lump, of switches that every game has.
+pub fn switches(list: &[[&str; 2]]) -> Vec<u8> {
+    let record = |[off, on]: &[&str; 2]| [&lump_name(off)[..], &[0], &lump_name(on), &[0, 1, 0]].concat();
+    list.iter().flat_map(record).chain([0; 20]).collect()
+}

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::text::decode;
 use crate::Error;
 use crate::warnings::Warnings;
 

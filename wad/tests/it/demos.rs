@@ -65,7 +65,7 @@ fn a_game_that_no_demo_can_hold_is_refused() {
 fn a_demo_may_lack_its_end_marker_or_follow_a_ports_header() {
     let whole = Demo::parse(&TRIO, Retail).unwrap();
     assert_eq!(Demo::parse(&TRIO[..25], Retail).unwrap(), whole);
-    assert_eq!(Demo::parse(&[&TRIO[..25], &[50; 7]].concat(), Retail).unwrap(), whole);
+    assert_refused(Demo::parse(&[&TRIO[..25], &[50; 7]].concat(), Retail), &["cut short within tic 2"]);
 
     let header = b"\xffPR+UM\0\x01\x01\0\x08UMAPINFOE2M7\0\0\0\0";
     assert_eq!(Demo::parse(&[&header[..], &TRIO].concat(), Retail).unwrap(), whole);

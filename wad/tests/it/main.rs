@@ -2,6 +2,7 @@
 
 mod damage;
 mod demos;
+mod extensions;
 mod files;
 mod identity;
 mod iwads;

@@ -1,0 +1,110 @@
+//! What a game adds to vanilla's built-in tables: its own animations, switches, levels and episodes.
+//!
+//! None of this reaches a game's identity but as the lumps that it is read from.
+
+mod assets;
+mod keys;
+mod lettering;
+mod levels;
+mod syntax;
+mod tables;
+
+use serde::{Deserialize, Serialize};
+
+use crate::draft::Draft;
+use crate::merge::Merged;
+use crate::warnings::Warnings;
+
+/// The most animations, and the most switches.
+pub const MAX_TABLE_ENTRIES: usize = 1024;
+pub const MAX_EPISODES: usize = 8;
+pub const MAX_BOSS_ACTIONS: usize = 16;
+
+/// Every number in it is in range, and every picture and tune that it names is in the bundle.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Extensions {
+    /// From ANIMATED, in place of vanilla's.
+    pub animations: Option<Vec<Animation>>,
+    /// From SWITCHES, in place of vanilla's: the numbers of each one's two textures.
+    pub switches: Option<Vec<[u16; 2]>>,
+    /// For each map that UMAPINFO describes or that vanilla has no place for.
+    pub levels: Vec<LevelInfo>,
+    /// The whole menu, if it is not vanilla's. It is never empty.
+    pub episodes: Option<Vec<Episode>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Animation {
+    /// Otherwise its frames are flats.
+    pub is_texture: bool,
+    pub first: u16,
+    pub frames: u16,
+    /// For each frame.
+    pub tics: u16,
+}
+
+/// A map's episode and number. Doom II's episode is 1.
+pub type Place = (u8, u8);
+
+/// Where a field is `None`, vanilla decides. Pairs are for the normal exit and the secret one.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LevelInfo {
+    pub place: Place,
+    /// For the automap.
+    pub title: Option<String>,
+    /// Its name in the intermission.
+    pub name_picture: Option<String>,
+    pub exit_picture: Option<String>,
+    pub enter_picture: Option<String>,
+    pub sky: Option<String>,
+    /// This and `story_tune` are lumps after `D_`.
+    pub tune: Option<String>,
+    pub par_seconds: Option<u16>,
+    pub next: [Option<Place>; 2],
+    /// An empty one is not shown.
+    pub stories: [Option<String>; 2],
+    pub story_flat: Option<String>,
+    pub story_picture: Option<String>,
+    pub story_tune: Option<String>,
+    pub ending: Option<Ending>,
+    /// For [`Ending::Picture`].
+    pub end_picture: Option<String>,
+    /// An ending comes with no intermission before it.
+    pub skips_intermission: bool,
+    pub boss_actions: Option<Vec<BossAction>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Ending {
+    /// The game goes on, even from a map that usually ends it.
+    Never,
+    /// That of the map's episode, or Doom II's.
+    Usual,
+    Picture,
+    Bunny,
+    Cast,
+}
+
+/// When the last thing of a kind dies, it is as if a line were set off.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BossAction {
+    /// Counted from 0.
+    pub thing: u8,
+    pub special: i16,
+    pub tag: i16,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Episode {
+    pub start: Place,
+    pub picture: String,
+    /// The key that picks it in the menu, or 0.
+    pub key: u8,
+}
+
+/// Fills in the draft's extensions, and adds the lumps that they name.
+pub(crate) fn add<'a>(draft: &mut Draft<'a>, merged: &Merged<'a>, warnings: &mut Warnings) {
+    draft.extensions.animations = tables::animations(draft, merged, warnings);
+    draft.extensions.switches = tables::switches(draft, merged, warnings);
+    levels::add(draft, merged, warnings);
+}
