@@ -1,5 +1,7 @@
 //! What game data asks of engines after vanilla, so that none of it is ignored in silence.
 
+use std::collections::HashSet;
+
 use crate::map::Level;
 use crate::map::records::{Line, Sector, Thing};
 use crate::merge::Merged;
@@ -48,8 +50,9 @@ enum Rules {
     Id24,
 }
 
-/// The name of the earliest rules that have all that a map uses, unless those are vanilla's.
-pub(crate) fn needed_by(level: &Level) -> Option<&'static str> {
+/// The name of the earliest rules that have all that a map uses, unless those are vanilla's. `patched` has
+/// the numbers that a patch gives to things.
+pub(crate) fn needed_by(level: &Level, patched: &HashSet<i32>) -> Option<&'static str> {
     let lines = level.all::<Line>().iter().flat_map(|line| {
         let special = match line.special.get() {
             known if vanilla::is_line_special(known) => None,
@@ -73,6 +76,7 @@ pub(crate) fn needed_by(level: &Level) -> Option<&'static str> {
         _ => None,
     });
     let things = level.all::<Thing>().iter().map(|thing| match thing.kind.get() {
+        own if patched.contains(&own.into()) => None,
         5001 | 5002 => Some(Rules::Boom),
         888 => Some(Rules::Mbf),
         _ => None,

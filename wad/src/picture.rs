@@ -66,7 +66,7 @@ pub(crate) fn columns(data: &[u8]) -> impl Iterator<Item = Vec<Option<u8>>> {
         let mut at = u32_at(data, HEADER + 4 * column).unwrap_or(data.len());
         // No column that the engine can draw has more posts.
         for _ in 0..=END {
-            let Some(&[top @ ..END, length, _, ref rest @ ..]) = data.get(at..) else { break };
+            let Some(&[top @ ..=254, length, _, ref rest @ ..]) = data.get(at..) else { break };
             let (top, length) = (usize::from(top), usize::from(length));
             pixels.resize(pixels.len().max(top + length), None);
             pixels[top..top + length].iter_mut().zip(rest).for_each(|(to, &from)| *to = Some(from));

@@ -152,7 +152,8 @@ impl Level {
 
     /// Reports what the map asks for and vanilla does not know: the marks of a map for Boom or later.
     pub(crate) fn warn_of_extensions(&self, available: &Available, place: &str, warnings: &mut Warnings) {
-        if let Some(rules) = later_engines::needed_by(self) {
+        let patched: HashSet<_> = available.patch.thing_numbers().collect();
+        if let Some(rules) = later_engines::needed_by(self, &patched) {
             warnings.add(place, "the map may be impossible to finish, as it needs the rules of", rules);
         }
         for special in self.all::<Line>().iter().map(|line| line.special) {
@@ -173,7 +174,6 @@ impl Level {
                 );
             }
         }
-        let patched: HashSet<_> = available.patch.thing_numbers().collect();
         for kind in self.all::<Thing>().iter().map(|thing| thing.kind.get()) {
             if available.mode != GameMode::Commercial && vanilla::is_sequel_monster(kind) {
                 warnings.add(

@@ -94,7 +94,7 @@ fn nodes_that_are_missing_or_damaged_are_built() {
 fn built_nodes_find_every_cell_of_a_crooked_map() {
     let mut random = fastrand::Rng::with_seed(1);
     let rows: Vec<String> =
-        (0..24).map(|_| (0..24).map(|_| random.choice("abcde#".chars()).unwrap()).collect()).collect();
+        (0..24).map(|_| (0..24).map(|_| char::from(random.choice(*b"abcde#").unwrap())).collect()).collect();
     let mut wad = Wad::new().map("MAP07", &Plan::new(&rows).thing(1, (0, 0), 0)).without("NODES");
     for coordinate in wad.get_mut("VERTEXES").unwrap().as_chunks_mut().0 {
         *coordinate = (i16::from_le_bytes(*coordinate) + random.i16(-24..=24)).to_le_bytes();

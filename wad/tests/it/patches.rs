@@ -73,6 +73,7 @@ fn every_section_is_read() {
         (Table::Par, 32, 0, 600),
     ];
     let expected = Patch {
+        decimals: Default::default(),
         numbers: numbers.map(|(table, index, slot, value)| (Field { table, index, slot }, value)).into(),
         texts: vec![
             (Text::Original("two\nlines".into()), "café\nau\nlait".into()),
