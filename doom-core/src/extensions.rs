@@ -38,7 +38,12 @@ pub fn apply(extensions: &Extensions) {
             ed_set_switches(switches.as_ptr(), switches.len() as i32);
         }
         for it in extensions.episodes.iter().flatten() {
-            ed_add_episode(it.start.0.into(), it.start.1.into(), strings::leak(it.picture.as_bytes()), it.key.into());
+            ed_add_episode(
+                it.start.0.into(),
+                it.start.1.into(),
+                strings::leak(it.picture.as_bytes()),
+                it.key.into(),
+            );
         }
     }
 }

@@ -91,7 +91,8 @@ impl<'a> Bundle<'a> {
         let (length, rest) = bytes.split_first_chunk()?;
         let (index, data) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)?;
         let data = &data[..data.len().checked_sub(TAIL)?];
-        let Index { rules, title, identity, lumps, maps, patch, extensions } = postcard::from_bytes(index).ok()?;
+        let Index { rules, title, identity, lumps, maps, patch, extensions } =
+            postcard::from_bytes(index).ok()?;
         let at = |(offset, length): Span| data.get(offset as usize..)?.get(..length as usize);
         let lumps = lumps.into_iter().map(|(name, span)| Some(Lump { name, data: at(span)? }));
         let maps = maps.into_iter().map(|(name, span)| Some(Map { name, packed: at(span)? }));

@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use crate::map::Level;
 use crate::map::records::{Line, Sector, Thing};
 use crate::merge::Merged;
+use crate::name::shown;
 use crate::warnings::Warnings;
-use crate::{lump_name, vanilla};
+use crate::{lump_name, picture, vanilla};
 
 /// Lumps that would change the game, and what goes missing without them.
 const UNREAD: [(&str, &str); 5] = [
@@ -33,12 +34,25 @@ pub(crate) fn warn_of_lumps(merged: &Merged, warnings: &mut Warnings) {
             in_pwads(name).for_each(|lump| warnings.add(lump.file, fault, name));
         }
     }
+    let pictures = merged.loose.values().filter_map(|versions| versions.last()).chain(&merged.sprites);
+    for lump in pictures.filter(|lump| lump.layer > 0 && picture::is_tall(lump.data)) {
+        warnings.add(lump.file, "tall patches are drawn wrongly below their 254th row", shown(&lump.name));
+    }
     for lump in in_pwads("COMPLVL") {
         let rules = lump.data[..lump.data.len().min(16)].trim_ascii();
         if !rules.eq_ignore_ascii_case(b"vanilla") {
-            warnings.add(lump.file, "it plays by vanilla's rules, but its COMPLVL asks for", rules.escape_ascii());
+            warnings.add(
+                lump.file,
+                "it plays by vanilla's rules, but its COMPLVL asks for",
+                rules.escape_ascii(),
+            );
         }
     }
+}
+
+/// Whether the engine knows a special: vanilla's, and MBF's two sky transfers, which change no rule of play.
+pub(crate) fn is_line_special(special: i16) -> bool {
+    vanilla::is_line_special(special) || matches!(special, 271 | 272)
 }
 
 /// Each has the features of those before it.
@@ -55,9 +69,8 @@ enum Rules {
 pub(crate) fn needed_by(level: &Level, patched: &HashSet<i32>) -> Option<&'static str> {
     let lines = level.all::<Line>().iter().flat_map(|line| {
         let special = match line.special.get() {
-            known if vanilla::is_line_special(known) => None,
+            known if is_line_special(known) => None,
             78..=269 | 0x2f80.. => Some(Rules::Boom),
-            271 | 272 => Some(Rules::Mbf),
             1024..=1026 => Some(Rules::Mbf21),
             2048..=2098 => Some(Rules::Id24),
             _ => None,

@@ -35,11 +35,7 @@ impl MapReport {
 }
 
 /// Returns what the maps that play use, and a report on every map that the game can reach.
-pub(crate) fn add(
-    draft: &mut Draft,
-    merged: &Merged,
-    warnings: &mut Warnings,
-) -> (Uses, Vec<MapReport>) {
+pub(crate) fn add(draft: &mut Draft, merged: &Merged, warnings: &mut Warnings) -> (Uses, Vec<MapReport>) {
     let incomplete =
         draft.textures.iter().filter(|texture| texture.parts.iter().any(|part| part.picture.is_none()));
     // The engine looks a flat up among all lumps, and must not find one of another kind.

@@ -23,6 +23,7 @@ mod map;
 mod merge;
 mod name;
 mod picture;
+mod png_lumps;
 mod rules;
 mod sprites;
 mod textures;

@@ -8,6 +8,7 @@ use crate::extensions::{self, Extensions};
 use crate::iwad::{self, Iwad};
 use crate::merge::{FLAT_BYTES, Merged};
 use crate::name::shown;
+use crate::png_lumps::Converted;
 use crate::trim::BLANK_FLAT;
 use crate::warnings::Warnings;
 use crate::{Error, GameMode, GameVersion, MapReport, lump_name, refuse};
@@ -60,11 +61,13 @@ pub fn survey(sources: &Sources) -> Result<Loaded, Error> {
 
 fn build(sources: &Sources, judge: fn(&Merged, &[MapReport]) -> Result<(), Error>) -> Result<Loaded, Error> {
     let mut warnings = Warnings::default();
-    let (iwad, merged) = merge(sources, &mut warnings)?;
+    let (iwad, mut merged) = merge(sources, &mut warnings)?;
     let mut patch = read_patches(&merged, &sources.patches, &mut warnings)?;
     let mut textures = textures::merge(&merged)?;
     let identity = identity::of(iwad.rules, &merged, &textures, &patch);
 
+    let converted = Converted::of(&mut merged, &mut warnings);
+    converted.put_in(&mut merged);
     later_engines::warn_of_lumps(&merged, &mut warnings);
     textures::find_patches(&mut textures, &merged, &mut warnings);
     let lumps = interface::collect(&merged, iwad.rules.mode, &mut patch, &mut warnings);
@@ -164,7 +167,11 @@ fn flats<'a>(merged: &Merged<'a>, patch: &Patch, warnings: &mut Warnings) -> Vec
     for flat in &merged.flats {
         let usable = flat.data.get(..FLAT_BYTES).filter(|data| !data.starts_with(b"\x89PNG"));
         if usable.is_none() && !flat.data.is_empty() {
-            warnings.add(flat.file, "flats that are not 64 by 64 plain pixels are black", shown(&flat.name));
+            warnings.add(
+                flat.file,
+                "flats that are damaged or not 64 by 64 pixels are black",
+                shown(&flat.name),
+            );
         }
         flats.push((flat.name, usable.unwrap_or(&BLANK_FLAT).into()));
     }

@@ -7,7 +7,8 @@ use crate::directory::{i16_at, slice, u32_at};
 /// One transparent pixel. It stands in for what is missing or trimmed, so the engine has no special case.
 pub(crate) const BLANK: &[u8] = &[1, 0, 1, 0, 0, 0, 0, 0, 12, 0, 0, 0, END];
 
-pub(crate) const FAULT: &str = "pictures that are damaged or not in DOOM's format (such as PNG) are ignored";
+pub(crate) const FAULT: &str =
+    "pictures that are damaged, over 4,096 pixels across, or neither DOOM's nor PNG are ignored";
 
 /// The greatest width or height, of textures too.
 pub(crate) const MAX_SIDE: i16 = 4096;
@@ -31,6 +32,11 @@ pub(crate) fn is_sound(data: &[u8]) -> bool {
             }
         }
     })
+}
+
+/// Whether it is a picture with more rows than a post can start on.
+pub(crate) fn is_tall(data: &[u8]) -> bool {
+    i16_at(data, 2).is_some_and(|height| height > 256) && is_sound(data)
 }
 
 /// A sound picture, flipped left to right about its middle as the engine flips a sprite.
@@ -78,7 +84,9 @@ pub(crate) fn columns(data: &[u8]) -> impl Iterator<Item = Vec<Option<u8>>> {
 
 /// A picture that hangs from `origin`. No post can start below row 254, so pixels there need one that runs on.
 pub(crate) fn from_columns(columns: &[Vec<Option<u8>>], origin: [i16; 2]) -> Vec<u8> {
-    let Some(height) = columns.iter().map(Vec::len).max().filter(|&height| height > 0) else { return BLANK.into() };
+    let Some(height) = columns.iter().map(Vec::len).max().filter(|&height| height > 0) else {
+        return BLANK.into();
+    };
     let header = [columns.len() as i16, height as i16, origin[0], origin[1]];
     let mut data: Vec<_> = header.into_iter().flat_map(i16::to_le_bytes).collect();
     data.resize(HEADER + 4 * columns.len(), 0);
@@ -87,9 +95,12 @@ pub(crate) fn from_columns(columns: &[Vec<Option<u8>>], origin: [i16; 2]) -> Vec
         data[HEADER + 4 * number..][..4].copy_from_slice(&offset);
         let mut top = 0;
         while top < column.len().min(END.into()) {
-            let run: Vec<_> = column[top..].iter().take(usize::from(END) - 1).map_while(|&pixel| pixel).collect();
+            let run: Vec<_> =
+                column[top..].iter().take(usize::from(END) - 1).map_while(|&pixel| pixel).collect();
             if let (Some(&first), Some(&last)) = (run.first(), run.last()) {
-                data.extend([top as u8, run.len() as u8, first].into_iter().chain(run.iter().copied()).chain([last]));
+                data.extend(
+                    [top as u8, run.len() as u8, first].into_iter().chain(run.iter().copied()).chain([last]),
+                );
             }
             top += run.len().max(1);
         }

@@ -78,7 +78,8 @@ impl Draft<'_> {
         always.extend(self.levels().filter_map(|level| level.sky.as_ref()).map(lump_name));
 
         let names: Vec<_> = self.textures.iter().map(|texture| texture.name).collect();
-        let switches = self.extensions.switches.iter().flatten().map(|pair| pair.map(|at| names[usize::from(at)]));
+        let switches =
+            self.extensions.switches.iter().flatten().map(|pair| pair.map(|at| names[usize::from(at)]));
         always.extend(switches.filter(|pair| pair.iter().any(|name| uses.textures.contains(name))).flatten());
         let wanted = |name: &Name| {
             always.contains(name) || uses.textures.contains(name) || uses.textures.contains(&thrown(name))
@@ -95,10 +96,16 @@ impl Draft<'_> {
     }
 
     /// For each of `names`, whether it is `wanted` or shares an animation with one that is.
-    fn with_animations(&self, names: &[Name], are_textures: bool, wanted: impl Fn(&Name) -> bool) -> Vec<bool> {
+    fn with_animations(
+        &self,
+        names: &[Name],
+        are_textures: bool,
+        wanted: impl Fn(&Name) -> bool,
+    ) -> Vec<bool> {
         let usual = if are_textures { &vanilla::ANIMATED_TEXTURES[..] } else { &vanilla::ANIMATED_FLATS };
         let usual = usual.iter().filter_map(|ends| {
-            let [first, last] = ends.map(|end| names.iter().position(|name| *name == lump_name(self.patch.text(end))));
+            let [first, last] =
+                ends.map(|end| names.iter().position(|name| *name == lump_name(self.patch.text(end))));
             Some(first?..last? + 1)
         });
         let own = self.extensions.animations.iter().flatten().filter(|it| it.is_texture == are_textures);
@@ -149,7 +156,8 @@ impl Draft<'_> {
         let kept: Vec<_> = self.maps.iter().map(|(name, _)| name.as_str()).collect();
         let tunes = kept.iter().filter_map(|map| vanilla::tune(map));
         let tunes = tunes.chain(vanilla::INTERLUDES.split(' ').map(String::from));
-        let mut tunes: Vec<_> = tunes.map(|tune| lump_name(format!("D_{}", self.patch.text(&tune)))).collect();
+        let mut tunes: Vec<_> =
+            tunes.map(|tune| lump_name(format!("D_{}", self.patch.text(&tune)))).collect();
         let own = self.levels().flat_map(|level| [&level.tune, &level.story_tune]).flatten();
         tunes.extend(own.map(|tune| lump_name(format!("D_{tune}"))));
         self.lumps.retain(|name, data| match trimmed(name) {

@@ -118,7 +118,8 @@ pub(crate) fn map_names(mode: GameMode) -> Vec<String> {
 /// What plays on one of [`map_names`], as its lump is named after `D_`. Later maps go round the tunes again.
 pub(crate) fn tune(map: &str) -> Option<String> {
     let (episode, number) = episode_and_map(map)?;
-    let pick = |tunes: &str| tunes.split(' ').cycle().nth(usize::from(number).checked_sub(1)?).map(String::from);
+    let pick =
+        |tunes: &str| tunes.split(' ').cycle().nth(usize::from(number).checked_sub(1)?).map(String::from);
     match episode {
         _ if map.starts_with("MAP") => pick(COMMERCIAL_TUNES),
         4.. => pick(EPISODE_4_TUNES),

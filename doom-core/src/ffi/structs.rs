@@ -195,6 +195,8 @@ pub struct sector_t {
     pub lightlevel: Short,
     pub special: Short,
     pub tag: Short,
+    /// One more than the number of the line that gives it a sky of its own; 0 for none.
+    pub sky: Cell<u16>,
     pub soundtraversed: Int,
     pub soundtarget: Ref<mobj_t>,
     pub blockbox: [Int; 4],

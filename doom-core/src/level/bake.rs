@@ -18,6 +18,7 @@ const BLOCKMAP: usize = 9;
 
 const DEATHMATCH_START: i16 = 11;
 const SCROLL_LEFT: i16 = 48;
+const SKY_TRANSFERS: [i16; 2] = [271, 272];
 /// Outside Doom II, vanilla stops reading THINGS at the first of these.
 const DOOM_2_MONSTERS: [i16; 10] = [64, 65, 66, 67, 68, 69, 71, 84, 88, 89];
 
@@ -57,6 +58,7 @@ fn load(name: &str, (episode, number): (u8, u8), info: Option<&LevelInfo>, lumps
         subsectors[number_of(subsector.sector)].get_or_insert(subsector);
     }
 
+    transfer_skies();
     let specials: Vec<i16> = sectors.iter().map(|sector| sector.special.get()).collect();
     let (lights, lit_sectors) = start_lights();
     let mut is_lit = vec![false; sectors.len()];
@@ -73,7 +75,9 @@ fn load(name: &str, (episode, number): (u8, u8), info: Option<&LevelInfo>, lumps
         lump: strings::leak(name.as_bytes()),
         episode: episode.into(),
         number: number.into(),
-        sky: info.and_then(|info| info.sky.as_ref()).map(|name| R_TextureNumForName(strings::leak(name.as_bytes()))),
+        sky: info
+            .and_then(|info| info.sky.as_ref())
+            .map(|name| R_TextureNumForName(strings::leak(name.as_bytes()))),
         tune: info.and_then(|info| info.tune.clone()),
         story_tune: info.and_then(|info| info.story_tune.clone()),
         geometry,
@@ -88,6 +92,16 @@ fn load(name: &str, (episode, number): (u8, u8), info: Option<&LevelInfo>, lumps
         scrollers: scrollers(),
         blockmap: [&bmapwidth, &bmapheight, &bmaporgx, &bmaporgy].map(Int::get),
         has_backless_lines: all_lines().iter().any(is_backless),
+    }
+}
+
+/// As in MBF, the last line with a sector's tag decides its sky.
+fn transfer_skies() {
+    let transfers =
+        all_lines().iter().zip(1..=u16::MAX).filter(|(it, _)| SKY_TRANSFERS.contains(&it.special.get()));
+    let skies: BTreeMap<_, _> = transfers.map(|(line, sky)| (line.tag.get(), sky)).collect();
+    for sector in all_sectors() {
+        sector.sky.set(skies.get(&sector.tag.get()).copied().unwrap_or(0));
     }
 }
 

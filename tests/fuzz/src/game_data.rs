@@ -86,7 +86,9 @@ pub fn wad_seeds() -> Vec<Vec<u8>> {
 fn is_clean(pwad: &Wad) -> bool {
     let source = |bytes: Vec<u8>| Source { name: "fuzz.wad".into(), bytes };
     let files = vec![source(pwad.to_bytes())];
-    let loaded = wad::load(&Sources { iwad: source(IWAD.clone()), files, patches: Vec::new(), version: None }).unwrap();
+    let loaded =
+        wad::load(&Sources { iwad: source(IWAD.clone()), files, patches: Vec::new(), version: None })
+            .unwrap();
     let bundle = Bundle::parse(&loaded.bundle).unwrap();
     bundle.maps.iter().for_each(|map| drop(map.unpack_wide().unwrap()));
     check_extensions(&bundle);
@@ -99,11 +101,21 @@ fn check_extensions(bundle: &Bundle) {
     let extensions = &bundle.extensions;
     assert!(extensions.switches.iter().flatten().flatten().all(|&texture| texture < textures));
     for it in extensions.animations.iter().flatten() {
-        assert!(it.tics > 0 && it.frames > 1 && (!it.is_texture || it.first + it.frames <= textures), "{it:?}");
+        assert!(
+            it.tics > 0 && it.frames > 1 && (!it.is_texture || it.first + it.frames <= textures),
+            "{it:?}"
+        );
     }
     let menu = extensions.episodes.iter().flatten().map(|episode| &episode.picture);
     let pictures = extensions.levels.iter().flat_map(|it| {
-        [&it.name_picture, &it.exit_picture, &it.enter_picture, &it.story_picture, &it.story_flat, &it.end_picture]
+        [
+            &it.name_picture,
+            &it.exit_picture,
+            &it.enter_picture,
+            &it.story_picture,
+            &it.story_flat,
+            &it.end_picture,
+        ]
     });
     for name in pictures.flatten().chain(menu) {
         assert!(bundle.lump(name).is_some(), "{name}");
@@ -120,7 +132,17 @@ pub fn nodes(input: &[u8]) -> bool {
 
 pub fn nodes_seeds() -> Vec<Vec<u8>> {
     let formats = [NodeFormat::Extended, NodeFormat::Compressed, NodeFormat::Deep];
-    formats.map(|format| Wad::new().map("MAP01", &plan()).nodes(format).get_mut("NODES").unwrap().clone()).into()
+    formats
+        .map(|format| Wad::new().map("MAP01", &plan()).nodes(format).get_mut("NODES").unwrap().clone())
+        .into()
+}
+
+pub fn png(input: &[u8]) -> bool {
+    is_clean(&Wad::new().lump("STBAR", input))
+}
+
+pub fn png_seeds() -> Vec<Vec<u8>> {
+    vec![wad::builder::png(3, 2, (1, 2), |x, y| [x as u8, y as u8, 9, 100 * x as u8])]
 }
 
 pub fn umapinfo(input: &[u8]) -> bool {

@@ -36,6 +36,7 @@ pub const TARGETS: &[Target] = &[
     Target::new("wad", game_data::wad, game_data::wad_seeds),
     Target::new("nodes", game_data::nodes, game_data::nodes_seeds),
     Target::new("umapinfo", game_data::umapinfo, game_data::umapinfo_seeds),
+    Target::new("png", game_data::png, game_data::png_seeds),
     Target::new("zip", game_data::zip, game_data::zip_seeds),
     Target::new("dehacked", game_data::dehacked, game_data::dehacked_seeds),
     Target::new("demo", game_data::demo, game_data::demo_seeds),

@@ -58,7 +58,8 @@ fn walls_animate_and_switches_change_as_the_lumps_say() {
     let wad = wad.map("MAP06", &plan("STARTAN3")).map("MAP07", &plan("GRAY1"));
     let wad = wad.lump("ANIMATED", animated(&[(true, "STARTAN2", "STARTAN3", 8)]));
     let files = Files::new();
-    let game = bake(&data(&files, "freedoom2.wad", &wad.lump("SWITCHES", switches(&[["BROWN1", "GRAY1"]]))), &MAPS);
+    let game =
+        bake(&data(&files, "freedoom2.wad", &wad.lump("SWITCHES", switches(&[["BROWN1", "GRAY1"]]))), &MAPS);
     let wall = |map, tics: &[Tic]| pixels(&run(&game, map, tics).unwrap())[320 * 20..320 * 60].to_vec();
     assert!(wall("MAP01", &[wait(1)]) != wall("MAP01", &[wait(9)]));
     assert!(wall("MAP01", &[wait(9)]) == wall("MAP06", &[wait(1)]));
@@ -76,7 +77,11 @@ fn a_fifth_episode_is_played_from_the_menu_to_its_ending() {
     let open = room(11).sector('a', |room| (room.ceiling, room.ceiling_flat) = (57, "F_SKY1"));
     let maps = ["E5M1", "E5M2", "E5M3", "E2M8"];
     let wad = maps.iter().fold(Wad::new(), |wad, name| wad.map(name, &open)).lump("UMAPINFO", info);
-    let wad = wad.lump("D_MINE", "MThd").lump("LEAVING", solid(1)).lump("BEHIND", solid(2)).lump("THEEND", solid(3));
+    let wad = wad
+        .lump("D_MINE", "MThd")
+        .lump("LEAVING", solid(1))
+        .lump("BEHIND", solid(2))
+        .lump("THEEND", solid(3));
     let files = Files::new();
     let game = bake(&data(&files, "freedoom1.wad", &wad), &maps);
     let view = |map| pixels(&run(&game, map, [wait(1)]).unwrap())[..320 * 20].to_vec();
@@ -127,7 +132,8 @@ fn any_map_may_end_the_game_and_the_last_need_not() {
     let exits = [("MAP01", 11), ("MAP02", 11), ("MAP30", 11), ("MAP31", 0)];
     let wad = exits.iter().fold(Wad::new(), |wad, (name, special)| wad.map(name, &room(*special)));
     let files = Files::new();
-    let game = bake(&data(&files, "freedoom2.wad", &wad.lump("UMAPINFO", info)), &exits.map(|(name, _)| name));
+    let game =
+        bake(&data(&files, "freedoom2.wad", &wad.lump("UMAPINFO", info)), &exits.map(|(name, _)| name));
     let after = |map| scenes(&game, &tapping(map, USE, 200));
     assert_eq!(after("MAP01"), ["MAP01 Level runnin", "MAP01 Finale evil"]);
     assert_eq!(after("MAP02").last().unwrap(), "MAP02 Finale bunny");
@@ -136,12 +142,14 @@ fn any_map_may_end_the_game_and_the_last_need_not() {
 
 #[test]
 fn a_bosss_death_does_what_umapinfo_says() {
-    let plan = Plan::new(&["aab"]).sector('b', |room| room.tag = 5).thing(1, (0, 0), 0).thing(3003, (1, 0), 0);
+    let plan =
+        Plan::new(&["aab"]).sector('b', |room| room.tag = 5).thing(1, (0, 0), 0).thing(3003, (1, 0), 0);
     let info = "map MAP01 { bossaction = BaronOfHell, 11, 0 } map MAP02 { bossaction = BaronOfHell, 52, 0 }
         map MAP06 { bossaction = Fatso, 11, 0 bossaction = BaronOfHell, 58, 5 }";
     let wad = MAPS.iter().fold(Wad::new(), |wad, name| wad.map(name, &plan)).lump("UMAPINFO", info);
     let files = Files::new();
-    let game = bake(&data(&files, "freedoom2.wad", &wad.lump("DEHACKED", "Thing 16\nHit points = 1\n")), &MAPS);
+    let game =
+        bake(&data(&files, "freedoom2.wad", &wad.lump("DEHACKED", "Thing 16\nHit points = 1\n")), &MAPS);
     let ends = MAPS.map(|map| scenes(&game, &tapping(map, FIRE, 120)).len() > 1);
     assert_eq!(ends, [true, true, false, false]);
     let floor = |map| {
@@ -149,4 +157,32 @@ fn a_bosss_death_does_what_umapinfo_says() {
         pixels(&reply)[320 * 90..320 * 130].to_vec()
     };
     assert!(floor("MAP06") != floor("MAP07"));
+}
+
+#[test]
+fn a_line_transfers_its_upper_texture_to_the_sky() {
+    let plan = |special| {
+        let plan = Plan::new(&["aa#bc"]).thing(1, (0, 0), 0).special('b', 'c', special, 7);
+        let plan = plan.sector('a', |room| (room.ceiling, room.ceiling_flat, room.tag) = (57, "F_SKY1", 7));
+        plan.sector('b', |room| room.wall = "SKY3")
+    };
+    let wad = MAPS
+        .iter()
+        .zip([0, 272, 271, 0])
+        .fold(Wad::new(), |wad, (name, special)| wad.map(name, &plan(special)));
+    let files = Files::new();
+    let wad = wad.lump("UMAPINFO", "map MAP07 { skytexture = \"SKY3\" }");
+    let game = bake(&data(&files, "freedoom2.wad", &wad), &MAPS);
+    for (width, height) in [(320, 200), (400, 240)] {
+        let [usual, transferred, flipped, own] = MAPS.map(|map| {
+            let screen = edgedoom::model::Screen { width, height, ..Default::default() };
+            let step = Step { start: Start::New(on(map)), screen, ..Step::default() };
+            let reply = game.instance().unwrap().step(&Request::new(step, Encoding::Indexed)).unwrap();
+            reply.frame.as_ref().unwrap().image().unwrap().pixels[..320 * 60].to_vec()
+        });
+        assert!(
+            transferred == own && transferred != usual && transferred != flipped,
+            "at {width} by {height}"
+        );
+    }
 }

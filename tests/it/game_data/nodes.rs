@@ -74,9 +74,10 @@ fn built_nodes_show_and_play_the_map_as_its_own_do() {
 fn every_format_of_nodes_draws_the_same_frame() {
     let plan = Plan::new(&["aab", "a#c"]).sector('b', |room| room.floor = 16).thing(1, (0, 0), 0);
     let formats = [NodeFormat::Extended, NodeFormat::Compressed, NodeFormat::Deep];
-    let wad = MAPS[1..].iter().zip(formats).fold(Wad::new().map(MAPS[0], &plan), |wad, (name, format)| {
-        wad.map(name, &plan).nodes(format)
-    });
+    let wad = MAPS[1..]
+        .iter()
+        .zip(formats)
+        .fold(Wad::new().map(MAPS[0], &plan), |wad, (name, format)| wad.map(name, &plan).nodes(format));
     let files = Files::new();
     let game = bake(&phase2(files.put("formats.wad", wad.to_bytes())), &MAPS);
     let [plain, others @ ..] = MAPS.map(|name| run(&game, name, [wait(1)]).unwrap());
@@ -94,7 +95,8 @@ fn a_map_past_32767_lines_plays_as_in_dsda_doom_and_fits_in_128_mb() {
         (3, 3) => '#',
         _ => char::from_u32(0x1000 + 130 * row + column).unwrap(),
     };
-    let rows: Vec<String> = (0..130).map(|row| (0..130).map(|column| letter(column, row)).collect()).collect();
+    let rows: Vec<String> =
+        (0..130).map(|row| (0..130).map(|column| letter(column, row)).collect()).collect();
     let mut plan = Plan::new(&rows).cell_size(64).thing(1, (125, 128), 90).thing(3001, (120, 122), 0);
     for column in 120..127 {
         plan = plan.sector(letter(column, 126), |room| room.floor = 16);

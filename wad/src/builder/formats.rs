@@ -45,8 +45,19 @@ fn deep(tree: &Tree) -> [Vec<u8>; 3] {
 
     let segs = tree.segs.iter().map(|seg| {
         let [angle, offset] = seg.angle_and_offset.unwrap_or_default();
-        DeepSeg { ends: seg.ends.map(Into::into), angle, line: short(seg.line), side: short(seg.side), offset }
+        DeepSeg {
+            ends: seg.ends.map(Into::into),
+            angle,
+            line: short(seg.line),
+            side: short(seg.side),
+            offset,
+        }
     });
-    let subsectors = tree.subsectors.iter().map(|it| DeepSubsector { count: short(it.count), first: it.first.into() });
-    [bytes(&Vec::from_iter(segs)), bytes(&Vec::from_iter(subsectors)), [DEEP_SIGNATURE, &bytes(&tree.nodes)].concat()]
+    let subsectors =
+        tree.subsectors.iter().map(|it| DeepSubsector { count: short(it.count), first: it.first.into() });
+    [
+        bytes(&Vec::from_iter(segs)),
+        bytes(&Vec::from_iter(subsectors)),
+        [DEEP_SIGNATURE, &bytes(&tree.nodes)].concat(),
+    ]
 }

@@ -145,7 +145,8 @@ pub fn zip(files: &[(&str, &[u8])], deflates: bool) -> Vec<u8> {
 /// An ANIMATED lump. Each animation is whether it is of textures, its first and last frame, and a frame's tics.
 pub fn animated(list: &[(bool, &str, &str, u32)]) -> Vec<u8> {
     let record = |&(is_texture, first, last, tics): &(bool, &str, &str, u32)| {
-        [&[is_texture.into()][..], &lump_name(last), &[0], &lump_name(first), &[0], &tics.to_le_bytes()].concat()
+        [&[is_texture.into()][..], &lump_name(last), &[0], &lump_name(first), &[0], &tics.to_le_bytes()]
+            .concat()
     };
     list.iter().flat_map(record).chain([0xff]).collect()
 }
@@ -154,4 +155,19 @@ pub fn animated(list: &[(bool, &str, &str, u32)]) -> Vec<u8> {
 pub fn switches(list: &[[&str; 2]]) -> Vec<u8> {
     let record = |[off, on]: &[&str; 2]| [&lump_name(off)[..], &[0], &lump_name(on), &[0, 1, 0]].concat();
     list.iter().flat_map(record).chain([0; 20]).collect()
+}
+
+/// A PNG whose red, green, blue and alpha at each `x` and `y` are `colour(x, y)`, and which hangs from `origin`.
+pub fn png(width: u32, height: u32, origin: (i32, i32), colour: impl Fn(u32, u32) -> [u8; 4]) -> Vec<u8> {
+    let pixels: Vec<_> = (0..width * height).flat_map(|at| colour(at % width, at / width)).collect();
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, width, height);
+    encoder.set_color(png::ColorType::Rgba);
+    let written = encoder.write_header().and_then(|mut writer| {
+        let offsets = [origin.0, origin.1].map(i32::to_be_bytes).concat();
+        writer.write_chunk(png::chunk::ChunkType(*b"grAb"), &offsets)?;
+        writer.write_image_data(&pixels)
+    });
+    written.expect("a picture with any pixels can be written to memory");
+    bytes
 }

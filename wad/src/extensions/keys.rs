@@ -15,8 +15,7 @@ const UNKNOWN: Fault = "keys that UMAPINFO does not have are ignored";
 const UNUSABLE: Fault = "UMAPINFO's settings with a wrong or overlong value are ignored";
 pub(super) const NO_SUCH_MAP: Fault = "UMAPINFO's settings for maps that this game cannot reach are ignored";
 const TOO_MANY: Fault = "episodes after the 8th, and a map's boss actions after the 16th, are ignored";
-const BAD_ACTION: Fault =
-    "boss actions are ignored unless they have one of vanilla's things, a switch's or a walk's special, and a tag";
+const BAD_ACTION: Fault = "boss actions are ignored unless they have one of vanilla's things, a switch's or a walk's special, and a tag";
 
 /// ZDoom's names for vanilla's things, in the engine's order.
 const THINGS: &str = "DoomPlayer ZombieMan ShotgunGuy Archvile ArchvileFire Revenant RevenantTracer \
@@ -56,11 +55,17 @@ pub(super) fn place_of(name: &str, mode: GameMode) -> Option<Place> {
     let name = name.to_ascii_uppercase();
     // Other ports take MAP1 for MAP01.
     let name = if name.len() == 4 { name.replace("MAP", "MAP0") } else { name };
-    episode_and_map(&name).filter(|&place| vanilla::has_place(mode, place) && vanilla::map_name(mode, place) == name)
+    episode_and_map(&name)
+        .filter(|&place| vanilla::has_place(mode, place) && vanilla::map_name(mode, place) == name)
 }
 
 impl Entry {
-    pub(super) fn set(&mut self, setting: &Setting, mode: GameMode, menu: &mut Vec<MenuItem>) -> Result<(), Fault> {
+    pub(super) fn set(
+        &mut self,
+        setting: &Setting,
+        mode: GameMode,
+        menu: &mut Vec<MenuItem>,
+    ) -> Result<(), Fault> {
         let (info, values) = (&mut self.info, setting.values.as_slice());
         let is_clear = matches!(values, [Word(word)] if word == "clear");
         let text = |most: usize| match values {
@@ -132,8 +137,12 @@ fn menu_item(start: Place, values: &[Value]) -> Option<MenuItem> {
     let texts = texts(values).filter(|texts| texts.len() <= 3)?;
     let [picture, name, key] = [0, 1, 2].map(|at| texts.get(at).copied().unwrap_or_default());
     let key = key.bytes().next().filter(u8::is_ascii_graphic).unwrap_or(0).to_ascii_lowercase();
-    (picture.len() <= 8 && name.chars().count() <= MAX_NAME_LETTERS)
-        .then(|| MenuItem { start, picture: picture.to_ascii_uppercase(), name: name.into(), key })
+    (picture.len() <= 8 && name.chars().count() <= MAX_NAME_LETTERS).then(|| MenuItem {
+        start,
+        picture: picture.to_ascii_uppercase(),
+        name: name.into(),
+        key,
+    })
 }
 
 fn boss_action(values: &[Value]) -> Option<BossAction> {
@@ -142,10 +151,12 @@ fn boss_action(values: &[Value]) -> Option<BossAction> {
     let (special, tag) = (special.parse().ok()?, tag.parse().ok()?);
     let is_exit = matches!(special, 11 | 51 | 52 | 124);
     // Doors that are pushed or locked, lines that are shot, teleporters and scrollers.
-    let needs_its_line =
-        matches!(special, 0 | 1 | 24 | 26..=28 | 31..=34 | 39 | 46..=48 | 97 | 99 | 117 | 118 | 125 | 126 | 133..=137);
-    (vanilla::is_line_special(special) && !needs_its_line && (tag != 0 || is_exit))
-        .then_some(BossAction { thing, special, tag })
+    let needs_its_line = matches!(special, 0 | 1 | 24 | 26..=28 | 31..=34 | 39 | 46..=48 | 97 | 99 | 117 | 118 | 125 | 126 | 133..=137);
+    (vanilla::is_line_special(special) && !needs_its_line && (tag != 0 || is_exit)).then_some(BossAction {
+        thing,
+        special,
+        tag,
+    })
 }
 
 #[test]

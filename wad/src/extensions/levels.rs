@@ -43,7 +43,8 @@ pub(super) fn add<'a>(draft: &mut Draft<'a>, merged: &Merged<'a>, warnings: &mut
     }
 
     let mut assets = Assets::new(draft, merged, warnings);
-    let levels = entries.into_values().map(|(file, entry)| resolve(entry, mode, assets.named_by(file))).collect();
+    let levels =
+        entries.into_values().map(|(file, entry)| resolve(entry, mode, assets.named_by(file))).collect();
     let episodes = (!menu.is_empty() && !is_usual(&menu)).then(|| {
         let episode = |MenuItem { start, picture, name, key }| {
             let name = if name.is_empty() { vanilla::map_name(mode, start) } else { name };
@@ -65,14 +66,22 @@ fn usual_menu(mode: GameMode) -> Vec<MenuItem> {
         GameMode::Registered => 3,
         GameMode::Retail => 4,
     };
-    let item = |(number, &key)| {
-        MenuItem { start: (number, 1), picture: format!("M_EPI{number}"), name: format!("Episode {number}"), key }
+    let item = |(number, &key)| MenuItem {
+        start: (number, 1),
+        picture: format!("M_EPI{number}"),
+        name: format!("Episode {number}"),
+        key,
     };
     (1..=count).zip(b"ktit").map(item).collect()
 }
 
 /// A later entry for a map replaces an earlier one. A lump that cannot be read is no reason to refuse its WAD.
-fn read<'a>(merged: &Merged<'a>, mode: GameMode, menu: &mut Vec<MenuItem>, warnings: &mut Warnings) -> Entries<'a> {
+fn read<'a>(
+    merged: &Merged<'a>,
+    mode: GameMode,
+    menu: &mut Vec<MenuItem>,
+    warnings: &mut Warnings,
+) -> Entries<'a> {
     let mut entries = Entries::new();
     let mut room = MAX_BYTES;
     for lump in merged.versions(&lump_name("UMAPINFO")) {
@@ -82,7 +91,11 @@ fn read<'a>(merged: &Merged<'a>, mode: GameMode, menu: &mut Vec<MenuItem>, warni
         });
         for block in blocks {
             let Some(place) = place_of(&block.map, mode) else {
-                warnings.add(lump.file, NO_SUCH_MAP, format_args!("{:.16}", block.map.escape_debug().to_string()));
+                warnings.add(
+                    lump.file,
+                    NO_SUCH_MAP,
+                    format_args!("{:.16}", block.map.escape_debug().to_string()),
+                );
                 continue;
             };
             let mut entry = entry_at(place);
@@ -122,7 +135,9 @@ fn resolve(Entry { mut info, name, label }: Entry, mode: GameMode, assets: &mut 
     info.sky = info.sky.and_then(|name| assets.texture(name));
     info.story_flat = info.story_picture.as_ref().and_then(|name| assets.flat(name));
     info.story_picture.take_if(|_| info.story_flat.is_some());
-    for picture in [&mut info.exit_picture, &mut info.enter_picture, &mut info.story_picture, &mut info.end_picture] {
+    for picture in
+        [&mut info.exit_picture, &mut info.enter_picture, &mut info.story_picture, &mut info.end_picture]
+    {
         *picture = picture.as_ref().and_then(|name| assets.picture(name));
     }
     for tune in [&mut info.tune, &mut info.story_tune] {

@@ -128,7 +128,13 @@ impl Level {
     }
 }
 
-pub(super) fn refers(record: &str, number: usize, target: &str, index: usize, count: usize) -> Result<(), Error> {
+pub(super) fn refers(
+    record: &str,
+    number: usize,
+    target: &str,
+    index: usize,
+    count: usize,
+) -> Result<(), Error> {
     if index >= count {
         refuse!("{record} {number} refers to {target} {index}, and there are only {count}");
     }

@@ -39,7 +39,8 @@ pub(crate) fn take<'a>(marker: Entry<'a>, rest: &mut &[Lump<'a>]) -> Option<RawM
     let next = |rest: &[Lump]| rest.first().map(|lump| shown(&lump.name)).unwrap_or_default();
     let first = next(rest);
     if first == "TEXTMAP" {
-        let end = rest.iter().take(MAX_UDMF_LUMPS).position(|lump| trimmed(&lump.name) == b"ENDMAP").unwrap_or(0);
+        let end =
+            rest.iter().take(MAX_UDMF_LUMPS).position(|lump| trimmed(&lump.name) == b"ENDMAP").unwrap_or(0);
         *rest = &rest[end + 1..];
         let foreign = Some("the map is in UDMF format, which a vanilla engine cannot play");
         return Some(RawMap { marker, lumps: [&[]; 10], foreign });
@@ -157,7 +158,7 @@ impl Level {
             warnings.add(place, "the map may be impossible to finish, as it needs the rules of", rules);
         }
         for special in self.all::<Line>().iter().map(|line| line.special) {
-            if !vanilla::is_line_special(special.get()) {
+            if !later_engines::is_line_special(special.get()) {
                 warnings.add(
                     place,
                     "unknown line specials (for Boom or a later engine) do nothing",

@@ -161,7 +161,12 @@ impl Tree {
             angle_and_offset: None,
         });
         let nodes = counted(body, "nodes")?.into();
-        Ok(Self { vertexes: vertexes.collect(), segs: segs.collect(), subsectors: subsectors.collect(), nodes })
+        Ok(Self {
+            vertexes: vertexes.collect(),
+            segs: segs.collect(),
+            subsectors: subsectors.collect(),
+            nodes,
+        })
     }
 
     /// What [`Tree::extended`] reads. Each subsector's segs must follow those of the one before.

@@ -30,7 +30,8 @@ impl Map<'_> {
         let mut lumps = level.0;
         lumps[Seg::LUMP] = segs;
         lumps[Vertex::LUMP] = bytes(vertexes.into_iter().flatten());
-        lumps[Subsector::LUMP] = bytes(tree.subsectors.iter().flat_map(|it| [it.count as i32, it.first as i32]));
+        lumps[Subsector::LUMP] =
+            bytes(tree.subsectors.iter().flat_map(|it| [it.count as i32, it.first as i32]));
         lumps[Node::LUMP] = bytes(tree.nodes.iter().flat_map(|node| {
             let lengths = node.at.into_iter().chain(node.towards).chain(node.boxes.into_iter().flatten());
             lengths.map(fixed).chain(node.children.map(|child| child.get()))

@@ -12,8 +12,10 @@ fn with_umapinfo(text: impl Into<Vec<u8>>) -> Loaded {
 
 #[test]
 fn animations_and_switches_are_numbered_and_their_frames_kept() {
-    let list = [(true, "STARTAN3", "SW2COMP", 4), (false, "NUKAGE1", "NUKAGE3", 8), (true, "ABSENT", "SPARE", 8)];
-    let wad = Wad::new().lump("ANIMATED", animated(&list)).lump("SWITCHES", switches(&[["STARTAN3", "SPARE"]]));
+    let list =
+        [(true, "STARTAN3", "SW2COMP", 4), (false, "NUKAGE1", "NUKAGE3", 8), (true, "ABSENT", "SPARE", 8)];
+    let wad =
+        Wad::new().lump("ANIMATED", animated(&list)).lump("SWITCHES", switches(&[["STARTAN3", "SPARE"]]));
     let loaded = load(&[&wad]).unwrap();
     assert_eq!(loaded.warnings, [""; 0]);
     let trimmed = bundle(&loaded).only_maps(&["MAP01"]).unwrap();
@@ -27,9 +29,11 @@ fn animations_and_switches_are_numbered_and_their_frames_kept() {
 
 #[test]
 fn faulty_animations_and_switches_are_warnings() {
-    let list = [(true, "SPARE", "STARTAN3", 8), (false, "NUKAGE1", "NUKAGE3", 0), (true, "SW1COMP", "ABSENT", 8)];
+    let list =
+        [(true, "SPARE", "STARTAN3", 8), (false, "NUKAGE1", "NUKAGE3", 0), (true, "SW1COMP", "ABSENT", 8)];
     let many = [&[["FIREBLU1", "ABSENT"]][..], &[["SW1COMP", "SW2COMP"]; 1024]].concat();
-    let loaded = load(&[&Wad::new().lump("ANIMATED", animated(&list)).lump("SWITCHES", switches(&many))]).unwrap();
+    let loaded =
+        load(&[&Wad::new().lump("ANIMATED", animated(&list)).lump("SWITCHES", switches(&many))]).unwrap();
     assert_warned(&loaded.warnings, &["stand still", "SPARE, NUKAGE1, SW1COMP"]);
     assert_warned(&loaded.warnings, &["lack a texture", "FIREBLU1"]);
     assert_warned(&loaded.warnings, &["first 1,024", "SWITCHES"]);
@@ -91,8 +95,10 @@ fn every_key_of_umapinfo_is_read() {
 #[test]
 fn umapinfo_means_the_same_from_any_editor() {
     let expected = bundle(&with_umapinfo(EVERY_KEY)).extensions;
-    let utf16 = "\u{feff}".encode_utf16().chain(EVERY_KEY.encode_utf16()).flat_map(u16::to_le_bytes).collect();
-    let texts = [EVERY_KEY.replace('\n', "\r\n"), EVERY_KEY.replace('\n', "\r"), format!("\u{feff}{EVERY_KEY}\0")];
+    let utf16 =
+        "\u{feff}".encode_utf16().chain(EVERY_KEY.encode_utf16()).flat_map(u16::to_le_bytes).collect();
+    let texts =
+        [EVERY_KEY.replace('\n', "\r\n"), EVERY_KEY.replace('\n', "\r"), format!("\u{feff}{EVERY_KEY}\0")];
     for bytes in texts.map(String::into_bytes).into_iter().chain([utf16]) {
         assert_eq!(bundle(&with_umapinfo(bytes)).extensions, expected);
     }
@@ -125,12 +131,16 @@ fn what_umapinfo_cannot_use_is_a_warning() {
 #[test]
 fn a_fifth_episode_gets_its_sky_its_tune_and_a_place_in_the_menu() {
     let [names, list] = textures(&[("SKY5", "SPARE", 8, 8)]);
-    let wad = Wad::new().map("E5M1", &room()).lump("D_E5M1", "MThd").lump("PNAMES", names).lump("TEXTURE2", list);
+    let wad =
+        Wad::new().map("E5M1", &room()).lump("D_E5M1", "MThd").lump("PNAMES", names).lump("TEXTURE2", list);
     let loaded = wad::load(&sources(&iwad(&["E1M1", "E4M1"]), &[&wad])).unwrap();
     assert_eq!(loaded.warnings, [""; 0]);
     let game = bundle(&loaded);
     let level = &game.extensions.levels[0];
-    assert_eq!((level.place, level.sky.as_deref(), level.tune.as_deref()), ((5, 1), Some("SKY5"), Some("e5m1")));
+    assert_eq!(
+        (level.place, level.sky.as_deref(), level.tune.as_deref()),
+        ((5, 1), Some("SKY5"), Some("e5m1"))
+    );
     let starts = game.extensions.episodes.iter().flatten().map(|episode| episode.start.0);
     assert_eq!(Vec::from_iter(starts), [1, 2, 3, 4, 5]);
 }

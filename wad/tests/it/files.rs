@@ -108,10 +108,17 @@ fn a_missing_iwad_says_how_to_get_one() {
 fn an_archive_with_a_wad_for_each_game_loads_the_one_that_fits() {
     let folder = Folder::new();
     let (first, art) = (Wad::new().map("E1M1", &room()).to_bytes(), Wad::new().to_bytes());
-    let entries: [(_, &[u8]); 5] =
-        [("one.wad", &first), ("ONE.deh", PATCH), ("two.wad", &level()), ("art.wad", &art), ("all.deh", PATCH)];
+    let entries: [(_, &[u8]); 5] = [
+        ("one.wad", &first),
+        ("ONE.deh", PATCH),
+        ("two.wad", &level()),
+        ("art.wad", &art),
+        ("all.deh", PATCH),
+    ];
     let archive = [folder.put("both.zip", &zip(&entries))];
-    for (map, mods) in [("E1M1", "art.wad, one.wad, all.deh, ONE.deh"), ("MAP01", "art.wad, two.wad, all.deh")] {
+    for (map, mods) in
+        [("E1M1", "art.wad, one.wad, all.deh, ONE.deh"), ("MAP01", "art.wad, two.wad, all.deh")]
+    {
         let game = folder.put("game.wad", &iwad(&[map]).to_bytes());
         let loaded = wad::load(&wad::files::read(Some(&game), &archive, &[], None).unwrap()).unwrap();
         assert!(bundle(&loaded).title.ends_with(&format!(" with {mods}")), "{}", bundle(&loaded).title);

@@ -70,7 +70,8 @@ fn the_title_names_the_mods_without_their_folders() {
 /// The first release skipped such a line, and its states must still open.
 #[test]
 fn a_decimal_does_not_reach_the_identity() {
-    let [without, with] = ["", "Speed = 3.0\nWidth = 65536.0\n"]
-        .map(|more| identity(&over_doom2(&[&Wad::new().lump("DEHACKED", format!("Thing 2\nSpeed = 9\n{more}"))])));
+    let [without, with] = ["", "Speed = 3.0\nWidth = 65536.0\n"].map(|more| {
+        identity(&over_doom2(&[&Wad::new().lump("DEHACKED", format!("Thing 2\nSpeed = 9\n{more}"))]))
+    });
     assert_eq!(without, with);
 }

@@ -10,6 +10,7 @@ mod maps;
 mod merging;
 mod nodes;
 mod patches;
+mod pictures;
 mod trimming;
 
 use wad::builder::{Plan, Wad, picture, textures};

@@ -125,11 +125,13 @@ fn a_crowd_has_as_many_things_as_asked() {
 
 #[test]
 fn a_warning_names_the_rules_that_a_map_needs() {
-    let cases = [(6, 0x3c00, "Boom"), (4, 0x201, "Boom"), (6, 271, "MBF"), (6, 1024, "MBF21"), (4, 0x1001, "MBF21")];
+    let cases = [(6, 0x3c00, "Boom"), (4, 0x201, "Boom"), (6, 1024, "MBF21"), (4, 0x1001, "MBF21")];
     for (offset, value, rules) in cases {
         let warnings = load(&[&poked("LINEDEFS", offset, value)]).unwrap().warnings;
         assert!(warnings[0].ends_with(&format!("needs the rules of: {rules}")), "{warnings:?}");
     }
+    let dog = load(&[&Wad::new().map("MAP01", &room().thing(888, (1, 1), 0))]).unwrap();
+    assert!(dog.warnings[0].ends_with("needs the rules of: MBF"));
     assert_eq!(load(&[&poked("LINEDEFS", 4, 0xfe01)]).unwrap().warnings, [""; 0]);
 }
 

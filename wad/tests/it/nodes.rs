@@ -53,7 +53,9 @@ fn every_format_gives_the_same_tree() {
         let wide = Wide::of(&loaded);
         assert_eq!(wide.0[5..], plain.0[5..], "{format:?}");
         // Extended nodes have no angles.
-        let segs = |map: &Wide| Vec::from_iter(map.records::<6>(4).iter().map(|it| [it[0], it[1], it[2], it[3], it[5]]));
+        let segs = |map: &Wide| {
+            Vec::from_iter(map.records::<6>(4).iter().map(|it| [it[0], it[1], it[2], it[3], it[5]]))
+        };
         assert_eq!(segs(&wide), segs(&plain), "{format:?}");
     }
 }
@@ -61,9 +63,11 @@ fn every_format_gives_the_same_tree() {
 #[test]
 fn nodes_that_are_missing_or_damaged_are_built() {
     let unbuilt = ["SEGS", "SSECTORS", "NODES", "REJECT", "BLOCKMAP"].into_iter().fold(pwad(), Wad::without);
-    let bomb = [&b"ZNOD"[..], &miniz_oxide::deflate::compress_to_vec_zlib(&vec![0; (16 << 20) + 1], 1)].concat();
+    let bomb =
+        [&b"ZNOD"[..], &miniz_oxide::deflate::compress_to_vec_zlib(&vec![0; (16 << 20) + 1], 1)].concat();
     // Each node has the one before it on one side.
-    let node = |at: u16| [&[0; 24][..], &at.checked_sub(1).unwrap_or(0x8000).to_le_bytes(), &[0, 0x80]].concat();
+    let node =
+        |at: u16| [&[0; 24][..], &at.checked_sub(1).unwrap_or(0x8000).to_le_bytes(), &[0, 0x80]].concat();
     let cases = [
         (unbuilt, "the map has none"),
         (replaced("NODES", b""), "the map has none"),
@@ -105,7 +109,10 @@ fn built_nodes_find_every_cell_of_a_crooked_map() {
     for (row, letters) in (0..).zip(&rows) {
         for (column, letter) in (0..).zip(letters.bytes()).filter(|&(_, letter)| letter != b'#') {
             for [x, y] in [[32, 32], [96, 32], [64, 64], [32, 96], [96, 96]] {
-                assert_eq!(locate((128 * column + x).into(), (-128 * row - y).into()), u16::from(letter - b'a'));
+                assert_eq!(
+                    locate((128 * column + x).into(), (-128 * row - y).into()),
+                    u16::from(letter - b'a')
+                );
             }
         }
     }
@@ -117,7 +124,8 @@ fn a_blockmap_that_is_missing_damaged_or_overflowed_is_built() {
     endless.get_mut("BLOCKMAP").unwrap().pop();
     let mut overflowed = pwad();
     overflowed.get_mut("BLOCKMAP").unwrap().resize(1 << 17, 0xff);
-    let damaged = [poked("BLOCKMAP", 4, 3000), poked("BLOCKMAP", 8, 3000), poked("BLOCKMAP", 26, 12), endless];
+    let damaged =
+        [poked("BLOCKMAP", 4, 3000), poked("BLOCKMAP", 8, 3000), poked("BLOCKMAP", 26, 12), endless];
     let cases = [replaced("BLOCKMAP", b""), overflowed].map(|wad| (wad, 0)).into_iter();
     for (wad, warnings) in cases.chain(damaged.map(|wad| (wad, 1))) {
         let loaded = load(&[&wad]).unwrap();

@@ -202,7 +202,10 @@ fn a_number_may_have_a_decimal_point() {
     let slots = |numbers: &std::collections::BTreeMap<wad::dehacked::Field, i32>| {
         Vec::from_iter(numbers.iter().map(|(field, &value)| (field.slot, value)))
     };
-    assert_eq!((slots(&patch.decimals), slots(&patch.numbers)), (vec![(15, -8), (16, 2097152)], vec![(18, 2)]));
+    assert_eq!(
+        (slots(&patch.decimals), slots(&patch.numbers)),
+        (vec![(15, -8), (16, 2097152)], vec![(18, 2)])
+    );
     assert_warned(&warnings, &["after a decimal point", "line 3"]);
     assert_warned(&warnings, &["write a whole number", "line 6"]);
     assert_warned(&warnings, &["cannot be read", "line 7"]);

@@ -2,6 +2,8 @@
 // and under its licence: GPL-2.0-or-later.
 //
 // The classic view's floors, ceilings and sky.
+
+#include "../scene/sky.h"
 //
 // A span's texels are stepped from its left end with a rounded step, so the pixels depend on where spans
 // are cut. Planes therefore merge and split exactly as vanilla's do.
@@ -46,7 +48,7 @@ static struct visplane *add_plane(fixed_t height, int flat, int light)
 static struct visplane *find_plane(fixed_t height, int flat, int light)
 {
     if (flat == skyflatnum)
-        height = light = 0;
+        height = 0;
     struct visplane **bucket = &visplanes.by_hash[((height >> 12) + flat * 1021u + light) * 0x9e3779b1u >> 26];
     struct visplane *plane = *bucket;
 
@@ -106,7 +108,7 @@ static inline void end_marks(const struct visplane *plane, int first, int last) 
 static void draw_sky(const struct visplane *plane)
 {
     const viewport_t *viewport = scene.viewport;
-    const texture_t sky = ed_art.textures[skytexture];
+    const sky_t sky = sky_of(plane->light);
     fixed_t step = FRACUNIT * SCREENWIDTH / viewport->width >> viewport->low;
     drawvars_t columns[BATCH];
 
@@ -118,10 +120,10 @@ static void draw_sky(const struct visplane *plane)
         {
             int top = plane->rows->tops[x], bottom = plane->rows->bottoms[x];
             angle_t ray = scene.angle + viewport->xtoviewangle[x];
-            const byte *source = sky.columns[ray >> ANGLETOSKYSHIFT & sky.width_mask];
+            const byte *source = sky_column(&sky, ray);
 
             if (top <= bottom)
-                columns[count++] = column(x, top, bottom, source, ed_art.colormaps[0], 100 * FRACUNIT, step);
+                columns[count++] = column(x, top, bottom, source, ed_art.colormaps[0], 100 * FRACUNIT + sky.rise, step);
         }
         draw_columns(columns, count, LABEL_SKY);
     }

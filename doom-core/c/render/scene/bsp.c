@@ -62,6 +62,12 @@ static inline void add_line(const seg_t *seg)
         close_columns(open.first, open.limit);
 }
 
+// A sky is never shaded, so in place of a light its visplane holds which sky it is.
+static inline short light_of(const sector_t *sector, int flat)
+{
+    return flat == skyflatnum ? sector->sky : sector->lightlevel;
+}
+
 static void visit_subsector(const subsector_t *subsector)
 {
     sector_t *sector = subsector->sector;
@@ -74,9 +80,9 @@ static void visit_subsector(const subsector_t *subsector)
 
         scene.floor = scene.ceiling = NULL;
         if (sector->floorheight < scene.z)
-            scene.floor = find_plane(sector->floorheight, sector->floorpic, sector->lightlevel);
+            scene.floor = find_plane(sector->floorheight, sector->floorpic, light_of(sector, sector->floorpic));
         if (sees_ceiling)
-            scene.ceiling = find_plane(sector->ceilingheight, sector->ceilingpic, sector->lightlevel);
+            scene.ceiling = find_plane(sector->ceilingheight, sector->ceilingpic, light_of(sector, sector->ceilingpic));
         if (sector->validcount != validcount)
             add_sprites(sector);
     }

@@ -3,6 +3,8 @@
 // A flat's coordinates have six bits for the texel and 26 of fraction. Each is a product, whose factors share the 26.
 #define SLOPE_BITS 14
 #define RAY_BITS 12
+#include "../scene/sky.h"
+
 // The sky's row that is at the height of the eye.
 #define SKY_MIDDLE 100
 
@@ -56,9 +58,8 @@ static inline void mark(struct visplane *plane, int x, shorts_t inside, shorts_t
     *(shorts_t *) (plane->rows->bottoms + x) = CHOOSE(inside, bottoms, SHORTS(-1));
 }
 
-static void draw_sky(const tier_t *rows, int first, int last)
+static void draw_sky(const sky_t sky, const tier_t *rows, int first, int last)
 {
-    const texture_t sky = ed_art.textures[skytexture];
     // A tall view stretches it, so that it does not start again at the top.
     float step = at_most(SCREENWIDTH / 2 / scene.viewport->focal_y, SKY_MIDDLE * 2.0 / scene.viewport->height);
     drawvars_t columns[BATCH];
@@ -72,10 +73,10 @@ static void draw_sky(const tier_t *rows, int first, int last)
             if (rows->tops[x] > rows->bottoms[x])
                 continue;
             angle_t ray = scene.angle + bearing_of(64 * FRACUNIT, wrapped(slope_of(x) * (-64 * FRACUNIT)));
-            const byte *source = sky.columns[ray >> ANGLETOSKYSHIFT & sky.width_mask];
+            const byte *source = sky_column(&sky, ray);
 
-            columns[count++] =
-                column(x, rows->tops[x], rows->bottoms[x], source, ed_art.colormaps[0], SKY_MIDDLE * FRACUNIT, step);
+            columns[count++] = column(x, rows->tops[x], rows->bottoms[x], source, ed_art.colormaps[0],
+                                      SKY_MIDDLE * FRACUNIT + sky.rise, step);
         }
         draw_columns(columns, count, LABEL_SKY);
     }
@@ -175,7 +176,7 @@ static void end_marks(const struct visplane *plane, int first, int last)
         return;
     if (plane->flat == skyflatnum)
     {
-        draw_sky(rows, first, last);
+        draw_sky(sky_of(plane->light), rows, first, last);
         return;
     }
 

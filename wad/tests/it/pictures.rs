@@ -1,0 +1,50 @@
+//! Pictures in formats after DOOM's.
+
+use wad::builder::{Wad, png};
+
+use crate::*;
+
+/// A PWAD in whose palette colour `n` is `n` parts red.
+fn reds() -> Wad {
+    Wad::new().lump("PLAYPAL", Vec::from_iter((0..14 * 256).flat_map(|index| [index as u8, 0, 0])))
+}
+
+#[test]
+fn a_png_becomes_a_sprite_a_patch_or_a_flat() {
+    let shade = |x: u32, y: u32| (100 + 10 * x + y) as u8;
+    let wad = reds()
+        .lump("TROOB0", png(3, 2, (-1, 7), |x, y| [shade(x, y), 0, 0, 255]))
+        .lump("STARTAN3", png(4, 4, (0, 0), |_, _| [202, 9, 9, 200]))
+        .marker("FF_START")
+        .lump("CEIL3_5", png(64, 64, (0, 0), |_, _| [77, 0, 0, 255]))
+        .marker("FF_END");
+    let loaded = load(&[&wad]).unwrap();
+    assert_eq!(loaded.warnings, [""; 0]);
+    let game = bundle(&loaded);
+    assert_eq!(game.lump("TROOB0").unwrap(), picture(3, 2, (-1, 7), |x, y| shade(x.into(), y.into())));
+    assert!(holds(&game, &solid(202)));
+    assert_eq!(game.lump("CEIL3_5").unwrap(), flat(77));
+}
+
+#[test]
+fn its_transparent_pixels_are_left_out() {
+    let wad = reds().lump("STBAR", png(1, 3, (0, 0), |_, y| [5, 0, 0, [255, 127, 128][y as usize]]));
+    let loaded = load(&[&wad]).unwrap();
+    assert_eq!(bundle(&loaded).lump("STBAR").unwrap()[12..], [0, 1, 5, 5, 5, 2, 1, 5, 5, 5, 0xff]);
+}
+
+#[test]
+fn what_cannot_be_drawn_properly_is_a_warning() {
+    let plain = |width, height| png(width, height, (0, 0), |_, _| [1, 0, 0, 255]);
+    let wad = reds()
+        .lump("STBAR", plain(4097, 1))
+        .lump("TITLEPIC", &plain(9, 9)[..60])
+        .lump("STARTAN3", plain(1, 300));
+    let loaded = load(&[&wad.marker("FF_START").lump("CEIL3_5", plain(128, 128))]).unwrap();
+    for words in
+        [["4,096", "STBAR"], ["damaged", "TITLEPIC"], ["tall patches", "STARTAN3"], ["64 by 64", "CEIL3_5"]]
+    {
+        assert_warned(&loaded.warnings, &words);
+    }
+    assert_eq!(bundle(&loaded).lump("STBAR").unwrap(), solid(3));
+}
