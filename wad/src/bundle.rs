@@ -8,13 +8,14 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::dehacked::Patch;
+use crate::extensions::Extensions;
 use crate::{Error, Rules, lump_name, refuse};
 
 const MAGIC: &[u8; 4] = b"EDB1";
 const ALIGNMENT: usize = 4;
 /// The renderer may read this far past a picture's column, so that much follows the last lump.
 const TAIL: usize = 256;
-/// The most that a map's ten lumps may add up to. Sixteen-bit indexes keep real maps far below it.
+/// The most that a map's ten lumps may add up to.
 pub(crate) const MAX_MAP_BYTES: usize = 32 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +35,7 @@ pub struct Map<'a> {
 
 impl Map<'_> {
     /// THINGS, LINEDEFS, SIDEDEFS, VERTEXES, SEGS, SSECTORS, NODES, SECTORS, REJECT and BLOCKMAP.
+    /// The nodes may be in any format that is read, and a BLOCKMAP that has to be built is empty.
     pub fn unpack(&self) -> Result<[Vec<u8>; 10], Error> {
         miniz_oxide::inflate::decompress_to_vec_with_limit(self.packed, MAX_MAP_BYTES + 64)
             .ok()
@@ -61,6 +63,7 @@ pub struct Bundle<'a> {
     /// Sorted by name.
     pub maps: Vec<Map<'a>>,
     pub patch: Patch,
+    pub extensions: Extensions,
 }
 
 /// An offset into the data and a length.
@@ -74,6 +77,7 @@ struct Index {
     lumps: Vec<([u8; 8], Span)>,
     maps: Vec<(String, Span)>,
     patch: Patch,
+    extensions: Extensions,
 }
 
 impl<'a> Bundle<'a> {
@@ -87,12 +91,13 @@ impl<'a> Bundle<'a> {
         let (length, rest) = bytes.split_first_chunk()?;
         let (index, data) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)?;
         let data = &data[..data.len().checked_sub(TAIL)?];
-        let Index { rules, title, identity, lumps, maps, patch } = postcard::from_bytes(index).ok()?;
+        let Index { rules, title, identity, lumps, maps, patch, extensions } =
+            postcard::from_bytes(index).ok()?;
         let at = |(offset, length): Span| data.get(offset as usize..)?.get(..length as usize);
         let lumps = lumps.into_iter().map(|(name, span)| Some(Lump { name, data: at(span)? }));
         let maps = maps.into_iter().map(|(name, span)| Some(Map { name, packed: at(span)? }));
         let (lumps, maps) = (lumps.collect::<Option<_>>()?, maps.collect::<Option<_>>()?);
-        Some(Self { rules, title, identity, lumps, maps, patch })
+        Some(Self { rules, title, identity, lumps, maps, patch, extensions })
     }
 
     /// Lumps with the same contents share their bytes.
@@ -116,6 +121,7 @@ impl<'a> Bundle<'a> {
             lumps: self.lumps.iter().map(|lump| (lump.name, place(lump.data))).collect(),
             maps: self.maps.iter().map(|map| (map.name.clone(), place(map.packed))).collect(),
             patch: self.patch.clone(),
+            extensions: self.extensions.clone(),
         });
         index.resize(index.len().next_multiple_of(ALIGNMENT), 0);
 

@@ -2,6 +2,7 @@
 //!
 //! [`load`] runs once, on the user's machine. A guest only calls [`Bundle::parse`].
 
+mod audio;
 #[cfg(feature = "builder")]
 pub mod builder;
 mod bundle;
@@ -9,25 +10,31 @@ pub mod dehacked;
 pub mod demo;
 mod directory;
 mod draft;
+pub mod extensions;
 #[cfg(feature = "files")]
 pub mod files;
 mod identity;
 mod interface;
 mod iwad;
+mod later_engines;
+mod levels;
 mod load;
 mod map;
 mod merge;
 mod name;
 mod picture;
+mod png_lumps;
 mod rules;
 mod sprites;
 mod textures;
+mod title;
 mod trim;
 mod vanilla;
 mod warnings;
 
 pub use bundle::{Bundle, Lump, Map};
-pub use load::{Loaded, Source, Sources, load};
+pub use levels::{MapReport, Verdict};
+pub use load::{Loaded, Source, Sources, load, survey};
 pub use name::lump_name;
 pub use rules::{GameMode, GameVersion, Mission, Rules};
 

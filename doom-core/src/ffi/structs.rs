@@ -105,6 +105,10 @@ pub struct mobjinfo_t {
     pub activesound: Int,
     pub flags: Int,
     pub raisestate: Int,
+    /// What a state codes these three against: their values but for a patch's decimals.
+    pub coded_health: Int,
+    pub coded_reactiontime: Int,
+    pub coded_height: Int,
 }
 
 #[repr(C)]
@@ -191,6 +195,8 @@ pub struct sector_t {
     pub lightlevel: Short,
     pub special: Short,
     pub tag: Short,
+    /// One more than the number of the line that gives it a sky of its own; 0 for none.
+    pub sky: Cell<u16>,
     pub soundtraversed: Int,
     pub soundtarget: Ref<mobj_t>,
     pub blockbox: [Int; 4],
@@ -205,8 +211,8 @@ pub struct sector_t {
 #[repr(C)]
 pub struct subsector_t {
     pub sector: &'static sector_t,
-    pub numlines: Short,
-    pub firstline: Short,
+    pub numlines: Int,
+    pub firstline: Int,
 }
 
 #[repr(C)]
@@ -228,7 +234,7 @@ pub struct line_t {
     pub flags: Short,
     pub special: Short,
     pub tag: Short,
-    pub sidenum: [Short; 2],
+    pub sidenum: [Cell<u16>; 2],
     pub bbox: [Int; 4],
     pub slopetype: Int,
     pub frontsector: Ref<sector_t>,
@@ -382,6 +388,27 @@ pub struct ed_variable_t {
     pub initial: i32,
     pub min: i32,
     pub max: i32,
+}
+
+#[repr(C)]
+pub struct ed_level_t {
+    pub episode: i32,
+    pub map: i32,
+    pub title: Option<Text>,
+    pub name_picture: Option<Text>,
+    pub exit_picture: Option<Text>,
+    pub enter_picture: Option<Text>,
+    pub par_seconds: i32,
+    pub next_episodes: [i32; 2],
+    pub next_maps: [i32; 2],
+    pub stories: [Option<Text>; 2],
+    pub story_flat: Option<Text>,
+    pub story_picture: Option<Text>,
+    pub ending: i32,
+    pub end_picture: Option<Text>,
+    pub skips_intermission: i32,
+    pub has_boss_actions: i32,
+    pub boss_actions: [[i32; 3]; 16],
 }
 
 #[repr(C)]

@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 
 use model::{Error, SEATS};
+use wad::extensions::LevelInfo;
 
 use super::{ANGLE_45, Map, Record, clear_thinkers, links};
 use crate::ffi::*;
@@ -17,19 +18,20 @@ const BLOCKMAP: usize = 9;
 
 const DEATHMATCH_START: i16 = 11;
 const SCROLL_LEFT: i16 = 48;
+const SKY_TRANSFERS: [i16; 2] = [271, 272];
 /// Outside Doom II, vanilla stops reading THINGS at the first of these.
 const DOOM_2_MONSTERS: [i16; 10] = [64, 65, 66, 67, 68, 69, 71, 84, 88, 89];
 
-pub fn bake(maps: &[wad::Map], progress: &mut dyn FnMut(usize)) -> Result<Vec<Map>, Error> {
-    let unpack = |map: &wad::Map| map.unpack().map_err(|error| Error::Malformed(error.to_string()));
+pub fn bake(bundle: &wad::Bundle, progress: &mut dyn FnMut(usize)) -> Result<Vec<Map>, Error> {
+    let maps = &bundle.maps;
+    let unpack = |map: &wad::Map| map.unpack_wide().map_err(|error| Error::Malformed(error.to_string()));
     let (mut most_sectors, mut most_lines, mut most_blocks) = (0, 0, 0);
     for map in maps {
         let lumps = unpack(map)?;
-        let header =
-            |at: usize| i32::from(i16::from_le_bytes([lumps[BLOCKMAP][at], lumps[BLOCKMAP][at + 1]]));
+        let header = |at: usize| i32::from_le_bytes(lumps[BLOCKMAP].as_chunks().0[at]);
         most_sectors = most_sectors.max(lumps[SECTORS].len() / 26);
         most_lines = most_lines.max(lumps[LINEDEFS].len() / 14);
-        most_blocks = most_blocks.max(header(4) * header(6));
+        most_blocks = most_blocks.max(header(2) * header(3));
     }
     // SAFETY: each is a count of what some map holds.
     unsafe { ed_reserve_geometry(most_sectors as i32, most_lines as i32, most_blocks) };
@@ -38,12 +40,13 @@ pub fn bake(maps: &[wad::Map], progress: &mut dyn FnMut(usize)) -> Result<Vec<Ma
         progress(done);
         let place = wad::demo::episode_and_map(&map.name);
         let place = place.ok_or_else(|| Error::Malformed(format!("{} is not a map's name", map.name)))?;
-        Ok(load(&map.name, place, &unpack(map)?))
+        let info = bundle.extensions.levels.iter().find(|info| info.place == place);
+        Ok(load(&map.name, place, info, &unpack(map)?))
     };
     maps.iter().enumerate().map(bake_one).collect()
 }
 
-fn load(name: &str, (episode, number): (u8, u8), lumps: &[Vec<u8>; 10]) -> Map {
+fn load(name: &str, (episode, number): (u8, u8), info: Option<&LevelInfo>, lumps: &[Vec<u8>; 10]) -> Map {
     // SAFETY: the lumps are lent from `first` on, the `wad` crate has checked them, and the shared arrays hold them.
     let load_geometry = |first| zone::keeping_level_blocks(|| unsafe { ed_load_geometry(first) });
     let geometry = lumps::lending(lumps, load_geometry);
@@ -55,11 +58,12 @@ fn load(name: &str, (episode, number): (u8, u8), lumps: &[Vec<u8>; 10]) -> Map {
         subsectors[number_of(subsector.sector)].get_or_insert(subsector);
     }
 
+    transfer_skies();
     let specials: Vec<i16> = sectors.iter().map(|sector| sector.special.get()).collect();
     let (lights, lit_sectors) = start_lights();
     let mut is_lit = vec![false; sectors.len()];
     lit_sectors.into_iter().for_each(|sector| is_lit[number_of(sector)] = true);
-    let numbered = (0..).zip(specials);
+    let numbered = (0..=u16::MAX).zip(specials);
     let spent_specials =
         numbered.filter(|&(at, special)| sectors[usize::from(at)].special.get() != special).collect();
 
@@ -71,6 +75,11 @@ fn load(name: &str, (episode, number): (u8, u8), lumps: &[Vec<u8>; 10]) -> Map {
         lump: strings::leak(name.as_bytes()),
         episode: episode.into(),
         number: number.into(),
+        sky: info
+            .and_then(|info| info.sky.as_ref())
+            .map(|name| R_TextureNumForName(strings::leak(name.as_bytes()))),
+        tune: info.and_then(|info| info.tune.clone()),
+        story_tune: info.and_then(|info| info.story_tune.clone()),
         geometry,
         sectors: sector_t::duplicate(sectors),
         spent_specials,
@@ -83,6 +92,16 @@ fn load(name: &str, (episode, number): (u8, u8), lumps: &[Vec<u8>; 10]) -> Map {
         scrollers: scrollers(),
         blockmap: [&bmapwidth, &bmapheight, &bmaporgx, &bmaporgy].map(Int::get),
         has_backless_lines: all_lines().iter().any(is_backless),
+    }
+}
+
+/// As in MBF, the last line with a sector's tag decides its sky.
+fn transfer_skies() {
+    let transfers =
+        all_lines().iter().zip(1..=u16::MAX).filter(|(it, _)| SKY_TRANSFERS.contains(&it.special.get()));
+    let skies: BTreeMap<_, _> = transfers.map(|(line, sky)| (line.tag.get(), sky)).collect();
+    for sector in all_sectors() {
+        sector.sky.set(skies.get(&sector.tag.get()).copied().unwrap_or(0));
     }
 }
 

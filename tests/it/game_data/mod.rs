@@ -1,8 +1,12 @@
 //! Game data as people have it, baked and played. The loader's own tests are in the `wad` crate.
 
+mod check;
 mod corpus;
+mod decimals;
 mod dehacked;
+mod extensions;
 mod merging;
+mod nodes;
 mod nonsense;
 mod size;
 mod trimming;

@@ -6,7 +6,7 @@ use crate::{Error, refuse};
 const MAX_BYTES: usize = 4 << 20;
 
 /// Reads UTF-8, UTF-16 with a byte order mark, or Latin-1, with any line ends.
-pub(super) fn decode(bytes: &[u8]) -> Result<String, Error> {
+pub(crate) fn decode(bytes: &[u8]) -> Result<String, Error> {
     let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
         String::from_utf16_lossy(&bytes.as_chunks().0.iter().map(|&pair| unit(pair)).collect::<Vec<_>>())
     };
@@ -52,4 +52,11 @@ pub(super) fn number(word: &str) -> Option<i32> {
     };
     let value = value.ok()?;
     i32::try_from(value).ok().or(u32::try_from(value).ok().map(u32::cast_signed))
+}
+
+/// The whole part of a number such as `16.0`, and whether that is all of it.
+pub(super) fn decimal(word: &str) -> Option<(i32, bool)> {
+    let (whole, fraction) = word.split_once('.')?;
+    let is_digits = fraction.bytes().all(|letter| letter.is_ascii_digit());
+    Some((whole.parse().ok().filter(|_| is_digits)?, fraction.bytes().all(|digit| digit == b'0')))
 }

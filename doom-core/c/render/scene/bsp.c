@@ -62,10 +62,16 @@ static inline void add_line(const seg_t *seg)
         close_columns(open.first, open.limit);
 }
 
+// A sky is never shaded, so in place of a light its visplane holds which sky it is.
+static inline short light_of(const sector_t *sector, int flat)
+{
+    return flat == skyflatnum ? sector->sky : sector->lightlevel;
+}
+
 static void visit_subsector(const subsector_t *subsector)
 {
     sector_t *sector = subsector->sector;
-    const seg_t *seg = &segs[(unsigned short) subsector->firstline];
+    const seg_t *seg = &segs[subsector->firstline];
 
     scene.sector = sector;
     if (!scene.seen && has_room())
@@ -74,13 +80,13 @@ static void visit_subsector(const subsector_t *subsector)
 
         scene.floor = scene.ceiling = NULL;
         if (sector->floorheight < scene.z)
-            scene.floor = find_plane(sector->floorheight, sector->floorpic, sector->lightlevel);
+            scene.floor = find_plane(sector->floorheight, sector->floorpic, light_of(sector, sector->floorpic));
         if (sees_ceiling)
-            scene.ceiling = find_plane(sector->ceilingheight, sector->ceilingpic, sector->lightlevel);
+            scene.ceiling = find_plane(sector->ceilingheight, sector->ceilingpic, light_of(sector, sector->ceilingpic));
         if (sector->validcount != validcount)
             add_sprites(sector);
     }
-    for (int left = (unsigned short) subsector->numlines; left > 0; left--)
+    for (int left = subsector->numlines; left > 0; left--)
         add_line(seg++);
 }
 
@@ -106,11 +112,11 @@ static boolean check_bbox(const fixed_t bounds[4])
     return !columns_between(left, right, &columns) || next_open(columns.first, columns.limit) < columns.limit;
 }
 
-// It keeps a stack of its own, since a map's tree may be as deep as it has nodes.
+// It keeps a stack of its own, which is cheaper than recursion.
 static void render_bsp(void)
 {
-    uint16_t *const bottom = scene.pending + arrlen(scene.pending);
-    uint16_t *pending = bottom;
+    int *const bottom = scene.pending + arrlen(scene.pending);
+    int *pending = bottom;
     int at = numnodes ? numnodes - 1 : NF_SUBSECTOR;
 
     memset(scene.solidcols, 0, (scene.viewport->width + 63) / 64 * sizeof *scene.solidcols);
