@@ -128,6 +128,10 @@ impl Rooms {
         let answer = {
             let mut directory = shared.directory();
             let mut answer = directory.lobby.answer(shared.now(), &call, &shared.host, entropy());
+            if let Some(room) = answer.retire.take().and_then(|id| directory.open.get(&id)) {
+                // One whose inbox is full is not deserted after all.
+                let _ = room.try_send(Event::Retire);
+            }
             let Some(listing) = answer.open.take() else { return answer };
             // Under the same lock: a quick match may point at the room from now on.
             directory.open.insert(listing.id.clone(), relay::start(shared.clone(), listing, opened));

@@ -23,6 +23,8 @@ pub enum Event {
     Message(ConnectionId, Frame),
     Disconnect(ConnectionId),
     Checkpointed(Result<Checkpoint, String>),
+    /// The lobby wants its place for a new room.
+    Retire,
     Shutdown,
 }
 
@@ -80,6 +82,7 @@ impl Relay {
                 Some(Event::Message(id, frame)) => self.room.receive(now, id, &frame),
                 Some(Event::Disconnect(id)) => self.disconnect(id),
                 Some(Event::Checkpointed(result)) => self.room.checkpointed(now, result),
+                Some(Event::Retire) => self.room.retire(now),
                 Some(Event::Shutdown) => self.room.end(now, "The server is shutting down."),
             }
             let beats = self.room.tic() - before;
