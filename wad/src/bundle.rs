@@ -35,7 +35,7 @@ pub struct Map<'a> {
 
 impl Map<'_> {
     /// THINGS, LINEDEFS, SIDEDEFS, VERTEXES, SEGS, SSECTORS, NODES, SECTORS, REJECT and BLOCKMAP.
-    /// The nodes may be in any format that is read, and a BLOCKMAP that has to be built is empty.
+    /// The nodes may be in any format that is read, and a BLOCKMAP that has to be built has at most its header.
     pub fn unpack(&self) -> Result<[Vec<u8>; 10], Error> {
         miniz_oxide::inflate::decompress_to_vec_with_limit(self.packed, MAX_MAP_BYTES + 64)
             .ok()

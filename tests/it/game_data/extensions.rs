@@ -53,7 +53,7 @@ fn scenes(game: &Game, demo: &Demo) -> Vec<String> {
 
 #[test]
 fn walls_animate_and_switches_change_as_the_lumps_say() {
-    let plan = |wall| room(103).sector('a', |room| room.wall = wall);
+    let plan = |wall| room(138).sector('a', |room| room.wall = wall);
     let wad = Wad::new().map("MAP01", &plan("STARTAN2")).map("MAP02", &plan("BROWN1"));
     let wad = wad.map("MAP06", &plan("STARTAN3")).map("MAP07", &plan("GRAY1"));
     let wad = wad.lump("ANIMATED", animated(&[(true, "STARTAN2", "STARTAN3", 8)]));

@@ -22,7 +22,18 @@ pub(super) struct Blockmap {
 impl Blockmap {
     /// The map's own, if it is sound.
     pub(super) fn read(level: &Level) -> Option<Self> {
-        let words = Some(level.all::<Short>()).filter(|words| words.len() <= MAX_WORDS)?;
+        if Self::is_overflowed(level) { None } else { Self::read_words(level) }
+    }
+
+    /// Whether an overflowed lump's offsets all lead to lists, even if to the wrong ones. The first release played
+    /// such a map, and its states number the blocks of this grid.
+    pub(super) fn has_grid_in_use(level: &Level) -> bool {
+        Self::read_words(level).is_some()
+    }
+
+    fn read_words(level: &Level) -> Option<Self> {
+        // A list may run on past the last offset.
+        let words = &level.all::<Short>()[..level.count::<Short>().min(1 << 17)];
         // Lists may share their tails, so judge every place where one could start, from the end.
         let mut starts_list = vec![false; words.len() + 1];
         for (at, &word) in words.iter().enumerate().rev() {
@@ -45,15 +56,24 @@ impl Blockmap {
     }
 
     /// The origin and the order within a list decide collisions, so they are those of Boom's builder, with which
-    /// demos of such maps were recorded: line 0, and then the block's lines from the highest down.
+    /// demos of such maps were recorded: line 0, and then the block's lines from the highest down. A lump that has
+    /// been cut to its header keeps that grid.
     pub(super) fn build(level: &Level) -> Result<Self, Error> {
-        let [origin, far] = level.bounds();
-        let [width, height] = [0, 1].map(|axis| (far[axis] - origin[axis]) / BLOCK + 1);
+        let (origin, [width, height]) = match *level.all::<Short>() {
+            [x, y, width, height] => {
+                ([x, y].map(|it| it.get().into()), [width, height].map(|it| it.get().into()))
+            }
+            _ => {
+                let [origin, far] = level.bounds();
+                (origin, [0, 1].map(|axis| (far[axis] - origin[axis]) / BLOCK + 1))
+            }
+        };
         let vertexes = level.all::<Vertex>();
         let point = |end: Short| [0, 1].map(|at| i64::from(vertexes[end.index()].at[at].get()) - origin[at]);
         let mut entries = Vec::new();
         for (number, line) in level.all::<Line>().iter().enumerate().rev() {
-            let blocks = crossed(line.ends.map(point));
+            let blocks = crossed(line.ends.map(point))
+                .filter(|[x, y]| (0..width).contains(x) && (0..height).contains(y));
             entries.extend(blocks.map(|[x, y]| ((y * width + x) as i32, Short::from(number as i16))));
             if entries.len() > MAX_ENTRIES {
                 refuse!("the map is too large: its lines cross more than {MAX_ENTRIES} blocks in all");
@@ -76,12 +96,13 @@ impl Blockmap {
 
 /// The column and row of each block that a line touches.
 fn crossed(mut ends: [[i64; 2]; 2]) -> impl Iterator<Item = [i64; 2]> {
+    let block = |at: i64| at.div_euclid(BLOCK);
     ends.sort_unstable();
     let [[west, from], [east, to]] = ends;
-    (west / BLOCK..=east / BLOCK).flat_map(move |column| {
+    (block(west)..=block(east)).flat_map(move |column| {
         let y_at = |x: i64| from + ((x.clamp(west, east) - west) * (to - from)).div_euclid(east - west);
         let [enters, leaves] =
             if west == east { [from, to] } else { [column, column + 1].map(|edge| y_at(edge * BLOCK)) };
-        (enters.min(leaves) / BLOCK..=enters.max(leaves) / BLOCK).map(move |row| [column, row])
+        (block(enters.min(leaves))..=block(enters.max(leaves))).map(move |row| [column, row])
     })
 }

@@ -102,7 +102,6 @@ impl Level {
         if Blockmap::read(self).is_some() {
             return Ok(());
         }
-        Blockmap::build(self)?;
         if self.count::<Short>() > 0 && !Blockmap::is_overflowed(self) {
             warnings.add(place, "a lump that is cut short or damaged is built anew", "BLOCKMAP");
         }
@@ -110,8 +109,9 @@ impl Level {
         if let Some(span) = (0..2).map(|axis| high[axis] - low[axis]).find(|&span| span > i16::MAX.into()) {
             warnings.add(place, "as in vanilla, nothing collides past 32,767 units, and the map spans", span);
         }
-        self.0[Short::LUMP].clear();
-        Ok(())
+        let header = if Blockmap::has_grid_in_use(self) { 8 } else { 0 };
+        self.0[Short::LUMP].truncate(header);
+        Blockmap::build(self).map(drop)
     }
 
     fn trim_reject(&mut self, place: &str, warnings: &mut Warnings) {

@@ -145,3 +145,14 @@ fn a_built_blockmap_lists_a_sloping_line_only_where_it_passes() {
     assert!((0..=1024).all(|at| wide.block(at, -at).contains(&1)));
     assert_eq!(wide.block(800, -200), [0]);
 }
+
+/// A state numbers blocks, and the first release took any blockmap whose offsets led to lists.
+#[test]
+fn an_overflowed_blockmap_that_the_first_release_played_keeps_its_grid() {
+    let grid = |mut wad: Wad| {
+        wad.get_mut("BLOCKMAP").unwrap().resize(1 << 17, 0);
+        Wide::of(&load(&[&wad]).unwrap()).records::<4>(9)[0]
+    };
+    assert_eq!(grid(pwad()), [-8, -264, 3, 3]);
+    assert_eq!(grid(poked("BLOCKMAP", 8, 3000)), [0, -256, 3, 3]);
+}
