@@ -27,6 +27,9 @@ fn entries<'a, 'b>(merged: &'b mut Merged<'a>) -> impl Iterator<Item = (&'b mut 
 
 impl Converted {
     pub(crate) fn of(merged: &mut Merged, warnings: &mut Warnings) -> Self {
+        if entries(merged).next().is_none() {
+            return Self(Vec::new());
+        }
         let palettes = merged.versions(&lump_name("PLAYPAL")).iter().rev();
         let colours = palettes.filter_map(|lump| lump.data.as_chunks().0.get(..256)).next();
         let Some(mut palette) = colours.map(Palette::new) else { return Self(Vec::new()) };

@@ -60,7 +60,11 @@ fn walls_animate_and_switches_change_as_the_lumps_say() {
     let files = Files::new();
     let game =
         bake(&data(&files, "freedoom2.wad", &wad.lump("SWITCHES", switches(&[["BROWN1", "GRAY1"]]))), &MAPS);
-    let wall = |map, tics: &[Tic]| pixels(&run(&game, map, tics).unwrap())[320 * 20..320 * 60].to_vec();
+    // The middle of the wall ahead, away from those beside it.
+    let wall = |map, tics: &[Tic]| {
+        let reply = run(&game, map, tics).unwrap();
+        Vec::from_iter(pixels(&reply).chunks(320).take(60).flat_map(|row| row[100..220].to_vec()))
+    };
     assert!(wall("MAP01", &[wait(1)]) != wall("MAP01", &[wait(9)]));
     assert!(wall("MAP01", &[wait(9)]) == wall("MAP06", &[wait(1)]));
     assert!(wall("MAP02", &[wait(3)]) != wall("MAP07", &[wait(3)]));
