@@ -196,6 +196,8 @@ for need in "$@"; do
                 apt-get=freedm dnf=freedoom-freedm
             ensure "has dsda-doom" "install dsda-doom, the tests' reference: https://github.com/kraflab/dsda-doom" \
                 apt-get=dsda-doom dnf=dsda-doom brew=dsda-doom
+            ensure "has zdbsp" "install ZDBSP, which writes extended nodes for the tests: https://github.com/rheit/zdbsp" \
+                apt-get=zdbsp
             ensure "has chocolate-doom" "install Chocolate Doom, the reference for music: https://www.chocolate-doom.org/" \
                 apt-get=chocolate-doom dnf=chocolate-doom apk=chocolate-doom brew=chocolate-doom
             ensure has_chromium "install Chromium" apt-get=chromium dnf=chromium pacman=chromium apk=chromium

@@ -52,6 +52,10 @@ impl Listener for Reporter {
         warning(message);
     }
 
+    fn loaded(&self, files: &str) {
+        tell("loaded", files, |files| tracing::info!(%files, "loaded"));
+    }
+
     fn baking(&self) -> Arc<dyn Progress> {
         Arc::new(Bar::new())
     }

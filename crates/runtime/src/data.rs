@@ -49,6 +49,10 @@ impl Data {
     pub fn load(&self) -> Result<wad::Loaded, Error> {
         let sources = wad::files::read(self.iwad.as_deref(), &self.files, &self.patches, self.gameversion)?;
         let loaded = wad::load(&sources)?;
+        if !(sources.files.is_empty() && sources.patches.is_empty()) {
+            let files = [&sources.iwad].into_iter().chain(&sources.files).chain(&sources.patches);
+            report::loaded(&Vec::from_iter(files.map(|file| file.name.as_str())).join(", "));
+        }
         loaded.warnings.iter().for_each(report::warning);
         Ok(loaded)
     }

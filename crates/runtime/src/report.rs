@@ -6,6 +6,9 @@ use std::sync::{Arc, OnceLock};
 pub trait Listener: Sync {
     fn warning(&self, message: &dyn Display);
 
+    /// Game data was read from these files, in this order.
+    fn loaded(&self, _files: &str) {}
+
     /// A bake begins. It ends when the result is dropped.
     fn baking(&self) -> Arc<dyn Progress>;
 }
@@ -30,6 +33,10 @@ pub fn to(listener: &'static dyn Listener) {
 
 pub(crate) fn warning(message: impl Display) {
     LISTENER.get().inspect(|listener| listener.warning(&message));
+}
+
+pub(crate) fn loaded(files: &str) {
+    LISTENER.get().inspect(|listener| listener.loaded(files));
 }
 
 pub(crate) fn baking() -> Arc<dyn Progress> {

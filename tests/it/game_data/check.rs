@@ -24,3 +24,17 @@ fn each_map_gets_one_of_three_verdicts() {
     let (plays, text) = check(&Wad::new().map("MAP03", &Plan::new(&["a"]).thing(9, (0, 0), 0)));
     assert!(!plays && text.contains("MAP03  cannot play: the map has no start"), "{text}");
 }
+
+#[test]
+fn a_run_names_what_it_loaded() {
+    let files = Files::new();
+    let entries: [(_, &[u8]); 2] =
+        [("mod.wad", &Wad::new().to_bytes()), ("optional/easy.deh", b"Thing 2\nSpeed = 1\n")];
+    let archive = files.put("mod.zip", wad::builder::zip(&entries, true));
+    let output = edgedoom().args(["replay", "NODEMO", "--file"]).arg(archive).output().unwrap();
+    let text = String::from_utf8(output.stderr).unwrap();
+    let line = text.lines().find(|line| line.starts_with("loaded: ")).unwrap_or_default();
+    for name in ["freedoom1.wad", "mod.zip/mod.wad", "mod.zip/optional/easy.deh"] {
+        assert!(line.contains(name), "{text}");
+    }
+}
