@@ -59,11 +59,17 @@ export async function mount(page, panel) {
   let current = null;
   let inviting = false;
   lobby.reset(null);
-  panel.replaceChildren(lobby.element);
+  show(lobby.element);
 
   const asked = askedRoom();
   if (asked.id) join(asked.id, { spectate: asked.spectate, unasked: true });
   return { invite };
+
+  /** @param {HTMLElement} content shown from its top, however far the last was scrolled */
+  function show(content) {
+    panel.replaceChildren(content);
+    if (!panel.hidden) panel.parentElement?.scrollTo(0, 0);
+  }
 
   /** Passes on the link of the player's room. For a player in none, it makes a private one on their map. */
   async function invite() {
@@ -114,7 +120,7 @@ export async function mount(page, panel) {
         current = null;
         setAddress(null, false);
         lobby.reset(parting && `${parting.title}. ${parting.text}`);
-        panel.replaceChildren(lobby.element);
+        show(lobby.element);
         // Unless it was another game that ended this one.
         if (!parting) queueMicrotask(() => page.driver === session && page.playAlone());
         return parting;
@@ -125,7 +131,7 @@ export async function mount(page, panel) {
     page.run(session);
     if (session.client.link.ended) return;
     current = view;
-    panel.replaceChildren(view.element);
+    show(view.element);
     page.openPanel(null);
     if (made) view.offerLink();
     if (unasked && !profile.name.trim()) view.askName();

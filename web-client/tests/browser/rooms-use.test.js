@@ -101,6 +101,10 @@ test("a phone is offered the link of a room that it makes, by the form or by one
   await screenshot(page, "rooms-phone-made");
   await page.tap("#offer-link >> text=Share");
   assert.equal(await sent(), page.url());
+  await page.tap("#tab-rooms");
+  const { x, y } = await page.locator("#invitation").boundingBox();
+  const inSight = await page.evaluate(([x, y]) => document.elementFromPoint(x + 9, y + 9)?.id, [x, y]);
+  assert.equal(inSight, "invitation");
   await leave(page);
 
   await page.goto(fixture.url);
