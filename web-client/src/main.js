@@ -17,17 +17,14 @@ import { momentOf, readLink } from "./solo/formats.js";
 import { Saves } from "./solo/saves.js";
 import { newGame, Solo } from "./solo/session.js";
 import { Store } from "./storage.js";
-import { controlsPanel } from "./ui/controls-panel.js";
 import { byId } from "./ui/dom.js";
-import { engineChoice } from "./ui/engine-choice.js";
-import { listenToFullScreen } from "./ui/full-screen.js";
 import { reason, toast } from "./ui/messages.js";
-import { networkPanel } from "./ui/network-panel.js";
-import { playPanel } from "./ui/play-panel.js";
-import { savesPanel } from "./ui/saves-panel.js";
 import { listenToTabs, onFirstOpen, openPanel } from "./ui/tabs.js";
 
 /** @import { Info } from "./model.js" */
+
+/** The longest that the panels leave the network to the first frame. */
+const PANELS_WAIT_MS = 3000;
 
 // The scripts have arrived, so starter.js has nothing to do.
 byId("starter").remove();
@@ -43,8 +40,6 @@ const browserStore = new Store(() => localStorage);
 const settings = new Settings(browserStore);
 listenToFocus();
 listenToTabs();
-listenToFullScreen();
-controlsPanel(settings);
 
 const info = await fetchInfo();
 const preferences = new PreferenceStore(browserStore, info.game.identity);
@@ -56,10 +51,7 @@ page.solo = solo;
 
 describeGame();
 listenToPlayer();
-playPanel(page, solo, asked.game);
-savesPanel(page, solo, saves);
-networkPanel(page);
-engineChoice(page, settings, query.get("engine"));
+loadPanels().catch((error) => toast(`${reason(error)}.`));
 settings.watch(({ volume }) => page.setVolume(Math.max(0, Math.min(1, volume / 100))));
 // For tests and the curious. It can change nothing.
 Object.assign(globalThis, { edgedoom: { status } });
@@ -91,6 +83,14 @@ function describeGame() {
   const { source } = info.settings;
   byId("legal").hidden = !source;
   if (source && /^(https?:|\/)/.test(source)) byId("source").setAttribute("href", source);
+}
+
+async function loadPanels() {
+  // If no frame comes, the panels may be the way out: to export a save, or to start another game.
+  await Promise.race([page.firstFrame, new Promise((resolve) => setTimeout(resolve, PANELS_WAIT_MS))]);
+  /** @type {typeof import("./ui/panels.js")} */
+  const { fillPanels } = await loadModule("The panels", new URL("./ui/panels.js", import.meta.url));
+  fillPanels(page, solo, saves, { game: asked.game, engine: query.get("engine") });
 }
 
 function listenToPlayer() {

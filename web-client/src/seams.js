@@ -66,13 +66,8 @@
  *   Called with every frame shown, and when the game stops (paused, hidden, idle, cut off, rewinding).
  * @property {() => void} cut ends all sound effects: the game jumped to another moment
  * @property {(volume: number) => void} setVolume the page's own, 0 to 1
- * @property {(read: (url: string) => Promise<Uint8Array | null>) => void} [useDownload]
+ * @property {(read: (url: string) => Promise<Uint8Array | null>) => void} useDownload
  *   Takes game data from what the engine in the page has downloaded, before asking the server.
- */
-
-/**
- * `engine/index.js` exports this as `createEngine`.
- * @typedef {(info: Info, progress: (done: number, total: number) => void) => Promise<Stepper>} CreateEngine
  */
 
 /**

@@ -1,7 +1,8 @@
 // Real servers and a real Chromium for the browser tests.
 //
 // Tests wait for things to happen in the game, never for time to pass, so a slow machine only makes
-// them slower. EDGEDOOM_BIN and CHROMIUM name other programs than the usual ones.
+// them slower. EDGEDOOM_BIN and CHROMIUM name other programs than the usual ones, and PATIENCE_MS makes
+// a failing test give up sooner.
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
@@ -92,7 +93,12 @@ export async function open(t, browser, url, device = DESKTOP) {
   const page = await newPage(t, browser, device);
   await page.goto(url);
   await until(page, (game) => game.frames > 0);
+  await panelsLoaded(page);
   return page;
+}
+
+export function panelsLoaded(page) {
+  return page.locator("#panel-play:not([inert])").waitFor({ state: "attached" });
 }
 
 /** What the page shows: `{frames, tic, phase, map, players, interface, music, local}`. */

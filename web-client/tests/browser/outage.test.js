@@ -47,7 +47,7 @@ test("twenty kills of the runner change nothing in the game", async (t) => {
     server = await serve([], { port: server.port });
     for (let waits = 0; !(await pass(page, 200)).settled; waits++)
       assert.ok(waits < 100, "play did not resume");
-    assert.equal(await page.isVisible("#notice"), false);
+    assert.equal(await page.getByText("Connection lost").isVisible(), false);
   }
   assert.ok(outages >= 10);
 

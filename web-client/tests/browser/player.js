@@ -2,7 +2,7 @@
 // keys give the same game on any machine.
 
 import assert from "node:assert/strict";
-import { DESKTOP, newPage, PATIENCE_MS, status, stepJson, until } from "./harness.js";
+import { DESKTOP, newPage, panelsLoaded, PATIENCE_MS, status, stepJson, until } from "./harness.js";
 
 /** Runs in the page. Playwright's own clock would also hide whether a load is a reload. */
 export function stopTheClock() {
@@ -39,12 +39,14 @@ export async function openStill(t, browser, url, device = DESKTOP) {
 }
 
 /** Waits for the first frame of a game that was just opened. */
-export function shown(page) {
-  return until(page, async (game) => {
+export async function shown(page) {
+  const game = await until(page, async (game) => {
     // A request may be waiting for its turn, which takes time.
     if (!game.settled && !game.flying) await pass(page, 20);
     return game.settled && game.frames > 0 && !game.flying;
   });
+  await panelsLoaded(page);
+  return game;
 }
 
 /** Moves the clock in one jump, and returns the status once no request is under way. */

@@ -1,0 +1,30 @@
+// The page around the picture. The first frame needs none of it, so main.js loads it afterwards.
+
+import { controlsPanel } from "./controls-panel.js";
+import { byId } from "./dom.js";
+import { engineChoice } from "./engine-choice.js";
+import { listenToFullScreen } from "./full-screen.js";
+import { networkPanel } from "./network-panel.js";
+import { playPanel } from "./play-panel.js";
+import { savesPanel } from "./saves-panel.js";
+
+/** @import { NewGame } from "../model.js" */
+/** @import { GamePage } from "../page.js" */
+/** @import { Saves } from "../solo/saves.js" */
+/** @import { Solo } from "../solo/session.js" */
+
+/**
+ * @param {GamePage} page
+ * @param {Solo} solo
+ * @param {Saves} saves
+ * @param {{game: NewGame, engine: string | null}} asked by the page's address
+ */
+export function fillPanels(page, solo, saves, asked) {
+  listenToFullScreen();
+  controlsPanel(page.settings);
+  playPanel(page, solo, asked.game);
+  savesPanel(page, solo, saves);
+  networkPanel(page);
+  engineChoice(page, page.settings, asked.engine);
+  for (const name of ["play", "saves"]) byId(`panel-${name}`).inert = false;
+}
