@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, before, describe, test } from "node:test";
+import { after, before, test } from "node:test";
 import { open, ROOT, serve, shared, status, stepJson, tics, until } from "../browser/harness.js";
 import { excerpt, isSilent, likeness, occurrences, referenceTune, spectrogram } from "../browser/hearing.js";
 import { distance } from "../browser/player.js";
@@ -17,6 +17,8 @@ let desktop;
 before(async () => (desktop = await openDesktop()));
 after(() => desktop?.close());
 
+const tunes = [];
+const tuneOf = (map) => (tunes[map] ??= referenceTune(1, map, 40).then(spectrogram));
 const own = (game) => game.players[game.driver?.seat ?? 0];
 const seated = (game) => Number.isInteger(game.driver?.seat) && game.players?.[game.driver.seat];
 const framed = (page) => until(page, (game) => game.frames > 0);
@@ -84,6 +86,8 @@ async function hearsShot(page, ears) {
 async function hearsTune(t, page, ears, tune) {
   let score;
   await eventually(async () => {
+    // A game with no input rests after a minute.
+    await press(page, "2");
     await tics(page, 35);
     return (score = likeness(spectrogram(ears.last(2)), tune)) > 0.6;
   }, "the tune");
@@ -123,85 +127,83 @@ for (const [name, launch] of Object.entries(BROWSERS)) {
     return { ...page, reload };
   };
 
-  describe(name, () => {
-    test(`${name} starts a game from the menu, plays, saves, resumes after a reload and loads`, async (t) => {
-      const page = await visit(t, the.url, "play");
-      await press(page, "Escape");
-      await until(page, (game) => game.interface.menu);
-      await press(page, "Enter", "Enter", "Enter");
-      await until(page, (game) => game.phase === "level" && !game.interface.menu);
-      await press(page, ..."iddqd");
-      await walk(page, "w");
-      await shoot(page);
-      await tics(page, 70);
+  test(`${name} starts a game from the menu, plays, saves, resumes after a reload and loads`, async (t) => {
+    const page = await visit(t, the.url, "play");
+    await press(page, "Escape");
+    await until(page, (game) => game.interface.menu);
+    await press(page, "Enter", "Enter", "Enter");
+    await until(page, (game) => game.phase === "level" && !game.interface.menu);
+    await press(page, ..."iddqd");
+    await walk(page, "w");
+    await shoot(page);
+    await tics(page, 70);
 
-      await press(page, "F2");
-      const saved = await until(page, (game) => game.interface.menu);
-      await press(page, "Enter");
-      await until(page, (game) => game.interface.typing);
-      await press(page, ..."prize", "Enter");
-      await page.click("#tab-saves");
-      await says(page, "#slots", "prize");
+    await press(page, "F2");
+    const saved = await until(page, (game) => game.interface.menu);
+    await press(page, "Enter");
+    await until(page, (game) => game.interface.typing);
+    await press(page, ..."prize", "Enter");
+    await page.click("#tab-saves");
+    await says(page, "#slots", "PRIZE");
 
-      await walk(page, "s");
-      const { state } = await pause(page);
-      await showsTrueFrame(page);
-      assert.equal((await page.reload()).state, state);
-      await press(page, "F3");
-      await until(page, (game) => game.interface.menu);
-      await press(page, "Enter");
-      await until(page, (game) => !game.interface.menu && distance(game, own(saved)) < 8);
-    });
+    await walk(page, "s");
+    const { state } = await pause(page);
+    await showsTrueFrame(page);
+    assert.equal((await page.reload()).state, state);
+    await press(page, "F3");
+    await until(page, (game) => game.interface.menu);
+    await press(page, "Enter");
+    await until(page, (game) => !game.interface.menu && distance(game, own(saved)) < 8);
+  });
 
-    test(`${name} plays the level's tune and a shot, and is silent when paused`, async (t) => {
-      const tune = spectrogram(await referenceTune(1, 1, 40));
-      const page = await visit(t, the.url + QUIET, "sound");
-      const ears = await desktop.listen(t);
-      await walk(page, "w");
-      await hearsTune(t, page, ears, tune);
-      await hearsShot(page, ears);
-      await pause(page);
-      await eventually(() => isSilent(ears.last(0.5)), "silence");
-    });
+  test(`${name} plays the level's tune and a shot, and is silent when paused`, async (t) => {
+    const tune = await tuneOf(1);
+    const page = await visit(t, the.url + QUIET, "sound");
+    const ears = await desktop.listen(t);
+    await walk(page, "w");
+    await hearsTune(t, page, ears, tune);
+    await hearsShot(page, ears);
+    await pause(page);
+    await eventually(() => isSilent(ears.last(0.5)), "silence");
+  });
 
-    test(`${name} runs the engine in the page, with its sound, when the server has stopped`, async (t) => {
-      const tune = spectrogram(await referenceTune(1, 2, 40));
-      const server = await serve();
-      t.after(() => server.stop());
-      const page = await visit(t, `${server.url}${QUIET}&engine=page`, "engine");
-      await until(page, (game) => game.local);
-      await server.stop();
-      const ears = await desktop.listen(t);
-      await walk(page, "w");
-      await hearsShot(page, ears);
-      await press(page, ..."idclev12");
-      await until(page, (game) => game.map === "E1M2");
-      await hearsTune(t, page, ears, tune);
-      await pause(page);
-      await showsTrueFrame(page);
-    });
+  test(`${name} runs the engine in the page, with its sound, when the server has stopped`, async (t) => {
+    const tune = await tuneOf(2);
+    const server = await serve();
+    t.after(() => server.stop());
+    const page = await visit(t, `${server.url}${QUIET}&engine=page`, "engine");
+    await until(page, (game) => game.local);
+    await server.stop();
+    const ears = await desktop.listen(t);
+    await walk(page, "w");
+    await hearsShot(page, ears);
+    await press(page, ..."idclev12");
+    await until(page, (game) => game.map === "E1M2");
+    await hearsTune(t, page, ears, tune);
+    await pause(page);
+    await showsTrueFrame(page);
+  });
 
-    test(`${name} creates a room, and plays and chats there with Chromium`, async (t) => {
-      const page = await visit(t, the.url, "room");
-      await page.click("#tab-rooms");
-      await says(page, "#room-form", "Create a room");
-      await page.click("#player-name");
-      await press(page, ..."ann");
-      await page.click("#room-form [type=submit]");
-      const { seat } = (await until(page, seated)).driver;
-      const invitation = await page.evaluate(() => location.href);
-      const friend = await open(t, the.browser, the.url);
-      await friend.click("#tab-rooms");
-      await friend.fill("#player-name", "bob");
-      await friend.goto(invitation);
-      const first = await until(friend, (game) => seated(game) && game.players[seat]);
-      await walk(page, "w");
-      await until(friend, (game) => distance({ players: [game.players[seat]] }, first.players[seat]) > 30);
-      await press(page, ..."thello", "Enter");
-      await says(friend, "#chat-log", "ann: hello");
-      await says(page, "#scoreboard", "bob");
-      await page.reload();
-      assert.equal((await until(page, seated)).driver.seat, seat);
-    });
+  test(`${name} creates a room, and plays and chats there with Chromium`, async (t) => {
+    const page = await visit(t, the.url, "room");
+    await page.click("#tab-rooms");
+    await says(page, "#room-form", "Create a room");
+    await page.click("#player-name");
+    await press(page, ..."ann");
+    await page.click("#room-form [type=submit]");
+    const { seat } = (await until(page, seated)).driver;
+    const invitation = await page.evaluate(() => location.href);
+    const friend = await open(t, the.browser, the.url);
+    await friend.click("#tab-rooms");
+    await friend.fill("#player-name", "bob");
+    await friend.goto(invitation);
+    const first = await until(friend, (game) => seated(game) && game.players[seat]);
+    await walk(page, "w");
+    await until(friend, (game) => distance({ players: [game.players[seat]] }, first.players[seat]) > 30);
+    await press(page, ..."thello", "Enter");
+    await says(friend, "#chat-log", "ann: hello");
+    await says(page, "#scoreboard", "bob");
+    await page.reload();
+    assert.equal((await until(page, seated)).driver.seat, seat);
   });
 }
