@@ -3,10 +3,8 @@
 import { askedGame, changeAddress } from "./address.js";
 import { listenToFocus, watchAttention } from "./focus.js";
 import { Controls } from "./input/controls.js";
-import { listenToGamepads } from "./input/gamepad.js";
 import { listenToKeyboard } from "./input/keyboard.js";
 import { listenToMouse } from "./input/mouse.js";
-import { listenToTouch } from "./input/touch.js";
 import { loadModule } from "./lazy.js";
 import { httpStepper, retryAfter } from "./net/stepper.js";
 import { reviewNotice } from "./notice.js";
@@ -38,6 +36,8 @@ const arrival = history.state?.starter?.type ?? navigation?.type;
 history.replaceState(null, "");
 const browserStore = new Store(() => localStorage);
 const settings = new Settings(browserStore);
+// Before the touch controls have loaded, so that the page is laid out once.
+document.body.classList.toggle("touch", matchMedia("(pointer: coarse)").matches);
 listenToFocus();
 listenToTabs();
 
@@ -50,8 +50,7 @@ const solo = new Solo(page, saves, { record: asked.game.record });
 page.solo = solo;
 
 describeGame();
-listenToPlayer();
-loadPanels().catch((error) => toast(`${reason(error)}.`));
+loadTheRest(listenToPlayer()).catch((error) => toast(`${reason(error)}.`));
 settings.watch(({ volume }) => page.setVolume(Math.max(0, Math.min(1, volume / 100))));
 // For tests and the curious. It can change nothing.
 Object.assign(globalThis, { edgedoom: { status } });
@@ -85,11 +84,29 @@ function describeGame() {
   if (source && /^(https?:|\/)/.test(source)) byId("source").setAttribute("href", source);
 }
 
-async function loadPanels() {
+/**
+ * What the first frame does not need.
+ * @param {Controls} controls
+ */
+async function loadTheRest(controls) {
+  /** @type {(path: string) => Promise<any>} */
+  const input = (path) => loadModule("The controls", new URL(path, import.meta.url));
   // If no frame comes, the panels may be the way out: to export a save, or to start another game.
-  await Promise.race([page.firstFrame, new Promise((resolve) => setTimeout(resolve, PANELS_WAIT_MS))]);
-  /** @type {typeof import("./ui/panels.js")} */
-  const { fillPanels } = await loadModule("The panels", new URL("./ui/panels.js", import.meta.url));
+  const later = Promise.race([
+    page.firstFrame,
+    new Promise((resolve) => setTimeout(resolve, PANELS_WAIT_MS)),
+  ]);
+  const touch = (document.body.matches(".touch") ? Promise.resolve() : later)
+    .then(() => input("./input/touch.js"))
+    .then((/** @type {typeof import("./input/touch.js")} */ { listenToTouch }) => listenToTouch(controls));
+  const gamepads = later
+    .then(() => input("./input/gamepad.js"))
+    .then((/** @type {typeof import("./input/gamepad.js")} */ { listenToGamepads }) =>
+      listenToGamepads(controls),
+    );
+  /** @type {Promise<typeof import("./ui/panels.js")>} */
+  const panels = later.then(() => loadModule("The panels", new URL("./ui/panels.js", import.meta.url)));
+  const [{ fillPanels }] = await Promise.all([panels, touch, gamepads]);
   fillPanels(page, solo, saves, { game: asked.game, engine: query.get("engine") });
 }
 
@@ -106,8 +123,6 @@ function listenToPlayer() {
     settings.values,
   );
   listenToKeyboard(controls, settings.values);
-  listenToGamepads(controls);
-  listenToTouch(controls);
   const pointer = listenToMouse(byId("glass"), controls, settings.values);
   page.onmenu = pointer.followMenu;
   page.release = () => {
@@ -120,6 +135,7 @@ function listenToPlayer() {
   });
   for (const gesture of ["keydown", "pointerdown", "pointerup"])
     addEventListener(gesture, () => page.unlockAudio(), true);
+  return controls;
 }
 
 /** Each game opened here lies over the one before, which comes back if the function refuses it. */
@@ -140,7 +156,12 @@ async function openLink() {
   changeAddress((url) => (url.hash = ""));
   try {
     const moment = readLink(address);
-    if (moment && (!page.driver || (await page.mayLeave()))) solo.open(moment, { intruding: true });
+    if (page.driver?.leaving?.()) {
+      /** @type {typeof import("./ui/ask.js")} */
+      const { mayLeave } = await loadModule("The panels", new URL("./ui/ask.js", import.meta.url));
+      if (!(await mayLeave(page.driver))) return;
+    }
+    if (moment) solo.open(moment, { intruding: true });
   } catch (error) {
     toast(`This link cannot be opened: ${reason(error)}.`);
   }

@@ -7,7 +7,6 @@ import { Meter } from "./net/meter.js";
 import { decodeReply, encodeRequest } from "./net/wire.js";
 import { reviewNotice } from "./notice.js";
 import { Screen } from "./screen.js";
-import { ask } from "./ui/ask.js";
 import { byId } from "./ui/dom.js";
 import { toast } from "./ui/messages.js";
 import { openPanel } from "./ui/tabs.js";
@@ -164,12 +163,6 @@ export class GamePage {
     document.body.classList.toggle("alone", driver === this.solo);
     driver.setVisible(!document.hidden);
     this.changed();
-  }
-
-  /** Whether the game in charge may give way to another. Asks the player if that would lose something. */
-  async mayLeave() {
-    const text = this.driver?.leaving?.();
-    return !text || ask({ title: "Leave the room?", text, yes: "Leave", no: "Stay" });
   }
 
   playAlone() {

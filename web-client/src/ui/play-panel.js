@@ -3,6 +3,7 @@
 import { keyName } from "../input/bindings.js";
 import { writeLink } from "../solo/formats.js";
 import { newGame } from "../solo/session.js";
+import { mayLeave } from "./ask.js";
 import { copyText } from "./clipboard.js";
 import { byId, el } from "./dom.js";
 import { download } from "./files.js";
@@ -35,7 +36,7 @@ export function playPanel(page, solo, asked) {
 
   /** @param {NewGame} game */
   const start = async (game) => {
-    if (!(await page.mayLeave())) return;
+    if (!(await mayLeave(page.driver))) return;
     solo.open(newGame({ ...game, record: record.checked }));
     page.openPanel(null);
   };

@@ -2,6 +2,7 @@
 
 import { StepError } from "../net/stepper.js";
 import { fileText, momentOf, readSave, writeSave } from "../solo/formats.js";
+import { mayLeave } from "./ask.js";
 import { byId, el } from "./dom.js";
 import { download } from "./files.js";
 import { reason } from "./messages.js";
@@ -77,7 +78,7 @@ export function savesPanel(page, solo, saves) {
   /** @param {() => void} open */
   const loader = (open) =>
     action("Load", "", async () => {
-      if (!(await page.mayLeave())) return;
+      if (!(await mayLeave(page.driver))) return;
       open();
       page.openPanel(null);
     });

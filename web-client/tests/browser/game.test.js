@@ -64,8 +64,8 @@ test("a map starts by itself over plain HTTP, at 4:3 with crisp pixels", async (
 });
 
 test("the title and a map each show their first frame within 150 KB", async (t) => {
-  for (const path of ["/", "/?map=E1M1"]) {
-    const page = await newPage(t, the.browser);
+  for (const [path, device] of [["/"], ["/?map=E1M1"], ["/?map=E1M1", PHONE]]) {
+    const page = await newPage(t, the.browser, device);
     await page.addInitScript(stopTheClock);
     const opening = countOpening(page);
     await page.goto(the.url + path);
