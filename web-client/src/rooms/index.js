@@ -57,7 +57,6 @@ export async function mount(page, panel) {
   const lobby = new Lobby(directory, page.info.maps, join);
   /** @type {RoomView | null} */
   let current = null;
-  let inviting = false;
   lobby.reset(null);
   show(lobby.element);
 
@@ -73,8 +72,6 @@ export async function mount(page, panel) {
 
   /** Passes on the link of the player's room. For a player in none, it makes a private one on their map. */
   async function invite() {
-    if (inviting) return;
-    inviting = true;
     try {
       if (!current) {
         const map = (page.reply?.phase === "level" && page.reply.map) || "";
@@ -85,7 +82,6 @@ export async function mount(page, panel) {
     } catch (error) {
       page.toast(`No room could be made: ${reason(error)}.`);
     }
-    inviting = false;
   }
 
   /**
