@@ -76,7 +76,12 @@ export function listenToMouse(surface, controls, preferences) {
     { passive: false },
   );
 
-  addEventListener("keydown", ({ code, timeStamp }) => code === "Escape" && (lastEscape = timeStamp));
+  addEventListener("keydown", ({ code, timeStamp }) => {
+    if (code !== "Escape") return;
+    lastEscape = timeStamp;
+    // Escape is the way out, so the one that shuts a menu must not take the pointer.
+    wanted = false;
+  });
   document.addEventListener("pointerlockerror", () => (lockable &&= !clicked));
   document.addEventListener("pointerlockchange", ({ timeStamp }) => {
     document.body.classList.toggle("captured", locked());

@@ -137,6 +137,9 @@ export class Solo {
   /** @param {boolean} record whether games started from the menu are recorded */
   setRecording(record) {
     this.title = { ...this.title, record };
+    const shown = this.#onShow;
+    const atTitle = this.#active && this.#loop.proven && shown?.phase === "title" && !shown.interface.menu;
+    if (atTitle) this.open(newGame(this.title));
   }
 
   /** The newest confirmed moment. */

@@ -152,10 +152,18 @@ test("the title cannot be saved, and records what its menu starts once Record is
 
   await page.click("#tab-play");
   await page.check("#record");
+  await shown(page);
   await press(page, "Escape", "Enter", "Enter", "ArrowDown", "Enter");
-  await until(page, async (game) => (await pass(page, 20)) && game.recording);
   const { recording } = await hold(page, "KeyW", 10);
   const { buffer } = await downloaded(page, page.locator("#export-demo"));
   assert.equal(buffer.length, 13 + 4 * recording.tics + 1);
   assert.deepEqual([recording.game.map, recording.game.skill], ["E1M1", 4]);
+});
+
+test("Record also holds for a game started from the menu of one that is not recorded", async (t) => {
+  const page = await start(t);
+  await page.check("#record");
+  await press(page, "Escape", "Enter", "Enter", "ArrowDown", "Enter");
+  const { recording } = await until(page, async (game) => (await pass(page, 20)) && game.recording);
+  assert.deepEqual([recording.game.map, recording.game.skill, recording.spoiled], ["E1M1", 4, null]);
 });

@@ -31,6 +31,9 @@ test("in a menu the pointer is free, and a click chooses what is under it or goe
   await press(page, "F2");
   await page.locator("body:not(.captured)").waitFor();
   assert.ok((await clickAt(page, 150, 75)).interface.typing);
+  assert.equal((await press(page, "Escape", "Escape")).interface.menu, false);
+  await page.click("#tab-saves");
+  assert.equal(await page.evaluate(() => document.pointerLockElement), null);
 });
 
 test("the game has the keys after Start and after the Skill list", async (t) => {
