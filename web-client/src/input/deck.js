@@ -52,13 +52,14 @@ export function buildDeck() {
   const name = el("input", {
     id: "save-name",
     ariaLabel: "A new name for the save",
-    placeholder: "New name (optional)",
+    placeholder: "New name",
     autocomplete: "off",
     enterKeyHint: "done",
   });
   name.dataset.inGame = "";
   const cancel = button("Cancel", () => {});
-  const naming = el("form", { className: "naming" }, name, cancel, el("button", { className: "primary" }, "Save"));
+  const save = el("button", { className: "primary" }, "Save");
+  const naming = el("form", { className: "naming" }, name, cancel, save);
   const deck = byId("deck");
   deck.replaceChildren(
     walk,

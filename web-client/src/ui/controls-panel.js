@@ -107,7 +107,8 @@ function drawLegend(bindings) {
   const items = LEGEND.map(([label, controls]) => {
     const codes = controls.flatMap((control) => bindings[control].slice(0, control === "fire" ? 2 : 1));
     const keys = codes.map((code) => el("kbd", {}, keyName(code, layout)));
-    return el("li", { className: controls[0] === "rewind" ? "solo-only" : "" }, ...keys, el("span", {}, label));
+    const className = controls[0] === "rewind" ? "solo-only" : "";
+    return el("li", { className }, ...keys, el("span", {}, label));
   });
   byId("legend").replaceChildren(...items);
 }
@@ -145,7 +146,8 @@ async function changeKey(settings, control, old, key) {
   const index = old && before[control].includes(old) ? before[control].indexOf(old) : before[control].length;
   const bindings = rebind(before, control, index, code);
   settings.update({ bindings });
-  if (focused) /** @type {HTMLElement | null} */ (document.querySelector(`[data-bind^="${control}:"]`))?.focus();
+  const redrawn = document.querySelector(`[data-bind^="${control}:"]`);
+  if (focused && redrawn instanceof HTMLElement) redrawn.focus();
 
   const loser = code && controlFor(before, code);
   if (!loser || loser === control) return;

@@ -13,7 +13,8 @@ import { formatBytes } from "./network-panel.js";
 /** More than the engine and the synthesiser take, whose sizes `/v1/info` does not give. */
 const MODULES_BYTES = 2_000_000;
 const LEADS = {
-  edge: "This page holds the whole game and posts it, 35 times a second, to a function that remembers nothing.",
+  edge:
+    "This page holds the whole game and posts it, 35 times a second, to a function that remembers nothing.",
   page: "This page holds the whole game, and runs the function that steps it. A solo game sends nothing.",
 };
 

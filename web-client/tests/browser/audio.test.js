@@ -166,7 +166,7 @@ test("the music stops when the game rests in a menu, and goes on with it", async
   await hears(page, true);
 });
 
-test("with the engine in the page, a sound and a tune first wanted after the server stops play", async (t) => {
+test("with the engine in the page, new sounds and tunes play after the server stops", async (t) => {
   const server = await serve();
   t.after(() => server.stop());
   const page = await open(t, tapped, `${onLan(server.url)}/?map=E1M1&nomonsters&engine=page`);

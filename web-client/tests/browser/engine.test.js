@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { newPage, open, screenshot, shared, tics, until } from "./harness.js";
+import { newPage, open, panelsLoaded, screenshot, shared, tics, until } from "./harness.js";
 import { hold, openStill } from "./player.js";
 
 const fixture = shared(["--instances", "reuse"], ["--host-resolver-rules=MAP doom.test 127.0.0.1"]);
@@ -102,6 +102,6 @@ test("choosing the edge outlasts a reload of an address that asked for the page"
   const page = await open(t, fixture.browser, lanUrl("engine=page"));
   await page.click("#engine-edge");
   await page.reload();
-  await until(page, (game) => game.frames > 0);
+  await panelsLoaded(page);
   assert.equal(await page.getAttribute("#engine-edge", "aria-pressed"), "true");
 });

@@ -13,7 +13,9 @@ export async function fingers(page) {
   const send = async (type, touchPoints) => {
     await session.send("Input.dispatchTouchEvent", { type, touchPoints });
     // Moves are delivered with the next animation frame.
-    await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+    await page.evaluate(() =>
+      new Promise(requestAnimationFrame).then(() => new Promise(requestAnimationFrame)),
+    );
   };
   return {
     /** Lands a finger, or moves it. */
@@ -57,8 +59,8 @@ export function layoutFaults(page) {
       const a = one.getBoundingClientRect();
       const scrolls = one.closest(".panels");
       if (Math.min(a.width, a.height) < 43.9) faults.push(`${name(one)} is ${a.width} by ${a.height}`);
-      if (a.left < 0 || a.right > innerWidth + 0.1 || (!scrolls && (a.top < 0 || a.bottom > innerHeight + 0.1)))
-        faults.push(`${name(one)} is cut off`);
+      const tooTall = !scrolls && (a.top < 0 || a.bottom > innerHeight + 0.1);
+      if (a.left < 0 || a.right > innerWidth + 0.1 || tooTall) faults.push(`${name(one)} is cut off`);
       for (const other of targets.slice(at + 1)) {
         if (one.contains(other) || other.closest(".panels") !== scrolls) continue;
         const b = other.getBoundingClientRect();

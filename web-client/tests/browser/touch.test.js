@@ -130,7 +130,9 @@ test("the map zooms in and out", async (t) => {
   const page = await quiet(t, "667x300");
   const hand = await fingers(page);
   const drawn = async () =>
-    Buffer.from((await observe(page)).frame.pixels, "base64").subarray(3200, 320 * 150).filter(Boolean).length;
+    Buffer.from((await observe(page)).frame.pixels, "base64")
+      .subarray(3200, 320 * 150)
+      .filter(Boolean).length;
   const zoom = async (name) => {
     await hand.put(0, ...(await middle(page, control(name))));
     await play(page, 15);
@@ -144,7 +146,7 @@ test("the map zooms in and out", async (t) => {
   assert.ok(near > before && far < near, `the lines took ${[before, near, far]} pixels`);
 });
 
-test("a second finger on the stick does not stop the walk, and takes over when the first lifts", async (t) => {
+test("a second finger on the stick does not stop the walk, and takes over from the first", async (t) => {
   const page = await quiet(t, "390x720");
   const hand = await fingers(page);
   const [x, y] = await middle(page, "#stick");

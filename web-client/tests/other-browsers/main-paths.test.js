@@ -21,7 +21,8 @@ const tunes = [];
 const tuneOf = (map) => (tunes[map] ??= referenceTune(1, map, 40).then(spectrogram));
 const own = (game) => game.players[game.driver?.seat ?? 0];
 const seated = (game) => Number.isInteger(game.driver?.seat) && game.players?.[game.driver.seat];
-const framed = (page) => until(page, (game) => game.frames > 0);
+const hasPanels = () => !document.getElementById("panel-play").inert;
+const framed = (page) => until(page, (game) => game.frames > 0 && page.evaluate(hasPanels));
 
 async function press(page, ...keys) {
   for (const key of keys) {
