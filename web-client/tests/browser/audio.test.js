@@ -43,7 +43,9 @@ async function link(url, seconds) {
 
 test("effects have their volume and pan, and a source cuts off its own earlier sound", async (t) => {
   const page = await newPage(t, tapped);
-  await page.route("**/main.js", (route) => route.fulfill({ contentType: "text/javascript", body: "" }));
+  // No game, and nothing that would load the page again for want of one.
+  const body = 'document.getElementById("starter").remove();';
+  await page.route("**/main.js", (route) => route.fulfill({ contentType: "text/javascript", body }));
   await page.goto(onLan(the.url));
   await page.evaluate(async () => {
     const { createAudio } = await import("/src/audio/index.js");
