@@ -3,10 +3,8 @@
 import { askedGame, changeAddress } from "./address.js";
 import { listenToFocus, watchAttention } from "./focus.js";
 import { Controls } from "./input/controls.js";
-import { listenToGamepads } from "./input/gamepad.js";
 import { listenToKeyboard } from "./input/keyboard.js";
 import { listenToMouse } from "./input/mouse.js";
-import { listenToTouch } from "./input/touch.js";
 import { loadModule } from "./lazy.js";
 import { httpStepper, retryAfter } from "./net/stepper.js";
 import { reviewNotice } from "./notice.js";
@@ -17,17 +15,14 @@ import { momentOf, readLink } from "./solo/formats.js";
 import { Saves } from "./solo/saves.js";
 import { newGame, Solo } from "./solo/session.js";
 import { Store } from "./storage.js";
-import { controlsPanel } from "./ui/controls-panel.js";
 import { byId } from "./ui/dom.js";
-import { engineChoice } from "./ui/engine-choice.js";
-import { listenToFullScreen } from "./ui/full-screen.js";
 import { reason, toast } from "./ui/messages.js";
-import { networkPanel } from "./ui/network-panel.js";
-import { playPanel } from "./ui/play-panel.js";
-import { savesPanel } from "./ui/saves-panel.js";
 import { listenToTabs, onFirstOpen, openPanel } from "./ui/tabs.js";
 
 /** @import { Info } from "./model.js" */
+
+/** The longest that the panels leave the network to the first frame. */
+const PANELS_WAIT_MS = 3000;
 
 // The scripts have arrived, so starter.js has nothing to do.
 byId("starter").remove();
@@ -41,10 +36,10 @@ const arrival = history.state?.starter?.type ?? navigation?.type;
 history.replaceState(null, "");
 const browserStore = new Store(() => localStorage);
 const settings = new Settings(browserStore);
+// Before the touch controls have loaded, so that the page is laid out once.
+document.body.classList.toggle("touch", matchMedia("(pointer: coarse)").matches);
 listenToFocus();
 listenToTabs();
-listenToFullScreen();
-controlsPanel(settings);
 
 const info = await fetchInfo();
 const preferences = new PreferenceStore(browserStore, info.game.identity);
@@ -55,11 +50,7 @@ const solo = new Solo(page, saves, { record: asked.game.record });
 page.solo = solo;
 
 describeGame();
-listenToPlayer();
-playPanel(page, solo, asked.game);
-savesPanel(page, solo, saves);
-networkPanel(page);
-engineChoice(page, settings, query.get("engine"));
+loadTheRest(listenToPlayer()).catch((error) => toast(`${reason(error)}.`));
 settings.watch(({ volume }) => page.setVolume(Math.max(0, Math.min(1, volume / 100))));
 // For tests and the curious. It can change nothing.
 Object.assign(globalThis, { edgedoom: { status } });
@@ -93,6 +84,32 @@ function describeGame() {
   if (source && /^(https?:|\/)/.test(source)) byId("source").setAttribute("href", source);
 }
 
+/**
+ * What the first frame does not need.
+ * @param {Controls} controls
+ */
+async function loadTheRest(controls) {
+  /** @type {(path: string) => Promise<any>} */
+  const input = (path) => loadModule("The controls", new URL(path, import.meta.url));
+  // If no frame comes, the panels may be the way out: to export a save, or to start another game.
+  const later = Promise.race([
+    page.firstFrame,
+    new Promise((resolve) => setTimeout(resolve, PANELS_WAIT_MS)),
+  ]);
+  const touch = (document.body.matches(".touch") ? Promise.resolve() : later)
+    .then(() => input("./input/touch.js"))
+    .then((/** @type {typeof import("./input/touch.js")} */ { listenToTouch }) => listenToTouch(controls));
+  const gamepads = later
+    .then(() => input("./input/gamepad.js"))
+    .then((/** @type {typeof import("./input/gamepad.js")} */ { listenToGamepads }) =>
+      listenToGamepads(controls),
+    );
+  /** @type {Promise<typeof import("./ui/panels.js")>} */
+  const panels = later.then(() => loadModule("The panels", new URL("./ui/panels.js", import.meta.url)));
+  const [{ fillPanels }] = await Promise.all([panels, touch, gamepads]);
+  fillPanels(page, solo, saves, { game: asked.game, engine: query.get("engine") });
+}
+
 function listenToPlayer() {
   const alone = () => page.driver === solo;
   const controls = new Controls(
@@ -106,8 +123,6 @@ function listenToPlayer() {
     settings.values,
   );
   listenToKeyboard(controls, settings.values);
-  listenToGamepads(controls);
-  listenToTouch(controls);
   const pointer = listenToMouse(byId("glass"), controls, settings.values);
   page.onmenu = pointer.followMenu;
   page.release = () => {
@@ -120,6 +135,7 @@ function listenToPlayer() {
   });
   for (const gesture of ["keydown", "pointerdown", "pointerup"])
     addEventListener(gesture, () => page.unlockAudio(), true);
+  return controls;
 }
 
 /** Each game opened here lies over the one before, which comes back if the function refuses it. */
@@ -140,7 +156,12 @@ async function openLink() {
   changeAddress((url) => (url.hash = ""));
   try {
     const moment = readLink(address);
-    if (moment && (!page.driver || (await page.mayLeave()))) solo.open(moment, { intruding: true });
+    if (page.driver?.leaving?.()) {
+      /** @type {typeof import("./ui/ask.js")} */
+      const { mayLeave } = await loadModule("The panels", new URL("./ui/ask.js", import.meta.url));
+      if (!(await mayLeave(page.driver))) return;
+    }
+    if (moment) solo.open(moment, { intruding: true });
   } catch (error) {
     toast(`This link cannot be opened: ${reason(error)}.`);
   }

@@ -43,7 +43,9 @@ async function link(url, seconds) {
 
 test("effects have their volume and pan, and a source cuts off its own earlier sound", async (t) => {
   const page = await newPage(t, tapped);
-  await page.route("**/main.js", (route) => route.fulfill({ contentType: "text/javascript", body: "" }));
+  // No game, and nothing that would load the page again for want of one.
+  const body = 'document.getElementById("starter").remove();';
+  await page.route("**/main.js", (route) => route.fulfill({ contentType: "text/javascript", body }));
   await page.goto(onLan(the.url));
   await page.evaluate(async () => {
     const { createAudio } = await import("/src/audio/index.js");
@@ -166,7 +168,7 @@ test("the music stops when the game rests in a menu, and goes on with it", async
   await hears(page, true);
 });
 
-test("with the engine in the page, a sound and a tune first wanted after the server stops play", async (t) => {
+test("with the engine in the page, new sounds and tunes play after the server stops", async (t) => {
   const server = await serve();
   t.after(() => server.stop());
   const page = await open(t, tapped, `${onLan(server.url)}/?map=E1M1&nomonsters&engine=page`);
