@@ -44,7 +44,11 @@ pub fn remember(map: &Map) {
         // A player who is about to get a new body will look from somewhere else.
         if let Some(body) = player.mo.get().filter(|_| player.playerstate.get() != PST_REBORN) {
             [&body.angle, &player.viewz].into_iter().for_each(|field| note(Some(body), field));
-            player.psprites.iter().flat_map(|part| [&part.sx, &part.sy]).for_each(|field| note(None, field));
+            player
+                .psprites
+                .iter()
+                .flat_map(|part| [&part.sx, &part.sy])
+                .for_each(|field| note(Some(body), field));
         }
     }
     all_sectors()

@@ -20,6 +20,8 @@ use crate::cli::{embedded, report};
 
 /// What the largest request and its reply may add to the memory that an instance starts with.
 const WORKING_MEMORY: u64 = 48 * MIB;
+/// And what each pixel beyond the usual frame's may add, with its depth and label in JSON.
+const BYTES_A_PIXEL: u64 = 24;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -89,23 +91,29 @@ pub fn run(args: Args) -> Result<()> {
     let notices = notices::files(&mut settings, loaded.freedoom)?;
     let page = embedded::page()?;
     let page = page.iter().map(|(path, bytes)| (path.as_str(), &**bytes));
-    let site = site::build(&settings, page.chain(notices.iter().map(|file| (file.name, &*file.bytes))));
+    let served = page.chain(notices.iter().map(|file| (file.name, &*file.bytes)));
+    let served: Vec<_> = served.map(|(path, bytes)| (path, bytes.to_vec())).collect();
 
     let mut files = args.host.files(&args.name, own_rooms)?;
     let beside_module: u64 = files.iter().map(|file| file.bytes.len() as u64).sum();
     files.extend(notices);
     folder::check(&args.out, &files)?;
-    let module = args.host.bake(bundle, &site)?;
+    let usual_pixels = model::Size::default().pixels();
+    let (module, memory) = loop {
+        let site = site::build(&settings, served.iter().map(|(path, bytes)| (*path, &bytes[..])));
+        let module = args.host.bake(bundle, &site)?;
+        let more_pixels = u64::from(settings.limits.pixels) - usual_pixels;
+        let bytes = link::Image::of(&module)?.memory_bytes + WORKING_MEMORY + BYTES_A_PIXEL * more_pixels;
+        let memory = Need::new("memory", bytes, limits.memory, args.memory_limit);
+        if memory.bytes <= memory.limit || more_pixels == 0 || args.site.max_pixels.is_some() {
+            break (module, memory);
+        }
+        // A large game leaves room only for frames of the usual size.
+        settings.limits.pixels = usual_pixels as u32;
+    };
 
-    let needs = [
-        Need::new("size", module.len() as u64 + beside_module, limits.size, args.size_limit),
-        Need::new(
-            "memory",
-            link::Image::of(&module)?.memory_bytes + WORKING_MEMORY,
-            limits.memory,
-            args.memory_limit,
-        ),
-    ];
+    let needs =
+        [Need::new("size", module.len() as u64 + beside_module, limits.size, args.size_limit), memory];
     let mut summary = format!("{}, {} of {all_maps} maps, for {}\n", game.title, game.maps.len(), limits.of);
     summary.extend(needs.iter().map(|need| format!("  {need}\n")));
     summary += &format!("  tics    up to {} a request\n", settings.limits.tics);

@@ -58,7 +58,12 @@ fn a_map_with_missing_textures_and_unknown_specials_plays() {
     let plan = plan.sector('a', |room| (room.wall, room.floor_flat, room.special) = ("NOWALL", "NOFLAT", 15));
     let files = Files::new();
     let data = files.with_map(&plan);
-    assert_eq!(data.load().unwrap().warnings.len(), 5 * MAPS.len());
+    let warnings = data.load().unwrap().warnings;
+    // For each map: the five faults, and the port that it was made for.
+    assert!(
+        warnings.len() == 6 * MAPS.len() && warnings.iter().any(|it| it.contains("Boom")),
+        "{warnings:#?}"
+    );
     let game = bake(&data, &["MAP01"]);
     run(&game, "MAP01", [wait(35)]).unwrap();
     assert_in_sync(&game, &data, &random_play(on("MAP01"), 2, 350));

@@ -12,7 +12,7 @@ use wire::{Encoding, Limits, Problem, binary};
 use crate::support::{freedoom2, native};
 
 /// What `pack` leaves for a request when it checks a host's limit on memory.
-const WORKING_MEMORY: usize = 48 << 20;
+const WORKING_MEMORY: usize = (48 << 20) + 24 * (1280 * 800 - 320 * 200);
 /// For what is refused as it is read.
 const MOMENT: Duration = Duration::from_secs(1);
 /// For what must be run to be found too much. The deadline counts only processor time.
@@ -214,5 +214,5 @@ fn the_largest_requests_fit_in_the_working_memory_and_leak_nothing() {
     });
     println!("The largest requests add {:.1} MiB.", (sizes[2] - at_first) as f64 / f64::from(1 << 20));
     assert_eq!(sizes[1], sizes[2]);
-    assert!(sizes[2] < 96 << 20);
+    assert!(sizes[2] < 120 << 20);
 }
