@@ -39,7 +39,7 @@ fn play(engine: &mut Engine, start: Start, tics: Vec<Tic>) -> Result<Outcome, Er
 
 fn drawn(engine: &mut Engine, step: &Step) -> Result<(Outcome, Vec<u8>), Error> {
     let outcome = engine.step(&Step { draw: true, ..step.clone() }, &mut |_| {})?;
-    Ok((outcome, engine.picture().pixels.to_vec()))
+    Ok((outcome, engine.image().pixels.to_vec()))
 }
 
 pub fn run(input: &[u8]) -> bool {

@@ -15,6 +15,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use self::cache::{Cache, Entry, Key};
 use self::functions::Functions;
+use self::snapshot::MemoryTaker;
 use crate::memory::{self, Pool};
 use crate::report::{self, Progress};
 use crate::{Error, Game, Guest, engine};
@@ -118,12 +119,7 @@ impl<'a> Oven<'a> {
         Ok(Self { guest, engine, functions, cache, key, entry: entry.filter(|_| known.is_none()), progress })
     }
 
-    fn snapshot(
-        &self,
-        bundle: &[u8],
-        site: &[u8],
-        memory_taker: Option<&mut dyn FnMut(&[u8])>,
-    ) -> Result<Vec<u8>> {
+    fn snapshot(&self, bundle: &[u8], site: &[u8], memory_taker: Option<MemoryTaker>) -> Result<Vec<u8>> {
         snapshot::take(&self.engine, self.guest, bundle, site, &self.progress, memory_taker)
     }
 }

@@ -12,14 +12,16 @@ use crate::report::Progress;
 /// The guest's last words, if it had any.
 type Failure = Option<String>;
 
-/// With a `memory_taker`, that gets the memory, and the module has no data. No copy of it is then made.
+/// Gets the guest's memory in place of the module, which then has no data. No copy of the memory is made.
+pub type MemoryTaker<'a> = &'a mut dyn FnMut(&[u8]);
+
 pub fn take(
     engine: &Engine,
     guest: &[u8],
     bundle: &[u8],
     site: &[u8],
     progress: &Arc<dyn Progress>,
-    memory_taker: Option<&mut dyn FnMut(&[u8])>,
+    memory_taker: Option<MemoryTaker>,
 ) -> Result<Vec<u8>> {
     let wizer = Wizer::new();
     let (layout, instrumented) = wizer.instrument(guest)?;
