@@ -47,6 +47,10 @@ test("a game that hops to another host on every tic has the runner's states and 
   for (let tic = 0; tic < 100; tic++) {
     const cmds = [[50, 0, tic % 40 < 30 ? 0 : 1280, tic % 9 === 0 ? 1 : 0]];
     const body = { ...start, tics: [{ cmds }], frame: ["indexed", "coded", "png"][tic % 3] };
+    if (tic % 5 > 2) {
+      body.screen = { width: 64 + 7 * tic, height: 440 - 4 * tic, aspect: [9 + (tic % 16), 12] };
+      body.between = (tic % 7) / 7;
+    }
     const [name, place] = places[tic % places.length];
     const [got, expected] = await Promise.all([step(place, body), step(running.runner, body)]);
     assert.equal(got.status, 200, `${name}: ${got.body}`);
@@ -85,6 +89,8 @@ for (const name of hosts) {
       [404, "GET", "/v1/nothing"],
       [405, "GET", "/v1/step"],
       [413, "POST", "/v1/step", JSON_TYPE, '{"new": {}, "tics": [{"repeat": 99999}]}'],
+      [413, "POST", "/v1/step", JSON_TYPE, '{"new": {}, "screen": {"width": 1920, "height": 1200}}'],
+      [415, "POST", "/v1/step", { ...JSON_TYPE, "content-encoding": "br" }, "{}"],
       [413, "POST", "/v1/step", JSON_TYPE, huge],
       [413, "POST", "/v1/step", { "transfer-encoding": "chunked" }, huge],
     ]) {
