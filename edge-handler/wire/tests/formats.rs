@@ -283,7 +283,7 @@ fn the_binary_format_can_grow() {
         |more: &[u8]| binary::decode_request(&[b"EDQ\x01\x02\x01S", more].concat(), &Limits::default());
     assert_eq!(decode(&[200, 2, 9, 9]), decode(&[]));
     assert!(decode(&[]).is_ok());
-    for newer in [&[7, 0][..], &[3, 1, 128], &[3, 4, 32, 1, 0, 99], &[3, 3, 32, 1, 24], &[4, 3, 0, 4, 0]] {
+    for newer in [&[127, 0][..], &[3, 1, 128], &[3, 4, 32, 1, 0, 99], &[3, 3, 32, 1, 252], &[4, 3, 0, 4, 0]] {
         assert_eq!(refusal(decode(newer)).0, 409, "{newer:?}");
     }
     assert_eq!(refusal(binary::decode_request(b"EDQ\x02", &Limits::default())).0, 409);
