@@ -72,6 +72,7 @@ test("every route answers as described, and every described field occurs", async
 
   const { frame, observe } = api.components.schemas.Request.properties;
   for (const encoding of frame.enum) await step({ state, frame: encoding, observe: observe.items.enum });
+  await step({ state, screen: { width: 84, height: 84, aspect: [16, 9] }, between: 0.5, preferences: {} });
   await step({ new: { map: "E1M1", record: true }, tics: [{ events: [{ text: "idkfa" }] }, { repeat: 5 }] });
   let match = await step({ new: { map: "E1M1", players: 2, mode: "deathmatch", time_limit: 1 } });
   while (match.tic < 61 * 35) match = await step({ state: match.state, tics: [{ repeat: 750 }] });
