@@ -36,6 +36,13 @@ async function enter(page, link) {
 const player = async (t, link, name, device) => enter(await visitor(t, { "rooms/name": name }, device), link);
 const seen = (page, selector, hasText) => page.locator(selector, { hasText }).first().waitFor();
 
+/** A pistol that is still being raised ignores a tap. */
+async function shootOnce(page, key) {
+  await tics(page, 35);
+  await page.keyboard.press(key);
+  await until(page, (game) => own(game).ammo[0] === 49);
+}
+
 /** Also keeps this file's rooms within the lobby's limit. */
 async function leave(page) {
   await page.locator("#room >> text=Leave the room").dispatchEvent("click");
@@ -46,8 +53,7 @@ test("a tab that is opened again has its seat, whatever a second tab did there",
   const link = await newRoom({});
   let first = await player(t, link, "Ann");
   const context = first.context();
-  await first.keyboard.press("KeyF");
-  await until(first, (game) => own(game).ammo[0] === 49);
+  await shootOnce(first, "KeyF");
   for (const go of [leave, () => {}]) {
     const second = await enter(await context.newPage(), link);
     assert.equal((await status(second)).driver.seat, 1);
@@ -150,8 +156,7 @@ test("chat takes line after line, keeps one that was not sent, and can be given 
     cut = () => Promise.all([room.close(), socket.close()]);
   });
   await enter(page, await newRoom({}));
-  await page.keyboard.press("KeyT");
-  await until(page, (game) => own(game).ammo[0] === 49);
+  await shootOnce(page, "KeyT");
   assert.equal(await page.isVisible(".say"), false);
   await page.keyboard.down("KeyU");
   await seen(page, ".popup", "Ann");
