@@ -22,10 +22,12 @@ pub fn draw(game: &mut Game, canvas: &mut Canvas, step: &Step, observation: &mut
     palette::choose_plain();
     let mut sight = Sight::wanted_by(step.observe, canvas.size());
     match (game.map, gamestate.get()) {
-        (Some(map), GS_LEVEL) if players[consoleplayer.get() as usize].mo.get().is_some() => {
+        (Some(map), GS_LEVEL) if let Some(body) = players[consoleplayer.get() as usize].mo.get() => {
             map.animate();
             motion::rewound(step.between, |is_early| {
-                draw_level(game, map, canvas, step.screen.hud, is_early, sight.as_mut())
+                let angle = body.angle.replace(body.angle.get().wrapping_add(i32::from(step.look) << 16));
+                draw_level(game, map, canvas, step.screen.hud, is_early, sight.as_mut());
+                body.angle.set(angle);
             });
         }
         (map, phase) => {

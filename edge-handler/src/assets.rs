@@ -78,19 +78,21 @@ impl<'a> Assets<'a> {
     pub(crate) fn file(&self, path: &str, request: &Request) -> Result<Response<'a>, Problem> {
         let (file, lifetime) = self.find(path).ok_or_else(|| not_found(path))?;
         let response = cached(request, file.media_type(), file.hash, lifetime, Content::Packed(file));
-        // A worker takes its policy from its own script's response, so every file has it.
-        Ok(response.with("content-security-policy", &self.policy()).with("referrer-policy", "no-referrer"))
+        let policy = self.site.settings.policy();
+        // A worker takes its policy from its own script's response. Other files are spared the bytes.
+        let has_policy = [".html", ".svg", "worker.js"].iter().any(|end| file.path.ends_with(end));
+        Ok(match has_policy {
+            true => response.with("content-security-policy", &policy).with("referrer-policy", "no-referrer"),
+            false => response,
+        })
     }
+}
 
-    fn policy(&self) -> String {
-        let rooms = self.site.settings.rooms.as_deref().and_then(|origin| origin.strip_prefix("http"));
-        let rooms = rooms.map(|rest| format!(" http{rest} ws{rest}")).unwrap_or_default();
-        format!(
-            "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; connect-src 'self'{rooms}; \
-             img-src 'self' data: blob:; object-src 'none'; base-uri 'none'; form-action 'self'; \
-             frame-ancestors 'self'"
-        )
-    }
+/// The page's addresses are relative, so its own must end in a slash.
+pub(crate) fn into_folder(path: &str, request: &Request) -> Response<'static> {
+    let query = request.query.chars().filter(char::is_ascii_graphic);
+    let mark = if request.query.is_empty() { "" } else { "?" };
+    Response::new(308).with("location", &format!("{path}/{mark}{}", String::from_iter(query)))
 }
 
 pub(crate) fn not_found(path: &str) -> Problem {

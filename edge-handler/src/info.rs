@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use doom_core::Engine;
 use serde_json::json;
-use site::info::{Addresses, Bundle, Game, Info, PageSettings};
+use site::info::{Addresses, Bundle, Game, Info};
 
 use crate::assets::{Assets, Content, LUMPS, Lifetime, PIECE_BYTES, PIECES, cached};
 use crate::{Request, Response};
@@ -17,12 +17,7 @@ pub(crate) fn info(engine: &Engine, assets: &Assets, request: &Request) -> Respo
         game: Game { title: &game.title, identity: format!("{:032x}", u128::from_be_bytes(game.identity)) },
         maps: game.maps.iter().map(|map| &*map.name).collect(),
         limits: settings.limits,
-        settings: PageSettings {
-            max_fps: settings.max_fps,
-            engine: settings.engine,
-            rooms: settings.rooms.as_deref(),
-            source: settings.source.as_deref(),
-        },
+        settings: settings.into(),
         assets: Addresses {
             lumps: assets.folder(LUMPS),
             synth: file(site::SYNTH),

@@ -83,7 +83,7 @@ impl Handler {
     /// `HEAD` is answered like `GET`: every host drops the body itself, after measuring it.
     pub fn handle(&mut self, request: &Request, clock: Option<Clock>) -> Response<'_> {
         let Self { engine, site, bundle, bundle_hash } = self;
-        let route = Route::of(request.path);
+        let route = Route::of(site.settings.route(request.path));
         let assets = assets::Assets { site, bundle, bundle_hash: *bundle_hash };
         let limits = &site.settings.limits;
         let answer = match (request.method, &route) {
@@ -94,6 +94,9 @@ impl Handler {
             ("GET" | "HEAD", Route::Health) => Ok(Response::uncached(200, "text/plain", &b"ok\n"[..])),
             ("GET" | "HEAD", Route::Lump(rest)) => assets.lump(engine, rest, request),
             ("GET" | "HEAD", Route::Piece(rest)) => assets.piece(rest, request),
+            ("GET" | "HEAD", Route::File(path)) if !path.is_empty() && *path == site.settings.base => {
+                Ok(assets::into_folder(path, request))
+            }
             ("GET" | "HEAD", Route::File(path)) => assets.file(path, request),
             (_, Route::File(path)) if assets.find(path).is_none() => Err(assets::not_found(path)),
             ("OPTIONS", _) => Ok(Response::new(204).with("allow", route.methods())),

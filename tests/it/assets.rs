@@ -57,9 +57,10 @@ fn the_page_is_revalidated_and_what_it_links_to_is_immutable() {
     assert_eq!(page.headers()["cache-control"], "no-cache");
     let policy = page.headers()["content-security-policy"].to_str().unwrap();
     assert!(policy.contains("connect-src 'self';") && !policy.contains("unsafe-inline"), "{policy}");
+    assert!(policy.ends_with("frame-ancestors 'self'"), "{policy}");
 
     let html = str::from_utf8(page.body()).unwrap();
-    let links: Vec<_> = html.split('"').filter(|link| link.starts_with("/app/")).collect();
+    let links: Vec<_> = html.split('"').filter(|link| link.starts_with("./app/")).map(|link| &link[1..]).collect();
     assert!(links.iter().any(|link| link.ends_with(".js")), "{html}");
     for link in links {
         assert!(
@@ -88,10 +89,14 @@ fn the_page_is_revalidated_and_what_it_links_to_is_immutable() {
 #[test]
 fn the_deployer_s_settings_reach_the_page_and_the_headers() {
     let flags = "--max-fps 20 --engine page --max-tics 300 --rooms https://rooms.example/ \
+                 --max-frame 854x400 --embed https://blog.example \
                  --cors https://a.example,http://b.example:81 --source https://code.example/fork";
     let server = &Server::start(&flags.split_whitespace().collect::<Vec<_>>());
     let info = info(server);
-    let expected = json!({"max_fps": 20, "engine": "page", "rooms": "https://rooms.example", "source": "https://code.example/fork"});
+    let expected = json!({
+        "max_fps": 20, "frame_pixels": 854 * 400, "engine": "page", "function": "/", "socket": "offered",
+        "rooms": "https://rooms.example", "source": "https://code.example/fork", "embed": true, "watch": false,
+    });
     assert_eq!(info["settings"], expected);
     assert_eq!(info["limits"]["tics"], 300);
     assert_eq!(
@@ -100,6 +105,7 @@ fn the_deployer_s_settings_reach_the_page_and_the_headers() {
     );
     let policy = server.get("/").headers()["content-security-policy"].to_str().unwrap().to_owned();
     assert!(policy.contains("connect-src 'self' https://rooms.example wss://rooms.example;"), "{policy}");
+    assert!(policy.ends_with("frame-ancestors 'self' https://blog.example"), "{policy}");
 
     for (origin, allowed) in
         [("http://b.example:81", true), ("https://a.example.org", false), ("null", false)]
@@ -112,4 +118,20 @@ fn the_deployer_s_settings_reach_the_page_and_the_headers() {
             assert_eq!(granted.map(|origin| origin.to_str().unwrap()), allowed.then_some(origin));
         }
     }
+}
+
+#[test]
+fn under_a_base_every_route_answers_with_it_or_without() {
+    let server = &Server::start(&["--base", "games/doom/"]);
+    let origin = server.url.strip_suffix("/games/doom").unwrap();
+    let get = |path: &str| server.send(Request::get(format!("{origin}{path}")).body(()).unwrap());
+    for route in ["/", "/v1/info", "/v1/rooms", "/healthz"] {
+        let (with, without) = (get(&format!("/games/doom{route}")), get(route));
+        assert!(with.status() == 200 && with.body() == without.body(), "{route}");
+    }
+    assert_eq!(get("/games/doomed/").status(), 404);
+    let request = Request::get(format!("{origin}/games/doom?map=E1M2")).body(()).unwrap();
+    let client = crate::support::http_client();
+    let moved = client.run(client.configure_request(request).max_redirects(0).build()).unwrap();
+    assert_eq!(moved.headers()["location"], "/games/doom/?map=E1M2");
 }

@@ -236,6 +236,19 @@ fn a_turn_is_drawn_the_short_way_round() {
     assert!(after_turns(&[2048, -4096], 0.25) == after_turns(&[2048, -1024], 1.0));
 }
 
+#[test]
+fn a_look_shows_what_a_turn_would_and_leaves_the_game_alone() {
+    let shot = |turn, look| {
+        let mut step = Step { look, ..start("MAP01", &[]) };
+        step.tics.push(moving(Cmd { turn, ..Cmd::default() }, 1));
+        Shot::of(hall(), &step, screen(640, 400, [16, 9]), 1.0)
+    };
+    let (still, turned, looking) = (shot(0, 0), shot(5000, 0), shot(0, 5000));
+    assert!(looking.pixels() == turned.pixels() && looking.pixels() != still.pixels());
+    assert_eq!(looking.0.outcome.state, still.0.outcome.state);
+    assert_eq!(looking.0.outcome.players, still.0.outcome.players);
+}
+
 /// In the demos the player runs and turns, and doors and lifts move.
 #[test]
 fn a_tic_starts_where_the_last_one_ended() {

@@ -30,7 +30,10 @@ export function askedGame(query, maps) {
   for (const name of /** @type {const} */ (["nomonsters", "fast", "respawn", "record"])) {
     if (query.has(name)) game[name] = !/^(0|false|no|off)$/i.test(query.get(name) ?? "");
   }
-  return { game, complaints };
+  const at = query.get("at")?.split(",").map(Number);
+  const isPlace = at && [2, 3].includes(at.length) && at.every((value) => value === (value << 16) >> 16);
+  if (at && !(isPlace && game.map)) complaints.push("A place needs a map, and whole numbers: ?map=E1M1&at=X,Y,DEGREES.");
+  return { game, complaints, start: isPlace ? { x: at[0], y: at[1], angle: at[2] ?? 0 } : null };
 }
 
 /** @type {(() => void) | null} */

@@ -2,11 +2,13 @@
 
 import { askedGame, changeAddress } from "./address.js";
 import { listenToFocus, watchAttention } from "./focus.js";
+import { addressOf } from "./home.js";
 import { Controls } from "./input/controls.js";
 import { listenToKeyboard } from "./input/keyboard.js";
 import { listenToMouse } from "./input/mouse.js";
 import { loadModule } from "./lazy.js";
-import { httpStepper, retryAfter } from "./net/stepper.js";
+import { Edge } from "./net/edge.js";
+import { retryAfter } from "./net/stepper.js";
 import { reviewNotice } from "./notice.js";
 import { GamePage } from "./page.js";
 import { PreferenceStore } from "./preferences.js";
@@ -38,33 +40,39 @@ const browserStore = new Store(() => localStorage);
 const settings = new Settings(browserStore);
 // Before the touch controls have loaded, so that the page is laid out once.
 document.body.classList.toggle("touch", matchMedia("(pointer: coarse)").matches);
+document.body.classList.toggle("embed", query.has("embed"));
 listenToFocus();
 listenToTabs();
 
 const info = await fetchInfo();
 const preferences = new PreferenceStore(browserStore, info.game.identity);
-const page = new GamePage(info, httpStepper("/v1/step", navigation?.nextHopProtocol), settings, preferences);
+const edge = new Edge(info.settings, navigation?.nextHopProtocol, query.get("transport"));
+const page = new GamePage(info, edge, settings, preferences);
 const saves = new Saves(info.game, browserStore, new Store(() => sessionStorage));
 const asked = askedGame(query, info.maps);
 const solo = new Solo(page, saves, { record: asked.game.record });
 page.solo = solo;
 
 describeGame();
-loadTheRest(listenToPlayer()).catch((error) => toast(`${reason(error)}.`));
+const rest = loadTheRest(listenToPlayer()).catch((error) => toast(`${reason(error)}.`));
 settings.watch(({ volume }) => page.setVolume(Math.max(0, Math.min(1, volume / 100))));
 // For tests and the curious. It can change nothing.
 Object.assign(globalThis, { edgedoom: { status } });
 
-asked.complaints.forEach(toast);
+for (const complaint of asked.complaints) toast(complaint);
 chooseFirstGame();
 addEventListener("hashchange", openLink);
+if (info.settings.watch) {
+  loadModule("Watching", new URL("./watch.js", import.meta.url)).then((watch) => watch.followChanges(page, saves));
+}
+if (page.edgeless) await rest;
 if (info.settings.rooms) await offerRooms();
 if (!page.driver) page.playAlone();
 
 /** @returns {Promise<Info>} */
 async function fetchInfo() {
   for (let wait = 500; ; wait = Math.min(2 * wait, 10_000)) {
-    const response = await fetch("/v1/info").catch(() => null);
+    const response = await fetch(addressOf("/v1/info")).catch(() => null);
     const found = response?.ok && (await response.json().catch(() => null));
     if (found) return found;
     reviewNotice({ game: () => ({ title: "Cannot reach the server", text: "Trying again…" }) });
@@ -81,7 +89,9 @@ function describeGame() {
   byId("tab-rooms").hidden = !info.settings.rooms;
   const { source } = info.settings;
   byId("legal").hidden = !source;
-  if (source && /^(https?:|\/)/.test(source)) byId("source").setAttribute("href", source);
+  if (source && /^(https?:|\/)/.test(source)) {
+    byId("source").setAttribute("href", source.startsWith("/") ? addressOf(source) : source);
+  }
 }
 
 /**
@@ -94,7 +104,7 @@ async function loadTheRest(controls) {
   // If no frame comes, the panels may be the way out: to export a save, or to start another game.
   const later = Promise.race([
     page.firstFrame,
-    new Promise((resolve) => setTimeout(resolve, PANELS_WAIT_MS)),
+    new Promise((resolve) => setTimeout(resolve, page.edgeless ? 0 : PANELS_WAIT_MS)),
   ]);
   const touch = (document.body.matches(".touch") ? Promise.resolve() : later)
     .then(() => input("./input/touch.js"))
@@ -107,7 +117,7 @@ async function loadTheRest(controls) {
   /** @type {Promise<typeof import("./ui/panels.js")>} */
   const panels = later.then(() => loadModule("The panels", new URL("./ui/panels.js", import.meta.url)));
   const [{ fillPanels }] = await Promise.all([panels, touch, gamepads]);
-  fillPanels(page, solo, saves, { game: asked.game, engine: query.get("engine") });
+  await fillPanels(page, solo, saves, { game: asked.game, engine: query.get("engine") });
 }
 
 function listenToPlayer() {
@@ -118,7 +128,7 @@ function listenToPlayer() {
       rewind: (held) => alone() && solo.setRewinding(held),
       command: (control, down) => page.driver?.command?.(control, down),
       wake: () => alone() && solo.wake(),
-      view: () => ({ ...page.interface, title: page.reply?.phase === "title" }),
+      view: () => ({ ...page.interface, title: page.reply?.phase === "title", shape: page.screen.shape }),
     },
     settings.values,
   );
@@ -144,6 +154,9 @@ function chooseFirstGame() {
   const returning = arrival === "reload" || arrival === "back_forward" || discarded;
   const last = asked.game.map && !returning ? null : saves.resumable();
   if (asked.game.map) solo.open(newGame(asked.game), { intruding: !last });
+  if (asked.game.map && asked.start && !last) {
+    solo.open({ ...newGame({ ...asked.game, starts: [asked.start] }), origin: "That place" }, { intruding: true });
+  }
   if (last && "save" in last) solo.open(momentOf(last.save, "Your last game"), { resumed: true });
   else if (last) toast(`Your last game cannot be opened: ${last.damage}.`);
   openLink();
@@ -201,5 +214,6 @@ function status() {
   const { tic, phase, map, players, music, recording } = page.reply ?? {};
   const { total } = page.meter;
   const shown = { tic, phase, map, players, music, recording, interface: page.interface };
-  return { ...total, ...shown, local: page.stepper.local, ...solo.status(), driver: page.driver?.status?.() };
+  const { local, transport } = page.stepper;
+  return { ...total, ...shown, local, transport, ...solo.status(), driver: page.driver?.status?.() };
 }

@@ -74,6 +74,7 @@ export function changedPreferences(before, after) {
  * @property {boolean | null} [netgame]
  * @property {number} [frag_limit]
  * @property {number} [time_limit]
+ * @property {{x: number, y: number, angle: number}[]} [starts] by seat, in map units and degrees
  */
 
 /**
@@ -84,11 +85,15 @@ export function changedPreferences(before, after) {
  * @property {number} [view]
  * @property {GamePreferences} [preferences] opens the state as this player: no menu, no names of saves
  * @property {("preferences" | "rules")[]} [observe]
+ * @property {ScreenSize} [screen]
+ * @property {number} [between] how far through the last tic the frame is drawn, from 0 to 1
+ * @property {number} [look] turns the camera alone, by this much of a command's turn
  * @property {"none" | "indexed" | "coded"} frame
  * @property {number[]} [held] what the frame decoder already has
  */
 
-/** @typedef {{pixels: Uint8Array, palette: Uint8Array}} Picture */
+/** @typedef {{width: number, height: number, aspect?: [number, number], hud?: boolean}} ScreenSize */
+/** @typedef {{width: number, height: number, pixels: Uint8Array, palette: Uint8Array}} Picture */
 /** @typedef {{menu: boolean, typing: boolean, automap: boolean, paused: boolean}} Interface */
 /** @typedef {{name: string, looping: boolean, position: number, volume: number}} Music */
 /** @typedef {{tic: number, name: string, volume: number, pan: number, source: number}} Sound */
@@ -137,6 +142,8 @@ export function changedPreferences(before, after) {
  * @property {Recording | null} recording
  * @property {GamePreferences | null} preferences if they were observed
  * @property {NewGame | null} rules with the present map, if they were observed
+ * @property {Omit<StepRequest, "frame" | "held">} [request] that it answers, where the page has noted it
+ * @property {{width: number, height: number}} size of the frame
  * @property {{encoding: "indexed" | "coded", bytes: Uint8Array} | null} frame
  */
 
@@ -145,10 +152,12 @@ export function changedPreferences(before, after) {
  * @typedef {object} Info
  * @property {string} version
  * @property {{title: string, identity: string}} game
+ * @property {boolean} [kept] it is the offline copy, as the server did not answer
  * @property {string[]} maps
  * @property {{tics: number, body_bytes: number, events?: number}} limits
- * @property {{max_fps: number | null, engine: "edge" | "page", rooms: string | null,
- *   source: string | null}} settings
+ * @property {{max_fps: number | null, frame_pixels: number, engine: "edge" | "page", function: string | null,
+ *   socket: "none" | "offered" | "preferred", rooms: string | null, source: string | null, embed: boolean,
+ *   watch: boolean}} settings
  * @property {{lumps: string, synth: string | null, engine: string | null,
  *   bundle: {url: string, bytes: number, piece_bytes: number, pieces: number}}} assets
  */

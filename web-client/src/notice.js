@@ -15,6 +15,8 @@ import { button, byId, el } from "./ui/dom.js";
  * @property {Notice | null} game what the driver in charge says of its game and its connection
  * @property {string[]} missing the parts of the page that have failed to load, and are being tried again
  * @property {boolean} outdated the server no longer has this page's files
+ * @property {Notice | null} [stranded] there is no function, and the engine has not loaded
+ * @property {string | null} [broken] why the game data that was last saved cannot be played
  */
 
 /**
@@ -22,7 +24,9 @@ import { button, byId, el } from "./ui/dom.js";
  * @param {Conditions} conditions
  * @returns {Notice | null}
  */
-export function noticeFor({ game, missing, outdated }) {
+export function noticeFor({ game, missing, outdated, stranded, broken }) {
+  if (stranded) return stranded;
+  if (broken) return { title: "The saved files cannot be played", text: `${broken}. This is the game from before.`, slim: true };
   if (game && !game.slim) return game;
   if (outdated) {
     const actions = [{ label: "Reload", run: () => location.reload() }];

@@ -2,7 +2,6 @@
 
 import { FrameDecoder } from "./frame-codec.js";
 import { loadModule } from "./lazy.js";
-import { HEIGHT, WIDTH } from "./model.js";
 import { Meter } from "./net/meter.js";
 import { decodeReply, encodeRequest } from "./net/wire.js";
 import { reviewNotice } from "./notice.js";
@@ -12,6 +11,7 @@ import { toast } from "./ui/messages.js";
 import { openPanel } from "./ui/tabs.js";
 
 /** @import { Info, Reply } from "./model.js" */
+/** @import { Framing } from "./picture/framing.js" */
 /** @import { PreferenceStore } from "./preferences.js" */
 /** @import { AudioOutput, Driver, Page, Stepper } from "./seams.js" */
 /** @import { Settings } from "./settings.js" */
@@ -35,6 +35,8 @@ export class GamePage {
   release = () => {};
   /** Called when a frame shows a menu where the last showed none, or the other way round. */
   onmenu = (/** @type {boolean} */ _open) => {};
+  /** @type {Framing | null} Chooses each frame's size and moment. Until it has loaded, frames are classic. */
+  framing = null;
   /** @type {AudioOutput | null} */
   #audio = null;
   #volume = 1;
@@ -52,6 +54,8 @@ export class GamePage {
     this.preferences = preferences;
     this.info = info;
     this.stepper = stepper;
+    /** No edge can give the first frame, so it waits for the engine in the page. */
+    this.edgeless = !info.settings.function || info.kept === true;
     /** Settles when the first frame is on show. What can wait, waits for this. */
     this.firstFrame = new Promise((resolve) => (this.#framed = resolve));
     this.audio = this.firstFrame.then(() => this.#loadAudio());
@@ -65,8 +69,26 @@ export class GamePage {
   /** @type {(value?: unknown) => void} */
   #framed = () => {};
 
+  /** How fast the present stepper may be asked. */
+  pace() {
+    const { stepper } = this;
+    const { local } = stepper;
+    return {
+      get lanes() {
+        return stepper.lanes;
+      },
+      local,
+      maxFps: local ? null : this.info.settings.max_fps,
+    };
+  }
+
   /** @type {Page["step"]} */
-  async step(request, draw, signal) {
+  step(request, draw, signal) {
+    return draw && this.framing ? this.framing.step(request, signal) : this.call(request, draw, signal);
+  }
+
+  /** @type {Page["step"]} The step just as it is given. */
+  async call(request, draw, signal) {
     const { stepper, meter } = this;
     const frame = !draw ? "none" : stepper.local ? "indexed" : "coded";
     const body = encodeRequest({ ...request, frame, held: frame === "coded" ? this.#decoder.held() : [] });
@@ -82,7 +104,7 @@ export class GamePage {
       down.other -= down.state + down.frame;
       meter.add({ replies: 1, roundTrips: roundTrip });
       if (!stepper.local) meter.add({ stateDown: down.state, frameDown: down.frame, otherDown: down.other });
-      return { ...reply, traffic: { roundTrip, up, down } };
+      return { ...reply, request, traffic: { roundTrip, up, down } };
     } catch (error) {
       meter.add({ failures: 1 });
       throw error;
@@ -91,12 +113,8 @@ export class GamePage {
 
   /** @type {Page["present"]} */
   present(reply, { sounds, melt, silent = false }) {
-    const picture = this.#picture(reply);
-    if (picture) {
-      this.screen.show(picture, { melt, menu: reply.interface.menu });
-      this.meter.add({ frames: 1 });
-      this.#framed();
-    }
+    if (this.framing) this.framing.present(reply, melt);
+    else this.paint(reply, melt);
     const hadMenu = this.interface.menu;
     this.reply = reply;
     this.interface = reply.interface;
@@ -110,10 +128,24 @@ export class GamePage {
     classList.toggle("typing", typing);
     classList.toggle("in-map", automap && !menu);
     classList.toggle("dead", inLevel && this.driver === this.solo && reply.players[0]?.dead === true);
-    classList.toggle("started", this.meter.total.frames > 0);
     this.#hushed = silent;
     if (!silent) this.#audio?.play(sounds, reply.tic);
     this.#audio?.music(reply.music, !silent && !reply.interface.paused);
+  }
+
+  /**
+   * Puts a reply's frame on the screen.
+   * @param {Reply} reply
+   * @param {boolean} melt
+   */
+  paint(reply, melt) {
+    const picture = this.#picture(reply);
+    if (!picture) return;
+    const [across, down] = reply.request?.screen?.aspect ?? [4, 3];
+    this.screen.show(picture, { melt, menu: reply.interface.menu, shape: across / down });
+    this.meter.add({ frames: 1 });
+    document.body.classList.toggle("started", true);
+    this.#framed();
   }
 
   /** The game has stopped, so the music does. The next frame starts it again. */
@@ -170,11 +202,12 @@ export class GamePage {
   }
 
   /** @param {Reply} reply */
-  #picture({ frame }) {
+  #picture({ frame, size }) {
     if (!frame) return null;
     const { encoding, bytes } = frame;
     if (encoding === "indexed") {
-      return { palette: bytes.subarray(0, -WIDTH * HEIGHT), pixels: bytes.subarray(-WIDTH * HEIGHT) };
+      const pixels = size.width * size.height;
+      return { ...size, palette: bytes.subarray(0, -pixels), pixels: bytes.subarray(-pixels) };
     }
     try {
       return this.#decoder.decode(bytes);

@@ -1,11 +1,13 @@
-// The canvas: 320 by 200 pixels, which the style sheet stretches to 4:3.
+// The canvas. It has the frame's pixels, and the style sheet stretches it to the frame's shape.
 
 import { HEIGHT, TIC_MS, WIDTH } from "./model.js";
 
 /** @import { Picture } from "./model.js" */
 
-/** The melt moves columns two pixels wide. */
+/** Whatever the picture's size, the melt moves this many columns down 200 steps. */
 const COLUMNS = WIDTH / 2;
+/** With more rows than this, uneven pixels would show more than soft ones. */
+const CRISP_ROWS = 400;
 
 /** DOOM's screen melt: the old picture slides down in ragged columns. */
 export class Melt {
@@ -28,29 +30,34 @@ export class Melt {
   }
 
   /**
-   * Lays what is left of the old picture over `screen`. Returns whether anything was.
+   * Lays what is left of the old picture over `screen`, which has its size. Returns whether anything was.
    * @param {Uint32Array} screen
    * @param {number} tics since the melt began
    */
-  draw(screen, tics) {
+  draw(screen, tics, width = WIDTH) {
     for (; this.#tics < Math.min(tics, HEIGHT); this.#tics++) {
       this.#fallen = this.#fallen.map((y) => y + (y < 0 ? 1 : y < 16 ? y + 1 : 8));
     }
-    for (let x = 0; x < WIDTH; x++) {
-      const shift = Math.max(0, this.#fallen[x >> 1]) * WIDTH;
-      for (let at = x; at + shift < screen.length; at += WIDTH) screen[at + shift] = this.#old[at];
-    }
+    const [old, height] = [this.#old, screen.length / width];
+    this.#fallen.forEach((y, column) => {
+      const shift = Math.round((Math.max(0, y) * height) / HEIGHT) * width;
+      const [left, right] = [column, column + 1].map((edge) => Math.floor((edge * width) / COLUMNS));
+      for (let row = 0; row + shift < screen.length; row += width) {
+        for (let at = row + left; at < row + right; at++) screen[at + shift] = old[at];
+      }
+    });
     return this.#fallen.some((y) => y < HEIGHT);
   }
 }
 
 export class Screen {
+  /** Width over height, of the picture on show. */
+  shape = 4 / 3;
   #context;
   #image = new ImageData(WIDTH, HEIGHT);
-  #rgba = new Uint32Array(this.#image.data.buffer);
   /** @type {Picture | null} */
   #picture = null;
-  /** @type {Picture | null} The last one with no menu over it. */
+  /** @type {{picture: Picture, shape: number} | null} The last one with no menu over it. */
   #scene = null;
   /** @type {{melt: Melt, began: number} | null} */
   #melting = null;
@@ -63,43 +70,54 @@ export class Screen {
   /**
    * The game does not wait for a melt: new frames go on arriving beneath it.
    * @param {Picture} picture
-   * @param {{melt: boolean, menu: boolean}} how
+   * @param {{melt: boolean, menu: boolean, shape: number}} how
    */
-  show(picture, { melt, menu }) {
-    if (melt && this.#picture && !matchMedia("(prefers-reduced-motion: reduce)").matches) {
+  show(picture, { melt, menu, shape }) {
+    const { width, height } = picture;
+    const { canvas } = this.#context;
+    const melts = melt && this.#picture && !matchMedia("(prefers-reduced-motion: reduce)").matches;
+    if (width !== canvas.width || height !== canvas.height) {
+      this.#image = melts ? scaled(canvas, width, height).getImageData(0, 0, width, height) : new ImageData(width, height);
+      this.#melting = null;
+      Object.assign(canvas, { width, height });
+      canvas.style.imageRendering = height > CRISP_ROWS ? "auto" : "";
+    }
+    if (shape !== this.shape) canvas.parentElement?.style.setProperty("--shape", String((this.shape = shape)));
+    if (melts) {
       if (!this.#melting) requestAnimationFrame(() => this.#animate());
-      this.#melting = { melt: new Melt(this.#rgba.slice()), began: performance.now() };
+      this.#melting = { melt: new Melt(new Uint32Array(this.#image.data.buffer).slice()), began: performance.now() };
     }
     this.#picture = picture;
-    if (!menu) this.#scene = picture;
+    if (!menu) this.#scene = { picture, shape };
     if (!this.#melting) this.#paint();
   }
 
-  /** A small JPEG of the game, as a data URL. */
+  /** A small JPEG of the game's middle, as a data URL. */
   thumbnail() {
     if (!this.#scene) return null;
-    const image = new ImageData(WIDTH, HEIGHT);
-    colour(this.#scene, new Uint32Array(image.data.buffer));
-    const [whole, small] = [
-      [WIDTH, HEIGHT],
-      [128, 96],
-    ].map(([width, height]) => context(Object.assign(document.createElement("canvas"), { width, height })));
+    const { picture, shape } = this.#scene;
+    const image = new ImageData(picture.width, picture.height);
+    colour(picture, image);
+    const [whole, small] = [blank(image.width, image.height), blank(128, 96)];
     whole.putImageData(image, 0, 0);
-    small.drawImage(whole.canvas, 0, 0, small.canvas.width, small.canvas.height);
+    const [width, height] = [Math.max(128, 96 * shape), Math.max(96, 128 / shape)];
+    small.drawImage(whole.canvas, (128 - width) / 2, (96 - height) / 2, width, height);
     return small.canvas.toDataURL("image/jpeg", 0.7);
   }
 
   #animate() {
+    if (!this.#melting) return;
     this.#paint();
-    if (this.#melting) requestAnimationFrame(() => this.#animate());
+    requestAnimationFrame(() => this.#animate());
   }
 
   #paint() {
     if (!this.#picture) return;
-    colour(this.#picture, this.#rgba);
+    const rgba = colour(this.#picture, this.#image);
     if (this.#melting) {
       const { melt, began } = this.#melting;
-      if (!melt.draw(this.#rgba, Math.floor((performance.now() - began) / TIC_MS))) this.#melting = null;
+      const tics = Math.floor((performance.now() - began) / TIC_MS);
+      if (!melt.draw(rgba, tics, this.#image.width)) this.#melting = null;
     }
     this.#context.putImageData(this.#image, 0, 0);
   }
@@ -112,12 +130,24 @@ function context(canvas) {
   return found;
 }
 
+/** @type {(width: number, height: number) => CanvasRenderingContext2D} */
+const blank = (width, height) => context(Object.assign(document.createElement("canvas"), { width, height }));
+
+/** @type {(canvas: HTMLCanvasElement, width: number, height: number) => CanvasRenderingContext2D} */
+function scaled(canvas, width, height) {
+  const copy = blank(width, height);
+  copy.imageSmoothingEnabled = false;
+  copy.drawImage(canvas, 0, 0, width, height);
+  return copy;
+}
+
 /**
  * @param {Picture} picture
- * @param {Uint32Array} rgba
+ * @param {ImageData} image
  */
-function colour({ pixels, palette }, rgba) {
+function colour({ pixels, palette }, image) {
   const table = new Uint8Array(256 * 4).map((_, at) => ((at & 3) === 3 ? 255 : palette[at - (at >> 2)]));
-  const colours = new Uint32Array(table.buffer);
+  const [colours, rgba] = [new Uint32Array(table.buffer), new Uint32Array(image.data.buffer)];
   for (let at = 0; at < rgba.length; at++) rgba[at] = colours[pixels[at]];
+  return rgba;
 }

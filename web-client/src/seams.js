@@ -10,6 +10,7 @@
  * @property {(request: Uint8Array, signal?: AbortSignal) => Promise<Uint8Array>} step
  *   Binary request to binary reply. A refusal rejects with a `StepError`.
  * @property {number} lanes how many steps can be under way at once
+ * @property {string} [transport] how steps travel now, unless it is local
  * @property {boolean} local a step uses no network, so raw frames are best and no frame cap applies
  */
 
@@ -22,6 +23,8 @@
  * @property {() => Notice | null} condition what the player should know of the game and its connection now
  * @property {() => string | null} [leaving] what leaving would lose, if the player should be asked first
  * @property {(control: "chat" | "scores", down: boolean) => void} [command] a control that no engine knows
+ * @property {() => {last: number, ahead: number} | null} [aim]
+ *   How far the mouse has turned this player in the tic on show, and since, in the units of its events.
  * @property {() => object} [status] for `edgedoom.status().driver`
  */
 

@@ -13,6 +13,10 @@ const defaults = () => ({
   volume: 100,
   /** "edge" or "page" once the player has chosen. */
   engine: "",
+  /** 320 by 200 at 4:3, 35 times a second. */
+  classic: false,
+  /** Otherwise, the rows that the player has fixed the picture at, or 0. */
+  rows: 0,
 });
 
 /** @typedef {ReturnType<typeof defaults>} Preferences */

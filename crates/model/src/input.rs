@@ -18,6 +18,8 @@ pub struct Step {
     pub observe: Observe,
     pub screen: Screen,
     pub between: Between,
+    /// Turns the camera by this much of a command's `turn`, in the frame alone.
+    pub look: i16,
     /// Opens the state as this player's: the viewing seat's menu shuts, forgets the names of saves, and takes these.
     pub preferences: Option<Preferences>,
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::EnginePlace;
+use crate::{EnginePlace, Settings, Socket};
 
 /// What a deployment says about itself.
 #[derive(Debug, Serialize)]
@@ -32,15 +32,40 @@ pub struct PageSettings<'a> {
     /// The most frames a second that the page asks for.
     #[cfg_attr(feature = "schema", schemars(range(min = 1, max = 35)))]
     pub max_fps: u32,
+    /// The most pixels in a frame that the page asks the function for.
+    pub frame_pixels: u32,
     /// Where the page steps the game unless the player chooses.
     pub engine: EnginePlace,
-    /// The origin that runs rooms, or `/` for this one.
+    /// The deployment that steps the game, or `/` for this one.
+    pub function: Option<&'a str>,
+    pub socket: Socket,
+    /// The deployment that runs rooms, or `/` for this one.
     pub rooms: Option<&'a str>,
     /// Where the source code can be had.
     pub source: Option<&'a str>,
+    /// Some other site may frame the page.
+    pub embed: bool,
+    /// The game data may change while the page is open, as `/v1/watch` tells.
+    pub watch: bool,
 }
 
-/// The addresses of what never changes.
+impl<'a> From<&'a Settings> for PageSettings<'a> {
+    fn from(settings: &'a Settings) -> Self {
+        Self {
+            max_fps: settings.max_fps,
+            frame_pixels: settings.frame_pixels.min(settings.limits.pixels),
+            engine: settings.engine,
+            function: settings.function.as_deref(),
+            socket: settings.socket,
+            rooms: settings.rooms.as_deref(),
+            source: settings.source.as_deref(),
+            embed: !settings.embed.is_empty(),
+            watch: settings.watch,
+        }
+    }
+}
+
+/// The addresses of what never changes. Each starts at the deployment's own root, which may lie under a path.
 #[derive(Debug, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
 pub struct Addresses {

@@ -4,7 +4,9 @@
 //! always of one release, so this format is not frozen.
 
 pub mod info;
+mod settings;
 
+use std::collections::BTreeMap;
 use std::io::{Read, Write};
 use std::ops::Range;
 
@@ -12,49 +14,16 @@ use flate2::{Compression, read::GzDecoder, write::GzEncoder};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
+pub use self::settings::{EnginePlace, Settings, Socket};
+
 /// The page itself.
 pub const INDEX: &str = "index.html";
 /// The unbaked plain guest, for the engine in the page.
 pub const ENGINE: &str = "engine.wasm";
 /// The music synthesiser.
 pub const SYNTH: &str = "synth.wasm";
-
-/// The deployer's choices.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Settings {
-    pub limits: wire::Limits,
-    /// The most frames a second that the page asks for.
-    pub max_fps: u32,
-    /// Where the page steps the game unless the player chooses.
-    pub engine: EnginePlace,
-    /// The deployment that runs rooms: `/` for this one, or an origin.
-    pub rooms: Option<String>,
-    /// The origins whose pages may call this deployment, or `*`.
-    pub cors: Vec<String>,
-    /// Where the source code can be had.
-    pub source: Option<String>,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            limits: wire::Limits::default(),
-            max_fps: 35,
-            engine: EnginePlace::Edge,
-            rooms: None,
-            cors: Vec::new(),
-            source: None,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
-pub enum EnginePlace {
-    Edge,
-    Page,
-}
+/// The paths of all the other files, for a page that keeps itself for offline play.
+pub const LIST: &str = "files.json";
 
 #[derive(Debug, thiserror::Error)]
 #[error("the site's settings and files are damaged")]
@@ -86,16 +55,19 @@ struct Directory {
 }
 
 /// Packs files, given by path, with the settings. Links in `index.html` that start `="./` are pointed at the
-/// files' immutable addresses, and relative imports follow them there.
+/// files' immutable addresses, and relative imports follow them there. They stay relative, so that the page works
+/// under any path.
 pub fn build<'a>(settings: &Settings, files: impl IntoIterator<Item = (&'a str, &'a [u8])>) -> Vec<u8> {
-    let files: std::collections::BTreeMap<_, _> = files.into_iter().collect();
+    let files: BTreeMap<_, _> = files.into_iter().collect();
+    let list = serde_json::to_vec(&Vec::from_iter(files.keys())).expect("plain data is always JSON");
+    let files: BTreeMap<&str, &[u8]> = files.into_iter().chain([(LIST, &*list)]).collect();
     let mut all = Xxh3::new();
     for (path, bytes) in &files {
         all.update(&xxh3_64(path.as_bytes()).to_le_bytes());
         all.update(&xxh3_64(bytes).to_le_bytes());
     }
     let prefix = format!("/app/{:012x}/", all.digest() >> 16);
-    let link = format!("=\"{prefix}");
+    let link = format!("=\".{prefix}");
     let mut directory = Directory { settings: settings.clone(), prefix, files: Vec::new() };
     let mut out = Vec::new();
     for (path, bytes) in files {
@@ -177,7 +149,7 @@ mod tests {
         let index = first.file(INDEX).unwrap();
         assert_eq!(
             index.unpack().unwrap(),
-            format!(r#"<script src="{}src/main.js">"#, first.prefix).as_bytes()
+            format!(r#"<script src=".{}src/main.js">"#, first.prefix).as_bytes()
         );
         assert_ne!(first.prefix, second.prefix);
         assert_ne!(index.hash, second.file(INDEX).unwrap().hash);

@@ -97,6 +97,7 @@ fn request(rng: &mut Rng) -> Request {
         observe: Observe { things, depth, labels, lines, world, preferences, rules },
         preferences: some(rng, self::preferences),
         screen: some(rng, screen).unwrap_or_default(),
+        look: some(rng, |rng| rng.i16(..)).unwrap_or_default(),
         between: some(rng, |rng| Between::new(rng.f64()).unwrap()).unwrap_or_default(),
     };
     Request {

@@ -21,7 +21,7 @@ const DISCARD_BYTES: usize = 64 << 20;
 
 pub struct Bodies {
     limit: usize,
-    patience: Duration,
+    pub patience: Duration,
     budget: Arc<Semaphore>,
 }
 
@@ -56,7 +56,7 @@ impl Bodies {
     /// Takes charge of a reply's body until it has been sent.
     pub fn hold(&self, bytes: Vec<u8>) -> Result<Bytes, Refusal> {
         let mut held = Charged { bytes, charge: None };
-        self.charge(&mut held)?;
+        self.charge(held.bytes.capacity(), &mut held.charge)?;
         Ok(Bytes::from_owner(held))
     }
 
@@ -75,18 +75,19 @@ impl Bodies {
                 return Ok(piece);
             }
             held.bytes.extend_from_slice(&piece);
-            self.charge(&mut held)?;
+            self.charge(held.bytes.capacity(), &mut held.charge)?;
         }
         Ok(Bytes::from_owner(held))
     }
 
-    fn charge(&self, held: &mut Charged) -> Result<(), Refusal> {
-        let paid = held.charge.as_ref().map_or(0, OwnedSemaphorePermit::num_permits);
-        let due = held.bytes.capacity().saturating_sub(SMALL_BYTES + paid);
+    /// Raises a `charge` until it covers a buffer of this size.
+    pub fn charge(&self, bytes: usize, charge: &mut Option<OwnedSemaphorePermit>) -> Result<(), Refusal> {
+        let paid = charge.as_ref().map_or(0, OwnedSemaphorePermit::num_permits);
+        let due = bytes.saturating_sub(SMALL_BYTES + paid);
         if due > 0 {
             let due = u32::try_from(due).map_err(|_| Refusal::Buffers)?;
             let more = self.budget.clone().try_acquire_many_owned(due).map_err(|_| Refusal::Buffers)?;
-            match &mut held.charge {
+            match charge {
                 Some(charge) => charge.merge(more),
                 none => *none = Some(more),
             }

@@ -85,14 +85,14 @@ impl Connections {
             _counted: Counted::new(&self.routes.metrics.connections),
             _open: self.closing.subscribe(),
         };
-        let client = Client { address, admitted };
-        let (routes, patience, closing) = (self.routes.clone(), self.patience, self.closing.subscribe());
+        let client = Client { address, admitted, closing: self.closing.subscribe() };
+        let (routes, patience) = (self.routes.clone(), self.patience);
         self.runtime.spawn(async move {
             stream.set_nodelay(true)?;
             let socket = Socket::new(TcpStream::from_std(stream)?, patience, claim);
             let lifetime = if admitted { Duration::MAX } else { TURN_AWAY_TIME };
             if let Err(error) =
-                timeout(lifetime, converse(socket, &routes, &client, patience, closing)).await?
+                timeout(lifetime, converse(socket, &routes, &client, patience)).await?
             {
                 tracing::debug!(peer = %address, %error, "connection ended");
             }
@@ -103,11 +103,11 @@ impl Connections {
 
 async fn converse(
     socket: Socket<Claim>,
-    routes: &Routes,
+    routes: &Arc<Routes>,
     client: &Client,
     patience: Duration,
-    mut closing: watch::Receiver<bool>,
 ) -> hyper::Result<()> {
+    let mut closing = client.closing.clone();
     let mut http = http1::Builder::new();
     // The time for a request's head starts when the last reply ends, so it closes idle connections too.
     http.timer(TokioTimer::new()).header_read_timeout(patience);

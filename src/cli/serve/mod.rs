@@ -2,12 +2,15 @@
 
 mod body;
 mod connections;
+mod edition;
 mod metrics;
 mod net;
 mod queue;
 mod refusal;
 mod routes;
 mod socket;
+mod steps;
+mod watch;
 
 use std::io::{self, IsTerminal, Write};
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
@@ -15,9 +18,8 @@ use std::num::NonZero;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use clap::value_parser;
-use runtime::bake::Keep;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::signal::unix::{SignalKind, signal};
@@ -26,13 +28,14 @@ use tracing_subscriber::prelude::*;
 
 use self::body::Bodies;
 use self::connections::{Connections, TURNED_AWAY};
+use self::edition::Publisher;
 use self::metrics::Metrics;
 use self::net::{Conditions, Network};
-use self::queue::Queue;
 use self::routes::Routes;
-use crate::cli::lanes::{INSTANCES_A_PLACE, Instances};
-use crate::cli::{embedded, pack, report, rooms};
-use crate::{Caps, Data, Error, Game};
+use self::watch::Watcher;
+use crate::cli::lanes::Instances;
+use crate::cli::{pack, report, rooms};
+use crate::{Caps, Data};
 
 const DEFAULT_ADDRESS: &str = "127.0.0.1:8666";
 /// How long requests in flight get to finish at shutdown.
@@ -44,6 +47,7 @@ const EXAMPLES: &str = "\
 Examples:
   edgedoom serve
   edgedoom serve --iwad freedoom2.wad --file mymaps.wad
+  edgedoom serve --watch --file mymap.wad     Play on in each version that you save
   edgedoom serve --net 3g                     Feel a bad network
   edgedoom serve --net rtt=300,loss=5
   edgedoom serve --addr 0.0.0.0:8666 --instances reuse --log-format json";
@@ -65,6 +69,9 @@ pub struct Args {
     /// Light requests that run at once; as many heavy ones may run beside them [default: one for each core]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=runtime::MAX_INSTANCES as i64 / 2))]
     workers: Option<u16>,
+    /// Bake again whenever the game's files change; an open page goes on from the same spot
+    #[arg(long)]
+    watch: bool,
     /// End when standard input closes, as it does when the program that holds its other end ends
     #[arg(long)]
     until_stdin_closes: bool,
@@ -137,23 +144,32 @@ pub fn run(args: Args) -> Result<()> {
 async fn serve(args: Args, count: usize, sockets: tokio::runtime::Handle) -> Result<()> {
     // Before baking, so that a busy port is reported at once.
     let socket = bind(args.addr.as_deref())?;
-    let mut settings = args.site.settings();
+    let mut settings = site::Settings { socket: site::Socket::Offered, watch: args.watch, ..args.site.settings() };
     let hosts_rooms = settings.rooms.is_none() && args.room_limits.max_rooms > 0;
     settings.rooms = settings.rooms.or(hosts_rooms.then(|| "/".into()));
-    let game = bake(&args.data, &settings, &args.limits)?;
-    check_room(&game, count + usize::from(hosts_rooms))?;
-
-    let Limits { max_connections, max_queue, client_timeout, .. } = args.limits;
+    let Limits { deadline, max_memory, max_connections, max_queue, client_timeout } = args.limits;
     let patience = Duration::from_millis(client_timeout.into());
     let metrics = Arc::new(Metrics::new());
-    let queue = Queue::new(game.clone(), args.instances, count, max_queue, metrics.clone());
-    let rooms = hosts_rooms.then(|| rooms::Rooms::new(&game, &args.room_limits, patience)).transpose()?;
+    let publisher = Arc::new(Publisher {
+        settings: settings.clone(),
+        caps: Caps { deadline: Duration::from_millis(deadline.into()), memory_bytes: usize::from(max_memory) << 20 },
+        instances: args.instances,
+        workers: count,
+        max_queue,
+        rooms: hosts_rooms.then_some(args.room_limits),
+        patience,
+        metrics: metrics.clone(),
+    });
+    let (watcher, loaded) = Watcher::start(args.data)?;
+    let editions = tokio::sync::watch::Sender::new(publisher.publish(publisher.bake(&loaded.bundle)?)?);
+    drop(loaded);
+
     let routes = Routes {
         bodies: Bodies::new(settings.limits.body_bytes as usize, patience),
-        cors: settings.cors,
+        settings,
         metrics,
-        queue,
-        rooms: rooms.clone(),
+        edition: editions.subscribe(),
+        bulletins: watcher.bulletins(),
         network: args.net.map(Network::new),
     };
     let connections = Connections::new(routes, sockets, affordable(max_connections), patience);
@@ -161,13 +177,16 @@ async fn serve(args: Args, count: usize, sockets: tokio::runtime::Handle) -> Res
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
     let mut stop = async || tokio::select! { _ = interrupt.recv() => (), _ = terminate.recv() => () };
     let listener = socket.listen(4096).context("cannot listen")?;
-    announce(&listener, count, args.instances)?;
-    tokio::select! { () = connections.accept(listener) => (), () = stop() => () }
+    announce(&listener, count, args.instances, &publisher.settings.base)?;
+    tokio::select! {
+        () = connections.accept(listener) => (),
+        () = watcher.run(&publisher, &editions), if args.watch => (),
+        () = stop() => (),
+    }
 
     tracing::info!("shutting down");
-    if let Some(rooms) = rooms {
-        rooms.close().await;
-    }
+    let last = editions.borrow().clone();
+    last.close().await;
     tokio::select! {
         () = connections.close() => tracing::info!("stopped"),
         () = tokio::time::sleep(GRACE) => tracing::warn!("stopped with connections still open"),
@@ -211,26 +230,6 @@ fn bind(address: Option<&str>) -> Result<TcpSocket> {
     }
 }
 
-fn bake(data: &Data, settings: &site::Settings, limits: &Limits) -> Result<Game> {
-    let bundle = data.load()?.bundle;
-    let page = embedded::page()?;
-    let site = site::build(settings, page.iter().map(|(path, bytes)| (path.as_str(), &**bytes)));
-    Ok(runtime::bake::game(&bundle, &site, Keep::Yes)?.with_caps(Caps {
-        deadline: Duration::from_millis(limits.deadline.into()),
-        memory_bytes: usize::from(limits.max_memory) << 20,
-    }))
-}
-
-/// Makes as many instances as these `places` could need, so that a runner that starts can also serve.
-fn check_room(game: &Game, places: usize) -> Result<()> {
-    let most = (places * INSTANCES_A_PLACE).min(runtime::MAX_INSTANCES as usize);
-    match (0..most).map(|_| game.instance()).collect::<Result<Vec<_>, _>>() {
-        Ok(_) => Ok(()),
-        Err(error @ Error::Memory(_)) => bail!("{error} just to hold this game; raise --max-memory"),
-        Err(error) => bail!("{error:#}. The runner needs up to {most} instances; fewer --workers need fewer"),
-    }
-}
-
 /// How many of the `wanted` connections there are file descriptors for, after asking for all we may have.
 fn affordable(wanted: u32) -> usize {
     const SPARE: u64 = TURNED_AWAY as u64 + 128;
@@ -252,7 +251,7 @@ fn affordable(wanted: u32) -> usize {
 }
 
 /// The only line on standard output, which tells a script that the runner is ready, and where.
-fn announce(listener: &TcpListener, workers: usize, instances: Instances) -> Result<()> {
+fn announce(listener: &TcpListener, workers: usize, instances: Instances, base: &str) -> Result<()> {
     let mut address = listener.local_addr()?;
     tracing::info!(%address, workers, ?instances, version = env!("CARGO_PKG_VERSION"), "listening");
     if address.ip().is_unspecified() {
@@ -263,6 +262,6 @@ fn announce(listener: &TcpListener, workers: usize, instances: Instances) -> Res
         });
     }
     // A runner whose output is closed still serves.
-    let _ = writeln!(io::stdout(), "Play at http://{address}/");
+    let _ = writeln!(io::stdout(), "Play at http://{address}{base}/");
     Ok(())
 }

@@ -16,8 +16,6 @@ const PRESETS: [(&str, &str); 4] = [
 const SILENCE: Duration = Duration::from_secs(3);
 /// Messages share a link in turns of this many bytes, so that a download does not shut out frames.
 const TURN_BYTES: usize = 4096;
-/// What HTTP's headers add to a message.
-const HEADER_BYTES: usize = 400;
 
 /// What `--net` asks for. Chances run from 0 to 1.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -97,6 +95,17 @@ fn quantity(text: &str, units: &[(&str, f64)], least: f64, most: f64) -> Option<
     Some(number.trim().parse::<f64>().ok()? * scale).filter(|value| (least..=most).contains(value))
 }
 
+/// How a request travels.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Carrier {
+    /// A step in a POST, which the page can do without.
+    Post,
+    /// Any other request. A browser gives up on a script that it cannot fetch, where real TCP would resend the packet.
+    Fetch,
+    /// A step on a WebSocket, where TCP resends what is lost and holds up all behind it.
+    Socket,
+}
+
 /// What the network does to one request and its reply.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Fate {
@@ -105,6 +114,8 @@ pub struct Fate {
     lost: bool,
     /// How often the request arrives.
     pub copies: usize,
+    /// What headers add to each message.
+    overhead: usize,
 }
 
 /// The client never hears of its request again.
@@ -127,9 +138,9 @@ impl Network {
         Self { up: link(), down: link(), dice, conditions }
     }
 
-    /// A browser gives up on a script that it cannot fetch, where real TCP would resend the packet. So a
-    /// request that is not `expendable` comes late instead of being lost.
-    pub fn roll(&self, expendable: bool) -> Fate {
+    /// Only a POST is ever lost. Others come late instead.
+    pub fn roll(&self, carrier: Carrier) -> Fate {
+        let (expendable, overhead) = (carrier == Carrier::Post, if carrier == Carrier::Socket { 60 } else { 400 });
         let Conditions { rtt, jitter, loss, reorder, duplicate, .. } = self.conditions;
         let mut dice = self.dice.lock().expect("rolling dice does not panic");
         let there = (rtt + jitter.mul_f64(dice.f64())) / 2;
@@ -139,12 +150,13 @@ impl Network {
             // At least two tics, so that later replies overtake this one.
             back += rtt.max(Duration::from_millis(60));
         }
-        Fate { there, back, lost: lost && expendable, copies: 1 + usize::from(dice.f64() < duplicate) }
+        let copies = 1 + usize::from(dice.f64() < duplicate);
+        Fate { there, back, lost: lost && expendable, copies, overhead }
     }
 
     /// Returns when a request of this size has reached the runner.
     pub async fn carry_request(&self, fate: Fate, bytes: usize) -> Result<(), Lost> {
-        self.up.carry((bytes + HEADER_BYTES) * fate.copies).await;
+        self.up.carry((bytes + fate.overhead) * fate.copies).await;
         if fate.lost {
             sleep(SILENCE).await;
             return Err(Lost);
@@ -155,7 +167,7 @@ impl Network {
 
     /// Returns when a reply of this size has reached the client.
     pub async fn carry_reply(&self, fate: Fate, bytes: usize) {
-        self.down.carry((bytes + HEADER_BYTES) * fate.copies).await;
+        self.down.carry((bytes + fate.overhead) * fate.copies).await;
         sleep(fate.back).await;
     }
 }
@@ -219,20 +231,20 @@ mod tests {
 
     #[test]
     fn fates_follow_the_conditions_and_the_seed() {
-        let roll = |text, expendable| {
+        let roll = |text, carrier| {
             let network = Network::new(parse(text));
-            (0..10_000).map(|_| network.roll(expendable)).collect::<Vec<_>>()
+            (0..10_000).map(|_| network.roll(carrier)).collect::<Vec<_>>()
         };
         let text = "rtt=100,jitter=40,loss=5,reorder=10,duplicate=20";
-        let fates = roll(text, true);
+        let fates = roll(text, Carrier::Post);
         let count = |test: fn(&Fate) -> bool| fates.iter().filter(|fate| test(fate)).count();
         assert!((400..600).contains(&count(|fate| fate.lost)));
         assert!((900..1100).contains(&count(|fate| fate.back.as_millis() >= 150)));
         assert!((1850..2150).contains(&count(|fate| fate.copies == 2)));
         assert!((4800..5200).contains(&count(|fate| fate.there.as_millis() < 60)));
         assert_eq!(count(|fate| (50..70).contains(&fate.there.as_millis())), fates.len());
-        assert_eq!(fates, roll(text, true));
-        assert_ne!(roll("jitter=40", true), roll("jitter=40,seed=1", true));
-        assert!(roll("loss=100", false).iter().all(|fate| !fate.lost));
+        assert_eq!(fates, roll(text, Carrier::Post));
+        assert_ne!(roll("jitter=40", Carrier::Post), roll("jitter=40,seed=1", Carrier::Post));
+        assert!(roll("loss=100", Carrier::Socket).iter().all(|fate| !fate.lost));
     }
 }

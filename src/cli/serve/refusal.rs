@@ -19,6 +19,10 @@ pub enum Refusal {
     Queue,
     #[error("the server holds too many large bodies; try again shortly")]
     Buffers,
+    #[error("this route takes a WebSocket handshake: {0}")]
+    Handshake(String),
+    #[error("pages of this origin may not call this deployment; its --cors flag names those that may")]
+    Origin,
     #[error(transparent)]
     Guest(#[from] Error),
 }
@@ -33,6 +37,8 @@ impl Refusal {
             Self::Connections => (StatusCode::SERVICE_UNAVAILABLE, "connections"),
             Self::Queue => (StatusCode::SERVICE_UNAVAILABLE, "queue"),
             Self::Buffers => (StatusCode::SERVICE_UNAVAILABLE, "buffers"),
+            Self::Handshake(_) => (StatusCode::BAD_REQUEST, "handshake"),
+            Self::Origin => (StatusCode::FORBIDDEN, "origin"),
             // The function is pure, so these three would happen again: clients must not retry them.
             Self::Guest(Error::Deadline(_)) => (StatusCode::PAYLOAD_TOO_LARGE, "deadline"),
             Self::Guest(Error::Memory(_)) => (StatusCode::PAYLOAD_TOO_LARGE, "memory"),

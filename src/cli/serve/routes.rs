@@ -8,54 +8,74 @@ use bytes::Bytes;
 use http::{HeaderValue, Method, Request, Response};
 use http_body_util::Full;
 use hyper::body::Incoming;
+use tokio::sync::watch::Receiver;
 
 use super::body::Bodies;
+use super::edition::Edition;
 use super::metrics::{self, Metrics};
-use super::net::{Lost, Network};
-use super::queue::Queue;
+use super::net::{Carrier, Lost, Network};
 use super::refusal::{self, Refusal, own_response};
+use super::steps;
+use super::watch::{Bulletin, next_bulletin};
 use crate::Error;
 use crate::cli::rooms::Rooms;
 
 /// What all connections share.
 pub struct Routes {
     pub bodies: Bodies,
-    pub cors: Vec<String>,
+    pub settings: site::Settings,
     pub metrics: Arc<Metrics>,
     pub network: Option<Network>,
-    pub queue: Queue,
-    pub rooms: Option<Rooms>,
+    pub edition: Receiver<Arc<Edition>>,
+    pub bulletins: Receiver<Bulletin>,
 }
 
 /// The far end of a connection.
+#[derive(Clone)]
 pub struct Client {
     pub address: SocketAddr,
     /// False past the limit on connections.
     pub admitted: bool,
+    /// Whether the runner is shutting down.
+    pub closing: Receiver<bool>,
 }
 
 impl Routes {
     pub async fn respond(
-        &self,
-        request: Request<Incoming>,
+        self: &Arc<Self>,
+        mut request: Request<Incoming>,
         client: &Client,
     ) -> Result<Response<Full<Bytes>>, Lost> {
+        if !self.settings.base.is_empty()
+            && let Some(Ok(uri)) = request.uri().path_and_query().map(|it| self.settings.route(it.as_str()).parse())
+        {
+            *request.uri_mut() = uri;
+        }
         let (started, method, uri) = (Instant::now(), request.method().clone(), request.uri().clone());
-        let reader = refusal::reader(request.headers(), &self.cors);
+        let reader = refusal::reader(request.headers(), &self.settings.cors);
         let reads = matches!(method, Method::GET | Method::HEAD);
-        let response = match uri.path() {
+        let outcome = match uri.path() {
             // An operator needs these most when the runner is full.
-            "/healthz" if reads => own_response("text/plain", "ok\n").map(Full::new),
-            "/metrics" if reads => self.metrics().map(Full::new),
-            _ if !client.admitted => self.refuse(&Refusal::Connections, client, reader).map(Full::new),
-            path if let Some(rooms) = self.rooms.as_ref().filter(|_| Rooms::claims(path)) => {
-                rooms.respond(request, client.address).await.map(Full::new)
+            "/healthz" if reads => Ok(own_response("text/plain", "ok\n")),
+            "/metrics" if reads => Ok(self.metrics()),
+            _ if !client.admitted => Err(Refusal::Connections),
+            "/v1/watch" if reads && self.settings.watch => Ok(self.bulletin(uri.query()).await),
+            steps::ROUTE => steps::accept(self, request, client),
+            path if Rooms::claims(path)
+                && let Some(rooms) = self.edition().rooms.clone() =>
+            {
+                Ok(rooms.respond(request, client.address).await)
             }
-            _ => match self.function(request).await? {
-                Ok(response) => response.map(Full::new),
-                Err(refusal) => self.refuse(&refusal, client, reader).map(Full::new),
-            },
+            path => {
+                let carrier = if path == "/v1/step" { Carrier::Post } else { Carrier::Fetch };
+                let (head, body) = request.into_parts();
+                match self.bodies.receive(body).await {
+                    Ok(body) => self.function(Request::from_parts(head, body), carrier).await?,
+                    Err(refusal) => Err(refusal),
+                }
+            }
         };
+        let response = outcome.unwrap_or_else(|refusal| self.refuse(&refusal, client, reader)).map(Full::new);
         let status = response.status().as_u16();
         self.metrics.responses.get_or_create(&[("status", status)]).inc();
         let (peer, micros) = (client.address, started.elapsed().as_micros() as u64);
@@ -63,20 +83,31 @@ impl Routes {
         Ok(response)
     }
 
+    fn edition(&self) -> Arc<Edition> {
+        self.edition.borrow().clone()
+    }
+
     fn metrics(&self) -> Response<Bytes> {
-        let text = self.metrics.render() + &self.rooms.as_ref().map(Rooms::metrics).unwrap_or_default();
+        let text = self.metrics.render() + &self.edition().rooms.as_ref().map(Rooms::metrics).unwrap_or_default();
         own_response(metrics::CONTENT_TYPE, text + "# EOF\n")
     }
 
-    async fn function(&self, request: Request<Incoming>) -> Result<Result<Response<Bytes>, Refusal>, Lost> {
-        let (head, body) = request.into_parts();
-        let request = match self.bodies.receive(body).await {
-            Ok(body) => Arc::new(Request::from_parts(head, body)),
-            Err(refusal) => return Ok(Err(refusal)),
-        };
+    async fn bulletin(&self, query: Option<&str>) -> Response<Bytes> {
+        let seen = query.and_then(|query| query.strip_prefix("seen=")?.parse().ok());
+        let bulletin = next_bulletin(self.bulletins.clone(), seen).await;
+        own_response(wire::json::MEDIA_TYPE, serde_json::json!(bulletin).to_string())
+    }
+
+    /// The function's answer, over the simulated network if there is one.
+    pub async fn function(
+        &self,
+        request: Request<Bytes>,
+        carrier: Carrier,
+    ) -> Result<Result<Response<Bytes>, Refusal>, Lost> {
+        let request = Arc::new(request);
         let Some(network) = &self.network else { return Ok(self.call(&request).await) };
 
-        let fate = network.roll(request.uri().path() == "/v1/step");
+        let fate = network.roll(carrier);
         network.carry_request(fate, request.body().len()).await?;
         let mut outcome = self.call(&request).await;
         for _ in 1..fate.copies {
@@ -87,13 +118,13 @@ impl Routes {
     }
 
     async fn call(&self, request: &Arc<Request<Bytes>>) -> Result<Response<Bytes>, Refusal> {
-        let (head, body) = self.queue.call(request).await?.into_parts();
+        let (head, body) = self.edition().queue.call(request).await?.into_parts();
         self.metrics.received_bytes.inc_by(request.body().len() as u64);
         self.metrics.sent_bytes.inc_by(body.len() as u64);
         Ok(Response::from_parts(head, self.bodies.hold(body)?))
     }
 
-    fn refuse(&self, refusal: &Refusal, client: &Client, reader: Option<HeaderValue>) -> Response<Bytes> {
+    pub fn refuse(&self, refusal: &Refusal, client: &Client, reader: Option<HeaderValue>) -> Response<Bytes> {
         let (peer, (_, cause)) = (client.address, refusal.kind());
         let count = self.metrics.refusals.get_or_create(&[("cause", cause)]).inc() + 1;
         // Strangers decide how often this happens, and must not be able to fill the disk.

@@ -36,6 +36,7 @@ fn check_pure(function: Function, reference: Function, maps: &[String], seed: u6
             (step.screen, step.between, step.observe.labels) =
                 (monkey.screen(), monkey.between(), monkey.rng.bool());
             step.observe.depth = step.observe.labels;
+            step.look = monkey.rng.i16(..);
             let (reply, expected) = (function(&request), reference(&request));
             agree("outcome", reply.outcome.tic, &reply.outcome, &expected.outcome)?;
             let [frame, right] = [&reply, &expected].map(|it| it.frame.as_ref().and_then(Frame::image));
@@ -84,6 +85,7 @@ fn check_composable(function: Function, maps: &[String], seed: u64) -> Result<()
                 observe,
                 screen,
                 between,
+                look: rng.i16(..),
                 ..Step::default()
             };
             let encoding =

@@ -4,7 +4,9 @@ mod cache;
 mod fairness;
 mod limits;
 mod operating;
+mod steps;
 mod surroundings;
+mod watch;
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{Shutdown, TcpStream};

@@ -1,6 +1,8 @@
 // What sound is made from: lumps, the synth module and its worker. The files come from the host, where their
 // addresses are immutable, or from the download of the engine in the page once there is one.
 
+import { addressOf } from "../home.js";
+
 /** @import { Info } from "../model.js" */
 /** @import { Files, Piece } from "./synth-worker.js" */
 
@@ -11,7 +13,7 @@
 
 /** @type {Read} */
 async function fromHost(url) {
-  const response = await fetch(url);
+  const response = await fetch(addressOf(url));
   if (response.status === 404) return null;
   if (!response.ok) throw new Error(`${url}: HTTP ${response.status}`);
   return new Uint8Array(await response.arrayBuffer());

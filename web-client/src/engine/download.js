@@ -1,5 +1,6 @@
 // The engine, its game data and the music's synthesiser, from the shelf or else from the host.
 
+import { addressOf } from "../home.js";
 import { retryAfter } from "../net/stepper.js";
 
 /** @import { Info } from "../model.js" */
@@ -84,7 +85,7 @@ async function fetchBytes(url, progress) {
   const watch = () => setTimeout(() => stall.abort(new Error("the download stalled")), STALL_MS);
   let timer = watch();
   try {
-    const response = await fetch(url, { priority: "low", signal: stall.signal });
+    const response = await fetch(addressOf(url), { priority: "low", signal: stall.signal });
     if (response.status === 404) throw new Gone("the deployment has changed; reload the page");
     if (!response.ok || !response.body) {
       throw new Error(`the server answered ${response.status}`, { cause: retryAfter(response.headers) });

@@ -12,7 +12,7 @@ import { HEIGHT, WIDTH } from "../model.js";
  * @property {(held: boolean) => void} rewind
  * @property {(control: "chat" | "scores", down: boolean) => void} [command] for the controls of a room
  * @property {() => void} wake
- * @property {() => Interface & {title: boolean}} view
+ * @property {() => Interface & {title: boolean, shape?: number}} view
  */
 
 /** A stick this far over runs. */
@@ -64,9 +64,12 @@ export class Controls {
    * @param {number} down
    */
   click(across, down) {
-    const { menu, title } = this.game.view();
+    const { menu, title, shape = 4 / 3 } = this.game.view();
     this.game.wake();
-    if (menu || title) this.game.send({ click: [Math.floor(across * WIDTH), Math.floor(down * HEIGHT)] });
+    // Menus lie in the middle of the picture, at 4:3.
+    const x = 0.5 + (across - 0.5) * Math.max(1, (shape * 3) / 4);
+    const y = 0.5 + (down - 0.5) * Math.max(1, 4 / 3 / shape);
+    if (menu || title) this.game.send({ click: [Math.floor(x * WIDTH), Math.floor(y * HEIGHT)] });
   }
 
   releaseAll() {

@@ -9,6 +9,8 @@ import { TIC_RATE } from "../model.js";
 
 /** Replies that the window keeps waiting at the bottleneck. More adds lag, fewer leaves it idle. */
 const QUEUED = 0.5;
+/** While there is no sign of a queue, the window grows by this many in a round trip. */
+const GROWTH = 3;
 /** A round trip this close to the shortest met no queue: a busy browser or host adds as much. */
 const SLACK_MS = 30;
 /** A queue delays every reply and jitter only some, so the least of a window's worth, up to this many, tells. */
@@ -25,6 +27,8 @@ const LONGEST_RETRY_AFTER_MS = 600_000;
 export class Flow {
   /** The smoothed round trip; a guess until the first reply. */
   roundTrip = 100;
+  /** The most tics that the host seems to take in one request. */
+  batch = Infinity;
   /** @type {Map<Request, {sent: number, alone: boolean, overtaken: boolean}>} */
   #flying = new Map();
   #window;
@@ -38,14 +42,17 @@ export class Flow {
   #refusedUntil = 0;
   #timeouts = 0;
   #lastTimeout = -Infinity;
-  #lanes;
+  #link;
+  /** Requests in a row that the host has failed, as it does those that it kills for their processor time. */
+  #killed = 0;
   #random;
 
   /**
-   * @param {{lanes: number, maxFps?: number | null, random?: () => number}} link
+   * @param {{lanes: number, maxFps?: number | null, random?: () => number}} link `lanes` may change
    */
-  constructor({ lanes, maxFps, random = Math.random }) {
-    this.#lanes = lanes;
+  constructor(link, random = link.random ?? Math.random) {
+    const { lanes, maxFps } = link;
+    this.#link = link;
     this.#window = Math.min(lanes, 4);
     this.#random = random;
     /** The least time between requests. */
@@ -64,7 +71,7 @@ export class Flow {
 
   /** When a request may next leave. Infinity: not before one ends. */
   sendTime() {
-    if (this.#flying.size >= this.#lanes) return Infinity;
+    if (this.#flying.size >= this.#link.lanes) return Infinity;
     // An overdue request is probably lost, and stops counting against the window.
     const blocker = [...this.#flying.values()].at(-Math.round(this.#window));
     const room = blocker ? blocker.sent + this.#overdue : 0;
@@ -95,7 +102,8 @@ export class Flow {
       earlier.overtaken = true;
     }
     this.#flying.delete(request);
-    this.#failures = this.#timeouts = this.#backoffUntil = 0;
+    this.#failures = this.#timeouts = this.#backoffUntil = this.#killed = 0;
+    this.batch = Math.ceil(this.batch * 1.125);
     this.#measure(now - flight.sent, flight.alone, now);
   }
 
@@ -115,6 +123,14 @@ export class Flow {
     const wait = Math.min(LONGEST_RETRY_AFTER_MS, retryAfter || 1000);
     this.#refusedUntil = Math.max(this.#refusedUntil, now + wait * spread);
     this.#window = 1;
+  }
+
+  /**
+   * A request of so many tics got a 5xx. The same one may well get it again, so a second halves the batch.
+   * @param {number} tics
+   */
+  faulted(tics) {
+    if (++this.#killed > 1) this.batch = Math.max(1, Math.min(this.batch, tics >> 1));
   }
 
   /**
@@ -171,9 +187,11 @@ export class Flow {
     }
 
     const standing = Math.min(...this.#recent.slice(-Math.ceil(this.#window)));
-    const target = this.#window * Math.min(1, unqueued / standing) + QUEUED;
+    // Only where the round trip is long enough to need it: on a narrow link, a lone request meets no queue either.
+    const clear = this.#window >= 4 && Math.max(...this.#recent) <= unqueued;
+    const target = this.#window * Math.min(1, unqueued / standing) + (clear ? GROWTH : QUEUED);
     // A window's worth of replies comes in each round trip, and together they move it to the target.
     const moved = this.#window + (target - this.#window) / this.#window;
-    this.#window = Math.max(1, Math.min(this.#lanes, moved));
+    this.#window = Math.max(1, Math.min(this.#link.lanes, moved));
   }
 }

@@ -1,6 +1,6 @@
 // The page's side of the binary format of /v1/step, which docs/wire.md specifies.
 
-import { ACTIONS, DEFAULT_PREFERENCES, SEATS } from "../model.js";
+import { ACTIONS, DEFAULT_PREFERENCES, HEIGHT, SEATS, WIDTH } from "../model.js";
 import { Reader, Writer } from "./bytes.js";
 
 /** @import { Cmd, GameEvent, GamePreferences, NewGame, Player, Reply } from "../model.js" */
@@ -8,7 +8,7 @@ import { Reader, Writer } from "./bytes.js";
 
 const REQUEST_MAGIC = [0x45, 0x44, 0x51, 1];
 const REPLY_MAGIC = [0x45, 0x44, 0x52, 1];
-const ASK = { new: 1, state: 2, tics: 3, options: 4, stateAt: 5, held: 6, preferences: 9 };
+const ASK = { new: 1, state: 2, tics: 3, options: 4, stateAt: 5, held: 6, screen: 7, between: 8, preferences: 9, look: 12 };
 const TELL = {
   state: 1,
   summary: 2,
@@ -18,6 +18,7 @@ const TELL = {
   cmds: 6,
   recording: 7,
   effects: 8,
+  size: 15,
   indexed: 16,
   coded: 18,
   preferences: 19,
@@ -47,6 +48,9 @@ export function encodeRequest({
   held = [],
   preferences,
   observe = [],
+  screen,
+  between = 1,
+  look = 0,
 }) {
   const out = new Writer().raw(REQUEST_MAGIC);
   /** @type {(tag: number, write: (body: Writer) => unknown) => void} */
@@ -65,6 +69,12 @@ export function encodeRequest({
   }
   if (stateAt !== undefined) section(ASK.stateAt, (body) => body.uint(stateAt));
   if (held.length) section(ASK.held, (body) => held.forEach((tag) => body.u32(tag)));
+  if (screen) {
+    const { width, height, aspect = [4, 3], hud = true } = screen;
+    section(ASK.screen, (body) => [width, height, ...aspect, +hud].forEach((number) => body.uint(number)));
+  }
+  if (between !== 1) section(ASK.between, (body) => body.uint(Math.round(between * 65536)));
+  if (look) section(ASK.look, (body) => body.u16(look));
   return out.finish();
 }
 
@@ -74,9 +84,14 @@ export function encodeRequest({
  */
 function writeGame(out, game) {
   const { map, skill = 3, players = 1, mode = "coop", seed = 0, netgame = null } = game;
-  const flags = pack(game.nomonsters, game.fast, game.respawn, game.record, netgame !== null, netgame);
+  const flags = pack(game.nomonsters, game.fast, game.respawn, game.record, netgame !== null, netgame, game.starts);
   out.str(map ?? "").u8(skill, players, MODES.indexOf(mode), flags, seed);
   out.uint(game.frag_limit ?? 0).uint(game.time_limit ?? 0);
+  if (!game.starts) return;
+  out.uint(game.starts.length);
+  for (const { x, y, angle } of game.starts) out.u8(1).u16(x).u16(y).u16(angle);
+  // No things to spawn.
+  out.uint(0);
 }
 
 /**
@@ -166,6 +181,7 @@ export function decodeReply(bytes) {
     preferences: one(TELL.preferences, readPreferences),
     rules: one(TELL.rules, readGame),
     effects: one(TELL.effects, (body) => JSON.parse(new TextDecoder().decode(body.raw()))) ?? [],
+    size: one(TELL.size, (body) => ({ width: body.uint(), height: body.uint() })) ?? { width: WIDTH, height: HEIGHT },
     frame:
       one(TELL.coded, (body) => ({ encoding: "coded", bytes: body.raw() })) ??
       one(TELL.indexed, (body) => ({ encoding: "indexed", bytes: body.raw() })),

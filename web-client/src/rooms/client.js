@@ -31,7 +31,7 @@ const REST_MS = 60_000;
 const SPECTATOR_REST_MS = 600_000;
 
 /** @typedef {{type: "lapsed"}} Lapse the room no longer had this player's seat when they came back */
-/** @typedef {Plan & {world: World, serial: number, confirmed: number}} Ticket one step */
+/** @typedef {Plan & {world: World, serial: number, confirmed: number, turning: EventQueue["turning"]}} Ticket */
 /** @typedef {{lanes: number, maxFps?: number | null}} Pace */
 
 /**
@@ -71,6 +71,7 @@ export class RoomClient {
   #stale = false;
   #serial = 0;
   #shownSerial = 0;
+  #shownTurning = this.#events.turning;
   /** @type {GamePreferences | null} As last seen. */
   #preferences = null;
   #resyncAt = 0;
@@ -88,7 +89,7 @@ export class RoomClient {
    */
   constructor({ identity, pace, mostTics, random = Math.random }, now) {
     this.link = new Link(identity, this.#outputs, random);
-    this.#flow = new Flow({ ...pace, random });
+    this.#flow = new Flow(pace, random);
     this.#mostTics = mostTics;
     this.#random = random;
     this.#nextTic = this.#active = now;
@@ -104,6 +105,11 @@ export class RoomClient {
     return this.#pending.length >= MAX_PENDING;
   }
 
+  /** How the mouse has moved in and since the tic on show, if it turns anybody. */
+  aim() {
+    return this.world?.has(this.link.seat) ? this.#events.aim(this.#shownTurning) : null;
+  }
+
   /** @param {number} now */
   isResting(now) {
     const seatless = this.link.seat === null && this.link.identity.spectate;
@@ -116,7 +122,7 @@ export class RoomClient {
    */
   setPace(pace) {
     for (const ticket of this.#flow.flying) this.#outputs.push({ kind: "abort", ticket });
-    this.#flow = new Flow({ ...pace, random: this.#random });
+    this.#flow = new Flow(pace, this.#random);
     this.#stale = true;
   }
 
@@ -194,7 +200,7 @@ export class RoomClient {
     if (reply.preferences && World.tellsPreferences(ticket) && ticket.request.view === this.link.seat) {
       this.#notePreferences(reply.preferences);
     }
-    [this.shown, this.#shownSerial] = [reply, ticket.serial];
+    [this.shown, this.#shownSerial, this.#shownTurning] = [reply, ticket.serial, ticket.turning];
     this.#outputs.push({ kind: "show", reply, ...this.#cues.take(reply, ticket.from, ticket.confirmed) });
   }
 
@@ -212,7 +218,10 @@ export class RoomClient {
     );
     this.#stale = true;
     this.failingSince ??= now;
-    if (refused?.final && ticket.world === this.world) [this.refusal, this.world] = [refused.message, null];
+    const tics = ticket.request.tics.length;
+    if (refused && refused.status >= 500) this.#flow.faulted(tics);
+    else if (refused?.status === 413 && tics > 1) this.#mostTics = Math.min(this.#mostTics, tics >> 1);
+    else if (refused?.final && ticket.world === this.world) [this.refusal, this.world] = [refused.message, null];
   }
 
   /** @param {number} now */
@@ -356,8 +365,9 @@ export class RoomClient {
     if (this.#flow.flying.some((ticket) => ticket.world === world && !ticket.draw)) return Infinity;
     const seated = world.has(this.link.seat);
     const upTo = seated ? world.confirmed : Math.max(this.#cursor, world.confirmed - SPECTATOR_LAG);
-    const plan = world.plan({ view, pending: seated ? this.#pending : [], upTo, mostTics: this.#mostTics });
-    const ticket = { ...plan, world, serial: ++this.#serial, confirmed: upTo };
+    const mostTics = Math.min(this.#mostTics, this.#flow.batch);
+    const plan = world.plan({ view, pending: seated ? this.#pending : [], upTo, mostTics });
+    const ticket = { ...plan, world, serial: ++this.#serial, confirmed: upTo, turning: this.#events.turning };
     this.#stale = !plan.draw;
     this.#flow.sent(ticket, now);
     this.#outputs.push({ kind: "step", ticket });

@@ -1,5 +1,7 @@
 // The lobby's routes, on this deployment or on the one that it names for its rooms.
 
+import { addressOf } from "../home.js";
+
 /** @import { Info } from "../model.js" */
 /** @import { Rules } from "./protocol.js" */
 
@@ -13,7 +15,7 @@ export class Directory {
 
   /** @param {Info} info */
   constructor({ settings, game }) {
-    this.#base = new URL("/v1/rooms", new URL(settings.rooms ?? "/", location.href)).href;
+    this.#base = addressOf("/v1/rooms", settings.rooms);
     this.#game = game.identity;
   }
 

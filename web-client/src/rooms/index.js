@@ -1,6 +1,7 @@
 // Multiplayer: the lobby, and the room that the page's address names.
 
 import { changeAddress } from "../address.js";
+import { addressOf } from "../home.js";
 import { loadStyle } from "../lazy.js";
 import { reason } from "../ui/messages.js";
 import { partingOf } from "./condition.js";
@@ -122,7 +123,7 @@ export async function mount(page, panel) {
         return parting;
       },
     });
-    const link = `${location.origin}/?room=${id}`;
+    const link = addressOf(`/?room=${id}`);
     const view = new RoomView(page, session, link);
     page.run(session);
     if (session.client.link.ended) return;

@@ -46,7 +46,7 @@ export class Session {
     this.#listener = listener;
     this.#stepper = page.stepper;
     this.client = new RoomClient(
-      { identity, pace: this.#pace(), mostTics: page.info.limits.tics },
+      { identity, pace: page.pace(), mostTics: page.info.limits.tics },
       performance.now(),
     );
   }
@@ -112,16 +112,15 @@ export class Session {
     return { state, seat, view, members, desyncs: this.#desyncs, confirmed: world?.confirmed ?? null };
   }
 
-  #pace() {
-    const { lanes, local } = this.#stepper;
-    return { lanes, maxFps: local ? null : this.#page.info.settings.max_fps };
+  aim() {
+    return this.client.aim();
   }
 
   #pump() {
     if (this.#stopped) return;
     if (this.#stepper !== this.#page.stepper) {
       this.#stepper = this.#page.stepper;
-      this.client.setPace(this.#pace());
+      this.client.setPace(this.#page.pace());
     }
     const now = performance.now();
     const { outputs, wakeAt } = this.client.poll(now);

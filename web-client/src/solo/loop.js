@@ -10,6 +10,7 @@ import { History } from "./history.js";
 import { Hands, Timeline } from "./timeline.js";
 
 /** @import { GameEvent, Reply } from "../model.js" */
+/** @import { Driver } from "../seams.js" */
 /** @import { Belongings, Moment, Showing, Ticket } from "./timeline.js" */
 
 /**
@@ -25,7 +26,7 @@ import { Hands, Timeline } from "./timeline.js";
  *   | {kind: "refused", origin: string | undefined, error: StepError}} Output
  */
 
-/** @typedef {ConstructorParameters<typeof Flow>[0]} Link */
+/** @typedef {ConstructorParameters<typeof Flow>[0] & {local?: boolean}} Link */
 
 export const IDLE_MS = 60_000;
 /** Silence, beyond the usual wait for a reply, after which the game stops. */
@@ -67,6 +68,13 @@ export class Loop {
   #opening = true;
   #held = false;
   #halted = false;
+  /** Frames cost the host money, so a title screen that nobody has touched asks for none. */
+  #thrifty;
+  #touched = false;
+  /** @type {WeakMap<Ticket, EventQueue["turning"]>} */
+  #turnings = new WeakMap();
+  /** @type {EventQueue["turning"] | undefined} */
+  #shownTurning;
 
   /**
    * @param {{moment: Moment, belongings: Belongings, link: Link,
@@ -76,6 +84,7 @@ export class Loop {
   constructor({ moment, belongings, link, limits }, now) {
     this.#timeline = new Timeline(moment, belongings);
     this.#flow = new Flow(link);
+    this.#thrifty = link.local === false;
     this.#limits = { tics: limits.tics, events: limits.events ?? Infinity };
     this.#lastActive = now;
   }
@@ -104,6 +113,11 @@ export class Loop {
     return this.#history.spent;
   }
 
+  /** @type {NonNullable<Driver["aim"]>} */
+  aim() {
+    return this.rest || this.rewinding || !this.#shownTurning ? null : this.#queue.aim(this.#shownTurning);
+  }
+
   /**
    * @param {GameEvent} event
    * @param {number} now
@@ -118,6 +132,7 @@ export class Loop {
       // Motion that the player cannot see would all land at once when the game goes on.
       if (this.rewinding || (this.rest && this.rest !== "behind")) return;
     }
+    this.#touched = true;
     this.#queue.push(event);
   }
 
@@ -189,6 +204,7 @@ export class Loop {
    */
   setLink(link) {
     this.#flow = new Flow(link);
+    this.#thrifty = link.local === false;
     this.#neededSince = Infinity;
   }
 
@@ -224,6 +240,7 @@ export class Loop {
     }
     if (!showing) return;
     this.#onShow = reply;
+    this.#shownTurning = this.#turnings.get(ticket);
     this.#outputs.push({ kind: "show", ...showing });
   }
 
@@ -236,9 +253,10 @@ export class Loop {
     const refusal = error instanceof StepError ? error : null;
     const overloaded = refusal?.status === 503 || refusal?.status === 429;
     this.#flow.failed(ticket, now, overloaded ? refusal.retryAfter : undefined);
+    const tics = ticket.to - ticket.from;
+    if (refusal && refusal.status >= 500) this.#flow.faulted(tics);
     if (!refusal?.final || !this.#timeline.current(ticket)) return;
 
-    const tics = ticket.to - ticket.from;
     if (refusal.status === 413 && tics > 1) {
       this.#limits.tics = Math.min(this.#limits.tics, tics >> 1);
       return;
@@ -280,8 +298,10 @@ export class Loop {
   /** @param {number} now */
   #send(now) {
     if (now < this.#flow.sendTime()) return;
-    const ticket = this.#timeline.next(this.#limits, this.#flow.flying);
+    const limits = { ...this.#limits, tics: Math.min(this.#limits.tics, this.#flow.batch) };
+    const ticket = this.#timeline.next(limits, this.#flow.flying);
     if (!ticket) return;
+    this.#turnings.set(ticket, this.#queue.turning);
     this.#flow.sent(ticket, now);
     this.#outputs.push({ kind: "send", ticket });
   }
@@ -328,6 +348,7 @@ export class Loop {
     if (this.#held || this.#opening) return "waiting";
     if (this.#onShow && this.#queue.empty && !this.#busy && !timeline.unseen) {
       const { menu, paused } = this.#onShow.interface;
+      if (this.#thrifty && !this.#touched && this.#onShow.phase === "title") return "paused";
       const still = paused || (menu && this.#onShow.phase === "level");
       if (still && timeline.shown >= this.#lastInputTic + (menu ? MENU_TICS : PAUSE_TICS)) return "paused";
     }

@@ -54,7 +54,7 @@ export class Solo {
     const options = {
       moment: newGame(title),
       belongings: this.keeper,
-      link: this.#link(),
+      link: page.pace(),
       limits: page.info.limits,
     };
     this.#loop = new Loop(options, performance.now());
@@ -99,6 +99,10 @@ export class Solo {
     const earlier = this.#offering ? this.#offered : undefined;
     const offer = earlier && { map: earlier.map, run: () => this.goBackTo(earlier) };
     return condition(this.#loop, this.#refusal, offer);
+  }
+
+  aim() {
+    return this.#loop.aim();
   }
 
   wake() {
@@ -173,11 +177,6 @@ export class Solo {
     return { bytes: demoFile(recording, tape), map: recording?.game.map ?? "" };
   }
 
-  #link() {
-    const { lanes, local } = this.#stepper;
-    return { lanes, maxFps: local ? null : this.#page.info.settings.max_fps };
-  }
-
   /**
    * The menu records only in a state that was opened for recording, so the game is started once more.
    * @param {Reply} reply
@@ -198,7 +197,7 @@ export class Solo {
     const loop = this.#loop;
     if (this.#stepper !== page.stepper) {
       this.#stepper = page.stepper;
-      loop.setLink(this.#link());
+      loop.setLink(page.pace());
       for (const request of this.#flying.values()) request.abort();
     }
     const now = performance.now();

@@ -187,7 +187,7 @@ export class Timeline {
       tics,
       stateAt: at < to ? at - from : undefined,
       preferences: this.#foreign ? this.#given : undefined,
-      observe: ["preferences"],
+      observe: ["preferences", "rules"],
     };
     return { request, serial: ++this.#serial, epoch, from, at, to };
   }

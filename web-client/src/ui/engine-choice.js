@@ -2,13 +2,14 @@
 
 import { changeAddress } from "../address.js";
 import { fetchModules, loadModule } from "../lazy.js";
+import { reviewNotice } from "../notice.js";
+import { keepForOffline } from "../offline.js";
 import { byId } from "./dom.js";
-import { reason } from "./messages.js";
+import { reason, toast } from "./messages.js";
 import { formatBytes } from "./network-panel.js";
 
 /** @import { GamePage } from "../page.js" */
 /** @import { Stepper } from "../seams.js" */
-/** @import { Settings } from "../settings.js" */
 
 /** More than the engine and the synthesiser take, whose sizes `/v1/info` does not give. */
 const MODULES_BYTES = 2_000_000;
@@ -17,34 +18,46 @@ const LEADS = {
     "This page holds the whole game and posts it, 35 times a second, to a function that remembers nothing.",
   page: "This page holds the whole game, and runs the function that steps it. A solo game sends nothing.",
 };
+/** After so many seconds of play with a round trip this long, the page offers its own engine. */
+const [LAGGING_SECONDS, LAGGING_MS] = [5, 120];
 
 /**
+ * Settles when the engine that was asked for is in use, or the edge in its place.
  * @param {GamePage} page
- * @param {Settings} settings
  * @param {string | null} asked by the page's address
+ * @param {() => void} switched called when the stepper has changed
  */
-export function engineChoice(page, settings, asked) {
-  const edge = page.stepper;
+export async function engineChoice(page, asked, switched) {
+  const { info, settings, stepper: edge } = page;
   const progress = /** @type {HTMLProgressElement} */ (byId("engine-progress"));
+  const about = byId("engine-about");
+  const size = formatBytes(info.assets.bundle.bytes + MODULES_BYTES);
   /** @type {Promise<Stepper> | null} */
   let local = null;
   let chosen = "edge";
 
   const load = async () => {
     // Play starts on the edge's frames, which get the network first.
-    await page.firstFrame;
+    if (!page.edgeless) await page.firstFrame;
     progress.hidden = false;
     const [engine] = await Promise.all([
       loadModule("The engine", new URL("../engine/index.js", import.meta.url)),
       fetchModules("The engine", new URL("../engine/worker.js", import.meta.url)),
     ]);
     const { createEngine } = /** @type {typeof import("../engine/index.js")} */ (engine);
-    const stepper = await createEngine(page.info, (done, total, downloaded) => {
+    const stepper = await createEngine(info, (done, total, downloaded) => {
       progress.value = done / total;
+      document.querySelector(".badge.loading")?.replaceChildren(`Loading… ${Math.floor((100 * done) / total)}%`);
       page.meter.add({ downloaded });
     });
     page.audio.then((audio) => audio.useDownload?.(stepper.read));
-    byId("engine-about").textContent = "The engine and the game are in this page. Switch whenever you like.";
+    about.textContent = `The engine and the game are in this page.${info.settings.function ? " Switch whenever you like." : ""}`;
+    if (!info.settings.watch) {
+      keepForOffline(info.assets.bundle.url).then(
+        (kept) => kept && about.append(" It now starts with no network too."),
+        (error) => console.warn("the page is not kept for offline play:", error),
+      );
+    }
     return stepper;
   };
 
@@ -52,9 +65,13 @@ export function engineChoice(page, settings, asked) {
   const use = (stepper) => {
     page.stepper = stepper;
     byId("lead").textContent = stepper.local ? LEADS.page : LEADS.edge;
+    switched();
   };
 
-  /** @param {string} engine */
+  /**
+   * @param {string} engine
+   * @returns {Promise<void>}
+   */
   const choose = async (engine) => {
     chosen = engine === "page" ? "page" : "edge";
     for (const name of ["edge", "page"]) byId(`engine-${name}`).ariaPressed = String(name === chosen);
@@ -64,25 +81,59 @@ export function engineChoice(page, settings, asked) {
       if (chosen === "page") use(stepper);
     } catch (error) {
       local = null;
-      page.toast(`The engine could not be loaded into the page: ${reason(error)}.`);
+      if (!info.settings.function) return askAgain(reason(error)).then(() => choose("page"));
+      toast(`The engine could not be loaded into the page: ${reason(error)}.`);
       choose("edge");
     }
     progress.hidden = true;
   };
 
+  /** @param {string} engine */
+  const prefer = (engine) => {
+    settings.update({ engine });
+    // The address outranks the setting, so after a reload it would undo this choice.
+    changeAddress((url) => url.searchParams.has("engine") && url.searchParams.set("engine", engine));
+    choose(engine);
+  };
+
   use(edge);
-  byId("engine-about").textContent =
-    "The same engine runs here too, with no lag, after one download of up to " +
-    `${formatBytes(page.info.assets.bundle.bytes + MODULES_BYTES)}. Switch whenever you like.`;
-  byId("engine").hidden = !page.info.assets.engine;
-  if (!page.info.assets.engine) return;
-  for (const engine of ["edge", "page"]) {
-    byId(`engine-${engine}`).onclick = () => {
-      settings.update({ engine });
-      // The address outranks the setting, so after a reload it would undo this choice.
-      changeAddress((url) => url.searchParams.has("engine") && url.searchParams.set("engine", engine));
-      choose(engine);
-    };
-  }
-  choose(asked || settings.values.engine || page.info.settings.engine);
+  about.textContent = `The same engine runs here too, with no lag, after one download of up to ${size}. Switch whenever you like.`;
+  byId("engine").hidden = !info.assets.engine;
+  if (!info.assets.engine) return;
+  for (const engine of ["edge", "page"]) byId(`engine-${engine}`).onclick = () => prefer(engine);
+  byId("engine-edge").hidden = !info.settings.function;
+  whenLagging(page, (roundTrip) => {
+    if (chosen !== "edge" || asked || settings.values.engine) return;
+    const text = `Each frame takes ${Math.round(roundTrip)} ms to arrive. After a download of up to ${size}, this page can play with no lag.`;
+    toast(text, { label: "Play in the page", run: () => prefer("page") });
+  });
+  await choose(page.edgeless ? "page" : asked || settings.values.engine || info.settings.engine);
+}
+
+/**
+ * Settles when the player wants another try.
+ * @param {string} cause
+ */
+function askAgain(cause) {
+  return new Promise((run) => {
+    const actions = [{ label: "Try again", run: () => run(reviewNotice({ stranded: null })) }];
+    reviewNotice({ stranded: { title: "The game could not be loaded", text: `${cause}.`, actions } });
+  });
+}
+
+/**
+ * Calls `offer` once, if the round trip stays long.
+ * @param {GamePage} page
+ * @param {(roundTrip: number) => void} offer
+ */
+function whenLagging(page, offer) {
+  let seconds = 0;
+  const timer = setInterval(() => {
+    const { roundTrip } = page.meter.rates();
+    if (page.reply?.phase !== "level" || Number.isNaN(roundTrip)) return;
+    seconds = roundTrip > LAGGING_MS ? seconds + 1 : 0;
+    if (seconds < LAGGING_SECONDS) return;
+    clearInterval(timer);
+    offer(roundTrip);
+  }, 1000);
 }

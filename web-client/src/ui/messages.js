@@ -5,15 +5,17 @@ import { button, byId, el } from "./dom.js";
 /**
  * A toast stays long enough to be read.
  * @param {string} text
+ * @param {{label: string, run: () => unknown}} [offer] a button, which also closes it
  */
-export function toast(text) {
+export function toast(text, offer) {
   const list = byId("toasts");
   const others = [...list.children].filter((other) => other.firstChild?.textContent !== text);
   const close = button("×", () => item.remove(), "quiet");
   close.ariaLabel = "Dismiss";
   const item = el("div", { className: "toast" }, el("span", {}, text), close);
+  if (offer) close.before(button(offer.label, () => (item.remove(), offer.run()), "offer"));
   list.replaceChildren(...others.slice(-2), item);
-  setTimeout(() => item.remove(), 4000 + 90 * text.length);
+  setTimeout(() => item.remove(), (offer ? 20_000 : 4000) + 90 * text.length);
 }
 
 /**

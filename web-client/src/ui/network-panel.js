@@ -22,6 +22,8 @@ import { byId, el } from "./dom.js";
 const [EMBER, BLUE, GREEN, GREY] = ["#ff7a3d", "#62b6ff", "#7fd98b", "#a79c93"];
 const ABOUT_EDGE =
   "A slow network costs frames, never tics. Nothing is sent while the game is paused, hidden or idle.";
+/** @type {Record<string, string>} */
+const TRANSPORTS = { http: "as POSTs", socket: "over one WebSocket" };
 const ABOUT_PAGE = "The engine is in this page, so frames and sounds use no network.";
 
 /** @param {number} bytes */
@@ -89,7 +91,7 @@ export function networkPanel(page) {
   setInterval(() => {
     if (document.hidden) return;
     const now = meter.rates();
-    const { local } = page.stepper;
+    const { local, transport } = page.stepper;
     setText(byId("now-frames"), String(now.frames));
     setText(byId("now-trip"), milliseconds(now.roundTrip));
     setText(byId("now-trip").nextElementSibling, local ? "a step" : "round trip");
@@ -98,7 +100,7 @@ export function networkPanel(page) {
     const past = Array.from({ length: SLICES }, (_, at) => meter.rates(SLICES - 1 - at));
     for (const { draw } of charts) draw(past, local);
     setText(totals, describeTotals(meter.total));
-    setText(about, local ? ABOUT_PAGE : ABOUT_EDGE);
+    setText(about, local ? ABOUT_PAGE : `Steps travel ${TRANSPORTS[transport ?? "http"]}. ${ABOUT_EDGE}`);
   }, 2 * SLICE_MS);
 }
 

@@ -1,10 +1,13 @@
 // The page around the picture. The first frame needs none of it, so main.js loads it afterwards.
 
+import { offerInstalling } from "../offline.js";
 import { controlsPanel } from "./controls-panel.js";
 import { byId } from "./dom.js";
+import { embedSnippet } from "./embed-snippet.js";
 import { engineChoice } from "./engine-choice.js";
 import { listenToFullScreen } from "./full-screen.js";
 import { networkPanel } from "./network-panel.js";
+import { pictureChoice } from "./picture-choice.js";
 import { playPanel } from "./play-panel.js";
 import { savesPanel } from "./saves-panel.js";
 
@@ -14,6 +17,7 @@ import { savesPanel } from "./saves-panel.js";
 /** @import { Solo } from "../solo/session.js" */
 
 /**
+ * Settles when the engine that was asked for is in use.
  * @param {GamePage} page
  * @param {Solo} solo
  * @param {Saves} saves
@@ -25,6 +29,8 @@ export function fillPanels(page, solo, saves, asked) {
   playPanel(page, solo, asked.game);
   savesPanel(page, solo, saves);
   networkPanel(page);
-  engineChoice(page, page.settings, asked.engine);
+  embedSnippet(page);
+  offerInstalling();
   for (const name of ["play", "saves"]) byId(`panel-${name}`).inert = false;
+  return engineChoice(page, asked.engine, pictureChoice(page));
 }

@@ -15,6 +15,7 @@ const HELD: u8 = 6;
 const SCREEN: u8 = 7;
 const BETWEEN: u8 = 8;
 const PREFERENCES: u8 = 9;
+const LOOK: u8 = 12;
 const FIRST_OPTIONAL: u8 = 128;
 
 const HAS_REPEAT: u8 = 16;
@@ -47,6 +48,9 @@ pub fn encode_request(request: &Request) -> Vec<u8> {
     }
     if step.between != Between::default() {
         out.section_with(BETWEEN, |out| out.uint(step.between.parts()));
+    }
+    if step.look != 0 {
+        out.section(LOOK, &step.look.to_le_bytes());
     }
     out.section_with(PREFERENCES, |out| step.preferences.iter().for_each(|it| out.preferences(it)));
     out
@@ -117,6 +121,10 @@ pub fn decode_request(bytes: &[u8], limits: &Limits) -> Result<Request, Error> {
             BETWEEN => {
                 let parts = Reader::all(bytes, "section `between`", Reader::uint)?;
                 step.between = Between::new(f64::from(parts) / f64::from(Between::PARTS))?;
+            }
+            LOOK => {
+                let turn = bytes.try_into().map_err(|_| malformed("the section `look` has two bytes"))?;
+                step.look = i16::from_le_bytes(turn);
             }
             PREFERENCES => {
                 step.preferences = Some(Reader::all(bytes, "section `preferences`", Reader::preferences)?)

@@ -55,6 +55,9 @@ pub(super) struct RequestFields<'a> {
     /// How far through the last tic the camera, things and floors are drawn.
     #[cfg_attr(feature = "schema", schemars(with = "Option<f64>", range(min = 0, max = 1), extend("default" = 1)))]
     between: Field<'a, f64>,
+    /// Turns the camera by this much of a command's `turn`, in the frame alone.
+    #[cfg_attr(feature = "schema", schemars(extend("default" = 0)))]
+    look: Field<'a, i16>,
     /// Opens the state as this player's: the viewing seat's menu shuts, forgets the names of saves, and takes these.
     preferences: Field<'a, Preferences>,
 }
@@ -153,6 +156,7 @@ pub fn encode_request(request: &Request) -> Vec<u8> {
     body["held"] = json!(request.held);
     body["screen"] = json!(Some(step.screen).filter(|&screen| screen != Screen::default()));
     body["between"] = json!(Some(step.between.fraction()).filter(|&fraction| fraction < 1.0));
+    body["look"] = json!(Some(step.look).filter(|&turn| turn != 0));
     body["preferences"] = json!(step.preferences);
     crate::to_json(&without_blanks(body))
 }
@@ -209,6 +213,7 @@ pub fn decode_request(bytes: &[u8], limits: &Limits) -> Result<Request, Error> {
         view: field("view", fields.view)?.unwrap_or(0),
         screen: fields.screen.map(record).transpose().map_err(within("screen"))?.unwrap_or_default(),
         between: field("between", fields.between)?.map(Between::new).transpose()?.unwrap_or_default(),
+        look: field("look", fields.look)?.unwrap_or(0),
         preferences: fields.preferences.map(record).transpose().map_err(within("preferences"))?,
         ..Step::default()
     };

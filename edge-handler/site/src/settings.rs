@@ -1,0 +1,91 @@
+//! The deployer's choices.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Settings {
+    pub limits: wire::Limits,
+    /// The most frames a second that the page asks for.
+    pub max_fps: u32,
+    /// The most pixels in a frame that the page asks the function for.
+    pub frame_pixels: u32,
+    /// Where the page steps the game unless the player chooses.
+    pub engine: EnginePlace,
+    /// The deployment that steps the game: `/` for this one, or its address. Plain files may have none.
+    pub function: Option<String>,
+    pub socket: Socket,
+    /// The deployment that runs rooms: `/` for this one, or its address.
+    pub rooms: Option<String>,
+    /// The origins whose pages may call this deployment, or `*`.
+    pub cors: Vec<String>,
+    /// The origins whose pages may frame this one's, or `*`.
+    pub embed: Vec<String>,
+    /// The path that a host puts before every route, without a closing slash. Usually empty.
+    pub base: String,
+    /// Where the source code can be had.
+    pub source: Option<String>,
+    /// The runner bakes the game again when its files change.
+    pub watch: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            limits: wire::Limits::default(),
+            max_fps: 35,
+            frame_pixels: 320 * 200,
+            engine: EnginePlace::Edge,
+            function: Some("/".into()),
+            socket: Socket::None,
+            rooms: None,
+            cors: Vec::new(),
+            embed: Vec::new(),
+            base: String::new(),
+            source: None,
+            watch: false,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
+pub enum EnginePlace {
+    Edge,
+    Page,
+}
+
+/// Whether steps may also travel over the WebSocket at `/v1/steps`, and whether that is the cheaper way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
+pub enum Socket {
+    None,
+    Offered,
+    Preferred,
+}
+
+impl Settings {
+    /// The page's `Content-Security-Policy`.
+    pub fn policy(&self) -> String {
+        let mut others = String::new();
+        for address in [&self.function, &self.rooms].into_iter().flatten() {
+            let Some((scheme, rest)) = address.strip_prefix("http").and_then(|it| it.split_once("://")) else {
+                continue;
+            };
+            let host = rest.split('/').next().unwrap_or_default();
+            others += &format!(" http{scheme}://{host} ws{scheme}://{host}");
+        }
+        let framers: String = self.embed.iter().flat_map(|origin| [" ", origin]).collect();
+        format!(
+            "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; connect-src 'self'{others}; \
+             img-src 'self' data: blob:; object-src 'none'; base-uri 'none'; form-action 'self'; \
+             frame-ancestors 'self'{framers}"
+        )
+    }
+
+    /// A request's target as the routes know it, whether or not a proxy has taken `base` off it.
+    pub fn route<'a>(&self, target: &'a str) -> &'a str {
+        target.strip_prefix(&self.base).filter(|rest| rest.starts_with('/')).unwrap_or(target)
+    }
+}
