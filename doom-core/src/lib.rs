@@ -68,6 +68,16 @@ impl Engine {
     /// Runs a step. Its result depends on nothing else, and an error leaves the engine as good as new.
     /// `done` is called at the end of each stage, and now and then during a long run of tics.
     pub fn step(&mut self, step: &Step, done: &mut dyn FnMut(Stage)) -> Result<Outcome, Error> {
+        self.step_within(fuel::FOR_A_STEP, step, done)
+    }
+
+    /// The same, refusing a step of more than this much work (docs/limits.md).
+    pub fn step_within(
+        &mut self,
+        work: u64,
+        step: &Step,
+        done: &mut dyn FnMut(Stage),
+    ) -> Result<Outcome, Error> {
         let tics: u64 = step.tics.iter().map(|tic| u64::from(tic.repeat)).sum();
         let state_at = step.state_at.map_or(tics, u64::from);
         check(step, tics, state_at).map_err(Error::Malformed)?;
@@ -94,7 +104,8 @@ impl Engine {
         done(Stage::Restore);
 
         let is_drawn_early = screen::is_needed(step) && step.between != Between::default();
-        let (mut cmds, mut meter) = (Vec::new(), fuel::Meter::default());
+        let mut meter = fuel::Meter::new(work, step, screen::is_needed(step), game.map.is_some());
+        let mut cmds = Vec::new();
         for (input, round) in
             step.tics.iter().flat_map(|input| (0..input.repeat).map(move |round| (input, round)))
         {
@@ -107,14 +118,15 @@ impl Engine {
                 state::restore(game, &now.bytes)?;
                 fuel::spend(2 * zone::used() * fuel::THINKER);
             }
-            if meter.admit_tic(cmds.len())? {
+            if meter.admit_tic(cmds.len(), game.map.is_some())? {
                 done(Stage::Tic);
             }
             if let Some(map) = game.map.filter(|_| is_drawn_early && cmds.len() as u64 + 1 == tics) {
                 motion::remember(map);
             }
-            cmds.push(game.tic(input, round == 0)?);
+            cmds.push(game.tic(input, round == 0).map_err(|error| meter.explain(error, cmds.len()))?);
         }
+        meter.admit_rest(cmds.len(), game.map.is_some())?;
         done(Stage::Tic);
         let saved = saved.map_or_else(|| state::save(game), Ok)?;
         done(Stage::Save);
@@ -125,6 +137,7 @@ impl Engine {
             screen::draw(game, canvas, step, &mut outcome.observation);
         }
         done(Stage::Draw);
+        meter.check_frame()?;
         match JOURNAL.fault.take() {
             Some(cause) => Err(Error::Stuck(format!("the engine cannot draw this: {cause}"))),
             None => Ok(Outcome { state: saved.bytes, world_hash: saved.world_hash, cmds, ..outcome }),

@@ -20,7 +20,8 @@ pub(crate) fn step<'a>(
     let request = decode(http.body, limits)?;
     watch.done(Part::Decode);
 
-    let outcome = engine.step(&request.step, &mut |stage| watch.done(stage.into()))?;
+    let work = limits.work_left(&request, http.body.len());
+    let outcome = engine.step_within(work, &request.step, &mut |stage| watch.done(stage.into()))?;
 
     let reply = if is_json { json_reply } else { binary_reply };
     let response = reply(engine, &request, &outcome);

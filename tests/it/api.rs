@@ -185,7 +185,8 @@ fn each_refusal_names_its_cause_and_the_next_request_is_served_as_usual() {
     ] {
         let text = request.to_string();
         check(status, cause, "application/json", text.as_bytes());
-        let no_limits = Limits { tics: u32::MAX, events: u32::MAX, body_bytes: u32::MAX, pixels: u32::MAX };
+        let no_limits =
+            Limits { tics: u32::MAX, events: u32::MAX, body_bytes: u32::MAX, ..Limits::default() };
         let request = wire::json::decode_request(text.as_bytes(), &no_limits).unwrap();
         check(status, cause, binary::MEDIA_TYPE, &binary::encode_request(&request));
     }

@@ -3,7 +3,11 @@
 use model::{Error, Event, SAVE_SLOTS, SEATS, Screen, Size, Tic};
 use serde::{Deserialize, Serialize};
 
-use crate::malformed;
+use crate::{Encoding, Request, malformed};
+
+/// The work of an entry of `tics`, an event or a typed character: to read it in JSON and to hand it to its seat.
+const WORK_OF_AN_ENTRY: u64 = 60;
+const BYTES_FOR_A_UNIT: u64 = 4;
 
 /// The most that one request may ask.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -16,6 +20,13 @@ pub struct Limits {
     /// A frame's width times its height.
     #[serde(default = "classic_pixels")]
     pub pixels: u32,
+    /// All that a request does, in units of about one collision test: its tics, its frame and its observations.
+    #[serde(default = "usual_work")]
+    pub work: u32,
+}
+
+fn usual_work() -> u32 {
+    100_000_000
 }
 
 /// The limit of a deployment that names none, which is too old to draw any other size.
@@ -25,7 +36,7 @@ fn classic_pixels() -> u32 {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { tics: 1024, events: 16_384, body_bytes: 2 << 20, pixels: 1920 * 1200 }
+        Self { tics: 1024, events: 16_384, body_bytes: 2 << 20, pixels: 1920 * 1200, work: usual_work() }
     }
 }
 
@@ -48,6 +59,21 @@ impl Limits {
             )));
         }
         screen.check()
+    }
+
+    /// What is left of [`work`](Self::work) for the engine, once a request is read and its frame encoded.
+    pub fn work_left(&self, request: &Request, body_bytes: usize) -> u64 {
+        let events = request.step.tics.iter().flat_map(|tic| &tic.events);
+        let events = events.map(|(_, event)| if let Event::Text(text) = event { 1 + text.len() } else { 1 });
+        let entries = request.step.tics.len() + events.sum::<usize>();
+        let for_a_hundred_pixels = match request.frame {
+            Encoding::None => 0,
+            Encoding::Indexed | Encoding::Coded => 15,
+            Encoding::Png => 170,
+        };
+        let reading = body_bytes as u64 / BYTES_FOR_A_UNIT + entries as u64 * WORK_OF_AN_ENTRY;
+        let encoding = request.step.screen.size().pixels() * for_a_hundred_pixels / 100;
+        u64::from(self.work).saturating_sub(reading + encoding)
     }
 }
 

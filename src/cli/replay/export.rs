@@ -21,8 +21,13 @@ const EXAMPLES: &str = r#"Example:
   edgedoom export run.json --out run.lmp"#;
 
 /// One entry of a run may be far longer than a request to a host: up to a day of play.
-const LIMITS: Limits =
-    Limits { tics: 24 * 60 * 60 * TIC_RATE, events: u32::MAX, body_bytes: u32::MAX, pixels: u32::MAX };
+const LIMITS: Limits = Limits {
+    tics: 24 * 60 * 60 * TIC_RATE,
+    events: u32::MAX,
+    body_bytes: u32::MAX,
+    pixels: u32::MAX,
+    work: u32::MAX,
+};
 const TICS_A_STEP: usize = 256;
 
 /// Write a run that was started with `record` as a vanilla demo

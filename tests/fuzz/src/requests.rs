@@ -3,7 +3,7 @@
 use model::Error;
 use wire::{Limits, Request, binary, json};
 
-const LIMITS: Limits = Limits { tics: 300, events: 64, body_bytes: 1 << 20, pixels: 1 << 17 };
+const LIMITS: Limits = Limits { tics: 300, events: 64, body_bytes: 1 << 20, pixels: 1 << 17, work: u32::MAX };
 
 const SEEDS: [&str; 4] = [
     r#"{"new": {}}"#,

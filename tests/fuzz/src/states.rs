@@ -9,7 +9,7 @@ use wire::{Encoding, Limits, Request, binary};
 
 use crate::monkey::Monkey;
 
-const LIMITS: Limits = Limits { tics: 40, events: 200, body_bytes: 1 << 16, pixels: 1 << 17 };
+const LIMITS: Limits = Limits { tics: 40, events: 200, body_bytes: 1 << 16, pixels: 1 << 17, work: u32::MAX };
 
 /// Phase 2, unless `EDGEDOOM_TEST_IWAD` names another: a process can hold only one game's data.
 fn engine() -> MutexGuard<'static, Engine> {

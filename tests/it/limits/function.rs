@@ -154,6 +154,62 @@ fn too_much_work_is_refused_with_the_count_of_tics_that_is_not() {
     }
 }
 
+/// About what Cloudflare's free plan gets.
+const LITTLE_WORK: u64 = 450_000;
+
+fn within(work: u64, step: &Step) -> Result<model::Outcome, model::Error> {
+    native().step_within(work, step, &mut |_| {})
+}
+
+#[test]
+fn a_lower_limit_on_work_refuses_more_and_changes_nothing_that_it_accepts() {
+    let mut random = fastrand::Rng::with_seed(15);
+    let start = Start::State(known_state());
+    let mut refusals = 0;
+    for _ in 0..30 {
+        let work = random.u64(LITTLE_WORK / 2..2 * LITTLE_WORK);
+        let observe = Observe { world: random.bool(), things: random.bool(), ..Observe::default() };
+        let draw = random.bool();
+        let step = |tics| Step {
+            start: start.clone(),
+            tics: vec![Tic { repeat: tics, ..doing([Event::Down(Action::Fire)]) }],
+            observe,
+            draw,
+            ..Step::default()
+        };
+        let Err(model::Error::TooLarge(detail)) = within(work, &step(1024)) else {
+            panic!("{work} is enough")
+        };
+        let Some(fitting) = detail.split(' ').find_map(|word| word.parse().ok()) else { continue };
+        refusals += 1;
+        assert!(within(work, &step(fitting)).unwrap() == within(u64::MAX, &step(fitting)).unwrap());
+        assert!(matches!(within(work, &step(fitting + 1)), Err(model::Error::TooLarge(_))));
+    }
+    assert!(refusals >= 20);
+}
+
+#[test]
+fn a_frame_its_sprites_and_observations_are_work_too() {
+    let plain = Step { start: Start::State(known_state()), draw: true, ..Step::default() };
+    within(LITTLE_WORK, &plain).unwrap();
+    let large = model::Screen { width: 1920, height: 1200, ..Default::default() };
+    let volley = Crowd { thing: "pain_elemental", total: 4000, reach: 100, is_solid: false, tics: 1 };
+    let from = |state| Step { start: Start::State(state), ..plain.clone() };
+    let (heap, state) = (from(crowded("spectre", 4000, 30, false)), known_state());
+    let volley = from(native().crowded(&state, volley));
+    for (step, cause) in [
+        (Step { screen: large, ..plain.clone() }, "smaller screen"),
+        (Step { observe: EVERYTHING, ..plain.clone() }, "fewer observations"),
+        (heap, "the sprites in view"),
+        // The limit stops a tic in the middle, and that is not the engine's being stuck.
+        (Step { tics: vec![wait(1)], draw: false, ..volley }, "at most 0"),
+    ] {
+        let refusal = within(LITTLE_WORK, &step).unwrap_err();
+        assert!(matches!(&refusal, model::Error::TooLarge(detail) if detail.contains(cause)), "{refusal}");
+        within(Limits::default().work.into(), &step).unwrap();
+    }
+}
+
 #[test]
 fn a_tic_of_too_much_work_is_refused_wherever_in_a_request_it_stands() {
     let looks = doing(vec![Event::Down(Action::Automap); Limits::default().events as usize]);

@@ -9,6 +9,8 @@
 #define UNCLIPPED (-2)
 // The most pixels that sprites' columns may cover. The farthest are left out, which never happens at 320 by 200.
 #define MOST_OVERDRAW ((int64_t) MOST_SPRITES * SCREENWIDTH * SCREENHEIGHT)
+// The fuel for finding the walls that clip a sprite.
+#define SPRITE_COST 40
 
 // NULL if the game data has no such frame.
 static const spriteframe_t *frame_of(unsigned sprite, int frame)
@@ -209,6 +211,15 @@ static int area_of(const struct vissprite *sprite)
     return (sprite->last - sprite->first + 1) * scene.viewport->height;
 }
 
+// In units of fuel. Fuzz reads each pixel that it has just written, which is slower.
+static int work_of(const struct vissprite *sprite)
+{
+    int top = max(row_of(0, sprite->middle, sprite->scale), 0);
+    int bottom = min(row_of(sprite->picture->patch->height, sprite->middle, sprite->scale), scene.viewport->height);
+
+    return SPRITE_COST + (sprite->last - sprite->first + 1) * max(bottom - top, 1) / (sprite->colormap ? 10 : 4);
+}
+
 static APART void draw_masked(void)
 {
     const struct vissprite *sprite = scene.sprites ? sort(&scene.sprites, scene.sprite_count) : NULL;
@@ -218,7 +229,7 @@ static APART void draw_masked(void)
         overdraw += area_of(each);
     for (; overdraw > MOST_OVERDRAW; sprite = sprite->next)
         overdraw -= area_of(sprite);
-    for (int i = 0; sprite; i++, sprite = sprite->next)
+    for (int i = 0; sprite && ed_spend(work_of(sprite)); i++, sprite = sprite->next)
     {
         if (scene.sight)
             scene.sight->things[i] = sprite->thing;
