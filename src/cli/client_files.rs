@@ -3,10 +3,12 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-/// What lies beside the page in web-client/, to build and check it.
-const TOOLING: [&str; 7] = [
+/// What lies beside the page in web-client/, to build and check it, and to make the JavaScript package.
+const TOOLING: [&str; 9] = [
+    "LICENSE",
     "eslint.config.js",
     "node_modules",
+    "package",
     "package-lock.json",
     "package.json",
     "synth",

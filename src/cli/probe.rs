@@ -24,8 +24,8 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The deployment, such as https://doom.example.com
-    #[arg(value_parser = crate::cli::pack::origin)]
+    /// The deployment, such as https://doom.example.com or https://example.com/games/doom
+    #[arg(value_parser = crate::cli::pack::deployment)]
     url: String,
 
     /// A demo's file or lump [default: the first of the game's own on a map that is deployed]

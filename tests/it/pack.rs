@@ -38,7 +38,12 @@ fn all_of_freedoom_fits_in_a_component_of_the_proxy_world() {
     let folder = scratch.path().join("it's new/site");
     let report = output(&mut pack("wasi-http", &folder, &["--iwad", "freedoom2.wad", "--name", "my-doom"]));
     assert!(report.contains("32 of 32 maps") && report.contains("MiB of 50.0 MiB"), "{report}");
-    let (cd, deploy) = report.lines().last().unwrap().split_once(" && ").unwrap();
+    let (commands, bill) = report.rsplit_once("\n\n").unwrap();
+    assert!(
+        bill.starts_with("1,000 visitors") && bill.contains("The cheaper mode is --engine page"),
+        "{bill}"
+    );
+    let (cd, deploy) = commands.lines().last().unwrap().split_once(" && ").unwrap();
     assert_eq!(deploy, "spin aka deploy");
     let spin = output(Command::new("sh").args(["-c", &format!("{cd} && cat spin.toml")]));
     assert!(spin.contains("name = \"my-doom\""), "{spin}");
@@ -95,6 +100,8 @@ fn packing_again_or_in_vain_destroys_nothing() {
         (&["--name", "a\"b"], "lower-case letters"),
         (&["--max-fps", "0"], "--max-fps"),
         (&["--rooms", "https://a;b"], "a scheme and a host"),
+        (&["--cpu-limit", "9"], "--cpu-limit"),
+        (&["--function", "https://doom.example"], "--function is for --host static"),
     ] {
         let message = refusal(&mut pack("wasi-http", folder, flags));
         assert!(message.contains(cause), "{flags:?}: {message}");
@@ -103,6 +110,47 @@ fn packing_again_or_in_vain_destroys_nothing() {
     output(&mut pack("wasi-http", folder, &small));
     assert!(read("edgedoom.wasm") == packed, "the same input packs to other bytes");
     assert_eq!(fs::read_dir(folder).unwrap().count(), 5);
+}
+
+#[test]
+fn plain_files_are_packed_again_among_the_user_s_own() {
+    let scratch = tempfile::tempdir().unwrap();
+    let (folder, outside) = (scratch.path().join("site"), scratch.path().join("outside"));
+    let info = || serde_json::from_slice::<Value>(&fs::read(folder.join("v1/info")).unwrap()).unwrap();
+    let place = |address: &Value| folder.join(&address.as_str().unwrap()[1..]);
+    fs::create_dir(&folder).unwrap();
+    fs::write(folder.join("index.html"), "mine").unwrap();
+    assert!(refusal(&mut pack("static", &folder, &["--maps", "E1M1"])).contains("index.html is in the way"));
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+    fs::rename(folder.join("index.html"), folder.join("about.html")).unwrap();
+
+    assert!(output(&mut pack("static", &folder, &["--maps", "E1M1"])).contains("the only mode"));
+    let first = info();
+    assert_eq!(
+        (&first["settings"]["engine"], &first["settings"]["function"]),
+        (&"page".into(), &Value::Null)
+    );
+    let bundle = &first["assets"]["bundle"];
+    assert_eq!(bundle["pieces"], fs::read_dir(place(&bundle["url"])).unwrap().count());
+    let lumps = place(&first["assets"]["lumps"]);
+    assert!(["GENMIDI", "DSPISTOL", "D_E1M1"].iter().all(|name| lumps.join(name).exists()));
+
+    fs::write(lumps.join("mine"), "mine").unwrap();
+    fs::write(&outside, "mine").unwrap();
+    let list = folder.join(".edgedoom-files");
+    fs::write(&list, fs::read_to_string(&list).unwrap() + "../outside\n" + outside.to_str().unwrap())
+        .unwrap();
+    output(&mut pack("static", &folder, &["--maps", "E1M2", "--function", "https://doom.example/play/"]));
+    assert_eq!(info()["settings"]["function"], "https://doom.example/play");
+    assert!(!place(&bundle["url"]).exists() && place(&info()["assets"]["bundle"]["url"]).exists());
+    assert_eq!(fs::read_dir(&lumps).unwrap().count(), 1);
+    assert!(folder.join("about.html").exists() && outside.exists());
+
+    for (flags, cause) in
+        [(["--engine", "edge"], "--function"), (["--cpu-limit", "50"], "plain files run none")]
+    {
+        assert!(refusal(&mut pack("static", &folder, &flags)).contains(cause), "{flags:?}");
+    }
 }
 
 #[test]

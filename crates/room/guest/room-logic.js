@@ -25,7 +25,7 @@ export class Logic {
     this.#exports = new WebAssembly.Instance(module, imports).exports;
   }
 
-  /** Takes the answer of /v1/info. */
+  /** Takes the answer of /v1/info, or its `game`, `maps` and `limits`. */
   configure(info, limits = {}) {
     const host = { game: info.game.identity, maps: info.maps, step_tics: info.limits.tics, ...limits };
     this.call("configure", { host });

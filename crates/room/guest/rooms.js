@@ -4,11 +4,12 @@
 /* global WebSocketPair */
 
 import { DurableObject } from "cloudflare:workers";
-import { handle } from "./engine.js";
+import deployment from "./deployment.js";
+import { call } from "./engine.js";
 import { entropy, Logic } from "./room-logic.js";
 import module from "./room.wasm";
 
-/** Where each region's objects are best placed. */
+/** Where a region's lobby is placed, and the rooms that are made for it from another continent. */
 const LOCATIONS = new Map([
   ["af", "afr"],
   ["as", "apac"],
@@ -25,30 +26,47 @@ const WATCHDOG_MS = 300_000;
 const encoder = new TextEncoder();
 
 /** An object whose logic has trapped starts again from its storage, as after a deploy. */
-const logicOf = (ctx) => new Logic(module, (error) => ctx.abort(`the logic trapped: ${error}`));
+function logicOf({ ctx, env }) {
+  const logic = new Logic(module, (error) => ctx.abort(`the logic trapped: ${error}`));
+  const setting = (text) => (Number(text) >= 1 ? Math.floor(text) : undefined);
+  logic.configure(deployment, { max_rooms: setting(env.MAX_ROOMS), linger_seconds: setting(env.ROOM_LINGER) });
+  return logic;
+}
 
-const roomOf = (env, id, region) =>
-  env.ROOM.get(env.ROOM.idFromName(id), { locationHint: LOCATIONS.get(region) });
+/** Without a hint, a room is placed near the Worker that first calls it, and so near its maker. */
+const roomOf = (env, id, locationHint) => env.ROOM.get(env.ROOM.idFromName(id), { locationHint });
 
 function lobbyOf(env, region) {
   const locationHint = LOCATIONS.get(region);
   return env.LOBBY.get(env.LOBBY.idFromName(locationHint ? region : "world"), { locationHint });
 }
 
-/** Answers a request whose path starts with /v1/rooms. */
-export async function routeRooms(request, env) {
-  const url = new URL(request.url);
+/**
+ * @param {Request} request
+ * @param {string} path starts with /v1/rooms
+ * @param {object} env
+ */
+export async function routeRooms(request, path, env) {
   if (request.headers.get("Upgrade")?.toLowerCase() === "websocket") {
-    const id = url.pathname.split("/").at(-1).toLowerCase();
+    const id = path.split("/").at(-1).toLowerCase();
     return roomOf(env, /^\w{16}$/.test(id) ? id : "none").fetch(request);
   }
   const continent = request.cf?.continent?.toLowerCase();
-  const region =
-    url.searchParams.get("region")?.toLowerCase() || (LOCATIONS.has(continent) ? continent : "world");
+  const asked = new URL(request.url).searchParams.get("region")?.toLowerCase();
+  const region = asked || (LOCATIONS.has(continent) ? continent : "world");
   const address = request.headers.get("CF-Connecting-IP") ?? "";
-  const call = { method: request.method, path: url.pathname, region, address };
-  const { status, headers, body } = await lobbyOf(env, region).answer(call, await firstBytes(request));
-  return new Response(body, { status, headers });
+  const lobby = lobbyOf(env, region);
+  let answer = await lobby.answer({ method: request.method, path, region, address }, await firstBytes(request));
+  const listing = request.method === "POST" && answer.status < 300 && JSON.parse(answer.body);
+  // The lobby waits for no room. So whoever is sent to an empty one sees to it that it is there, maker or not.
+  if (listing && listing.connected === 0) {
+    try {
+      await roomOf(env, listing.id, region === continent ? undefined : LOCATIONS.get(region)).open(listing);
+    } catch (error) {
+      answer = await lobby.cannotOpen(listing.id, error.message);
+    }
+  }
+  return new Response(answer.body, { status: answer.status, headers: answer.headers });
 }
 
 async function firstBytes({ body }) {
@@ -59,46 +77,33 @@ async function firstBytes({ body }) {
   return Uint8Array.from(bytes);
 }
 
-async function configure(logic, env) {
-  const info = await (await handle(new Request("http://function/v1/info"))).json();
-  const setting = (text) => (Number(text) >= 1 ? Math.floor(text) : undefined);
-  logic.configure(info, { max_rooms: setting(env.MAX_ROOMS), linger_seconds: setting(env.ROOM_LINGER) });
-}
-
-async function step(body) {
-  const response = await handle(new Request("http://function/v1/step", { method: "POST", body }));
-  if (!response.ok) throw new Error((await response.json()).detail);
-  return new Uint8Array(await response.arrayBuffer());
+/** @param {Uint8Array} request */
+function step(request) {
+  const { status, body } = call("POST /v1/step", [request]);
+  return { status, body, failure: status === 200 ? undefined : JSON.parse(new TextDecoder().decode(body)).detail };
 }
 
 export class Lobby extends DurableObject {
-  #logic = logicOf(this.ctx);
+  #logic = logicOf(this);
 
   constructor(ctx, env) {
     super(ctx, env);
     ctx.blockConcurrencyWhile(async () => {
-      await configure(this.#logic, env);
       this.#logic.call("restore_lobby", {}, encoder.encode((await ctx.storage.get("lobby")) ?? ""));
     });
   }
 
-  async answer(call, body) {
-    const answer = this.#logic.call("answer", { ...call, entropy: entropy() }, body).value;
-    if (call.method === "POST" && answer.status < 300) this.#store();
-    if (!answer.open) return answer;
-    const { id, region } = answer.open;
+  answer(question, body) {
+    const answer = this.#logic.call("answer", { ...question, entropy: entropy() }, body).value;
+    if (question.method === "POST" && answer.status < 300) this.#store();
     // A room that does not hear this ends a little later by itself.
-    if (answer.retire) roomOf(this.env, answer.retire, region).retire().catch(console.warn);
-    // A quick match must not point anyone at the room before it is there.
-    return this.ctx.blockConcurrencyWhile(async () => {
-      try {
-        await roomOf(this.env, id, region).open(answer.open);
-        return answer;
-      } catch (error) {
-        this.remove(id);
-        return this.#logic.call("cannot_open", { cause: error.message }).value;
-      }
-    });
+    if (answer.retire) roomOf(this.env, answer.retire).retire().catch(console.warn);
+    return answer;
+  }
+
+  cannotOpen(id, cause) {
+    this.remove(id);
+    return this.#logic.call("cannot_open", { cause }).value;
   }
 
   update(listing) {
@@ -117,7 +122,7 @@ export class Lobby extends DurableObject {
 }
 
 export class Room extends DurableObject {
-  #logic = logicOf(this.ctx);
+  #logic = logicOf(this);
   /** Known once the room is open, and until it is over. */
   #listing = null;
   #sockets = new Map();
@@ -128,7 +133,6 @@ export class Room extends DurableObject {
   constructor(ctx, env) {
     super(ctx, env);
     ctx.blockConcurrencyWhile(async () => {
-      await configure(this.#logic, env);
       const stored = await ctx.storage.get("room");
       if (!stored) return;
       try {
@@ -141,8 +145,12 @@ export class Room extends DurableObject {
     });
   }
 
-  async open(listing) {
-    this.#run("open", { listing }, await step(this.#logic.call("first_step", { listing }).value.request));
+  /** Does nothing if the room is open already. */
+  open(listing) {
+    if (this.#listing) return;
+    const { body, failure } = step(this.#logic.call("first_step", { listing }).value.request);
+    if (failure) throw new Error(failure);
+    this.#run("open", { listing }, body);
   }
 
   fetch() {
@@ -218,11 +226,12 @@ export class Room extends DurableObject {
     this.#schedule(deadline);
   }
 
+  /** After the outputs that came with it, so that no tic waits for it. */
   #checkpoint(request) {
-    step(request).then(
-      (reply) => this.#run("checkpointed", {}, reply),
-      (error) => this.#run("checkpointed", { failure: error.message }),
-    );
+    queueMicrotask(() => {
+      const { status, body, failure } = step(request);
+      this.#run("checkpointed", { failure, too_large: status === 413 }, body);
+    });
   }
 
   /** A timer beats, as alarms can be late and each is billed. An empty room has only an alarm, and sleeps. */

@@ -4,16 +4,20 @@ use anyhow::Result;
 use runtime::Guest;
 use runtime::bake::{self, link};
 
+use super::cloudflare;
 use super::folder::File;
 
 pub const MIB: u64 = 1 << 20;
 const MB: u64 = 1_000_000;
+/// The units of work that are sure to fit in a millisecond, in the slowest host. docs/deploy has the measurements.
+const WORK_A_MILLISECOND: u32 = 50_000;
 
 macro_rules! guests {
     ($path:literal) => {
         include_str!(concat!("../../../edge-handler/guests/", $path))
     };
 }
+pub(super) use guests;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Host {
@@ -23,6 +27,8 @@ pub enum Host {
     Fastly,
     /// Cloudflare Workers
     Cloudflare,
+    /// Plain files for any file host: the page, its engine and the game
+    Static,
 }
 
 pub struct Limits {
@@ -30,20 +36,35 @@ pub struct Limits {
     pub of: &'static str,
     pub size: u64,
     pub memory: u64,
-    /// As many as fit the host's CPU allowance for a request.
+    /// For one request.
+    pub cpu_ms: u32,
+    /// How much of that is not the engine's to use.
+    reserved_ms: u32,
+    /// As many as usually fit that time.
     pub tics: u32,
-    /// As many as leave room in that allowance, and in a reply, for a frame with its depth and labels.
+    /// As many as leave room in that time, and in a reply, for a frame.
     pub pixels: u32,
 }
 
+impl Limits {
+    /// The most work that fits in this much time.
+    pub fn work(&self, cpu_ms: u32) -> u32 {
+        let ours = cpu_ms.saturating_sub(self.reserved_ms).max(cpu_ms / 2);
+        ours.saturating_mul(WORK_A_MILLISECOND).min(wire::Limits::default().work)
+    }
+}
+
 impl Host {
-    pub fn limits(self) -> Limits {
-        match self {
+    /// Plain files have none.
+    pub fn limits(self) -> Option<Limits> {
+        Some(match self {
             // wasmtime has none, so these are the tightest among the services that take a component.
             Self::WasiHttp => Limits {
                 of: "Akamai Functions",
                 size: 50 * MIB,
                 memory: 128 * MIB,
+                cpu_ms: 30_000,
+                reserved_ms: 0,
                 tics: 1024,
                 pixels: 1280 * 800,
             },
@@ -51,17 +72,23 @@ impl Host {
                 of: "Fastly Compute",
                 size: 100 * MB,
                 memory: 128 * MB,
+                cpu_ms: 50,
+                // With what the instance's earlier requests may have used.
+                reserved_ms: 15,
                 tics: 512,
                 pixels: 1280 * 800,
             },
             Self::Cloudflare => Limits {
                 of: "Cloudflare Workers",
-                size: 64 * MIB,
+                size: 639 * MIB / 10,
                 memory: 128 * MB,
+                cpu_ms: 10,
+                reserved_ms: 1,
                 tics: 256,
                 pixels: 854 * 480,
             },
-        }
+            Self::Static => return None,
+        })
     }
 
     /// The host's `edgedoom.wasm`.
@@ -70,52 +97,34 @@ impl Host {
         match self {
             Self::WasiHttp => link::component(&snapshot(Guest::WasiHttp)?),
             Self::Fastly => link::command(&snapshot(Guest::Fastly)?),
-            Self::Cloudflare => link::seal(&snapshot(Guest::Plain)?),
+            Self::Cloudflare | Self::Static => link::seal(&snapshot(Guest::Plain)?),
         }
     }
 
-    /// Whether a deployment here can keep rooms.
-    pub fn has_rooms(self) -> bool {
-        self == Self::Cloudflare
-    }
-
-    /// What the deploy command needs besides the module.
+    /// The configuration and the scripts that the deploy command needs.
     pub fn files(self, name: &str, own_rooms: bool) -> Result<Vec<File>> {
-        let configuration = |file, template: &str| {
-            let text = template.replace("{name}", name).replace("{version}", env!("CARGO_PKG_VERSION"));
-            File::configuration(file, text)
-        };
-        let mut files = match self {
-            Self::WasiHttp => vec![configuration("spin.toml", guests!("wasi-http/spin.toml"))],
-            Self::Fastly => vec![configuration("fastly.toml", guests!("fastly/fastly.toml"))],
-            Self::Cloudflare if own_rooms => vec![
-                configuration(
-                    "wrangler.toml",
-                    concat!(guests!("plain/worker/wrangler.toml"), "\n", guests!("plain/worker/rooms.toml")),
-                ),
-                File::new("worker.js", guests!("plain/worker/worker-with-rooms.js")),
-                File::new("rooms.js", include_str!("../../../crates/room/guest/rooms.js")),
-                File::new("room-logic.js", include_str!("../../../crates/room/guest/room-logic.js")),
-                File::new("room.wasm", Guest::Room.wasm()?),
-            ],
-            Self::Cloudflare => vec![
-                configuration("wrangler.toml", guests!("plain/worker/wrangler.toml")),
-                File::new("worker.js", guests!("plain/worker/worker.js")),
-            ],
-        };
-        if self == Self::Cloudflare {
-            files.push(File::new("engine.js", guests!("plain/worker/engine.js")));
-            files.push(File::new("guest.js", include_str!("../../../web-client/src/guest.js")));
-        }
-        Ok(files)
+        Ok(match self {
+            Self::WasiHttp => vec![configuration("spin.toml", guests!("wasi-http/spin.toml"), name)],
+            Self::Fastly => vec![configuration("fastly.toml", guests!("fastly/fastly.toml"), name)],
+            Self::Cloudflare => cloudflare::worker(name, own_rooms)?,
+            Self::Static => Vec::new(),
+        })
     }
 
     /// The commands that try the folder on this machine and that deploy it, both run inside it.
-    pub fn commands(self) -> (&'static str, &'static str) {
+    pub fn commands(self) -> (&'static str, Option<&'static str>) {
         match self {
-            Self::WasiHttp => ("wasmtime serve --addr 127.0.0.1:8080 edgedoom.wasm", "spin aka deploy"),
-            Self::Fastly => ("viceroy -C fastly.toml edgedoom.wasm", "fastly compute publish"),
-            Self::Cloudflare => ("npx wrangler dev", "npx wrangler deploy"),
+            Self::WasiHttp => ("wasmtime serve --addr 127.0.0.1:8080 edgedoom.wasm", Some("spin aka deploy")),
+            Self::Fastly => ("viceroy -C fastly.toml edgedoom.wasm", Some("fastly compute publish")),
+            Self::Cloudflare => ("npx wrangler dev", Some("npx wrangler deploy")),
+            Self::Static => ("python3 -m http.server --bind 127.0.0.1 8080", None),
         }
     }
+}
+
+pub fn configuration(file: &str, template: &str, name: &str) -> File {
+    File::configuration(
+        file,
+        template.replace("{name}", name).replace("{version}", env!("CARGO_PKG_VERSION")),
+    )
 }

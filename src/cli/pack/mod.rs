@@ -1,5 +1,8 @@
 //! `edgedoom pack`: a folder that a host's own deploy command takes as it is.
 
+mod bill;
+mod cloudflare;
+mod export;
 mod folder;
 mod host;
 mod notices;
@@ -9,12 +12,16 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
-use runtime::bake::link;
+use runtime::bake::{lazy, link};
+use site::{EnginePlace, Settings, Socket};
 
+use self::bill::{Bill, Download};
+use self::export::Export;
 use self::folder::File;
-use self::host::{Host, MIB};
+use self::host::{Host, Limits, MIB};
+use self::settings::Place;
 pub use self::settings::SiteArgs;
-pub(crate) use self::settings::origin;
+pub(crate) use self::settings::deployment;
 use crate::Data;
 use crate::cli::{embedded, report};
 
@@ -27,7 +34,8 @@ const EXAMPLES: &str = "\
 Examples:
   edgedoom pack --host cloudflare --out site
   edgedoom pack --host fastly --out site --iwad freedoom2.wad --max-fps 20
-  edgedoom pack --host wasi-http --out site --maps E1M1,E1M2 --engine page";
+  edgedoom pack --host wasi-http --out site --maps E1M1,E1M2 --engine page
+  edgedoom pack --host static --out site";
 
 /// Write a folder to deploy: page, game data and function in one
 #[derive(clap::Args)]
@@ -57,6 +65,14 @@ pub struct Args {
     #[arg(long, value_name = "MIB")]
     memory_limit: Option<u32>,
 
+    /// Your plan's CPU time for a request, such as 30000 on Cloudflare's paid plan
+    #[arg(long, value_name = "MS", value_parser = clap::value_parser!(u32).range(10..))]
+    cpu_limit: Option<u32>,
+
+    /// With --host static: a deployment of the same game, which the page may ask for frames
+    #[arg(long, value_name = "URL", value_parser = deployment)]
+    function: Option<String>,
+
     #[command(flatten)]
     site: SiteArgs,
 
@@ -64,7 +80,79 @@ pub struct Args {
     data: Data,
 }
 
+impl Args {
+    /// The deployer's choices, and the host's where they made none.
+    fn settings(&self) -> Result<Settings> {
+        let mut settings = self.site.settings();
+        if let Some(limits) = self.host.limits() {
+            if self.function.is_some() {
+                bail!("--function is for --host static, as this host runs the function itself");
+            }
+            settings.limits.tics = self.site.max_tics.unwrap_or(limits.tics);
+            settings.limits.pixels = self.site.max_pixels.unwrap_or(limits.pixels);
+            settings.limits.work = limits.work(self.cpu_ms());
+        } else {
+            if self.size_limit.or(self.memory_limit).or(self.cpu_limit).is_some() {
+                bail!(
+                    "--size-limit, --memory-limit and --cpu-limit are a function's, and plain files run none"
+                );
+            }
+            settings.function.clone_from(&self.function);
+        }
+        if settings.function.is_none() {
+            if self.site.engine == Some(Place::Edge) {
+                bail!("--engine edge needs a deployment that draws the frames; name one with --function");
+            }
+            settings.engine = EnginePlace::Page;
+        }
+        // A function elsewhere may be on Cloudflare too, and the page posts to one that takes no socket.
+        if self.host == Host::Cloudflare || self.function.is_some() {
+            settings.socket = Socket::Preferred;
+        }
+        if self.has_own_rooms() {
+            settings.rooms = Some("/".into());
+        }
+        Ok(settings)
+    }
+
+    fn has_own_rooms(&self) -> bool {
+        self.host == Host::Cloudflare && self.site.rooms.is_none()
+    }
+
+    fn cpu_ms(&self) -> u32 {
+        self.cpu_limit.or(self.host.limits().map(|limits| limits.cpu_ms)).unwrap_or_default()
+    }
+}
+
+/// All that a deployment holds besides its host's own files.
+struct Contents<'a> {
+    bundle: &'a [u8],
+    settings: Settings,
+    page: Vec<File>,
+    notices: Vec<File>,
+}
+
+impl Contents<'_> {
+    fn site(&self) -> Vec<u8> {
+        site::build(&self.settings, self.page.iter().chain(&self.notices).map(|it| (&*it.name, &*it.bytes)))
+    }
+
+    fn export(&self) -> Result<Export> {
+        export::read(self.bundle, &self.site(), &self.page, &self.notices)
+    }
+
+    /// A file host may not compress it.
+    fn download(&self, is_compressed: bool) -> Download {
+        let modules = self.page.iter().filter(|file| [site::ENGINE, site::SYNTH].contains(&&*file.name));
+        let files = modules.map(|file| &*file.bytes).chain(self.bundle.chunks(256 << 10));
+        let sizes = files.map(|bytes| if is_compressed { site::gzip(bytes, 1).len() } else { bytes.len() });
+        let sizes: Vec<_> = sizes.collect();
+        Download { files: sizes.len(), bytes: sizes.iter().sum() }
+    }
+}
+
 pub fn run(args: Args) -> Result<()> {
+    let mut settings = args.settings()?;
     let loaded = args.data.load()?;
     if loaded.commercial {
         report::warning(
@@ -78,46 +166,74 @@ pub fn run(args: Args) -> Result<()> {
     });
     let trimmed = trimmed.transpose().context("--maps")?;
     let bundle = trimmed.as_ref().unwrap_or(&loaded.bundle);
-    let (game, all_maps) = (wad::Bundle::parse(bundle)?, whole.maps.len());
+    let game = wad::Bundle::parse(bundle)?;
 
-    let limits = args.host.limits();
-    let mut settings = args.site.settings();
-    settings.limits.tics = args.site.max_tics.unwrap_or(limits.tics);
-    settings.limits.pixels = args.site.max_pixels.unwrap_or(limits.pixels);
-    let own_rooms = args.host.has_rooms() && settings.rooms.is_none();
-    if own_rooms {
-        settings.rooms = Some("/".into());
-    }
     let notices = notices::files(&mut settings, loaded.freedoom)?;
-    let page = embedded::page()?;
-    let page = page.iter().map(|(path, bytes)| (path.as_str(), &**bytes));
-    let served = page.chain(notices.iter().map(|file| (file.name, &*file.bytes)));
-    let served: Vec<_> = served.map(|(path, bytes)| (path, bytes.to_vec())).collect();
+    let page = embedded::page()?.into_iter().map(|(path, bytes)| File::new(path, bytes)).collect();
+    folder::check(&args.out, &notices)?;
+    let mut contents = Contents { bundle, settings, page, notices };
+    let mut summary = format!("{}, {} of {} maps, ", game.title, game.maps.len(), whole.maps.len());
+    let files = match args.host.limits() {
+        Some(limits) => function(&args, &limits, &mut contents, &mut summary)?,
+        None => plain_files(&contents, &mut summary)?,
+    };
+    folder::write(&args.out, &files)?;
 
-    let mut files = args.host.files(&args.name, own_rooms)?;
-    let beside_module: u64 = files.iter().map(|file| file.bytes.len() as u64).sum();
-    files.extend(notices);
-    folder::check(&args.out, &files)?;
+    let (try_it, deploy) = args.host.commands();
+    let cd = format!("cd {}", quoted(&args.out));
+    let deploy =
+        deploy.map_or("copy the folder to any file host".into(), |command| format!("{cd} && {command}"));
+    let download = contents.download(args.host != Host::Static);
+    let bill = Bill { host: args.host, cpu_ms: args.cpu_ms(), settings: &contents.settings, download }.text();
+    Ok(write!(io::stdout(), "{summary}\nTry it:\n  {cd} && {try_it}\nDeploy it:\n  {deploy}\n\n{bill}")?)
+}
+
+fn plain_files(contents: &Contents, summary: &mut String) -> Result<Vec<File>> {
+    let mut files = contents.export()?.files;
+    files.push(File::new("_headers", export::headers(&contents.settings)));
+    let bytes = files.iter().map(|file| file.bytes.len() as u64).sum();
+    *summary += &format!("as plain files\n  size    {} in {} files\n", mebibytes(bytes), files.len());
+    if let Some(function) = &contents.settings.function {
+        *summary += &format!("  frames  from {function}, whose --cors must name this page's origin\n");
+    }
+    Ok(files)
+}
+
+/// The files for a host that runs the function, if it fits there.
+fn function(
+    args: &Args,
+    limits: &Limits,
+    contents: &mut Contents,
+    summary: &mut String,
+) -> Result<Vec<File>> {
     let usual_pixels = model::Size::default().pixels();
-    let (module, memory) = loop {
-        let site = site::build(&settings, served.iter().map(|(path, bytes)| (*path, &bytes[..])));
-        let module = args.host.bake(bundle, &site)?;
-        let more_pixels = u64::from(settings.limits.pixels) - usual_pixels;
+    let (mut module, memory) = loop {
+        let module = args.host.bake(contents.bundle, &contents.site())?;
+        let more_pixels = u64::from(contents.settings.limits.pixels) - usual_pixels;
         let bytes = link::Image::of(&module)?.memory_bytes + WORKING_MEMORY + BYTES_A_PIXEL * more_pixels;
         let memory = Need::new("memory", bytes, limits.memory, args.memory_limit);
         if memory.bytes <= memory.limit || more_pixels == 0 || args.site.max_pixels.is_some() {
             break (module, memory);
         }
         // A large game leaves room only for frames of the usual size.
-        settings.limits.pixels = usual_pixels as u32;
+        contents.settings.limits.pixels = usual_pixels as u32;
     };
+    let (mut files, mut assets) = (args.host.files(&args.name, args.has_own_rooms())?, Vec::new());
+    if args.host == Host::Cloudflare {
+        let (export, lazy) = (contents.export()?, lazy::split(&module)?);
+        files.push(cloudflare::deployment(&export, &contents.settings, lazy.pieces, args.cpu_ms()));
+        (module, assets) = (lazy.module, cloudflare::assets(export, &contents.settings));
+    }
+    // The module goes first, as it marks the folder as a pack's own.
+    files.insert(0, File::new(folder::MODULE, module));
 
-    let needs =
-        [Need::new("size", module.len() as u64 + beside_module, limits.size, args.size_limit), memory];
-    let mut summary = format!("{}, {} of {all_maps} maps, for {}\n", game.title, game.maps.len(), limits.of);
+    let size = files.iter().map(|file| file.bytes.len() as u64).sum();
+    let needs = [Need::new("size", size, limits.size, args.size_limit), memory];
+    let wire::Limits { tics, pixels, work, .. } = contents.settings.limits;
+    *summary += &format!("for {}\n", limits.of);
     summary.extend(needs.iter().map(|need| format!("  {need}\n")));
-    summary += &format!("  tics    up to {} a request\n", settings.limits.tics);
-    summary += &format!("  pixels  up to {} a frame\n", settings.limits.pixels);
+    *summary += &format!("  tics    up to {tics} a request\n  pixels  up to {pixels} a frame\n");
+    *summary += &format!("  work    up to {work} units a request, for {} ms of CPU\n", args.cpu_ms());
     if let Some(need) = needs.iter().find(|need| need.bytes > need.limit) {
         io::stdout().write_all(summary.as_bytes())?;
         bail!(
@@ -126,16 +242,11 @@ pub fn run(args: Args) -> Result<()> {
             need.name,
             mebibytes(need.bytes),
             mebibytes(need.limit),
-            game.maps.first().map_or("MAP", |map| &map.name),
+            wad::Bundle::parse(contents.bundle)?.maps.first().map_or("MAP", |map| &map.name),
         );
     }
-
-    // The module goes first, as it marks the folder as a pack's own.
-    files.insert(0, File::new(folder::MODULE, module));
-    folder::write(&args.out, &files)?;
-    let (try_it, deploy) = args.host.commands();
-    let cd = format!("cd {}", quoted(&args.out));
-    Ok(write!(io::stdout(), "{summary}\nTry it:\n  {cd} && {try_it}\nDeploy it:\n  {cd} && {deploy}\n")?)
+    files.extend(contents.notices.iter().cloned().chain(assets));
+    Ok(files)
 }
 
 /// How much of something the packed game takes.
@@ -161,7 +272,7 @@ fn mebibytes(bytes: u64) -> String {
     format!("{:.1} MiB", bytes as f64 / MIB as f64)
 }
 
-/// A name that all three hosts accept, and that is safe in their TOML.
+/// A name that all hosts accept, and that is safe in their TOML.
 fn application_name(text: &str) -> Result<String, String> {
     let word =
         |word: &str| !word.is_empty() && word.bytes().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit());

@@ -3,15 +3,28 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { request } from "node:http";
 import { connect, createServer } from "node:net";
 import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { BINARY, PATIENCE_MS, ROOT } from "./harness.js";
 
 /** Runs the command, and rejects if it fails. */
 export const edgedoom = (args, options = {}) => promisify(execFile)(BINARY, args, options);
+
+export const JSON_TYPE = { "content-type": "application/json" };
+
+/** Unlike `fetch`, this adds no header and decodes no body. */
+export async function send({ url }, method, path, headers = {}, body = undefined) {
+  const sent = request(url + path, { method, headers, agent: false }).end(body);
+  const [response] = await once(sent, "response");
+  return { status: response.statusCode, headers: response.headers, body: await buffer(response) };
+}
+
+export const step = (host, body) => send(host, "POST", "/v1/step", JSON_TYPE, JSON.stringify(body));
 
 function tool(name) {
   const { EDGEDOOM_CACHE_DIR, XDG_CACHE_HOME } = process.env;
@@ -27,11 +40,15 @@ const COMMANDS = {
     join(ROOT, "web-client/node_modules/.bin/wrangler"),
     ...["dev", "--ip", "127.0.0.1", "--port", `${port}`, "--inspector-port", "0"],
   ],
+  static: (port) => ["python3", "-m", "http.server", "--bind", "127.0.0.1", `${port}`],
 };
-export const HOSTS = Object.keys(COMMANDS);
+/** Those that run the function. */
+export const HOSTS = ["wasi-http", "fastly", "cloudflare"];
+/** What takes long to build or to run joins with EDGEDOOM_HOSTS=all, which `make test-hosts` sets. */
+export const EVERYTHING = process.env.EDGEDOOM_HOSTS === "all";
 
 /** Keeps wrangler off the network, and its files in the folder. */
-const offline = (folder) => ({
+export const offline = (folder) => ({
   CLOUDFLARE_CF_FETCH_ENABLED: "false",
   WRANGLER_HIDE_BANNER: "true",
   WRANGLER_LOG_PATH: join(folder, ".wrangler/logs"),
@@ -39,7 +56,7 @@ const offline = (folder) => ({
   WRANGLER_SEND_METRICS: "false",
 });
 
-async function freePort() {
+export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = server.address();
@@ -59,7 +76,7 @@ async function listens(port) {
   }
 }
 
-/** Starts a runtime, waits until it listens, and returns the function that stops it. */
+/** Starts a runtime, waits until it listens, and returns its process group and the function that stops it. */
 async function start(host, folder, port, flags) {
   const [program, ...args] = COMMANDS[host](port).toSpliced(2, 0, ...flags);
   // In a process group of its own, as wrangler starts workerd.
@@ -91,13 +108,13 @@ async function start(host, folder, port, flags) {
       throw new Error(`${program} did not start:\n${output}`);
     }
   }
-  return stop;
+  return { group: child.pid, stop };
 }
 
 /**
  * Packs for a host and starts its runtime. `restart` kills the runtime and starts it on the same port, with
  * what it has stored. `edit` may change the folder first, and `flags` go to the runtime.
- * @param {"wasi-http" | "fastly" | "cloudflare"} host
+ * @param {"wasi-http" | "fastly" | "cloudflare" | "static"} host
  * @param {string[]} [args] More for `edgedoom pack`.
  */
 export async function deploy(host, args = [], { edit = (_folder) => {}, flags = [] } = {}) {
@@ -107,17 +124,19 @@ export async function deploy(host, args = [], { edit = (_folder) => {}, flags = 
     const { stdout: report } = await edgedoom(["pack", "--host", host, "--out", folder, ...args]);
     edit(folder);
     const port = await freePort();
-    let stop = await start(host, folder, port, flags);
+    let runtime = await start(host, folder, port, flags);
     return {
       url: `http://127.0.0.1:${port}`,
       folder,
       report,
+      port,
+      group: () => runtime.group,
       async restart() {
-        await stop();
-        stop = await start(host, folder, port, flags);
+        await runtime.stop();
+        runtime = await start(host, folder, port, flags);
       },
       async stop() {
-        await stop();
+        await runtime.stop();
         remove();
       },
     };

@@ -4,21 +4,20 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { appendFileSync, readFileSync } from "node:fs";
-import { request } from "node:http";
+import { readFileSync } from "node:fs";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { pipeline } from "node:stream";
-import { buffer } from "node:stream/consumers";
 import { after, before, test } from "node:test";
 import { createServer } from "node:tls";
 import { gunzipSync } from "node:zlib";
+import { Guest } from "../../src/guest.js";
 import { launch, open, screenshot, serve, status, until } from "./harness.js";
-import { deploy, edgedoom, HOSTS } from "./hosts.js";
+import { deploy, edgedoom, EVERYTHING, HOSTS, JSON_TYPE, offline, send, step } from "./hosts.js";
 
-const hosts = process.env.EDGEDOOM_HOSTS === "all" ? HOSTS : ["cloudflare"];
-const JSON_TYPE = { "content-type": "application/json" };
+const hosts = EVERYTHING ? HOSTS : ["cloudflare"];
 const FRIEND = "https://friend.example";
+const SHOOTING = Array(4).fill([0, 0, 0, 1]);
 
 const running = {};
 let browser;
@@ -30,15 +29,6 @@ before(async () => {
 });
 
 after(() => Promise.all([browser?.close(), ...Object.values(running).map((host) => host.stop())]));
-
-/** Unlike `fetch`, this adds no header and decodes no body. */
-async function send({ url }, method, path, headers = {}, body = undefined) {
-  const sent = request(url + path, { method, headers, agent: false }).end(body);
-  const [response] = await once(sent, "response");
-  return { status: response.statusCode, headers: response.headers, body: await buffer(response) };
-}
-
-const step = (host, body) => send(host, "POST", "/v1/step", JSON_TYPE, JSON.stringify(body));
 
 test("a game that hops to another host on every tic has the runner's states and frames", async () => {
   const places = Object.entries(running);
@@ -101,14 +91,28 @@ for (const name of hosts) {
     }
   });
 
+  test(`${name}: a request is refused for its work, and told how many tics would fit`, async () => {
+    const { limits } = JSON.parse((await send(running[name], "GET", "/v1/info")).body);
+    const party = (repeat) => ({ new: { map: "E4M7", players: 4, skill: 5 }, tics: [{ repeat, cmds: SHOOTING }] });
+    const { status, body } = await step(running[name], party(limits.tics));
+    // Only a host that allows a request seconds takes all that its other limits do.
+    if (name === "wasi-http") return assert.deepEqual([status, limits.work], [200, 100_000_000]);
+    const fitting = Number(/at most (\d+)/.exec(JSON.parse(body).detail)[1]);
+    const [fits, past] = [await step(running[name], party(fitting)), await step(running[name], party(fitting + 1))];
+    assert.deepEqual([status, fits.status, past.status], [413, 200, 413]);
+    assert.ok(fits.body.equals((await step(running.runner, party(fitting))).body));
+  });
+
   test(`${name}: assets are compressed once, cached, and shared as configured`, async () => {
     const host = running[name];
     const { assets, settings } = JSON.parse((await send(host, "GET", "/v1/info")).body);
     for (const path of ["/", assets.engine, `${assets.lumps}GENMIDI`, `${assets.bundle.url}1`, settings.source]) {
       const plain = await send(host, "GET", path, { "accept-encoding": "identity" });
       const packed = await send(host, "GET", path, { "accept-encoding": "gzip" });
-      assert.deepEqual([plain.status, packed.headers["content-encoding"]], [200, "gzip"], path);
-      assert.ok(gunzipSync(packed.body).equals(plain.body), path);
+      const isPacked = packed.headers["content-encoding"] === "gzip";
+      assert.ok(plain.status === 200 && (isPacked || path === settings.source), path);
+      assert.ok((isPacked ? gunzipSync(packed.body) : packed.body).equals(plain.body), path);
+      if (path !== "/" && path !== settings.source) assert.match(plain.headers["cache-control"], /immutable/, path);
       const again = await send(host, "GET", path, { "if-none-match": packed.headers.etag });
       assert.deepEqual([again.status, again.body.length], [304, 0], path);
       const head = await send(host, "HEAD", path);
@@ -150,40 +154,40 @@ test("an instance that trapped answers nothing more", () => {
   assert.throws(health, WebAssembly.RuntimeError);
 });
 
-test("a Worker replaces an instance that trapped", async (t) => {
-  // No request can make the engine trap, so this numbers the instances and asks one for 3 GiB.
-  const fault = `
-    let instances = 0;
-    const { call } = Guest.prototype;
-    Guest.prototype.call = function (head, body) {
-      const answer = call.call(this, head, head.includes("?trap") ? [{ length: 3 * 2 ** 30 }] : body);
-      answer.headers.push(["instance", (this.number ??= ++instances)]);
-      return answer;
-    };`;
-  const edit = (folder) => appendFileSync(join(folder, "guest.js"), fault);
-  const host = await deploy("cloudflare", ["--maps", "E1M1", "--rooms", FRIEND], { edit });
-  t.after(host.stop);
-  const game = { new: { map: "E1M1" }, tics: [{ repeat: 5 }] };
-  const [first, second] = [await step(host, game), await step(host, game)];
-  const trapped = await send(host, "GET", "/?trap");
-  const third = await step(host, game);
-  assert.deepEqual([trapped.status, trapped.headers["content-type"]], [422, "application/problem+json"]);
-  assert.deepEqual([first, second, third].map((reply) => reply.headers.instance), ["1", "1", "2"]);
-  assert.ok(third.body.equals((await step(running.runner, game)).body));
+test("the Worker's module is copied in pieces, and is whole whether or not its host asks for them", async () => {
+  const { folder } = running.cloudflare;
+  const module = new WebAssembly.Module(readFileSync(join(folder, "edgedoom.wasm")));
+  const pieces = Number(/"pieces": (\d+)/.exec(readFileSync(join(folder, "deployment.js"), "utf8"))[1]);
+  const [piecewise, atOnce] = [module, module].map((it) => new WebAssembly.Instance(it).exports);
+  const filled = () => new Uint32Array(piecewise.memory.buffer).reduce((count, word) => count + (word ? 4 : 0), 0);
+  assert.equal(filled(), 0);
+  for (let piece = 0, before = 0; piece <= pieces; piece++) {
+    piecewise.boot(0, 0, 0, 0);
+    const added = filled() - before;
+    assert.ok(piece < pieces ? added > 0 && added <= 4.01 * 2 ** 20 : added === 0, `piece ${piece}: ${added}`);
+    before += added;
+  }
+  assert.equal(piecewise.alloc(1), atOnce.alloc(1));
+  assert.ok(Buffer.from(piecewise.memory.buffer).equals(Buffer.from(atOnce.memory.buffer)));
+  const asset = await send(running.cloudflare, "GET", "/v1/info");
+  assert.ok(asset.body.equals(new Guest(module).call("GET /v1/info").body));
 });
 
-test("a Durable Object whose logic trapped starts again from its storage", async (t) => {
-  // No request can make the lobby trap either, so this asks it for 3 GiB.
-  const fault = `
-    const { call } = Logic.prototype;
-    Logic.prototype.call = function (operation, fields, bytes) {
-      return call.call(this, operation, fields, fields?.method === "PUT" ? { length: 3 * 2 ** 30 } : bytes);
-    };`;
-  const edit = (folder) => appendFileSync(join(folder, "room-logic.js"), fault);
-  const host = await deploy("cloudflare", ["--maps", "E1M1"], { edit });
-  t.after(host.stop);
-  const match = () => send(host, "POST", "/v1/rooms/match", {}, '{"mode": "coop"}');
-  const [first, trapped, second] = [await match(), await send(host, "PUT", "/v1/rooms"), await match()];
-  assert.deepEqual([first.status, trapped.status, second.status], [201, 500, 200]);
-  assert.equal(JSON.parse(second.body).id, JSON.parse(first.body).id);
+test("wrangler takes the Worker's folder", () => {
+  const { folder } = running.cloudflare;
+  const wrangler = join(import.meta.dirname, "../../node_modules/.bin/wrangler");
+  const options = { cwd: folder, env: { ...process.env, ...offline(folder) }, encoding: "utf8" };
+  assert.match(execFileSync(wrangler, ["deploy", "--dry-run"], options), /env\.STEPS[^]*--dry-run: exiting now/);
+});
+
+test("Fastly's own CLI builds and validates the package", { skip: !EVERYTHING && "make test-hosts" }, () => {
+  const { folder } = running.fastly;
+  const options = { cwd: folder, env: { ...process.env, XDG_CONFIG_HOME: join(folder, ".config") }, encoding: "utf8" };
+  const fastly = (...args) => execFileSync("npx", ["--yes", "@fastly/cli@16.1.0", "compute", ...args, "--quiet"], options);
+  fastly("build", "--non-interactive", "--metadata-disable");
+  fastly("validate", "--package", "pkg/edgedoom.tar.gz");
+  const packed = execFileSync("tar", ["xzOf", "pkg/edgedoom.tar.gz", "edgedoom/bin/main.wasm"], { cwd: folder, maxBuffer: 1e8 });
+  const module = new WebAssembly.Module(packed);
+  assert.ok(WebAssembly.Module.exports(module).some(({ name }) => name === "_start"));
+  assert.ok(packed.length >= readFileSync(join(folder, "edgedoom.wasm")).length);
 });

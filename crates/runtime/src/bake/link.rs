@@ -88,7 +88,7 @@ impl Image {
     }
 }
 
-fn start(segment: &wasmparser::Data) -> Option<u64> {
+pub(super) fn start(segment: &wasmparser::Data) -> Option<u64> {
     let DataKind::Active { offset_expr, .. } = &segment.kind else { return None };
     let Ok(Operator::I32Const { value }) = offset_expr.get_operators_reader().read() else { return None };
     Some(value.cast_unsigned().into())

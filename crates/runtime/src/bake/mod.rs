@@ -2,6 +2,7 @@
 
 mod cache;
 mod functions;
+pub mod lazy;
 pub mod link;
 mod snapshot;
 

@@ -1,5 +1,7 @@
 // The Worker of a deployment that runs no rooms of its own.
 
-import { handle } from "./engine.js";
+import { routeFunction } from "./steps.js";
 
-export default { fetch: handle };
+export { Steps } from "./steps.js";
+
+export default { fetch: routeFunction };
