@@ -16,6 +16,7 @@ const GUESTS: &[(&str, &str)] = &[
     ("plain", "guest-plain"),
     ("room", "guest-room"),
     ("synth", "synth"),
+    ("files", "guest-files"),
 ];
 
 fn main() -> ExitCode {

@@ -22,6 +22,7 @@ pub(crate) fn info(engine: &Engine, assets: &Assets, request: &Request) -> Respo
             lumps: assets.folder(LUMPS),
             synth: file(site::SYNTH),
             engine: file(site::ENGINE),
+            files: file(site::FILES),
             bundle: Bundle {
                 url: assets.folder(PIECES),
                 bytes: assets.bundle.len(),

@@ -8,14 +8,16 @@ use runtime::Guest;
 
 include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
 
-/// Every file of the page by its path, with the engine and the synthesiser if they were built.
+/// Every file of the page by its path, with those of its WebAssembly modules that were built.
 pub fn page() -> anyhow::Result<Vec<(String, Cow<'static, [u8]>)>> {
     let mut files = match std::env::var_os("EDGEDOOM_CLIENT_DIR") {
         Some(folder) => read_folder(folder.as_ref())
             .with_context(|| format!("EDGEDOOM_CLIENT_DIR: cannot read {}", folder.display()))?,
         None => CLIENT.iter().map(|&(name, bytes)| (name.into(), bytes.into())).collect(),
     };
-    for (name, guest) in [(site::ENGINE, Guest::Plain), (site::SYNTH, Guest::Synth)] {
+    for (name, guest) in
+        [(site::ENGINE, Guest::Plain), (site::SYNTH, Guest::Synth), (site::FILES, Guest::Files)]
+    {
         files.extend(guest.wasm().ok().map(|wasm| (name.into(), wasm.into())));
     }
     Ok(files)

@@ -115,8 +115,8 @@ pub fn assert_in_sync(game: &Game, data: &Data, demo: &Demo) -> Trace {
     trace
 }
 
-/// dsda-doom's places of the players, by tic.
-fn ghost(data: &Data, demo: &[u8]) -> HashMap<i32, Vec<Place>> {
+/// Has dsda-doom play a demo with these `flags`, and gives the file that they make it write.
+fn written(data: &Data, demo: &[u8], flags: &[&str], file: &str) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("demo.lmp"), demo).unwrap();
     // By default dsda-doom mends two slips that vanilla plays with. Freedoom's E3M7 has one of them: a
@@ -143,9 +143,19 @@ fn ghost(data: &Data, demo: &[u8]) -> HashMap<i32, Vec<Place>> {
         };
         command.args(["-complevel", level]);
     }
-    output(command.args(["-fastdemo", "demo.lmp", "-nodraw", "-nosound", "-export_ghost", "ghost"]));
+    output(command.args(["-fastdemo", "demo.lmp", "-nodraw", "-nosound"]).args(flags));
+    std::fs::read(folder.path().join(file)).unwrap()
+}
 
-    let bytes = std::fs::read(folder.path().join("ghost.gst")).unwrap();
+/// What dsda-doom's `-analysis` says of a demo, by name.
+pub fn analysis(data: &Data, demo: &[u8]) -> HashMap<String, String> {
+    let text = String::from_utf8(written(data, demo, &["-analysis"], "analysis.txt")).unwrap();
+    text.lines().filter_map(|line| line.split_once(' ')).map(|(name, value)| (name.into(), value.into())).collect()
+}
+
+/// dsda-doom's places of the players, by tic.
+fn ghost(data: &Data, demo: &[u8]) -> HashMap<i32, Vec<Place>> {
+    let bytes = written(data, demo, &["-export_ghost", "ghost"], "ghost.gst");
     let numbers: Vec<_> = bytes.as_chunks().0.iter().map(|&word| i32::from_le_bytes(word)).collect();
     let mut ghost = HashMap::<_, Vec<_>>::new();
     for &[x, y, z, angle, _sprite, _frame, map, episode, tic] in numbers[2..].as_chunks().0 {

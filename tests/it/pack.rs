@@ -31,6 +31,22 @@ fn interfaces(component: &[u8]) -> Vec<String> {
     names
 }
 
+#[test]
+fn the_iwad_is_served_by_the_runner_and_packed_only_when_asked_for() {
+    let (server, whole) = (Server::start(&[]), fs::read(iwad("freedoom1.wad")).unwrap());
+    let asking = Request::get(format!("{}/iwad.wad", server.url)).header("accept-encoding", "gzip");
+    let served = server.send(asking.body(()).unwrap()).into_body();
+    assert!(site::File { path: String::new(), hash: 0, gzip: &served }.unpack().unwrap() == whole);
+    assert_eq!(server.get("/iwad.wad").status(), 406);
+
+    let sizes = [&["--maps", "E1M1"][..], &["--maps", "E1M1", "--with-iwad"]].map(|flags| {
+        let folder = tempfile::tempdir().unwrap();
+        output(&mut pack("wasi-http", folder.path(), flags));
+        fs::metadata(folder.path().join("edgedoom.wasm")).unwrap().len() as usize
+    });
+    assert!((served.len() * 3 / 4..served.len()).contains(&(sizes[1] - sizes[0])), "{sizes:?}");
+}
+
 /// wasi-http has the tightest limits, and Phase 2 is the larger game.
 #[test]
 fn all_of_freedoom_fits_in_a_component_of_the_proxy_world() {

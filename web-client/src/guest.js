@@ -8,6 +8,7 @@
  * @property {(bundle: number, bundleLength: number, site: number, siteLength: number) => number} boot
  * @property {(head: number, headLength: number, body: number, bodyLength: number) => number} call
  *
+ * @typedef {Record<string, Record<string, (...numbers: number[]) => unknown>>} Imports
  * @typedef {{status: number, headers: [string, string][], body: Uint8Array<ArrayBuffer>}} Answer
  */
 
@@ -23,11 +24,16 @@ export class Guest {
   /**
    * @param {WebAssembly.Module} module
    * @param {(what: string, done: number, total: number) => void} [onProgress] Called during `boot`.
+   * @param {(bytes: (start: number, length: number) => Uint8Array<ArrayBuffer>) => Imports} [more] Further
+   *   imports, which reach the memory through `bytes`.
    */
-  constructor(module, onProgress = () => {}) {
-    /** @type {Record<string, Record<string, (...numbers: number[]) => void>>} */
+  constructor(module, onProgress = () => {}, more = () => ({})) {
+    const own = more((start, length) => this.#bytes(start, length));
+    /** @type {Imports} */
     const imports = {
+      ...own,
       edgedoom: {
+        ...own.edgedoom,
         progress: (what, length, done, total) => onProgress(this.#text(what, length), done, total),
         failed: (message, length) => void (this.#lastWords = this.#text(message, length)),
       },

@@ -13,7 +13,7 @@ import { reviewNotice } from "./notice.js";
 import { GamePage } from "./page.js";
 import { PreferenceStore } from "./preferences.js";
 import { Settings } from "./settings.js";
-import { momentOf, readLink } from "./solo/formats.js";
+import { momentOf, ownerOf, readLink } from "./solo/formats.js";
 import { Saves } from "./solo/saves.js";
 import { newGame, Solo } from "./solo/session.js";
 import { Store } from "./storage.js";
@@ -44,17 +44,24 @@ document.body.classList.toggle("embed", query.has("embed"));
 listenToFocus();
 listenToTabs();
 
-const info = await fetchInfo();
+const site = await fetchInfo();
+/** @type {typeof import("./files/start.js") | false} */
+const shelf =
+  query.has("game") && (await loadModule("Your game", new URL("./files/start.js", import.meta.url)));
+const own = shelf ? await shelf.startOwnGame(site, query) : null;
+const info = own?.info ?? site;
 const preferences = new PreferenceStore(browserStore, info.game.identity);
-const edge = new Edge(info.settings, navigation?.nextHopProtocol, query.get("transport"));
-const page = new GamePage(info, edge, settings, preferences);
+const stepper = own?.stepper ?? new Edge(info.settings, navigation?.nextHopProtocol, query.get("transport"));
+const page = new GamePage(info, stepper, settings, preferences);
+if (own) page.audio.then((audio) => audio.useDownload(own.stepper.read));
 const saves = new Saves(info.game, browserStore, new Store(() => sessionStorage));
 const asked = askedGame(query, info.maps);
 const solo = new Solo(page, saves, { record: asked.game.record });
 page.solo = solo;
 
 describeGame();
-const rest = loadTheRest(listenToPlayer()).catch((error) => toast(`${reason(error)}.`));
+const rest = loadTheRest(listenToPlayer());
+rest.catch((error) => toast(`${reason(error)}.`));
 settings.watch(({ volume }) => page.setVolume(Math.max(0, Math.min(1, volume / 100))));
 // For tests and the curious. It can change nothing.
 Object.assign(globalThis, { edgedoom: { status } });
@@ -117,7 +124,7 @@ async function loadTheRest(controls) {
   /** @type {Promise<typeof import("./ui/panels.js")>} */
   const panels = later.then(() => loadModule("The panels", new URL("./ui/panels.js", import.meta.url)));
   const [{ fillPanels }] = await Promise.all([panels, touch, gamepads]);
-  await fillPanels(page, solo, saves, { game: asked.game, engine: query.get("engine") });
+  return fillPanels(page, solo, saves, { game: asked.game, engine: query.get("engine") });
 }
 
 function listenToPlayer() {
@@ -164,17 +171,20 @@ function chooseFirstGame() {
 
 async function openLink() {
   const address = location.href;
-  if (!new URLSearchParams(location.hash.slice(1)).has("state")) return;
+  if (!/[#&](state|run)(=|&|$)/.test(location.hash)) return;
   // A reload should resume the game, not go back to where the link began it.
   changeAddress((url) => (url.hash = ""));
   try {
     const moment = readLink(address);
+    if (!moment || !info.game.identity.startsWith(ownerOf(moment.start))) {
+      return await (await (await rest)()).follow(address);
+    }
     if (page.driver?.leaving?.()) {
       /** @type {typeof import("./ui/ask.js")} */
       const { mayLeave } = await loadModule("The panels", new URL("./ui/ask.js", import.meta.url));
       if (!(await mayLeave(page.driver))) return;
     }
-    if (moment) solo.open(moment, { intruding: true });
+    solo.open(moment, { intruding: true });
   } catch (error) {
     toast(`This link cannot be opened: ${reason(error)}.`);
   }

@@ -158,6 +158,7 @@ export function changedPreferences(before, after) {
  * @property {{max_fps: number | null, frame_pixels: number, engine: "edge" | "page", function: string | null,
  *   socket: "none" | "offered" | "preferred", rooms: string | null, source: string | null, embed: boolean,
  *   watch: boolean}} settings
- * @property {{lumps: string, synth: string | null, engine: string | null,
+ * @property {{lumps: string, synth: string | null, engine: string | null, files: string | null,
  *   bundle: {url: string, bytes: number, piece_bytes: number, pieces: number}}} assets
+ * @property {{site: Info, warnings: string[]}} [own] not from a host: the game is made of the player's own files
  */

@@ -39,6 +39,7 @@ export class GamePage {
   framing = null;
   /** @type {AudioOutput | null} */
   #audio = null;
+  #stepper;
   #volume = 1;
   #hushed = false;
   #decoder = new FrameDecoder();
@@ -53,7 +54,7 @@ export class GamePage {
     this.settings = settings;
     this.preferences = preferences;
     this.info = info;
-    this.stepper = stepper;
+    this.#stepper = stepper;
     /** No edge can give the first frame, so it waits for the engine in the page. */
     this.edgeless = !info.settings.function || info.kept === true;
     /** Settles when the first frame is on show. What can wait, waits for this. */
@@ -80,6 +81,14 @@ export class GamePage {
       local,
       maxFps: local ? null : this.info.settings.max_fps,
     };
+  }
+
+  get stepper() {
+    return this.driver?.stepper ?? this.#stepper;
+  }
+
+  set stepper(stepper) {
+    this.#stepper = stepper;
   }
 
   /** @type {Page["step"]} */

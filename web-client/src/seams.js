@@ -25,6 +25,7 @@
  * @property {(control: "chat" | "scores", down: boolean) => void} [command] a control that no engine knows
  * @property {() => {last: number, ahead: number} | null} [aim]
  *   How far the mouse has turned this player in the tic on show, and since, in the units of its events.
+ * @property {Stepper} [stepper] the one that it needs, whichever the player has chosen
  * @property {() => object} [status] for `edgedoom.status().driver`
  */
 

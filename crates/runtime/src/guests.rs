@@ -11,6 +11,7 @@ pub enum Guest {
     Plain,
     Room,
     Synth,
+    Files,
 }
 
 impl Guest {
@@ -22,6 +23,7 @@ impl Guest {
             Self::Plain => "plain",
             Self::Room => "room",
             Self::Synth => "synth",
+            Self::Files => "files",
         };
         GUESTS.iter().find(|guest| guest.0 == name).map(|guest| guest.1).with_context(|| {
             format!("this edgedoom was built without its {name} guest; build it with EDGEDOOM_GUESTS unset")

@@ -73,6 +73,8 @@ pub struct Addresses {
     pub lumps: String,
     pub synth: Option<String>,
     pub engine: Option<String>,
+    /// The module that opens a player's own WADs and demos.
+    pub files: Option<String>,
     pub bundle: Bundle,
 }
 

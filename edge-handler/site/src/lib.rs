@@ -22,6 +22,10 @@ pub const INDEX: &str = "index.html";
 pub const ENGINE: &str = "engine.wasm";
 /// The music synthesiser.
 pub const SYNTH: &str = "synth.wasm";
+/// The loader of game data and the reader of demos, for a player's own files.
+pub const FILES: &str = "files.wasm";
+/// The IWAD that the page lays a player's own PWADs over. The runner answers for it without the site.
+pub const IWAD: &str = "iwad.wad";
 /// The paths of all the other files, for a page that keeps itself for offline play.
 pub const LIST: &str = "files.json";
 

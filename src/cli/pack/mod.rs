@@ -57,6 +57,10 @@ pub struct Args {
     #[arg(long, value_name = "MAP,...", value_delimiter = ',', num_args = 1..)]
     maps: Option<Vec<String>>,
 
+    /// Serve the whole IWAD too, so that visitors need none of their own to play PWADs in the page
+    #[arg(long)]
+    with_iwad: bool,
+
     /// Your plan's limit on size, in place of the host's usual one
     #[arg(long, value_name = "MIB")]
     size_limit: Option<u32>,
@@ -169,7 +173,12 @@ pub fn run(args: Args) -> Result<()> {
     let game = wad::Bundle::parse(bundle)?;
 
     let notices = notices::files(&mut settings, loaded.freedoom)?;
-    let page = embedded::page()?.into_iter().map(|(path, bytes)| File::new(path, bytes)).collect();
+    let mut page: Vec<_> = embedded::page()?.into_iter().map(|(path, bytes)| File::new(path, bytes)).collect();
+    if args.with_iwad {
+        let Data { iwad, files, patches, gameversion } = &args.data;
+        let sources = wad::files::read(iwad.as_deref(), files, patches, *gameversion)?;
+        page.push(File::new(site::IWAD, sources.iwad.bytes));
+    }
     folder::check(&args.out, &notices)?;
     let mut contents = Contents { bundle, settings, page, notices };
     let mut summary = format!("{}, {} of {} maps, ", game.title, game.maps.len(), whole.maps.len());

@@ -1,8 +1,7 @@
-//! `edgedoom replay`: a demo played through the function, one request a tic.
+//! `edgedoom replay`: a demo played through the function.
 
 pub mod export;
 mod film;
-mod levels;
 mod screen;
 
 use std::io::Write;
@@ -11,16 +10,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueHint;
-use model::{Phase, Start, Step, TIC_RATE, Tic};
+use model::{Phase, Start, Step, TIC_RATE};
 use wad::Bundle;
-use wad::demo::Demo;
+pub use wad::demo::clock;
+use wad::demo::{Demo, Origin, Reading, Results};
 use wire::{Encoding, Limits, Request};
 
 use crate::Data;
 use crate::cli::{report, user_file};
 use film::Film;
-use levels::Levels;
-pub use levels::clock;
 use runtime::bake::{self, Keep};
 use screen::ScreenArgs;
 
@@ -31,7 +29,7 @@ Examples:
   edgedoom replay run.lmp --animation run.gif --from 350 --to 700 --every 2
   edgedoom replay run.lmp --frames out --screen 1280x720";
 
-/// Play a demo through the function, and print each level's time, kills, items and secrets
+/// Play a demo through the function, and print its category and each level's time, kills, items and secrets
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -72,6 +70,7 @@ pub fn run(args: Args) -> Result<()> {
     let bundle = Bundle::parse(&loaded.bundle)?;
     let bytes = find(&args.demo, &bundle)?;
     let demo = read(&bytes, &bundle).context(name.clone())?;
+    let tics = demo.input().context(name.clone())?;
     let view = args.view.unwrap_or(demo.view);
     ensure!(view < demo.game.players, "{name}: it has no player in seat {view}");
 
@@ -88,42 +87,57 @@ pub fn run(args: Args) -> Result<()> {
     // The usual limits share their baked game with the library.
     let site = if Limits::default().check_screen(&screen).is_ok() { &[][..] } else { &site };
     let mut instance = bake::game(&loaded.bundle, site, Keep::Yes)?.instance()?;
-    let start = Step { start: Start::New(demo.game.clone()), view, ..Step::default() };
-    let mut outcome = instance.step(&Request::new(start, Encoding::None)).context(name.clone())?.outcome;
     let mut film = Film::new(screen, args.frames, args.animation, args.every.get())?;
-    let mut levels = Levels::default();
-    levels.note(&outcome);
-    for (tic, &cmds) in (1..).zip(&demo.tics) {
-        let draw = filming && drawn.contains(&tic) && (tic - drawn.start()).is_multiple_of(args.every.get());
-        let tics = vec![Tic { cmds, ..Tic::default() }];
-        let step =
-            Step { start: Start::State(outcome.state), tics, view, screen, between, ..Step::default() };
+    let start = Start::New(demo.game.clone());
+    let function = &mut |step| instance.step(&Request::new(step, Encoding::None)).map(|reply| reply.outcome);
+    let mut reading = Reading::begin(start, tics.clone(), function).context(name.clone())?;
+    let mut before_film = (0, reading.outcome().state.clone());
+    let mut ending = Ok(());
+    while ending.is_ok() && !reading.is_over() {
+        ending = reading.advance(function);
+        if reading.played() < *drawn.start() {
+            before_film = (reading.played(), reading.outcome().state.clone());
+        }
+    }
+
+    // Even of a demo that the engine cannot finish.
+    let (done, mut state) = before_film;
+    for tic in (done + 1..=reading.played().min(*drawn.end())).take_while(|_| filming) {
+        let draw = drawn.contains(&tic) && (tic - drawn.start()).is_multiple_of(args.every.get());
+        let tics = vec![tics[tic - 1].clone()];
+        let step = Step { start: Start::State(state), tics, view, screen, between, ..Step::default() };
         let request = Request::new(step, if draw { Encoding::Indexed } else { Encoding::None });
         let reply = instance.step(&request).with_context(|| format!("{name}: tic {tic}"))?;
         if let Some(image) = reply.frame.as_ref().and_then(wire::Frame::image) {
             film.add(tic, image)?;
         }
-        outcome = reply.outcome;
-        if outcome.phase == Phase::Title {
-            report::warning(format_args!("{name}: the game was over after tic {tic}"));
-            break;
-        }
-        levels.note(&outcome);
+        state = reply.outcome.state;
     }
     film.finish()?;
+    ending.with_context(|| format!("{name}: tic {}", reading.played() + 1))?;
 
-    let (tics, world_hash) = (outcome.tic, format!("{:016x}", outcome.world_hash));
-    let mut out = std::io::stdout().lock();
-    if args.json {
-        writeln!(
-            out,
-            "{:#}",
-            serde_json::json!({ "levels": levels.rows, "tics": tics, "world_hash": world_hash })
-        )?;
-    } else {
-        writeln!(out, "{levels}\n{tics} tics ({}), ending in world {world_hash}", clock(tics))?;
+    if reading.outcome().phase == Phase::Title {
+        report::warning(format_args!("{name}: the game was over after tic {}", reading.played()));
     }
-    Ok(())
+    if let Some(misfit) = reading.misfit(&Origin::of(&bytes), &bundle.title) {
+        report::warning(format_args!("{name}: {misfit}"));
+    }
+    print(&reading, args.json)
+}
+
+fn print(reading: &Reading, json: bool) -> Result<()> {
+    let (results, last) = (reading.results(), reading.outcome());
+    let (tics, world_hash) = (last.tic, format!("{:016x}", last.world_hash));
+    let mut out = std::io::stdout().lock();
+    if json {
+        let mut all = serde_json::json!(results);
+        (all["tics"], all["world_hash"]) = (tics.into(), world_hash.into());
+        return Ok(writeln!(out, "{all:#}")?);
+    }
+    let Results { levels, time, skill, category } = results;
+    let time = time.map_or("no level finished".into(), |tics| format!("time {}", clock(tics)));
+    writeln!(out, "{levels}\nSkill {skill}, category {}, {time}", category.unwrap_or_default())?;
+    Ok(writeln!(out, "{tics} tics ({}), ending in world {world_hash}", clock(tics))?)
 }
 
 /// A count of tics, or a time as `clock` writes it, with or without hours and hundredths.
@@ -164,10 +178,6 @@ fn read(bytes: &[u8], bundle: &Bundle) -> Result<Demo> {
         bundle.map(map).is_some(),
         "it plays {map}, which {} does not have: name the demo's own WADs with --iwad and --file",
         bundle.title
-    );
-    ensure!(
-        demo.seats.count_ones() == u32::from(demo.game.players),
-        "it leaves a seat free between players, which no vanilla recording does"
     );
     Ok(demo)
 }

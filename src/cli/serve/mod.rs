@@ -3,6 +3,7 @@
 mod body;
 mod connections;
 mod edition;
+mod iwad;
 mod metrics;
 mod net;
 mod queue;
@@ -160,6 +161,7 @@ async fn serve(args: Args, count: usize, sockets: tokio::runtime::Handle) -> Res
         patience,
         metrics: metrics.clone(),
     });
+    let iwad = iwad::Iwad::new(&args.data);
     let (watcher, loaded) = Watcher::start(args.data)?;
     let editions = tokio::sync::watch::Sender::new(publisher.publish(publisher.bake(&loaded.bundle)?)?);
     drop(loaded);
@@ -167,6 +169,7 @@ async fn serve(args: Args, count: usize, sockets: tokio::runtime::Handle) -> Res
     let routes = Routes {
         bodies: Bodies::new(settings.limits.body_bytes as usize, patience),
         settings,
+        iwad,
         metrics,
         edition: editions.subscribe(),
         bulletins: watcher.bulletins(),

@@ -12,6 +12,7 @@ use tokio::sync::watch::Receiver;
 
 use super::body::Bodies;
 use super::edition::Edition;
+use super::iwad::Iwad;
 use super::metrics::{self, Metrics};
 use super::net::{Carrier, Lost, Network};
 use super::refusal::{self, Refusal, own_response};
@@ -24,6 +25,7 @@ use crate::cli::rooms::Rooms;
 pub struct Routes {
     pub bodies: Bodies,
     pub settings: site::Settings,
+    pub iwad: Iwad,
     pub metrics: Arc<Metrics>,
     pub network: Option<Network>,
     pub edition: Receiver<Arc<Edition>>,
@@ -60,6 +62,9 @@ impl Routes {
             "/metrics" if reads => Ok(self.metrics()),
             _ if !client.admitted => Err(Refusal::Connections),
             "/v1/watch" if reads && self.settings.watch => Ok(self.bulletin(uri.query()).await),
+            path if reads && path.strip_prefix('/') == Some(site::IWAD) => {
+                Ok(self.iwad.respond(request.headers()).await)
+            }
             steps::ROUTE => steps::accept(self, request, client),
             path if Rooms::claims(path)
                 && let Some(rooms) = self.edition().rooms.clone() =>

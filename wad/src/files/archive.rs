@@ -9,8 +9,8 @@ use crate::{Error, Source, refuse};
 const PK3: &str = "this is a PK3, for GZDoom or a port like it, and a vanilla engine cannot play it";
 const PK3_EXTENSIONS: [&str; 4] = ["pk3", "ipk3", "pk7", "pke"];
 
-/// The archive's WADs and patches, each in the order of their names.
-pub(super) fn unpack(name: &str, bytes: &[u8]) -> Result<Contents, Error> {
+/// The archive's WADs and patches, and its `demos` if they are wanted, each in the order of their names.
+pub(super) fn unpack(name: &str, bytes: &[u8], demos: bool) -> Result<Contents, Error> {
     if has_extension(name, &PK3_EXTENSIONS) {
         refuse!("{PK3}");
     }
@@ -32,6 +32,7 @@ pub(super) fn unpack(name: &str, bytes: &[u8]) -> Result<Contents, Error> {
         let list = match () {
             () if has_extension(&path, &["wad", "iwad"]) => &mut contents.wads,
             () if is_patch_name(&path) => &mut contents.patches,
+            () if demos && has_extension(&path, &["lmp"]) && !is_pk3_resource(&path) => &mut contents.demos,
             () => {
                 paths.push(path);
                 continue;
@@ -47,11 +48,11 @@ pub(super) fn unpack(name: &str, bytes: &[u8]) -> Result<Contents, Error> {
         if paths.iter().any(|path| is_pk3_resource(path)) {
             refuse!("{PK3}");
         }
-        if contents.patches.is_empty() {
+        if contents.patches.is_empty() && contents.demos.is_empty() {
             refuse!("the archive has no .wad, .deh or .bex file");
         }
     }
-    for list in [&mut contents.wads, &mut contents.patches] {
+    for list in [&mut contents.wads, &mut contents.patches, &mut contents.demos] {
         list.sort_by_cached_key(|source| source.name.to_lowercase());
     }
     Ok(contents)

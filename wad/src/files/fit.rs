@@ -5,8 +5,9 @@ use crate::demo::episode_and_map;
 use crate::name::shown;
 use crate::{Source, directory};
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Game {
+/// The two kinds of game, whose maps are named apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Game {
     Doom,
     Doom2,
 }
@@ -26,8 +27,19 @@ impl Contents {
         self.wads.iter().any(|wad| game_of(wad) == Some(game))
     }
 
+    /// Takes in what of these files fits the `game`.
+    pub(super) fn add(&mut self, files: impl IntoIterator<Item = Self>, game: Option<Game>) {
+        for mut contents in files {
+            if let Some(game) = game {
+                contents.keep_what_fits(game);
+            }
+            self.wads.extend(contents.wads);
+            self.patches.extend(contents.patches);
+        }
+    }
+
     /// Of an archive with a WAD for each game, leaves out those for the other one, and the patches named after them.
-    pub(super) fn keep_what_fits(&mut self, game: Game) {
+    fn keep_what_fits(&mut self, game: Game) {
         if !self.has_wad_for(game) {
             return;
         }

@@ -2,15 +2,16 @@
 
 mod archive;
 mod fit;
+mod picked;
 mod search;
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-pub use search::find;
-
-use self::fit::Game;
+pub use self::fit::Game;
+pub use self::picked::{Picked, PickedIwad};
+pub use self::search::find;
 use crate::directory::is_zip;
 use crate::{Error, GameVersion, Source, Sources, refuse};
 
@@ -26,6 +27,7 @@ const HOW_TO_GET_FREEDOOM: &str = "Freedoom is free: install your system's packa
 struct Contents {
     wads: Vec<Source>,
     patches: Vec<Source>,
+    demos: Vec<Source>,
 }
 
 /// Reads a game's files, any of which may be a ZIP archive. Without an `iwad` it is Freedoom: Phase 2
@@ -43,14 +45,7 @@ pub fn read(
     let path = find(path).map_err(|error| Error(format!("{error}. {HOW_TO_GET_FREEDOOM}")))?;
     let mut all = open(&path, false)?;
     let iwad = take_iwad(&mut all.wads).map_err(|error| error.within(path.display()))?;
-    let game = fit::game_of(&iwad);
-    for mut contents in files {
-        if let Some(game) = game {
-            contents.keep_what_fits(game);
-        }
-        all.wads.extend(contents.wads);
-        all.patches.extend(contents.patches);
-    }
+    all.add(files, fit::game_of(&iwad));
     for path in patches {
         let contents = open(path, true)?;
         if contents.patches.is_empty() {
@@ -67,7 +62,7 @@ fn open(path: &Path, patch: bool) -> Result<Contents, Error> {
     let bytes = read_file(&path).map_err(|error| Error(format!("{name}: cannot read it: {error}")))?;
     let Some(bytes) = bytes else { refuse!("{name}: the file is larger than {} MiB", MAX_FILE_BYTES >> 20) };
     if is_zip(&bytes) {
-        return archive::unpack(&name, &bytes).map_err(|error| error.within(&name));
+        return archive::unpack(&name, &bytes, false).map_err(|error| error.within(&name));
     }
     let mut contents = Contents::default();
     if patch { &mut contents.patches } else { &mut contents.wads }.push(Source { name, bytes });

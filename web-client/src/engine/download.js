@@ -1,4 +1,4 @@
-// The engine, its game data and the music's synthesiser, from the shelf or else from the host.
+// The engine, its game data, the music's synthesiser and the loader, from the shelf or else from the host.
 
 import { addressOf } from "../home.js";
 import { retryAfter } from "../net/stepper.js";
@@ -8,7 +8,8 @@ import { retryAfter } from "../net/stepper.js";
 
 /**
  * `received` is the bytes that crossed the network since the last call.
- * @typedef {(done: number, total: number, received: number) => void} Progress
+ * @typedef {(done: number, total: number, received: number, doing?: Doing) => void} Progress
+ * @typedef {"fetching" | "checking" | "baking"} Doing the last two only with a player's own files
  */
 
 const ATTEMPTS = 6;
@@ -25,20 +26,25 @@ class Gone extends Error {}
  * One file at a time, which leaves the other connections to the frames of the game that is being played.
  * Each is kept as it arrives, so a download that is cut short goes on where it was.
  * @param {Info["assets"]} assets
+ * @param {"game" | "engine" | "loader"} wanted the engine with the deployment's game, without it, or the loader
  * @param {Shelf} shelf
  * @param {Progress} progress
  */
-export async function download({ engine, synth, bundle }, shelf, progress) {
-  if (!engine) throw new Error("this deployment has none");
+export async function download({ engine, synth, files: loader, bundle }, wanted, shelf, progress) {
+  const main = wanted === "loader" ? loader : engine;
+  if (!main)
+    throw new Error(`this deployment has no ${wanted === "loader" ? "loader" : "engine"} for the page`);
   const pieces = Array.from({ length: bundle.pieces }, (_, index) => ({
     url: bundle.url + index,
     size: Math.min(bundle.piece_bytes, bundle.bytes - index * bundle.piece_bytes),
   }));
-  const modules = (synth ? [engine, synth] : [engine]).map((url) => ({ url, size: null }));
-  const files = [...modules, ...pieces];
-  await shelf.keepOnly(files.map(({ url }) => url));
+  await shelf.keepOnly(
+    [engine, synth, loader, ...pieces.map(({ url }) => url)].filter((url) => url !== null),
+  );
 
-  const total = modules.length * MODULE_BYTES + bundle.bytes;
+  const modules = (synth && wanted !== "loader" ? [main, synth] : [main]).map((url) => ({ url, size: null }));
+  const files = wanted === "game" ? [...modules, ...pieces] : modules;
+  const total = modules.length * MODULE_BYTES + (wanted === "game" ? bundle.bytes : 0);
   const contents = [];
   let done = 0;
   for (const { url, size } of files) {
@@ -57,7 +63,11 @@ export async function download({ engine, synth, bundle }, shelf, progress) {
     contents.push(bytes);
     progress((done += share), total, 0);
   }
-  return { engine: contents[0], synth: synth ? contents[1] : null, pieces: contents.slice(modules.length) };
+  return {
+    module: contents[0],
+    synth: modules[1] ? contents[1] : null,
+    pieces: contents.slice(modules.length),
+  };
 }
 
 /**

@@ -7,46 +7,77 @@ import { StepError } from "../net/stepper.js";
 /** @import { Read } from "../audio/supply.js" */
 /** @import { Stepper } from "../seams.js" */
 /** @import { Progress } from "./download.js" */
-/** @import { Order, Report } from "./worker.js" */
+/** @import { Orders, Report } from "./worker.js" */
 
 /**
+ * @typedef {<Name extends keyof Orders>(name: Name, ...args: Parameters<Orders[Name]>)
+ *   => Promise<Awaited<ReturnType<Orders[Name]>>>} Ask
+ * @typedef {Stepper & {read: Read, ask: Ask}} Engine `read` gives the lumps and the synthesiser from the download
+ */
+
+/** @type {Promise<Engine> | null} */
+let shared = null;
+/** @type {Set<Progress>} */
+const watchers = new Set();
+
+/**
+ * The engine with the deployment's game. All who ask get the same one.
  * @param {Info} info
  * @param {Progress} progress
- * @returns {Promise<Stepper & {read: Read}>} `read` gives the lumps and the synthesiser from the download
  */
-export async function createEngine({ assets }, progress) {
-  const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
-  /** @type {{resolve: (body: Uint8Array) => void, reject: (error: Error) => void}[]} Answered in order. */
-  const waiting = [];
-
-  worker.onmessage = (/** @type {MessageEvent<Report>} */ { data }) => {
-    if ("progress" in data) progress(...data.progress);
-    else if ("body" in data) waiting.shift()?.resolve(data.body);
-    else waiting.shift()?.reject(new StepError(data.status, data.detail));
-  };
-  worker.onerror = ({ message }) => {
-    for (const { reject } of waiting.splice(0)) reject(new Error(message || "its worker did not start"));
-  };
-
-  /**
-   * @param {Order} order
-   * @returns {Promise<Uint8Array>}
-   */
-  const ask = (order) =>
-    new Promise((resolve, reject) => {
-      waiting.push({ resolve, reject });
-      worker.postMessage(order);
+export function createEngine({ assets }, progress) {
+  const start = async () => {
+    const { ask, stop } = startWorker((...state) => watchers.forEach((watcher) => watcher(...state)));
+    await ask("start", assets).catch((error) => {
+      stop();
+      shared = null;
+      throw error;
     });
+    return engineOf(ask);
+  };
+  watchers.add(progress);
+  return (shared ??= start()).finally(() => watchers.delete(progress));
+}
 
-  await ask({ assets }).catch((error) => {
-    worker.terminate();
-    throw error;
-  });
+/**
+ * @param {Ask} ask a worker that has started
+ * @returns {Engine}
+ */
+export function engineOf(ask) {
   return {
     lanes: 1,
     local: true,
     // A step is over too soon to be worth aborting.
-    step: (request) => ask({ request }),
-    read: (url) => ask({ url }).catch((error) => (error.status === 404 ? null : Promise.reject(error))),
+    step: (request) => ask("step", request),
+    read: (url) => ask("read", url).catch((error) => (error.status === 404 ? null : Promise.reject(error))),
+    ask,
   };
+}
+
+/** @param {Progress} progress */
+export function startWorker(progress) {
+  const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
+  /** @type {{resolve: (value: any) => void, reject: (error: Error) => void}[]} Answered in order. */
+  const waiting = [];
+  /** @param {string} why */
+  const fail = (why) => waiting.splice(0).forEach(({ reject }) => reject(new Error(why)));
+
+  worker.onmessage = (/** @type {MessageEvent<Report>} */ { data }) => {
+    if ("progress" in data) progress(...data.progress);
+    else if ("value" in data) waiting.shift()?.resolve(data.value);
+    else waiting.shift()?.reject(new StepError(data.status, data.detail));
+  };
+  worker.onerror = ({ message }) => fail(message || "its worker did not start");
+
+  /** @type {Ask} */
+  const ask = (name, ...args) =>
+    new Promise((resolve, reject) => {
+      waiting.push({ resolve, reject });
+      worker.postMessage({ name, args });
+    });
+  const stop = () => {
+    worker.terminate();
+    fail("it was stopped");
+  };
+  return { ask, stop };
 }

@@ -8,6 +8,7 @@ import { StepError } from "../net/stepper.js";
 import { CommandBuilder } from "./commands.js";
 import { Cues } from "./cues.js";
 import { Link } from "./link.js";
+import { Match } from "./match.js";
 import { BLANK, decode } from "./protocol.js";
 import { World } from "./world.js";
 
@@ -45,6 +46,7 @@ const SPECTATOR_REST_MS = 600_000;
 export class RoomClient {
   /** @type {World | null} */
   world = null;
+  match = new Match();
   /** @type {Reply | null} */
   shown = null;
   /** The seat that a spectator looks through. */
@@ -267,10 +269,12 @@ export class RoomClient {
       // A room that restarts goes back a little, so what was played may be played again.
       if (message.tic < (this.world?.tic ?? 0)) this.#cues = new Cues();
       [this.world, this.#stale, this.roomTic] = [new World(message.tic, message.state), true, message.tic];
+      this.match.checkpoint(message.tic, message.state);
     } else if (message.type === "tics") {
       const used = this.#pending.splice(0, (message.ack - this.#acknowledged) & 0xffff);
       [this.#acknowledged, this.roomTic] = [message.ack, message.first + message.beats.length];
       if (this.world && message.first !== this.world.confirmed) throw new Error("the room skipped tics");
+      this.match.add(message.first, message.beats, this.world);
       this.world?.confirm(
         message.beats,
         used.flatMap(({ events }) => events),

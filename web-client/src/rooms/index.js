@@ -8,6 +8,7 @@ import { partingOf } from "./condition.js";
 import { Directory } from "./directory.js";
 import { Lobby } from "./lobby.js";
 import { profile } from "./profile.js";
+import { replayButton } from "./replays.js";
 import { Session } from "./session.js";
 import { RoomView } from "./view.js";
 import { roomNameOf } from "./words.js";
@@ -65,9 +66,9 @@ export async function mount(page, panel) {
   if (asked.id) join(asked.id, { spectate: asked.spectate, unasked: true });
   return { invite };
 
-  /** @param {HTMLElement} content shown from its top, however far the last was scrolled */
-  function show(content) {
-    panel.replaceChildren(content);
+  /** @param {...HTMLElement} content shown from its top, however far the last was scrolled */
+  function show(...content) {
+    panel.replaceChildren(...content);
     if (!panel.hidden) panel.parentElement?.scrollTo(0, 0);
   }
 
@@ -117,7 +118,8 @@ export async function mount(page, panel) {
         current = null;
         setAddress(null, false);
         lobby.reset(parting && `${parting.title}. ${parting.text}`);
-        show(lobby.element);
+        const played = session.client.match.stretches.some(({ tics }) => tics.length);
+        show(lobby.element, ...(played ? [replayButton(page, session.client, "Replay your last match")] : []));
         // Unless it was another game that ended this one.
         if (!parting) queueMicrotask(() => page.driver === session && page.playAlone());
         return parting;
@@ -128,7 +130,7 @@ export async function mount(page, panel) {
     page.run(session);
     if (session.client.link.ended) return;
     current = view;
-    show(view.element);
+    show(view.element, replayButton(page, session.client, "Leave and replay the match"));
     page.openPanel(null);
     if (made) view.offerLink();
     if (unasked && !profile.name.trim()) view.askName();

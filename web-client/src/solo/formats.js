@@ -12,6 +12,7 @@ import { Tape } from "./tape.js";
  * @property {number} time milliseconds since 1970, or NaN
  * @property {Uint8Array} state
  * @property {Tape | null} tape
+ * @property {number} [seat]
  * @property {string | null} picture a JPEG, as a data URL
  */
 
@@ -46,7 +47,7 @@ function fromBase64Url(text) {
  * @param {Save} save
  * @param {Info["game"]} game
  */
-export function writeSave({ name, map, time, state, tape, picture }, { title, identity }) {
+export function writeSave({ name, map, time, state, tape, seat, picture }, { title, identity }) {
   return JSON.stringify({
     format: FORMAT,
     version: VERSION,
@@ -56,6 +57,7 @@ export function writeSave({ name, map, time, state, tape, picture }, { title, id
     time: Number.isNaN(time) ? undefined : new Date(time).toISOString(),
     state: toBase64Url(state),
     commands: tape ? toBase64Url(tape.bytes) : undefined,
+    seat: seat || undefined,
     picture: picture ?? undefined,
   });
 }
@@ -90,6 +92,7 @@ export function readSave(text, game) {
     time: Date.parse(textOf(file.time)),
     state,
     tape: commands && Tape.fromBytes(commands),
+    ...seatOf(file.seat),
     picture: textOf(file.picture).startsWith("data:image/jpeg;base64,") ? file.picture : null,
   };
 }
@@ -109,27 +112,57 @@ export function fileText(bytes) {
  * @returns {Moment}
  */
 export function momentOf(save, origin) {
-  return { start: save.state, tape: save.tape, origin };
+  return { start: save.state, tape: save.tape, ...seatOf(save.seat), origin };
+}
+
+/** @param {unknown} seat of whoever has taken over another player than the first */
+const seatOf = (seat) => (/^[1-3]$/.test(String(seat)) ? { seat: Number(seat) } : {});
+
+/**
+ * The start of the identity of the game data that a state was made on.
+ * @param {Uint8Array} state
+ */
+export function ownerOf(state) {
+  return Array.from(state.subarray(3, 11), (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+/**
+ * @param {string} address of the page
+ * @param {Record<string, string | number | undefined>} parameters
+ */
+export function linkTo(address, parameters) {
+  const given = Object.entries(parameters).flatMap(([name, value]) => (value ? [[name, String(value)]] : []));
+  return new URL(`#${new URLSearchParams(given)}`, address.replace(/[?#].*/, "")).href;
 }
 
 /**
  * @param {string} address of the page
  * @param {Uint8Array} state
+ * @param {{seat?: number, needs?: string}} [more] `needs` is the title of the game data
  */
-export function writeLink(address, state) {
-  return new URL(`#state=${toBase64Url(state)}`, address.replace(/[?#].*/, "")).href;
+export function writeLink(address, state, more) {
+  return linkTo(address, { state: toBase64Url(state), ...more });
+}
+
+/**
+ * The bytes of a link's parameter. Throws if there are none.
+ * @param {string} text
+ */
+export function fromLink(text) {
+  // Chat programs take the punctuation after a link for part of it.
+  const bytes = fromBase64Url(text.replace(/[.,;:!?)\]>"']+$/, ""));
+  if (!bytes?.length) throw new Error("it is damaged or cut short");
+  return bytes;
 }
 
 /**
  * The moment in a link, or null if it names none. Throws if it is damaged.
  * @param {string} address
- * @returns {Moment | null}
+ * @returns {Moment & {start: Uint8Array} | null}
  */
 export function readLink(address) {
-  const text = new URLSearchParams(new URL(address).hash.slice(1)).get("state");
+  const parameters = new URLSearchParams(new URL(address).hash.slice(1));
+  const text = parameters.get("state");
   if (text === null) return null;
-  // Chat programs take the punctuation after a link for part of it.
-  const start = fromBase64Url(text.replace(/[.,;:!?)\]>"']+$/, ""));
-  if (!start?.length) throw new Error("it is damaged or cut short");
-  return { start, tape: null, origin: "This link" };
+  return { start: fromLink(text), tape: null, ...seatOf(parameters.get("seat")?.[0]), origin: "This link" };
 }

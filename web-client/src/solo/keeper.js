@@ -164,7 +164,7 @@ export class Keeper {
  * @param {string | null} map
  * @returns {Save | null}
  */
-function describe({ start, tape }, map, name = "") {
+function describe({ start, tape, seat }, map, name = "") {
   if (!(start instanceof Uint8Array)) return null;
-  return { name: name || map || "Saved game", map, time: Date.now(), state: start, tape, picture: null };
+  return { name: name || map || "Saved game", map, time: Date.now(), state: start, tape, seat, picture: null };
 }

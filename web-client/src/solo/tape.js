@@ -1,6 +1,16 @@
-// The commands of a recorded run, and the vanilla demo that they make.
+// The commands of a recorded run, and the vanilla demo that they make; and the trail of any run, for its replay.
 
-/** @import { Cmd, Recording } from "../model.js" */
+import { Writer } from "../net/bytes.js";
+
+/** @import { Cmd, GameEvent, NewGame, Recording } from "../model.js" */
+
+/**
+ * The way to a moment from where its game was last opened.
+ * @typedef {object} Trail
+ * @property {Uint8Array | NewGame} start
+ * @property {boolean} [begun] the moves begin with a new game of the rules of `start`
+ * @property {Tape} moves for each tic, what was typed and the command, as in a binary request
+ */
 
 const CMD_BYTES = 4;
 const DEMO_VERSION = 109;
@@ -35,21 +45,38 @@ export class Tape {
     return this.#size / CMD_BYTES;
   }
 
-  /** @param {Cmd[]} cmds */
+  /** @param {(Cmd | null)[]} cmds by tic, then by seat */
   append(cmds) {
-    const used = this.#size + cmds.length * CMD_BYTES;
+    return this.extend(cmds.flatMap((cmd) => (cmd ? [cmd[0], cmd[1], cmd[2] >> 8, cmd[3]] : [])));
+  }
+
+  /** @param {ArrayLike<number>} bytes */
+  extend(bytes) {
+    const used = this.#size + bytes.length;
     let store = this.#store;
     if (store.used !== this.#size || used > store.bytes.length) {
       store = { bytes: new Uint8Array(2 * used), used };
       store.bytes.set(this.bytes);
     }
-    store.bytes.set(
-      cmds.flatMap(([forward, side, turn, buttons]) => [forward, side, turn >> 8, buttons]),
-      this.#size,
-    );
+    store.bytes.set(bytes, this.#size);
     store.used = used;
     return new Tape(store);
   }
+}
+
+/**
+ * @param {Omit<Trail, "moves"> & {moves?: Tape}} trail
+ * @param {(Cmd | null)[]} cmds the player's on each tic, null where the world stood still
+ * @param {GameEvent[][]} events of the same tics. Typing counts, as it may be a cheat
+ * @returns {Trail}
+ */
+export function extendTrail({ moves = new Tape(), ...origin }, cmds, events) {
+  const out = new Writer();
+  cmds.forEach((cmd, at) => {
+    const typed = events[at].map((event) => ("text" in event ? event.text : "")).join("");
+    if (cmd) out.str(typed).u8(cmd[0], cmd[1]).u16(cmd[2]).u8(cmd[3]);
+  });
+  return { ...origin, moves: moves.extend(out.finish()) };
 }
 
 /**
@@ -63,7 +90,8 @@ export function demoFile(recording, tape) {
   const { game } = recording;
   const map = /^(?:E(\d)M(\d)|MAP(\d\d))$/.exec(game.map ?? "");
   if (!map || recording.tics === 0) throw new Error("no game has begun yet");
-  if (tape?.tics !== recording.tics) {
+  const { players = 1 } = game;
+  if (tape?.tics !== recording.tics * players) {
     throw new Error("its earlier moves are missing: a link holds the moment, but not the way there");
   }
   const header = [
@@ -74,7 +102,8 @@ export function demoFile(recording, tape) {
     ["coop", "deathmatch", "altdeath"].indexOf(game.mode ?? "coop"),
     ...[game.respawn, game.fast, game.nomonsters].map((rule) => (rule ? 1 : 0)),
     // The viewing seat, then which of the four are taken.
-    ...[0, 1, 0, 0, 0],
+    0,
+    ...[0, 1, 2, 3].map((seat) => (seat < players ? 1 : 0)),
   ];
   const file = new Uint8Array(header.length + tape.bytes.length + 1).fill(DEMO_END);
   file.set(header);

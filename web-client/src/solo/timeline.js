@@ -5,7 +5,7 @@
 // the input after that tic is simply sent again.
 
 import { ACTIONS, changedPreferences, DEFAULT_PREFERENCES } from "../model.js";
-import { Tape } from "./tape.js";
+import { extendTrail, Tape } from "./tape.js";
 
 /** @import { Action, Effect, GameEvent, GamePreferences, NewGame, Reply } from "../model.js" */
 /** @import { Sound, StepRequest, Tic } from "../model.js" */
@@ -15,6 +15,8 @@ import { Tape } from "./tape.js";
  * @typedef {object} Moment
  * @property {Uint8Array | NewGame} start
  * @property {Tape | null} tape the commands that led here, if they are known
+ * @property {import("./tape.js").Trail} [trail] the way here, for a replay
+ * @property {number} [seat] the player's, who may have taken over any in a replay
  * @property {string} [origin] what to call it if the function refuses it, such as "This link"
  * @property {boolean} [bare] its state is known to hold no menu, names of saves or preferences
  */
@@ -165,12 +167,14 @@ export class Timeline {
   next(limits, flying) {
     if (this.settled) return null;
     const from = this.confirmed;
+    const { seat } = this.moment;
     /** @type {Tic[]} */
     const tics = [];
     let to = from;
     let room = limits.events;
     for (const logged of this.#log.slice(0, limits.tics)) {
-      const events = [...(this.#answers.get(to + 1) ?? []), ...logged];
+      const own = [...(this.#answers.get(to + 1) ?? []), ...logged];
+      const events = seat ? own.map((event) => ({ ...event, player: seat })) : own;
       room -= events.length;
       if (room < 0 && to > from) break;
       to += 1;
@@ -185,6 +189,7 @@ export class Timeline {
     const request = {
       start: this.moment.start,
       tics,
+      view: seat,
       stateAt: at < to ? at - from : undefined,
       preferences: this.#foreign ? this.#given : undefined,
       observe: ["preferences", "rules"],
@@ -292,11 +297,17 @@ export class Timeline {
     );
     const tape = begun ? new Tape() : this.moment.tape;
     const first = begun ? begun.tic - 1 : this.confirmed;
-    const cmds = reply.cmds.slice(first - from, at - from).flatMap(([cmd]) => (cmd ? [cmd] : []));
+    const cmds = reply.cmds.slice(first - from, at - from);
     const chosen = Object.keys(changedPreferences(DEFAULT_PREFERENCES, this.#observed)).length > 0;
     const bare = at === to && !reply.interface.menu && !chosen;
     // A copy, so that a kept state does not keep its whole reply alive.
-    this.moment = { start: reply.state.slice(), tape: reply.recording && tape && tape.append(cmds), bare };
+    const start = reply.state.slice();
+    const { seat } = this.moment;
+    const before = begun ? { start, begun: true } : (this.moment.trail ?? { start: this.moment.start });
+    const own = cmds.map((seats) => seats[seat ?? 0]);
+    const trail =
+      reply.phase === "title" ? undefined : extendTrail(before, own, this.#log.slice(first - this.confirmed));
+    this.moment = { start, tape: reply.recording && tape && tape.append(cmds.flat()), bare, seat, trail };
     this.#foreign = false;
     this.#pass(at);
   }

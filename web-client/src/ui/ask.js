@@ -8,24 +8,32 @@ import { button, el } from "./dom.js";
  */
 export async function mayLeave(driver) {
   const text = driver?.leaving?.();
-  return !text || ask({ title: "Leave the room?", text, yes: "Leave", no: "Stay" });
+  return !text || (await choose({ title: "Leave the room?", text, no: "Stay" }, ["Leave"])) === 0;
 }
 
 /**
  * Puts a question that must be answered before anything else. Escape, and Enter at once, mean no.
- * @param {{title: string, text: string, yes: string, no: string}} words
- * @returns {Promise<boolean>}
+ * @param {{title: string, text: string, no: string}} words
+ * @param {string[]} choices
+ * @returns {Promise<number>} which of them, or -1 for no
  */
-function ask({ title, text, yes, no }) {
+export function choose({ title, text, no }, choices) {
   const dialog = el("dialog", { ariaLabel: title }, el("strong", {}, title), el("p", {}, text));
-  const answers = [button(no, () => dialog.close()), button(yes, () => dialog.close("yes"), "primary")];
-  dialog.append(el("div", { className: "actions" }, ...answers));
+  const answers = choices.map((label, at) => button(label, () => dialog.close(String(at)), "primary"));
+  dialog.append(
+    el(
+      "div",
+      { className: "actions" },
+      button(no, () => dialog.close()),
+      ...answers,
+    ),
+  );
   document.body.append(dialog);
   dialog.showModal();
   return new Promise((resolve) => {
     dialog.onclose = () => {
       dialog.remove();
-      resolve(dialog.returnValue === "yes");
+      resolve(Number(dialog.returnValue || -1));
     };
   });
 }

@@ -7,6 +7,7 @@ import { embedSnippet } from "./embed-snippet.js";
 import { engineChoice } from "./engine-choice.js";
 import { listenToFullScreen } from "./full-screen.js";
 import { networkPanel } from "./network-panel.js";
+import { listenForFiles, loadFiles } from "./opening.js";
 import { pictureChoice } from "./picture-choice.js";
 import { playPanel } from "./play-panel.js";
 import { savesPanel } from "./saves-panel.js";
@@ -22,8 +23,9 @@ import { savesPanel } from "./saves-panel.js";
  * @param {Solo} solo
  * @param {Saves} saves
  * @param {{game: NewGame, engine: string | null}} asked by the page's address
+ * @returns what loads the part of the page that opens files and replays
  */
-export function fillPanels(page, solo, saves, asked) {
+export async function fillPanels(page, solo, saves, asked) {
   listenToFullScreen();
   controlsPanel(page.settings);
   playPanel(page, solo, asked.game);
@@ -32,5 +34,7 @@ export function fillPanels(page, solo, saves, asked) {
   embedSnippet(page);
   offerInstalling();
   for (const name of ["play", "saves"]) byId(`panel-${name}`).inert = false;
-  return engineChoice(page, asked.engine, pictureChoice(page));
+  listenForFiles(page);
+  await engineChoice(page, asked.engine, pictureChoice(page));
+  return () => loadFiles(page);
 }

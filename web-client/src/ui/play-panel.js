@@ -44,9 +44,12 @@ export function playPanel(page, solo, asked) {
   byId("to-title").onclick = () => start({});
 
   byId("copy-link").onclick = async () => {
-    const { start: state, bare } = solo.moment;
+    const { start: state, bare, seat } = solo.moment;
     if (!(state instanceof Uint8Array)) return page.toast("There is no game to link to yet.");
-    const linkTo = (/** @type {Uint8Array} */ moment) => writeLink(location.href, moment);
+    const { game, own } = page.info;
+    // Whoever opens a link to a site's plain game is on that site.
+    const needs = own || game.title.includes(" with ") ? game.title : undefined;
+    const linkTo = (/** @type {Uint8Array} */ moment) => writeLink(location.href, moment, { seat, needs });
     link.value = "";
     try {
       const copied = await copyText(bare ? linkTo(state) : solo.keeper.strip(state).then(linkTo), link);

@@ -1,7 +1,15 @@
-//! Vanilla demos (.lmp), read and written.
+//! Vanilla demos (.lmp), read and written; and with [`Reading`], how a run went.
 
-use model::{Cmd, Mode, NewGame, SEATS};
+mod category;
+mod fit;
+mod levels;
+mod reading;
 
+use model::{Cmd, Mode, NewGame, SEATS, Tic};
+
+pub use self::fit::Origin;
+pub use self::levels::{Levels, Row, Share, clock};
+pub use self::reading::{Function, Mark, Reading, Results};
 use crate::{Error, GameMode, refuse};
 
 const VERSION: u8 = 109;
@@ -117,6 +125,14 @@ impl Demo {
         }
         bytes.push(END);
         Ok(bytes)
+    }
+
+    /// The tics as a step takes them, to follow a new game of `game`.
+    pub fn input(&self) -> Result<Vec<Tic>, Error> {
+        if self.seats.count_ones() != u32::from(self.game.players) {
+            refuse!("it leaves a seat free between players, which no vanilla recording does");
+        }
+        Ok(self.tics.iter().map(|&cmds| Tic { cmds, ..Tic::default() }).collect())
     }
 
     fn has(&self, seat: usize) -> bool {

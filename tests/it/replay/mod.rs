@@ -1,5 +1,7 @@
 //! `edgedoom replay`, `export` and `inspect`.
 
+mod results;
+
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
@@ -99,6 +101,8 @@ fn replay_reports_each_level() {
     let table = output(&mut folder.command("replay run.lmp --file two.wad"));
     let cells: Vec<_> = table.lines().nth(1).unwrap().split_whitespace().collect();
     assert_eq!(cells, ["E1M1", "0:00.83", "0/1", "1/2", "1/1", "0", "yes"]);
+    assert_eq!(json!([report["skill"], report["category"], report["time"]]), json!([3, "Other", 29]));
+    assert!(table.contains("Skill 3, category Other, time 0:00.83"), "{table}");
 }
 
 #[test]
@@ -142,6 +146,19 @@ fn replay_draws_at_the_size_that_it_is_given() {
     folder.assert_refused("replay demo1 --screen 10x10", &["smallest is 64 by 40"]);
     folder.assert_refused("replay demo1 --screen big", &["1280x720"]);
     folder.assert_refused("replay demo1 --between 2", &["from 0 to 1"]);
+}
+
+#[test]
+fn replay_warns_of_a_demo_that_names_other_files_and_finishes_nothing() {
+    let footer = Wad::new().lump("CMDLINE", *br#"-iwad "doom.wad" -file "a b.wad" "c.wad" -complevel 3"#);
+    let demo = Demo::new(e1m1(), alone(Cmd::default(), 3)).to_bytes().unwrap();
+    let folder = Folder::new();
+    folder.put("bare.lmp", &demo).put("named.lmp", [demo, footer.to_bytes()].concat());
+    let said = |line| String::from_utf8(folder.command(line).output().unwrap().stderr).unwrap();
+    let warning = "named.lmp: it seems to be for other game data than Freedoom: Phase 1: it was recorded with \
+                   doom.wad, a b.wad, c.wad";
+    assert!(said("replay named.lmp").contains(warning));
+    assert!(!said("replay bare.lmp").contains("seems"));
 }
 
 #[test]

@@ -1,0 +1,224 @@
+// A player's own files, and replays: what happens to whatever is dropped, chosen or linked to.
+
+import { loadModule, loadStyle } from "../lazy.js";
+import { StepError } from "../net/stepper.js";
+import { ownerOf, readLink } from "../solo/formats.js";
+import { Store } from "../storage.js";
+import { mayLeave } from "../ui/ask.js";
+import { byId } from "../ui/dom.js";
+import { failure } from "../ui/messages.js";
+import { readRunLink } from "../replay/link.js";
+import { ownRun, recordable } from "../replay/runs.js";
+import { enterGame, makeGame, NeedsIwad, sortFiles } from "./games.js";
+import { describeNeed, gameWith } from "./needs.js";
+import { Panel } from "./panel.js";
+import { fetchKept, idOf } from "./shelf.js";
+import { fetchTools, kindOf, siteOf } from "./tools.js";
+
+/** @import { Hashed, Run } from "../engine/loader.js" */
+/** @import { GamePage } from "../page.js" */
+/** @import { Solo } from "../solo/session.js" */
+/** @import { Pile } from "./games.js" */
+/** @import { Kept } from "./shelf.js" */
+/** @import { Tell, Tools } from "./tools.js" */
+
+/** The tab's note to itself that it has just opened a game's files, with the demo to watch there. */
+const ARRIVAL = "arrival";
+
+/** @param {GamePage} page */
+export async function mountFiles(page) {
+  await loadStyle("The files", new URL("files.css", import.meta.url));
+  return new Files(page);
+}
+
+export class Files {
+  #page;
+  #panel;
+  #tab = new Store(() => sessionStorage);
+  /** What waits for the next files: mods for their IWAD, a demo or a link for its game. */
+  #waiting = /** @type {{pile?: Pile, demo?: Hashed, link?: {id: string, hash: string}}} */ ({});
+  /** @type {Hashed[]} Demos that came without a game, and last while the page is open. */
+  #loose = [];
+  /** Each job waits for the one before. */
+  #jobs = Promise.resolve();
+  /** @type {Tell} */
+  #tell = (what, share) => this.#panel.busy(what, share);
+
+  /** @param {GamePage} page */
+  constructor(page) {
+    this.#page = page;
+    this.#panel = new Panel(page.info, {
+      play: async (game) => (await mayLeave(page.driver)) && enterGame(game),
+      watch: (demo) => this.#watchKept(demo),
+      giveUp: () => (this.#waiting = {}),
+    });
+    const arrival = this.#tab.get(ARRIVAL);
+    this.#tab.set(ARRIVAL, null);
+    if (!arrival || !page.info.own) return;
+    const { length } = page.info.own.warnings;
+    if (length) {
+      page.toast(
+        `Not all will play as its author meant. Files lists ${length > 1 ? `${length} warnings` : "a warning"}.`,
+      );
+      if (!document.body.matches(".touch")) page.openPanel("files");
+    }
+    const { demo } = JSON.parse(arrival);
+    if (demo) this.#watchKept(demo);
+  }
+
+  /** @param {File[]} files */
+  open(files) {
+    this.#page.release();
+    this.#page.openPanel("files");
+    return this.#job("This cannot be opened", async (tools) => {
+      const pile = await sortFiles(files, tools, this.#tell);
+      if (pile.iwads.length || pile.mods.length) return this.#play(pile, tools);
+      if (pile.saves.length) this.#import(pile.saves);
+      if (pile.demos.length > 1) this.#panel.listDemos((this.#loose = pile.demos));
+      if (pile.demos.length) await this.#watchDemo(pile.demos[0], tools);
+    });
+  }
+
+  /**
+   * Opens a link to a run, or to a moment that seems to be of other game data.
+   * @param {string} address
+   */
+  async follow(address) {
+    const page = this.#page;
+    const { hash } = new URL(address);
+    const state = /** @type {Uint8Array | undefined} */ (readLink(address)?.start);
+    const { id, request } = state ? { id: ownerOf(state), request: null } : await readRunLink(hash);
+    if (request && id === idOf(page.info.game)) {
+      return this.#job("This link cannot be opened", async (tools) => {
+        await this.#watch("A shared run", await tools.ask("unpack", tools.module, request), tools);
+      });
+    }
+    // Only the function can tell another game's state from a damaged one.
+    const fault = state && (await page.step({ start: state, tics: [] }, false).catch((error) => error));
+    if (fault instanceof StepError && fault.status !== 409) throw fault;
+    const game = await gameWith(id, page.info);
+    if (game !== undefined) return (await mayLeave(page.driver)) && enterGame(game, hash);
+    const need = describeNeed(hash, id, page.info);
+    this.#waiting = { link: { id, hash } };
+    this.#panel.tell(
+      "A link is waiting",
+      `It goes on once you open its files, as ${need}.`,
+      "Open its files…",
+    );
+    throw new Error(`${need}. Open those files to go on from it`);
+  }
+
+  /** Replays the game played alone, up to its present moment. */
+  watchOwn() {
+    return this.#job("There is no replay", async (tools) => {
+      const run = await ownRun(this.#page, /** @type {Solo} */ (this.#page.solo).moment);
+      await this.#watch("Your run", run, tools);
+    });
+  }
+
+  /**
+   * @param {string} name
+   * @param {Run} run
+   */
+  watch(name, run) {
+    return this.#job("There is no replay", (tools) => this.#watch(name, run, tools));
+  }
+
+  /**
+   * @param {string} title of the message, should it fail
+   * @param {(tools: Tools) => Promise<unknown>} work
+   */
+  #job(title, work) {
+    const run = async () => {
+      let tools;
+      try {
+        await work((tools = await fetchTools(siteOf(this.#page.info), this.#tell)));
+        this.#panel.clear();
+      } catch (error) {
+        const text = `${failure(error)}.`;
+        if (error instanceof NeedsIwad) this.#panel.tell("One more file is needed", text, "Add the IWAD…");
+        else this.#panel.tell(title, text);
+        this.#page.openPanel("files");
+      } finally {
+        tools?.stop();
+      }
+    };
+    return (this.#jobs = this.#jobs.then(run));
+  }
+
+  /**
+   * @param {Pile} picked
+   * @param {Tools} tools
+   */
+  async #play(picked, tools) {
+    const { pile: earlier, demo: lost, link } = this.#waiting;
+    const completes = earlier && picked.iwads.length && !picked.mods.length;
+    const pile = completes ? { ...earlier, iwads: picked.iwads } : picked;
+    if (lost && !pile.demos.length) pile.demos = [lost];
+    const game = await makeGame(pile, this.#page.info, tools, this.#tell).catch((error) => {
+      if (error instanceof NeedsIwad) this.#waiting.pile = pile;
+      throw error;
+    });
+    if (!game) return;
+    this.#waiting = {};
+    this.#panel.drawShelf();
+    if (!(await mayLeave(this.#page.driver))) return;
+    // Demos in a mod's own archive are only listed.
+    const packed = pile.mods.flatMap(({ demos }) => demos);
+    const demo = pile.demos.find((demo) => !packed.includes(demo));
+    this.#tab.set(ARRIVAL, JSON.stringify({ demo: demo && { name: demo.name, hash: demo.hash } }));
+    // If these are not the link's files, the link says so there.
+    enterGame(game, link?.hash);
+  }
+
+  /** @param {File[]} saves */
+  #import(saves) {
+    const [picker, transfer] = [/** @type {HTMLInputElement} */ (byId("import-file")), new DataTransfer()];
+    for (const save of saves) transfer.items.add(save);
+    picker.files = transfer.files;
+    picker.dispatchEvent(new Event("change"));
+    this.#page.openPanel("saves");
+  }
+
+  /** @param {Kept} demo */
+  #watchKept(demo) {
+    return this.#job("This cannot be opened", async (tools) => {
+      const loose = this.#loose.find(({ hash }) => hash === demo.hash);
+      await this.#watchDemo(loose ?? (await fetchKept(demo)), tools);
+    });
+  }
+
+  /**
+   * @param {Hashed} demo
+   * @param {Tools} tools
+   */
+  async #watchDemo(demo, tools) {
+    const { info } = this.#page;
+    const run = await tools.ask("unpack", tools.module, demo.bytes, kindOf(info)).catch((error) => {
+      throw new Error(`${demo.name}: ${error.message}`);
+    });
+    const map = run.start instanceof Uint8Array ? "" : (run.start.map ?? "");
+    const lost = () => (this.#waiting = { demo });
+    if (!info.maps.includes(map)) {
+      lost();
+      const origin = run.origin ? `, and ${run.origin}` : "";
+      throw new Error(
+        `${demo.name}: it plays ${map}, which ${info.game.title} does not have${origin}. Open its WADs`,
+      );
+    }
+    await this.#watch(demo.name, recordable(run), tools, { bytes: demo.bytes, lost });
+  }
+
+  /**
+   * @param {string} name
+   * @param {Run} run
+   * @param {Tools} tools
+   * @param {{bytes: Uint8Array, lost: () => void}} [demo] `lost` is called if it seems to be of other data
+   */
+  async #watch(name, run, { module }, demo) {
+    /** @type {typeof import("../replay/index.js")} */
+    const { watchRun } = await loadModule("The replays", new URL("../replay/index.js", import.meta.url));
+    this.#waiting.demo = undefined;
+    await watchRun(this.#page, { name, run, demo }, { module, tell: this.#tell, box: this.#panel.replay });
+  }
+}
