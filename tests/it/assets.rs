@@ -60,7 +60,8 @@ fn the_page_is_revalidated_and_what_it_links_to_is_immutable() {
     assert!(policy.ends_with("frame-ancestors 'self'"), "{policy}");
 
     let html = str::from_utf8(page.body()).unwrap();
-    let links: Vec<_> = html.split('"').filter(|link| link.starts_with("./app/")).map(|link| &link[1..]).collect();
+    let links: Vec<_> =
+        html.split('"').filter(|link| link.starts_with("./app/")).map(|link| &link[1..]).collect();
     assert!(links.iter().any(|link| link.ends_with(".js")), "{html}");
     for link in links {
         assert!(

@@ -150,7 +150,10 @@ fn written(data: &Data, demo: &[u8], flags: &[&str], file: &str) -> Vec<u8> {
 /// What dsda-doom's `-analysis` says of a demo, by name.
 pub fn analysis(data: &Data, demo: &[u8]) -> HashMap<String, String> {
     let text = String::from_utf8(written(data, demo, &["-analysis"], "analysis.txt")).unwrap();
-    text.lines().filter_map(|line| line.split_once(' ')).map(|(name, value)| (name.into(), value.into())).collect()
+    text.lines()
+        .filter_map(|line| line.split_once(' '))
+        .map(|(name, value)| (name.into(), value.into()))
+        .collect()
 }
 
 /// dsda-doom's places of the players, by tic.

@@ -3,26 +3,29 @@
 
 import { addressOf } from "./home.js";
 
+/** @import { Info } from "./model.js" */
+
 /** `app/HASH/`, where this release's files are. */
 const RELEASE = new URL("../", import.meta.url).href;
 /** The caches of this deployment. Others may share its origin. */
 const FAMILY = `edgedoom ${addressOf("/app/")}`;
 /** What the shelf has, and what is published only to be downloaded. */
-const NOT_KEPT = /^(engine|synth)\.wasm$|\.(gz|txt)$/;
+const NOT_KEPT = /\.(wasm|wad|gz|txt)$/;
 
 /**
  * Call it once the engine has been downloaded. An earlier release's copy stays until this one's is whole. Returns
  * whether the page now works offline.
- * @param {string} bundle the address of the game data that was downloaded
+ * @param {Info} site as it was when the page loaded
  */
-export async function keepForOffline(bundle) {
-  // Plain HTTP has no service workers.
-  if (!navigator.serviceWorker) return false;
+export async function keepForOffline({ assets, settings, kept }) {
+  // Plain HTTP has no service workers, and a map in the making is not worth keeping.
+  if (!navigator.serviceWorker || settings.watch) return false;
+  if (kept) return true;
   /** @type {string[]} */
   const files = await (await fetch(`${RELEASE}files.json`)).json();
   const info = await (await fetch(addressOf("/v1/info"))).json();
   // The deployment has changed since this page was loaded, so the next visit will keep that.
-  if (info.assets.bundle.url !== bundle || !addressOf(info.assets.engine).startsWith(RELEASE)) return false;
+  if (info.assets.bundle.url !== assets.bundle.url || !addressOf(info.assets.engine).startsWith(RELEASE)) return false;
 
   const name = `edgedoom ${RELEASE}`;
   const cache = await caches.open(name);

@@ -70,7 +70,8 @@ impl Settings {
     pub fn policy(&self) -> String {
         let mut others = String::new();
         for address in [&self.function, &self.rooms].into_iter().flatten() {
-            let Some((scheme, rest)) = address.strip_prefix("http").and_then(|it| it.split_once("://")) else {
+            let Some((scheme, rest)) = address.strip_prefix("http").and_then(|it| it.split_once("://"))
+            else {
                 continue;
             };
             let host = rest.split('/').next().unwrap_or_default();

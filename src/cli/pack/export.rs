@@ -41,10 +41,10 @@ pub fn read(bundle: &[u8], site: &[u8], page: &[File], notices: &[File]) -> Resu
 
     let prefix = Site::parse(site)?.prefix;
     let names = || page.iter().chain(notices).map(|file| &*file.name).chain([site::LIST]);
-    let mut addresses: Vec<_> = names().map(|name| format!("{prefix}{name}")).collect();
-    // The page itself, the notices and a service worker need addresses that do not change.
-    let beside =
-        names().filter(|name| !name.contains('/') && !name.ends_with(".wasm") && !name.ends_with(".wad"));
+    let versioned = names().filter(|&name| name != site::IWAD);
+    let mut addresses: Vec<_> = versioned.map(|name| format!("{prefix}{name}")).collect();
+    // The page itself, the notices, the IWAD and a service worker need addresses that do not change.
+    let beside = names().filter(|name| !name.contains('/') && !name.ends_with(".wasm"));
     addresses.extend(beside.map(|name| format!("/{name}")));
     addresses.extend((0..pieces).map(|piece| format!("{url}{piece}")));
     let mut files = addresses.iter().map(|address| get(address)).collect::<Result<Vec<_>>>()?;

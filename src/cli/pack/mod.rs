@@ -173,7 +173,8 @@ pub fn run(args: Args) -> Result<()> {
     let game = wad::Bundle::parse(bundle)?;
 
     let notices = notices::files(&mut settings, loaded.freedoom)?;
-    let mut page: Vec<_> = embedded::page()?.into_iter().map(|(path, bytes)| File::new(path, bytes)).collect();
+    let mut page: Vec<_> =
+        embedded::page()?.into_iter().map(|(path, bytes)| File::new(path, bytes)).collect();
     if args.with_iwad {
         let Data { iwad, files, patches, gameversion } = &args.data;
         let sources = wad::files::read(iwad.as_deref(), files, patches, *gameversion)?;

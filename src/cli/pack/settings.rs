@@ -115,24 +115,31 @@ fn split_address(text: &str) -> Result<(String, String), String> {
 fn folder(text: &str) -> Result<String, String> {
     let parts = text.trim().split('/').filter(|part| !part.is_empty());
     let is_plain = |part: &str| {
-        !part.starts_with('.') && part.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._~%".contains(&byte))
+        !part.starts_with('.')
+            && part.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._~%".contains(&byte))
     };
     match text.len() <= 200 && parts.clone().all(is_plain) {
         true => Ok(parts.flat_map(|part| ["/", part]).collect()),
-        false => Err("expected a path of up to 200 letters, digits and - . _ ~ %, such as /games/doom".into()),
+        false => {
+            Err("expected a path of up to 200 letters, digits and - . _ ~ %, such as /games/doom".into())
+        }
     }
 }
 
 fn base(text: &str) -> Result<String, String> {
     let path = folder(text)?;
     match path.split('/').nth(1) {
-        Some(own @ ("v1" | "app")) => Err(format!("/{own} is one of the game's own routes; choose another path")),
+        Some(own @ ("v1" | "app")) => {
+            Err(format!("/{own} is one of the game's own routes; choose another path"))
+        }
         _ => Ok(path),
     }
 }
 
 fn frame_pixels(text: &str) -> Result<u32, String> {
-    let sides = text.split_once(['x', 'X', '×']).map(|(width, height)| [width, height].map(|side| side.trim().parse()));
+    let sides = text
+        .split_once(['x', 'X', '×'])
+        .map(|(width, height)| [width, height].map(|side| side.trim().parse()));
     let Some([Ok(width), Ok(height)]) = sides else {
         return Err("expected a width and a height, such as 854x400".into());
     };
@@ -166,7 +173,10 @@ mod tests {
 
     #[test]
     fn a_deployment_may_lie_under_a_path() {
-        assert_eq!(deployment("HTTPS://Example.com/Games/doom/?map=E1M1").unwrap(), "https://example.com/Games/doom");
+        assert_eq!(
+            deployment("HTTPS://Example.com/Games/doom/?map=E1M1").unwrap(),
+            "https://example.com/Games/doom"
+        );
         assert_eq!([base("games/doom/"), base("/")], ["/games/doom", ""].map(|path| Ok(path.into())));
         for path in ["/a;b", "/a b", "/../a", "/a\nb", "/v1/doom", "/app"] {
             assert!(base(path).is_err(), "{path}");

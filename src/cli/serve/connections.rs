@@ -91,9 +91,7 @@ impl Connections {
             stream.set_nodelay(true)?;
             let socket = Socket::new(TcpStream::from_std(stream)?, patience, claim);
             let lifetime = if admitted { Duration::MAX } else { TURN_AWAY_TIME };
-            if let Err(error) =
-                timeout(lifetime, converse(socket, &routes, &client, patience)).await?
-            {
+            if let Err(error) = timeout(lifetime, converse(socket, &routes, &client, patience)).await? {
                 tracing::debug!(peer = %address, %error, "connection ended");
             }
             std::io::Result::Ok(())

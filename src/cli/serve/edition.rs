@@ -53,7 +53,8 @@ impl Publisher {
 
     /// Its rooms run in the runtime that this is called in.
     pub fn publish(&self, game: Game) -> Result<Arc<Edition>> {
-        let rooms = self.rooms.as_ref().map(|options| Rooms::new(&game, options, self.patience)).transpose()?;
+        let rooms =
+            self.rooms.as_ref().map(|options| Rooms::new(&game, options, self.patience)).transpose()?;
         let queue = Queue::new(game, self.instances, self.workers, self.max_queue, self.metrics.clone());
         Ok(Arc::new(Edition { queue, rooms }))
     }

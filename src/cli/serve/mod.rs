@@ -145,7 +145,8 @@ pub fn run(args: Args) -> Result<()> {
 async fn serve(args: Args, count: usize, sockets: tokio::runtime::Handle) -> Result<()> {
     // Before baking, so that a busy port is reported at once.
     let socket = bind(args.addr.as_deref())?;
-    let mut settings = site::Settings { socket: site::Socket::Offered, watch: args.watch, ..args.site.settings() };
+    let mut settings =
+        site::Settings { socket: site::Socket::Offered, watch: args.watch, ..args.site.settings() };
     let hosts_rooms = settings.rooms.is_none() && args.room_limits.max_rooms > 0;
     settings.rooms = settings.rooms.or(hosts_rooms.then(|| "/".into()));
     let Limits { deadline, max_memory, max_connections, max_queue, client_timeout } = args.limits;
@@ -153,7 +154,10 @@ async fn serve(args: Args, count: usize, sockets: tokio::runtime::Handle) -> Res
     let metrics = Arc::new(Metrics::new());
     let publisher = Arc::new(Publisher {
         settings: settings.clone(),
-        caps: Caps { deadline: Duration::from_millis(deadline.into()), memory_bytes: usize::from(max_memory) << 20 },
+        caps: Caps {
+            deadline: Duration::from_millis(deadline.into()),
+            memory_bytes: usize::from(max_memory) << 20,
+        },
         instances: args.instances,
         workers: count,
         max_queue,

@@ -140,7 +140,8 @@ impl Network {
 
     /// Only a POST is ever lost. Others come late instead.
     pub fn roll(&self, carrier: Carrier) -> Fate {
-        let (expendable, overhead) = (carrier == Carrier::Post, if carrier == Carrier::Socket { 60 } else { 400 });
+        let (expendable, overhead) =
+            (carrier == Carrier::Post, if carrier == Carrier::Socket { 60 } else { 400 });
         let Conditions { rtt, jitter, loss, reorder, duplicate, .. } = self.conditions;
         let mut dice = self.dice.lock().expect("rolling dice does not panic");
         let there = (rtt + jitter.mul_f64(dice.f64())) / 2;

@@ -49,7 +49,8 @@ impl Routes {
         client: &Client,
     ) -> Result<Response<Full<Bytes>>, Lost> {
         if !self.settings.base.is_empty()
-            && let Some(Ok(uri)) = request.uri().path_and_query().map(|it| self.settings.route(it.as_str()).parse())
+            && let Some(Ok(uri)) =
+                request.uri().path_and_query().map(|it| self.settings.route(it.as_str()).parse())
         {
             *request.uri_mut() = uri;
         }
@@ -93,7 +94,8 @@ impl Routes {
     }
 
     fn metrics(&self) -> Response<Bytes> {
-        let text = self.metrics.render() + &self.edition().rooms.as_ref().map(Rooms::metrics).unwrap_or_default();
+        let text =
+            self.metrics.render() + &self.edition().rooms.as_ref().map(Rooms::metrics).unwrap_or_default();
         own_response(metrics::CONTENT_TYPE, text + "# EOF\n")
     }
 

@@ -41,8 +41,8 @@ pub fn accept(
     mut request: Request<Incoming>,
     client: &Client,
 ) -> Result<Response<Bytes>, Refusal> {
-    let response =
-        create_response_with_body(&request, Bytes::new).map_err(|error| Refusal::Handshake(error.to_string()))?;
+    let response = create_response_with_body(&request, Bytes::new)
+        .map_err(|error| Refusal::Handshake(error.to_string()))?;
     if !may_call(request.headers(), &routes.settings.cors) {
         return Err(Refusal::Origin);
     }
@@ -70,7 +70,8 @@ async fn serve(connection: Upgraded, routes: Arc<Routes>, client: Client) -> Opt
     let limit = Some(routes.settings.limits.body_bytes as usize + ID_BYTES);
     let config = WebSocketConfig::default().max_message_size(limit).max_frame_size(limit);
     let config = config.read_buffer_size(8 << 10).write_buffer_size(0);
-    let mut socket = WebSocketStream::from_raw_socket(tokio::io::join(reader, writer), Role::Server, Some(config)).await;
+    let mut socket =
+        WebSocketStream::from_raw_socket(tokio::io::join(reader, writer), Role::Server, Some(config)).await;
 
     // Each step is a task of its own, so that a client that does not read holds up no worker. They are answered in
     // order, as TCP would deliver them anyway.

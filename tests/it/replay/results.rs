@@ -133,14 +133,19 @@ fn categories_are_those_of_dsda_doom() {
             ..NewGame::default()
         };
         let friend = rules.contains("coop").then(Cmd::default);
-        let mut demo = Demo::new(game_rules, moves(script).into_iter().map(|cmd| [Some(cmd), friend, None, None]).collect());
+        let mut demo = Demo::new(
+            game_rules,
+            moves(script).into_iter().map(|cmd| [Some(cmd), friend, None, None]).collect(),
+        );
         if rules.contains("cut") {
             // Its last tic is the one that crosses the exit.
             demo.tics.truncate(read(&game, &demo).results().time.unwrap() as usize);
         }
         let ours = read(&game, &demo).results();
         let theirs = dsda::analysis(&data, &demo.to_bytes().unwrap());
-        if (ours.category, &*theirs["category"], ours.skill.to_string()) != (Some(meant), meant, theirs["skill"].clone()) {
+        if (ours.category, &*theirs["category"], ours.skill.to_string())
+            != (Some(meant), meant, theirs["skill"].clone())
+        {
             disputes.push(format!("{meant} on {map}, {rules}, {script}: {ours:?} and {theirs:?}"));
         }
     }
@@ -153,7 +158,8 @@ fn reading_by_the_second_finds_what_playing_each_tic_does() {
     let mut deaths = 0;
     for seed in 0..4 {
         let players = 1 + seed as u8 % 2;
-        let rules = NewGame { map: Some(format!("MAP{:02}", 7 + seed)), skill: 4, players, ..NewGame::default() };
+        let rules =
+            NewGame { map: Some(format!("MAP{:02}", 7 + seed)), skill: 4, players, ..NewGame::default() };
         let demo = dsda::random_play(rules, seed, 1500);
         let (mut died, mut was_dead, mut last) = (Vec::new(), [false; 4], None);
         dsda::play(freedoom2(), &demo, Observe::default(), |outcome| {

@@ -51,7 +51,8 @@ fn each_message_is_answered_as_its_post_is() {
         bodies.iter().zip(7..).for_each(|(body, id)| send(&mut socket, id, body));
         for (body, id) in bodies.iter().zip(7u32..) {
             let posted = plain.post("/v1/step", wire::binary::MEDIA_TYPE, body);
-            let expected = [&id.to_le_bytes()[..], &posted.status().as_u16().to_le_bytes(), posted.body()].concat();
+            let expected =
+                [&id.to_le_bytes()[..], &posted.status().as_u16().to_le_bytes(), posted.body()].concat();
             assert!(socket.read().unwrap().into_data() == expected, "message {id}");
         }
         assert_eq!(server.metric(r#"edgedoom_requests_total{status="413"}"#), 1.0);

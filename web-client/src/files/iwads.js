@@ -1,5 +1,6 @@
 // Which IWAD a player's PWADs and patches go over.
 
+import { addressOf } from "../home.js";
 import { choose } from "../ui/ask.js";
 import { fetchKept, idOf, shelvedGames } from "./shelf.js";
 import { kindOf, siteOf } from "./tools.js";
@@ -63,7 +64,7 @@ export async function findIwad(info, kind, tools, tell) {
 async function download(tell) {
   const what = "Fetching this site's IWAD";
   tell(what);
-  const response = await fetch("iwad.wad");
+  const response = await fetch(addressOf("/iwad.wad"));
   if (response.status === 404) return null;
   if (!response.ok || !response.body) throw new Error(`the server answered ${response.status}`);
   let [done, total] = [0, 0];

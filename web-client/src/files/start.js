@@ -29,8 +29,8 @@ export async function startOwnGame(site, query) {
     /** @type {Info} */
     const info = {
       ...started.info,
-      // A room's host lacks this game, and there is no other engine to choose.
-      settings: { ...site.settings, rooms: null },
+      // The deployment lacks this game, so it has no rooms for it and no changes to it.
+      settings: { ...site.settings, rooms: null, watch: false },
       assets: { ...started.info.assets, synth: site.assets.synth },
       own: { site, warnings: started.warnings },
     };

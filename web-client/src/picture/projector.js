@@ -88,6 +88,8 @@ export class Projector {
    * @param {number} now
    */
   #moment({ request, phase, players, interface: { menu, paused } }, now) {
+    // A replay keeps its own time.
+    if (request?.between !== undefined) return { between: request.between, look: 0 };
     const tics = request?.tics.reduce((sum, { repeat = 1 }) => sum + repeat, 0) ?? 0;
     if (phase !== "level" || tics === 0 || tics > MOST_TICS) return { between: 1, look: 0 };
     const between = Math.max(0, Math.min(1, (now - this.#began) / this.#lasts));

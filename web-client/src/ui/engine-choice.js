@@ -8,6 +8,7 @@ import { byId } from "./dom.js";
 import { reason, toast } from "./messages.js";
 import { formatBytes } from "./network-panel.js";
 
+/** @import { Info } from "../model.js" */
 /** @import { GamePage } from "../page.js" */
 /** @import { Stepper } from "../seams.js" */
 
@@ -36,6 +37,13 @@ export async function engineChoice(page, asked, switched) {
   let local = null;
   let chosen = "edge";
 
+  /** @param {Info} site */
+  const keep = (site) =>
+    keepForOffline(site).then(
+      (kept) => kept && about.append(" It now starts with no network too."),
+      (error) => console.warn("the page is not kept for offline play:", error),
+    );
+
   const load = async () => {
     // Play starts on the edge's frames, which get the network first.
     if (!page.edgeless) await page.firstFrame;
@@ -52,12 +60,7 @@ export async function engineChoice(page, asked, switched) {
     });
     page.audio.then((audio) => audio.useDownload?.(stepper.read));
     about.textContent = `The engine and the game are in this page.${info.settings.function ? " Switch whenever you like." : ""}`;
-    if (!info.settings.watch) {
-      keepForOffline(info.assets.bundle.url).then(
-        (kept) => kept && about.append(" It now starts with no network too."),
-        (error) => console.warn("the page is not kept for offline play:", error),
-      );
-    }
+    keep(info);
     return stepper;
   };
 
@@ -99,6 +102,7 @@ export async function engineChoice(page, asked, switched) {
   use(edge);
   about.textContent = `The same engine runs here too, with no lag, after one download of up to ${size}. Switch whenever you like.`;
   byId("engine").hidden = !info.assets.engine;
+  if (info.own) keep(info.own.site);
   if (!info.assets.engine) return;
   for (const engine of ["edge", "page"]) byId(`engine-${engine}`).onclick = () => prefer(engine);
   byId("engine-edge").hidden = !info.settings.function;

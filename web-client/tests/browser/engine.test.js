@@ -24,6 +24,7 @@ test("a game that moves between edge and page has the states and frames of one t
     await openStill(t, fixture.browser, lanUrl("map=E1M1")),
     await openStill(t, fixture.browser, lanUrl("map=E1M1")),
   ];
+  await moving.click("#picture-classic");
   const steps = await watch(moving, "**/v1/step");
   for (const [engine, key] of [
     ["page", "KeyW"],

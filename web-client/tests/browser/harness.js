@@ -26,8 +26,8 @@ export const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true, is
  * @param {string[]} [args]
  * @returns {Promise<{url: string, port: number, stop: (signal?: string) => Promise<void>}>}
  */
-export async function serve(args = [], { port = 0 } = {}) {
-  const child = spawn(BINARY, ["serve", "--addr", `127.0.0.1:${port}`, ...args]);
+export async function serve(args = [], { port = 0, env = {} } = {}) {
+  const child = spawn(BINARY, ["serve", "--addr", `127.0.0.1:${port}`, ...args], { env: { ...process.env, ...env } });
   const kill = () => child.kill("SIGKILL");
   process.once("exit", kill);
   child.once("exit", () => process.off("exit", kill));

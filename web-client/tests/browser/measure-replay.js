@@ -20,10 +20,11 @@ async function timeSeeks([count, tics]) {
   const times = [];
   for (let seek = 1; seek <= count; seek++) {
     const tic = (seek * 38_933) % tics;
-    const began = performance.now();
+    const [began, { frames }] = [performance.now(), globalThis.edgedoom.status()];
     bar.value = tic;
     bar.dispatchEvent(new Event("input"));
     while (globalThis.edgedoom.status().tic !== tic) await turn();
+    while (globalThis.edgedoom.status().frames === frames) await turn();
     await new Promise(requestAnimationFrame);
     times.push(performance.now() - began);
   }
