@@ -4,7 +4,7 @@
 #   build     a linker, Rust's wasm32-wasip1 target, and a clang with WASI's C headers
 #   freedoom  the game data
 #   frozen-freedoom   a build of Freedoom that tests/fixtures has states for
-#   test      FreeDM, dsda-doom, Chocolate Doom, Node.js, Chromium and Python's venv
+#   test      FreeDM, dsda-doom, ZDBSP, Chocolate Doom, audio encoders, Node.js, Chromium and Python's venv
 #   browsers  Firefox, WebKitGTK with its driver, and a screen and a sound server for them
 #   lint      rustfmt, clippy and Node.js
 #   c++       a compiler for libFuzzer, which brings the sanitizers
@@ -136,6 +136,7 @@ download_freedoom() {
 }
 
 has_node() { has npm && node -e 'process.exit(parseInt(process.versions.node) >= 20 ? 0 : 1)'; }
+has_encoders() { has oggenc && has flac && has lame; }
 has_chromium() { has chromium || has chromium-browser || has google-chrome; }
 has_firefox() { has firefox-esr || has firefox; }
 has_webkit_sound() { gst-inspect-1.0 --exists pulsesink 2>/dev/null; }
@@ -198,6 +199,9 @@ for need in "$@"; do
                 apt-get=dsda-doom dnf=dsda-doom brew=dsda-doom
             ensure "has zdbsp" "install ZDBSP, which writes extended nodes for the tests: https://github.com/rheit/zdbsp" \
                 apt-get=zdbsp
+            ensure has_encoders "install oggenc, flac and lame, which make the tests' recordings" \
+                apt-get="vorbis-tools flac lame" dnf="vorbis-tools flac lame" pacman="vorbis-tools flac lame" \
+                apk="vorbis-tools flac lame" brew="vorbis-tools flac lame"
             ensure "has chocolate-doom" "install Chocolate Doom, the reference for music: https://www.chocolate-doom.org/" \
                 apt-get=chocolate-doom dnf=chocolate-doom apk=chocolate-doom brew=chocolate-doom
             ensure has_chromium "install Chromium" apt-get=chromium dnf=chromium pacman=chromium apk=chromium

@@ -52,7 +52,7 @@ static boolean use_own_story(void)
 
     finaletext = level->stories[!!secretexit] ?: finaletext;
     finaleflat = level->story_flat ?: finaleflat;
-    return level->stories[!!secretexit] || level->next_maps[!!secretexit] || level->ending != ED_AS_VANILLA;
+    return level->map != 0;
 }
 
 static boolean ends_on_bunny(void)
@@ -60,18 +60,20 @@ static boolean ends_on_bunny(void)
     return ed_ending() == ED_ENDS_ON_BUNNY || (ed_ending() < ED_ENDS_ON_PICTURE && gameepisode == 3);
 }
 
-// As in vanilla, Doom II's text waits for a press and Doom's for its time. A press also ends one that leads on.
+// A text that leads to another level ends with any press or with its time, as in the ports whose demos must play.
+// Before an ending, as in vanilla, Doom II's waits for a press and Doom's for its time.
 static void own_story_tic(void)
 {
     int ending = ed_ending();
     boolean pressed = false;
 
     for (int i = 0; i < MAXPLAYERS; i++)
-        pressed |= finalecount > 50 && players[i].cmd.buttons;
+        pressed |= (ending == ED_NEVER_ENDS || finalecount > 50) && players[i].cmd.buttons;
     finalecount++;
-    boolean is_read = finalecount > strlen(finaletext) * TEXTSPEED + TEXTWAIT || (pressed && ending == ED_NEVER_ENDS);
+    boolean is_read = finalecount > strlen(finaletext) * TEXTSPEED + TEXTWAIT;
+    boolean is_over = ending == ED_NEVER_ENDS ? pressed || is_read : gamemode == commercial ? pressed : is_read;
 
-    if (finalestage != F_STAGE_TEXT || (*finaletext && !(gamemode == commercial ? pressed : is_read)))
+    if (finalestage != F_STAGE_TEXT || (*finaletext && !is_over))
         return;
     if (ending == ED_NEVER_ENDS)
         gameaction = ga_worlddone;

@@ -24,7 +24,7 @@ void ed_draw_level_name(const char *lump)
 
     if (ed_level()->title)
         name = ed_level()->title;
-    else if (gamemode != commercial && gameepisode <= 4)
+    else if (gamemode != commercial && gameepisode <= 4 && gamemap <= 9)
         name = DEH_String(HU_TITLE);
     else if (gamemode == commercial && gamemap <= 32)
         name = DEH_String(gamemission == pack_plut ? HU_TITLEP : gamemission == pack_tnt ? HU_TITLET : HU_TITLE2);

@@ -1,6 +1,7 @@
 // The screens between levels.
 
-static void *level_names[100];
+// A state has seven bits for a map's number, and the map after the last is named too.
+static void *level_names[128];
 
 #include "wi_stuff.c"
 
@@ -52,13 +53,12 @@ const ed_variable_t ed_intermission_variables[] = {
     ED_END,
 };
 
-// Readies restored variables for use. False if they name a level that the episode's map has no spot for.
-boolean ed_intermission_resume(void)
+// Readies restored variables for use.
+void ed_intermission_resume(void)
 {
     wbs = &wminfo;
     plrs = wminfo.plyr;
     me = 0;
-    return gamemode == commercial || (wminfo.next < NUMMAPS && (gamestate != GS_INTERMISSION || wminfo.last < NUMMAPS));
 }
 
 int ed_next_episode(void);
@@ -71,7 +71,11 @@ static void use_own_pictures(void)
     boolean is_entering = state != StatCount, changes_episode = is_entering && ed_next_episode() != gameepisode;
     char *name = (is_entering ? next : left)->name_picture, usual_name[9];
     char *backdrop = is_entering && next->enter_picture ? next->enter_picture : left->exit_picture;
+    // Vanilla has names, and spots on an episode's map, for only nine levels.
+    boolean is_off_the_map = gamemode != commercial && (wbs->last >= NUMMAPS || wbs->next >= NUMMAPS);
 
+    for (int i = NUMMAPS; is_off_the_map && i < arrlen(level_names); i++)
+        lnames[i] = W_CacheLumpName("-", PU_STATIC);
     if (changes_episode)
     {
         DEH_snprintf(usual_name, sizeof usual_name, "WILV%d%d", ed_next_episode() - 1, ed_next_map() - 1);
@@ -82,7 +86,7 @@ static void use_own_pictures(void)
     if (backdrop)
         background = W_CacheLumpName(backdrop, PU_STATIC);
     // The fourth episode is the first with no animations, and no spots for its levels.
-    if (backdrop || changes_episode)
+    if (backdrop || changes_episode || is_off_the_map)
         wbs->epsd = 3;
 }
 

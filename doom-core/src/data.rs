@@ -6,6 +6,7 @@ use model::Error;
 use wad::demo::Demo;
 use wad::{Bundle, GameMode, GameVersion, Mission};
 
+use crate::dehacked::Decimals;
 use crate::ffi::*;
 use crate::level::{self, IdleFrames, Map};
 use crate::pace::Pace;
@@ -19,6 +20,7 @@ pub struct Data {
     /// DEMO1 to DEMO4, where they can be played.
     pub demos: [Option<Demo>; 4],
     pub pace: Pace,
+    pub decimals: Decimals,
     pub idle_frames: IdleFrames,
 }
 
@@ -32,7 +34,8 @@ impl Data {
         progress("textures and tables", 0, stages);
         set_rules(&bundle.rules);
         lumps::install(&bundle.lumps);
-        dehacked::apply(&bundle.patch);
+        let decimals = dehacked::apply(&bundle.patch);
+        let pace = Pace::remember();
         let lump = |name: &'static CStr| bundle.lump(&strings::patched(name).as_c_str().to_string_lossy());
         palette::install(lump(c"PLAYPAL").unwrap_or_default()).map_err(Error::Malformed)?;
 
@@ -46,7 +49,10 @@ impl Data {
         ed_status_bar_init();
         ed_automap_init();
 
-        let maps = level::bake(&bundle, &mut |done| progress(&bundle.maps[done].name, done + 1, stages))?;
+        // States are coded against a map's records and against the idle frames.
+        let mut report = |done: usize| progress(&bundle.maps[done].name, done + 1, stages);
+        let maps = decimals.skipped(&pace, || level::bake(&bundle, &mut report))?;
+        let idle_frames = decimals.skipped(&pace, IdleFrames::trace);
         let demos = [c"demo1", c"demo2", c"demo3", c"demo4"].map(|name| {
             let demo = Demo::parse(lump(name)?, bundle.rules.mode).ok()?;
             maps.iter().any(|map| Some(&map.name) == demo.game.map.as_ref()).then_some(demo)
@@ -56,7 +62,7 @@ impl Data {
         zone::expect(2048);
         JOURNAL.is_baking.set(false);
         progress("done", stages, stages);
-        Ok(Self { bundle, maps, demos, pace: Pace::remember(), idle_frames: IdleFrames::trace() })
+        Ok(Self { bundle, maps, demos, pace, decimals, idle_frames })
     }
 
     pub fn map(&self, episode: i32, number: i32) -> Option<&Map> {

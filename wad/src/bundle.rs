@@ -60,7 +60,7 @@ pub struct Bundle<'a> {
     /// Merged, without maps, with one `S_START`..`S_END` and one `F_START`..`F_END`. The last of a name
     /// wins.
     pub lumps: Vec<Lump<'a>>,
-    /// Sorted by name.
+    /// Sorted by episode and number.
     pub maps: Vec<Map<'a>>,
     pub patch: Patch,
     pub extensions: Extensions,

@@ -5,25 +5,26 @@ use std::collections::HashSet;
 use crate::map::Level;
 use crate::map::records::{Line, Sector, Thing};
 use crate::merge::Merged;
-use crate::name::shown;
 use crate::warnings::Warnings;
-use crate::{lump_name, picture, vanilla};
+use crate::{lump_name, vanilla};
 
 /// Lumps that would change the game, and what goes missing without them.
 const UNREAD: [(&str, &str); 5] = [
     (
-        "MAPINFO ZMAPINFO EMAPINFO RMAPINFO DDFLEVL DDFGAME GAMECONF GAMEINFO DEMOLOOP",
+        "MAPINFO ZMAPINFO EMAPINFO RMAPINFO DMAPINFO DDFLEVL DDFGAME GAMECONF GAMEINFO DEMOLOOP",
         "other engines' names, order and settings of levels are ignored",
     ),
     (
-        "DECORATE ZSCRIPT DEHSUPP EDFROOT DDFTHING DDFWEAP DDFATK LOADACS A_START RSCRIPT KEYCONF LOCKDEFS TERRAIN",
+        "DECORATE ZSCRIPT DEHSUPP EDFROOT DDFTHING DDFWEAP DDFATK LOADACS A_START RSCRIPT KEYCONF LOCKDEFS TERRAIN \
+        DD_DEFNS DDFLINE DDFSECT ETERRAIN FSGLOBAL",
         "other engines' things, weapons and scripts are ignored",
     ),
     (
-        "ANIMDEFS TEXTURES TX_START HI_START C_START TRANMAP SKYDEFS SBARDEF SBARINFO MENUDEF LANGUAGE",
+        "ANIMDEFS TEXTURES TX_START HI_START C_START TRANMAP SKYDEFS SBARDEF SBARINFO MENUDEF LANGUAGE \
+        HIRESTEX GLDEFS MODELDEF VOXELDEF VX_START BRGHTMPS FONTDEFS DDFANIM DDFIMAGE DDFLANG EMENUS ESTRINGS",
         "other engines' textures, colours and screens are ignored",
     ),
-    ("SNDINFO SNDSEQ MUSINFO", "other engines' lists of sounds and tunes are ignored"),
+    ("SNDINFO SNDSEQ MUSINFO TRAKINFO ESOUNDS DDFSFX DDFPLAY", "other engines' lists of sounds and tunes are ignored"),
     ("OPTIONS", "MBF's settings are ignored"),
 ];
 
@@ -33,10 +34,6 @@ pub(crate) fn warn_of_lumps(merged: &Merged, warnings: &mut Warnings) {
         for name in names.split(' ') {
             in_pwads(name).for_each(|lump| warnings.add(lump.file, fault, name));
         }
-    }
-    let pictures = merged.loose.values().filter_map(|versions| versions.last()).chain(&merged.sprites);
-    for lump in pictures.filter(|lump| lump.layer > 0 && picture::is_tall(lump.data)) {
-        warnings.add(lump.file, "tall patches are drawn wrongly below their 254th row", shown(&lump.name));
     }
     for lump in in_pwads("COMPLVL") {
         let rules = lump.data[..lump.data.len().min(16)].trim_ascii();

@@ -1,4 +1,4 @@
-//! The eight-byte names of lumps, textures and flats.
+//! The eight-byte names of lumps, textures, flats and maps.
 
 pub(crate) type Name = [u8; 8];
 
@@ -19,4 +19,22 @@ pub(crate) fn trimmed(name: &Name) -> &[u8] {
 /// A name that is safe to print on a terminal.
 pub(crate) fn shown(name: &Name) -> String {
     trimmed(name).escape_ascii().to_string()
+}
+
+/// The numbers in `E2M4`, `E1M10`, `MAP07` or `MAP100`, in any letter case. Doom II's episode is 1.
+pub fn episode_and_map(name: &str) -> Option<(u8, u8)> {
+    let number = |digits: &[u8]| {
+        let add =
+            |sum: u8, digit: &u8| sum.checked_mul(10)?.checked_add(char::from(*digit).to_digit(10)? as u8);
+        digits.iter().try_fold(0, add)
+    };
+    match name.to_ascii_uppercase().as_bytes() {
+        [b'E', episode, b'M', map @ ..] if matches!(map, [_] | [b'1'..=b'9', _]) => {
+            number(&[*episode]).zip(number(map))
+        }
+        [b'M', b'A', b'P', map @ ..] if matches!(map, [_, _] | [b'1'..=b'9', _, _]) => {
+            Some((1, number(map)?))
+        }
+        _ => None,
+    }
 }

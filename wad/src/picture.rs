@@ -1,4 +1,7 @@
 //! DOOM's picture format: a header, an offset for each column, and columns of posts.
+//!
+//! A post's first byte is its row. In a *tall patch*, as DeePsea first wrote them, a row that is not below the last
+//! post's counts from that one.
 
 use std::borrow::Cow;
 
@@ -14,6 +17,10 @@ pub(crate) const FAULT: &str =
 pub(crate) const MAX_SIDE: i16 = 4096;
 const HEADER: usize = 8;
 const END: u8 = 0xff;
+/// The most that a post's first byte can say.
+const LAST_ROW: usize = 254;
+/// The engine is quickest with posts of no more pixels.
+const LONGEST_POST: usize = 128;
 
 /// Whether every column can be walked to its end without leaving the lump.
 pub(crate) fn is_sound(data: &[u8]) -> bool {
@@ -32,11 +39,6 @@ pub(crate) fn is_sound(data: &[u8]) -> bool {
             }
         }
     })
-}
-
-/// Whether it is a picture with more rows than a post can start on.
-pub(crate) fn is_tall(data: &[u8]) -> bool {
-    i16_at(data, 2).is_some_and(|height| height > 256) && is_sound(data)
 }
 
 /// A sound picture, flipped left to right about its middle as the engine flips a sprite.
@@ -70,19 +72,25 @@ pub(crate) fn columns(data: &[u8]) -> impl Iterator<Item = Vec<Option<u8>>> {
     (0..width(data)).map(move |column| {
         let mut pixels = Vec::new();
         let mut at = u32_at(data, HEADER + 4 * column).unwrap_or(data.len());
-        // No column that the engine can draw has more posts.
-        for _ in 0..=END {
-            let Some(&[top @ ..=254, length, _, ref rest @ ..]) = data.get(at..) else { break };
-            let (top, length) = (usize::from(top), usize::from(length));
+        let mut top = 0;
+        // Only a damaged column has more posts, or one that starts lower.
+        for _ in 0..MAX_SIDE {
+            let Some(&[row @ ..=254, length, _, ref rest @ ..]) = data.get(at..) else { break };
+            let (row, length) = (usize::from(row), usize::from(length));
+            top = if row <= top { top + row } else { row };
+            if top >= MAX_SIDE as usize {
+                break;
+            }
             pixels.resize(pixels.len().max(top + length), None);
             pixels[top..top + length].iter_mut().zip(rest).for_each(|(to, &from)| *to = Some(from));
             at += length + 4;
         }
+        pixels.truncate(MAX_SIDE as usize);
         pixels
     })
 }
 
-/// A picture that hangs from `origin`. No post can start below row 254, so pixels there need one that runs on.
+/// A picture that hangs from `origin`.
 pub(crate) fn from_columns(columns: &[Vec<Option<u8>>], origin: [i16; 2]) -> Vec<u8> {
     let Some(height) = columns.iter().map(Vec::len).max().filter(|&height| height > 0) else {
         return BLANK.into();
@@ -93,18 +101,46 @@ pub(crate) fn from_columns(columns: &[Vec<Option<u8>>], origin: [i16; 2]) -> Vec
     for (number, column) in columns.iter().enumerate() {
         let offset = (data.len() as u32).to_le_bytes();
         data[HEADER + 4 * number..][..4].copy_from_slice(&offset);
-        let mut top = 0;
-        while top < column.len().min(END.into()) {
-            let run: Vec<_> =
-                column[top..].iter().take(usize::from(END) - 1).map_while(|&pixel| pixel).collect();
-            if let (Some(&first), Some(&last)) = (run.first(), run.last()) {
-                data.extend(
-                    [top as u8, run.len() as u8, first].into_iter().chain(run.iter().copied()).chain([last]),
-                );
-            }
-            top += run.len().max(1);
-        }
-        data.push(END);
+        write_posts(column, &mut data);
     }
     data
+}
+
+fn write_posts(column: &[Option<u8>], data: &mut Vec<u8>) {
+    let (mut top, mut last_top) = (0, 0);
+    while top < column.len() {
+        let run: Vec<_> = column[top..].iter().take(LONGEST_POST).map_while(|&pixel| pixel).collect();
+        if let (Some(&first), Some(&last)) = (run.first(), run.last()) {
+            // Empty posts lead down to one that is out of reach.
+            while top > LAST_ROW && (last_top < LAST_ROW || top - last_top > LAST_ROW) {
+                data.extend([LAST_ROW as u8, 0, 0, 0]);
+                last_top = if last_top < LAST_ROW { LAST_ROW } else { last_top + LAST_ROW };
+            }
+            let row = if top > LAST_ROW { top - last_top } else { top };
+            data.extend(
+                [row as u8, run.len() as u8, first].into_iter().chain(run.iter().copied()).chain([last]),
+            );
+            last_top = top;
+        }
+        top += run.len().max(1);
+    }
+    data.push(END);
+}
+
+#[test]
+fn columns_of_any_height_are_read_as_they_were_written() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..300 {
+        let mut column = Vec::new();
+        for _ in 0..random.usize(..6) {
+            let [gap, run] =
+                [(); 2].map(|()| random.choice([0, 1, 2, 127, 128, 253, 254, 255, 400]).unwrap());
+            column.resize(column.len() + gap, None);
+            column.extend((0..run).map(|_| Some(random.u8(..))));
+        }
+        column.push(Some(1));
+        let data = from_columns(std::slice::from_ref(&column), [0, 0]);
+        assert!(is_sound(&data));
+        assert_eq!(Vec::from_iter(columns(&data)), [column]);
+    }
 }

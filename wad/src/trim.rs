@@ -127,7 +127,7 @@ impl Draft<'_> {
 
     fn trim_monsters(&mut self, uses: &Uses) {
         // Brightening a frame or changing its length, as Freedoom does, lends nothing to another monster.
-        let remade = self.patch.numbers.keys().any(|field| match field.table {
+        let remade = self.patch.settings().any(|(field, _)| match field.table {
             Table::Frame => !matches!(field.slot, 1 | 2),
             table => matches!(table, Table::Thing | Table::Weapon),
         });

@@ -77,13 +77,13 @@ pub(crate) fn is_sector_special(special: i16) -> bool {
     matches!(special, 0..=5 | 7..=14 | 16 | 17)
 }
 
-/// The most episodes that a game can have, and the most maps in each.
+/// The most episodes that a game can have, and the most maps in each. A state has seven bits for a map's number.
 fn extent(mode: GameMode) -> Place {
     match mode {
-        GameMode::Commercial => (1, 99),
+        GameMode::Commercial => (1, 127),
         GameMode::Shareware => (1, 9),
-        GameMode::Registered => (3, 9),
-        GameMode::Retail => (9, 9),
+        GameMode::Registered => (3, 99),
+        GameMode::Retail => (9, 99),
     }
 }
 
@@ -93,8 +93,8 @@ pub(crate) fn has_place(mode: GameMode, (episode, number): Place) -> bool {
 }
 
 /// Whether vanilla has a name, a sky and a tune for a map that a game can have.
-pub(crate) fn is_built_in((episode, number): Place) -> bool {
-    episode <= 4 && number <= 32
+pub(crate) fn is_built_in(mode: GameMode, (episode, number): Place) -> bool {
+    episode <= 4 && number <= if mode == GameMode::Commercial { 32 } else { 9 }
 }
 
 pub(crate) fn map_name(mode: GameMode, (episode, number): Place) -> String {
@@ -109,7 +109,7 @@ pub(crate) fn name_picture(mode: GameMode, (episode, number): Place) -> String {
     }
 }
 
-/// The maps that a game can have, sorted.
+/// The maps that a game can have, in order.
 pub(crate) fn map_names(mode: GameMode) -> Vec<String> {
     let (episodes, maps) = extent(mode);
     (1..=episodes).flat_map(|episode| (1..=maps).map(move |map| map_name(mode, (episode, map)))).collect()
@@ -123,6 +123,6 @@ pub(crate) fn tune(map: &str) -> Option<String> {
     match episode {
         _ if map.starts_with("MAP") => pick(COMMERCIAL_TUNES),
         4.. => pick(EPISODE_4_TUNES),
-        _ => Some(map.to_ascii_lowercase()),
+        _ => Some(format!("e{episode}m{}", number.checked_sub(1)? % 9 + 1)),
     }
 }

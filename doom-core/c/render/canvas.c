@@ -87,12 +87,13 @@ static void draw_patch(int left, int top, int x, int y, const patch_t *patch, bo
         int first = max(left + across(x + column), 0), limit = min(left + across(x + column + 1), width);
         const byte *post = posts_of(patch, flipped ? patch->width - 1 - column : column);
 
-        for (; first < limit && *post != NO_MORE_POSTS; post = next_post(post))
+        for (int start = 0; first < limit && *post != NO_MORE_POSTS; post = next_post(post))
         {
-            int row = max(top + down(y + post[0]), 0);
+            start = post_row(post, start);
+            int row = max(top + down(y + start), 0);
 
             for (int texel = 0; texel < post[1]; texel++)
-                for (int end = min(top + down(y + post[0] + texel + 1), height); row < end; row++)
+                for (int end = min(top + down(y + start + texel + 1), height); row < end; row++)
                     for (int at = first; at < limit; at++)
                         ed_canvas.pixels[row * width + at] = post[POST_HEADER + texel];
         }

@@ -17,6 +17,7 @@ typedef classic_viewport_t viewport_t;
 #include "scene/scene.h"
 #include "classic/perspective.c"
 #include "scene/draw.c"
+#include "scene/tall.c"
 #include "classic/planes.c"
 #include "scene/things.c"
 #include "scene/segs.c"

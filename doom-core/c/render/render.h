@@ -22,7 +22,7 @@
 #include "z_zone.h"
 
 #define COLORMAPS 34
-// Columns wrap after this many texels, whatever the texture's height.
+// Columns wrap after this many texels, unless their texture is taller.
 #define COLUMN_TEXELS 128
 
 // Values of `screenblocks`.
@@ -60,6 +60,8 @@ typedef struct
     uint16_t *rooms;
     // The posts of composed columns that have gaps. NULL if there are none.
     const byte **gapped;
+    // Its height, if that is over COLUMN_TEXELS, or else 0. All its columns are then composed, and that long.
+    int tall_rows;
 } texture_t;
 
 typedef struct
@@ -116,6 +118,12 @@ static inline const byte *posts_of(const patch_t *patch, int column)
 static inline const byte *next_post(const byte *post)
 {
     return post + POST_HEADER + post[1] + 1;
+}
+
+// `last` is the row of the post before, or 0. In a tall patch, a row that is not below that one counts from it.
+static inline int post_row(const byte *post, int last)
+{
+    return post[0] > last ? post[0] : last + post[0];
 }
 
 void ed_bake_viewports(void);

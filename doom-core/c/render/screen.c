@@ -95,10 +95,11 @@ static APART void draw_posts(int left, int top, const patch_t *patch, boolean fl
     {
         const byte *post = posts_of(patch, flipped ? patch->width - 1 - (x - left) : x - left);
 
-        for (; *post != NO_MORE_POSTS; post = next_post(post))
+        for (int row = 0; *post != NO_MORE_POSTS; post = next_post(post))
         {
-            int y = max(top + post[0], 0), limit = min(top + post[0] + post[1], SCREENHEIGHT);
-            const byte *source = post + POST_HEADER + y - (top + post[0]);
+            row = post_row(post, row);
+            int y = max(top + row, 0), limit = min(top + row + post[1], SCREENHEIGHT);
+            const byte *source = post + POST_HEADER + y - (top + row);
 
             SCALAR_LOOP
             for (byte *pixels = target + x; y < limit; y++)

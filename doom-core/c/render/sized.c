@@ -32,6 +32,7 @@ typedef struct
 #include "scene/scene.h"
 #include "sized/perspective.c"
 #include "scene/draw.c"
+#include "scene/tall.c"
 #include "sized/magnify.c"
 #include "sized/planes.c"
 #include "scene/things.c"

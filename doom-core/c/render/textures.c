@@ -5,6 +5,8 @@
 //
 // Vanilla reads 128 texels from any column, however short. Here, as there, that shows the bytes that follow
 // in the same patch or composed texture; past the end of those, where vanilla shows its heap, are zeros.
+//
+// A texture that is taller than that, or that has a tall patch, is for later engines, and is composed as they do it.
 
 #include <strings.h>
 
@@ -13,6 +15,8 @@
 
 #define FLAT_BYTES (64 * 64)
 #define LAST_POST_ROW 254
+// The loader allows no taller texture.
+#define MOST_ROWS 4096
 
 // A texture and one of its patches, as the TEXTURE lumps hold them.
 typedef struct __attribute__((packed))
@@ -92,38 +96,57 @@ static const byte *layer_posts(const layer_t *layer, const source_t *sources, in
     return x >= layer->x && x - layer->x < picture->width ? posts_of(picture->patch, x - layer->x) : NULL;
 }
 
-// `covered` gets a 1 for each row that a post fills, as far as posts can reach.
-static void compose(byte *column, byte *covered, const recipe_t *recipe, const source_t *sources, int x)
+static boolean is_past_vanilla(const recipe_t *recipe, const source_t *sources)
+{
+    for (const layer_t *layer = recipe->layers; layer < recipe->layers + recipe->layer_count; layer++)
+        if (sources[layer->patch].picture.patch && sources[layer->patch].picture.patch->height > LAST_POST_ROW + 2)
+            return true;
+    return recipe->height > COLUMN_TEXELS;
+}
+
+// `covered` gets a 1 for each row that a post fills. In vanilla, a post that starts above the texture loses its end,
+// not its start.
+static void compose(byte *column, byte *covered, const recipe_t *recipe, const source_t *sources, int x,
+                    boolean as_vanilla)
 {
     for (const layer_t *layer = recipe->layers; layer < recipe->layers + recipe->layer_count; layer++)
     {
-        for (const byte *post = layer_posts(layer, sources, x); post && *post != NO_MORE_POSTS; post = next_post(post))
-        {
-            // A post that starts above the texture loses its end, not its start, as in vanilla.
-            int top = max(layer->y + post[0], 0), limit = min(layer->y + post[0] + post[1], recipe->height);
+        const byte *post = layer_posts(layer, sources, x);
 
-            if (top < limit)
-                memcpy(column + top, post + POST_HEADER, limit - top);
-            if (top < min(limit, LAST_POST_ROW))
-                memset(covered + top, 1, min(limit, LAST_POST_ROW) - top);
+        for (int row = 0; post && *post != NO_MORE_POSTS && row < MOST_ROWS; post = next_post(post))
+        {
+            row = post_row(post, row);
+            int start = layer->y + row, top = max(start, 0), limit = min(start + post[1], recipe->height);
+
+            if (top >= limit)
+                continue;
+            memcpy(column + top, post + POST_HEADER + (as_vanilla ? 0 : top - start), limit - top);
+            memset(covered + top, 1, limit - top);
         }
     }
 }
 
 // Vanilla has no posts for a composed column, and reads its texels as if they were. These are true ones.
-static const byte *make_posts(const byte *column, const byte *covered)
+static const byte *make_posts(const byte *column, const byte *covered, int height)
 {
-    byte made[4 * LAST_POST_ROW], *at = made;
+    byte made[3 * MOST_ROWS], *at = made;
 
-    for (int top = 0, count; top < LAST_POST_ROW; top += count + !count)
+    for (int top = 0, last = 0, count; top < height; top += count + !count)
     {
-        for (count = 0; count < COLUMN_TEXELS && covered[top + count];)
+        for (count = 0; count < COLUMN_TEXELS && top + count < height && covered[top + count];)
             count++;
         if (!count)
             continue;
-        *at++ = top, *at++ = count, *at++ = column[top];
+        // Empty posts lead down to one that is out of reach.
+        while (top > LAST_POST_ROW && (last < LAST_POST_ROW || top - last > LAST_POST_ROW))
+        {
+            last = post_row(memcpy(at, (byte[]) { LAST_POST_ROW, 0, 0, 0 }, POST_HEADER + 1), last);
+            at += POST_HEADER + 1;
+        }
+        *at++ = top > LAST_POST_ROW ? top - last : top, *at++ = count, *at++ = column[top];
         at = (byte *) memcpy(at, column + top, count) + count;
         *at++ = column[top + count - 1];
+        last = top;
     }
     *at++ = NO_MORE_POSTS;
     return memcpy(NEW(byte, at - made + COLUMN_TEXELS), made, at - made);
@@ -142,47 +165,50 @@ static int layers_at(const recipe_t *recipe, const source_t *sources, int x, con
 static texture_t bake_texture(const recipe_t *recipe, source_t *sources)
 {
     int width = 1, height = max(recipe->height, 0), composed = 0;
+    boolean as_vanilla = !is_past_vanilla(recipe, sources);
     const layer_t *only;
 
     while (width * 2 <= recipe->width)
         width *= 2;
     for (int x = 0; x < recipe->width; x++)
-        composed += layers_at(recipe, sources, x, &only) > 1;
+        composed += !as_vanilla || layers_at(recipe, sources, x, &only) > 1;
     texture_t texture = { width - 1, NEW(const byte *, width), NEW(uint16_t, width) };
     byte *next = composed ? NEW(byte, composed * height + COLUMN_TEXELS) : NULL;
 
+    texture.tall_rows = height > COLUMN_TEXELS ? height : 0;
     // Columns past the last power of two are never drawn, but a short one before them shows their texels.
     for (int x = 0; x < max(recipe->width, 1); x++)
     {
         int layers = x < recipe->width ? layers_at(recipe, sources, x, &only) : 0;
-        byte covered[LAST_POST_ROW + 1] = { 0 };
+        boolean is_composed = !as_vanilla || layers > 1;
+        byte covered[MOST_ROWS];
 
-        if (layers > 1)
+        if (is_composed)
         {
-            compose(next, covered, recipe, sources, x);
+            compose(next, memset(covered, 0, height), recipe, sources, x, as_vanilla);
             next += height;
         }
         if (x >= width)
             continue;
-        if (layers == 0)
+        if (is_composed)
+        {
+            texture.columns[x] = next - height;
+            if (!memchr(covered, 0, height))
+                continue;
+            texture.gapped = texture.gapped ? texture.gapped : NEW(const byte *, width);
+            texture.gapped[x] = make_posts(next - height, covered, height);
+        }
+        else if (layers == 0)
         {
             texture.columns[x] = nothing + POST_HEADER;
             texture.rooms[x] = 1;
         }
-        else if (layers == 1)
+        else
         {
             const byte *posts = layer_posts(only, sources, x);
 
             texture.columns[x] = texels_of(&sources[only->patch], posts);
             texture.rooms[x] = min(sources[only->patch].picture.end - posts, UINT16_MAX);
-        }
-        else
-        {
-            texture.columns[x] = next - height;
-            if (!memchr(covered, 0, min(height, LAST_POST_ROW)))
-                continue;
-            texture.gapped = texture.gapped ? texture.gapped : NEW(const byte *, width);
-            texture.gapped[x] = make_posts(next - height, covered);
         }
     }
     return texture;

@@ -157,7 +157,7 @@ unsafe extern "C" {
     pub safe fn G_ExitLevel();
     pub safe fn WI_Ticker();
     pub safe fn F_StartFinale();
-    pub safe fn ed_intermission_resume() -> i32;
+    pub safe fn ed_intermission_resume();
     pub safe fn ed_next_episode() -> i32;
     pub safe fn ed_next_map() -> i32;
     pub safe fn ed_finale_tic() -> u32;

@@ -105,10 +105,6 @@ pub struct mobjinfo_t {
     pub activesound: Int,
     pub flags: Int,
     pub raisestate: Int,
-    /// What a state codes these three against: their values but for a patch's decimals.
-    pub coded_health: Int,
-    pub coded_reactiontime: Int,
-    pub coded_height: Int,
 }
 
 #[repr(C)]

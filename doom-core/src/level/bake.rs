@@ -16,7 +16,7 @@ const LINEDEFS: usize = 1;
 const SECTORS: usize = 7;
 const BLOCKMAP: usize = 9;
 
-const DEATHMATCH_START: i16 = 11;
+pub const DEATHMATCH_START: i16 = 11;
 const SCROLL_LEFT: i16 = 48;
 const SKY_TRANSFERS: [i16; 2] = [271, 272];
 /// Outside Doom II, vanilla stops reading THINGS at the first of these.

@@ -125,11 +125,9 @@ impl Map {
         if gamemode.get() == commercial {
             return mus_runnin + (self.number - 1) % 32;
         }
-        let (episode, number) = if self.episode < 4 {
-            (self.episode, self.number)
-        } else {
-            BORROWED_TUNES[(self.number as usize + 8) % 9]
-        };
+        let turn = (self.number + 8) % 9;
+        let (episode, number) =
+            if self.episode < 4 { (self.episode, turn + 1) } else { BORROWED_TUNES[turn as usize] };
         mus_e1m1 + (episode - 1) * 9 + number - 1
     }
 

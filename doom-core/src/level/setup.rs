@@ -1,8 +1,7 @@
 //! Starting a level on a baked map.
 
-use model::SEATS;
-
-use super::{Map, Spawning, links};
+use super::bake::DEATHMATCH_START;
+use super::{Map, links};
 use crate::ffi::*;
 use crate::platform::{fuel, journal};
 
@@ -22,11 +21,8 @@ pub fn set_up(map: &Map) {
             .for_each(|count| count.set(0));
     }
 
-    let spawning = Spawning::now();
-    let is_start = |point: &mapthing_t| (1..=SEATS as i16).contains(&point.type_.get());
     journal::heard(false, || {
-        for record in map.records.iter().filter(|record| spawning.includes(record) || is_start(&record.point))
-        {
+        for record in map.records.iter().filter(|record| record.point.type_.get() != DEATHMATCH_START) {
             P_SpawnMapThing(&record.point);
         }
         links::settle();

@@ -6,14 +6,14 @@ use std::sync::LazyLock;
 use wad::builder::{NodeFormat, Plan, Wad, animated, picture, switches, textures};
 use wad::dehacked::{self, Patch, Table};
 use wad::demo::Demo;
-use wad::{Bundle, GameMode, Source, Sources};
+use wad::{Bundle, GameMode, Loaded, Source, Sources, Verdict};
 
 static IWAD: LazyLock<Vec<u8>> = LazyLock::new(|| iwad("MAP01"));
 
 const PATCHES: [&str; 3] = [
     "Patch File for DeHackEd v3.0\r\nDoom version = 21\r\nPatch format = 6\r\n\r\n# A remark\r\n\
-    Thing 2 (Trooper)\nID # = 77\nHit points = 5\nWidth = 65536.0\nInitial frame = 10\nAlert sound = 3\nBits = SOLID+SHOOTABLE\n\n\
-    Frame 12\nSprite number = 3\nSprite subnumber = 32769\nDuration = -1\nNext frame = 1\n\n\
+    Thing 2 (Trooper)\nID # = 77\nHit points = 5\nWidth = 65536.0\nInitial frame = 10\nAlert sound = 3\nBits = SOLID+4.0\n\n\
+    Frame 12\nSprite number = 3\nSprite subnumber = 32769\nDuration = -1\nNext frame = 1.0\n\n\
     Pointer 4 (Frame 5)\nCodep Frame = 30\n\nSound 1\nValue = 3\n\nSprite 1\nOffset = 5\n",
     "Weapon 1 (Pistol)\nAmmo type = 2\nShooting frame = 13\n\nAmmo 0\nMax ammo = 9\nPer ammo = 1\n\n\
     Misc 0\nInitial Health = 7\nMonsters Infight = 221\n\nCheat 0\nGod mode = abc\n\nText 4 4\nTROOPOSS\n",
@@ -84,6 +84,10 @@ pub fn wad_seeds() -> Vec<Vec<u8>> {
 
 /// Loads a PWAD, and returns whether it gave no warning.
 fn is_clean(pwad: &Wad) -> bool {
+    load(pwad).warnings.is_empty()
+}
+
+fn load(pwad: &Wad) -> Loaded {
     let source = |bytes: Vec<u8>| Source { name: "fuzz.wad".into(), bytes };
     let files = vec![source(pwad.to_bytes())];
     let loaded =
@@ -92,7 +96,7 @@ fn is_clean(pwad: &Wad) -> bool {
     let bundle = Bundle::parse(&loaded.bundle).unwrap();
     bundle.maps.iter().for_each(|map| drop(map.unpack_wide().unwrap()));
     check_extensions(&bundle);
-    loaded.warnings.is_empty()
+    loaded
 }
 
 /// The engine follows these unchecked.
@@ -137,12 +141,48 @@ pub fn nodes_seeds() -> Vec<Vec<u8>> {
         .into()
 }
 
+/// Four numbers for each line of a map that has neither nodes nor a blockmap, so that both are built.
+pub fn geometry(input: &[u8]) -> bool {
+    let mut pwad = Wad::new().map("MAP01", &plan()).without("NODES").without("BLOCKMAP");
+    let ends = input.as_chunks::<8>().0;
+    // Every other line has a back.
+    let line = |at: u16| [2 * at, 2 * at + 1, 0, 0, 0, 0, if at % 2 == 0 { u16::MAX } else { 1 }];
+    let lines = (0..ends.len().min(512) as u16).flat_map(line).flat_map(u16::to_le_bytes);
+    *pwad.get_mut("LINEDEFS").unwrap() = lines.collect();
+    *pwad.get_mut("VERTEXES").unwrap() = ends.concat();
+    // Another map keeps the file from being refused with this one.
+    matches!(load(&pwad.map("MAP02", &plan())).maps[0].verdict, Verdict::Plays(_))
+}
+
+pub fn geometry_seeds() -> Vec<Vec<u8>> {
+    let lines: [[i16; 4]; 5] =
+        [[0, 0, 0, 300], [0, 300, 500, 400], [500, 400, 200, 150], [200, 150, 0, 0], [9, 9, 90, 200]];
+    vec![lines.as_flattened().iter().flat_map(|number| number.to_le_bytes()).collect()]
+}
+
+/// An input that starts with a letter is a SWITCHES lump, and any other an ANIMATED.
+pub fn tables(input: &[u8]) -> bool {
+    let is_switches = input.first().is_some_and(u8::is_ascii_alphabetic);
+    is_clean(&Wad::new().lump(if is_switches { "SWITCHES" } else { "ANIMATED" }, input))
+}
+
+pub fn tables_seeds() -> Vec<Vec<u8>> {
+    let animations = [(true, "STARTAN3", "SKY1", 8), (false, "F_SKY1", "CEIL3_5", 2)];
+    vec![animated(&animations), switches(&[["STARTAN3", "SKY1"], ["SW1NONE", "SW2NONE"]])]
+}
+
+/// As a letter of the font, a picture is also read back post by post, for a level's name.
 pub fn png(input: &[u8]) -> bool {
-    is_clean(&Wad::new().lump("STBAR", input))
+    is_clean(&Wad::new().lump("STCFN065", input).lump("UMAPINFO", r#"map MAP01 { levelname = "a" }"#))
 }
 
 pub fn png_seeds() -> Vec<Vec<u8>> {
-    vec![wad::builder::png(3, 2, (1, 2), |x, y| [x as u8, y as u8, 9, 100 * x as u8])]
+    let tall_patch = [1, 0, 44, 1, 0, 0, 0, 0, 12, 0, 0, 0, 254, 0, 0, 0, 45, 1, 7, 7, 7, 0xff];
+    vec![
+        wad::builder::png(3, 2, (1, 2), |x, y| [x as u8, y as u8, 9, 100 * x as u8]),
+        wad::builder::png(1, 600, (0, 0), |_, y| [9, 9, 9, (y / 2) as u8]),
+        tall_patch.into(),
+    ]
 }
 
 pub fn umapinfo(input: &[u8]) -> bool {
@@ -150,11 +190,11 @@ pub fn umapinfo(input: &[u8]) -> bool {
 }
 
 pub fn umapinfo_seeds() -> Vec<Vec<u8>> {
-    let names = r#"MAP MAP01 { levelname = "a \"b\"" label = clear author = "c" levelpic = "P" next = "MAP02"
-        nextsecret = "MAP40" skytexture = "SKY1" music = "D_A" partime = 30 episode = clear episode = "P", "d", "e" }"#;
+    let names = r#"MAP MAP01 { levelname = "a \"b\"" label = clear author = "c" levelpic = "P" next = "MAP01"
+        nextsecret = "map1" skytexture = "SKY1" music = "D_A" partime = 30 episode = clear episode = "P", "d", "e" }"#;
     let endings = r#"/* a */ map MAP02 { exitpic = "P" enterpic = "P" endpic = "P" nointermission = true // b
         intertext = "c", "d" intertextsecret = clear interbackdrop = "CEIL3_5" intermusic = "D_A" }
-        map MAP03 { endgame = false endbunny = true endcast = true bossaction = clear bossaction = Fatso, 23, 666 }"#;
+        map MAP100 { next = "MAP127" endgame = false endbunny = true endcast = true bossaction = clear bossaction = Fatso, 23, 666 }"#;
     [names, endings].map(Vec::from).into()
 }
 

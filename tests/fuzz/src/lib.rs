@@ -36,6 +36,8 @@ pub const TARGETS: &[Target] = &[
     Target::new("wad", game_data::wad, game_data::wad_seeds),
     Target::new("nodes", game_data::nodes, game_data::nodes_seeds),
     Target::new("umapinfo", game_data::umapinfo, game_data::umapinfo_seeds),
+    Target::new("geometry", game_data::geometry, game_data::geometry_seeds),
+    Target::new("tables", game_data::tables, game_data::tables_seeds),
     Target::new("png", game_data::png, game_data::png_seeds),
     Target::new("zip", game_data::zip, game_data::zip_seeds),
     Target::new("dehacked", game_data::dehacked, game_data::dehacked_seeds),

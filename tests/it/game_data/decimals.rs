@@ -3,6 +3,7 @@
 use edgedoom::model::{Cmd, Observe, Outcome};
 
 use super::*;
+use crate::dsda::{assert_in_sync, play, random_play};
 
 fn step(game: &Game, start: Start, tics: Vec<Tic>) -> Outcome {
     let step =
@@ -42,4 +43,37 @@ fn they_count_and_a_state_made_without_them_opens_whole() {
             >> 16
     });
     assert_eq!((narrow, wide), (495, 479));
+}
+
+/// Every kind of field, with those that a state is coded against, and a frame whose length fast monsters halve.
+const EVERY_KIND: &str = "Thing 2\nID # = 7777.0\nAlert sound = 1.0\n\
+    Thing 12\nHit points = 7.0\nInitial frame = 174.0\nBits = 6.0\nSpeed = 3.0\nThing 31\nBits = 262.0\n\
+    Frame 174\nDuration = 25.0\nFrame 475\nNext frame = 475.0\nSprite number = 3.0\nFrame 477\nDuration = 9.0\n\
+    Pointer 9 (Frame 14)\nCodep Frame = 22.0\nWeapon 1\nAmmo type = 0.0\nAmmo 0\nMax ammo = 55.0\n\
+    Misc 0\nInitial Health = 900.0\nMonsters Infight = 221.0\n";
+
+#[test]
+fn a_game_with_them_plays_as_with_whole_numbers_and_as_in_dsda_doom() {
+    let files = Files::new();
+    let plan = Plan::new(&["aaaaaaa", "aaaaaaa", "#######", "bbbbbbb"]).thing(1, (0, 0), 0);
+    let things = (1..).zip([2048, 3001, 3002, 7777, 3004, 2035]);
+    let plan =
+        things.fold(plan, |plan, (x, kind)| plan.thing(kind, (x, x / 3 % 2), 0).thing(kind, (x, 3), 0));
+    let data = |name, text: &str| files.with_map(&plan).patch(files.put(name, text));
+    let (with_points, whole) =
+        (data("points.deh", EVERY_KIND), data("whole.deh", &EVERY_KIND.replace(".0", "")));
+    assert_eq!(with_points.load().unwrap().warnings, [""; 0]);
+    let games = [&with_points, &whole].map(|data| bake(data, &["MAP01"]));
+    for (seed, fast) in [(1, false), (2, true)] {
+        let demo = random_play(NewGame { fast, ..on("MAP01") }, seed, 400);
+        let [ours, expected] = games.each_ref().map(|game| {
+            let mut tics = Vec::new();
+            play(game, &demo, Observe { world: true, ..Observe::default() }, |outcome| {
+                tics.push((outcome.observation.clone(), outcome.players.clone(), outcome.sounds.clone()));
+            });
+            tics
+        });
+        assert_eq!(ours.iter().zip(&expected).position(|(ours, expected)| ours != expected), None);
+        assert_in_sync(&games[0], &with_points, &demo);
+    }
 }

@@ -1,10 +1,14 @@
 //! ANIMATED, SWITCHES, UMAPINFO and later episodes, played a request at a time.
 
+use std::process::Command;
+
+use edgedoom::http;
 use edgedoom::model::{Action, Cmd, Event, Outcome, Phase};
 use wad::builder::{animated, picture, switches};
 
 use super::*;
 use crate::dsda::{Trace, play};
+use crate::support::{output, tool};
 
 const USE: u8 = 2;
 const FIRE: u8 = 1;
@@ -71,62 +75,117 @@ fn walls_animate_and_switches_change_as_the_lumps_say() {
     assert!(wall("MAP02", &[wait(2), press(USE)]) == wall("MAP07", &[wait(3)]));
 }
 
+/// A quarter of a second of one note, as Ogg Vorbis.
+fn ogg_tune(files: &Files) -> Vec<u8> {
+    let samples = files.put("note.raw", Vec::from_iter((0..2000).map(|at| (at % 20 * 12) as u8)));
+    let flags = ["--quiet", "--raw", "--raw-bits=8", "--raw-chan=1", "--raw-rate=8000"];
+    output(Command::new(tool("oggenc")).args(flags).arg(&samples));
+    std::fs::read(samples.with_extension("ogg")).unwrap()
+}
+
+/// A demo as dsda-doom records it for a game with a UMAPINFO.
+fn with_ports_header(demo: &Demo) -> Vec<u8> {
+    let map = wad::lump_name(demo.game.map.as_ref().unwrap());
+    [&b"\xffPR+UM\0\x01\x01\0\x08UMAPINFO"[..], &map, &demo.to_bytes().unwrap()].concat()
+}
+
+fn tap(action: Action) -> Tic {
+    Tic { events: vec![(0, Event::Down(action)), (0, Event::Up(action))], ..Tic::default() }
+}
+
 #[test]
-fn a_fifth_episode_is_played_from_the_menu_to_its_ending() {
+fn a_fifth_episode_is_played_from_the_menu_to_its_ending_as_in_dsda_doom() {
     let info = r#"
-        map E5M1 { levelname = "First" episode = "M_EPI5", "Fifth", "f" next = "E5M3" music = "D_MINE"
+        map E5M1 { levelname = "First" episode = "M_EPI5", "Fifth", "f" next = "E5M10" music = "D_MINE"
             skytexture = "GRAY1" exitpic = "LEAVING" }
-        map E5M3 { next = "E2M8" intertext = "On you go" intermusic = "D_MINE" interbackdrop = "BEHIND" }
+        map E5M2 { label = "E5M1" levelname = "First" }
+        map E5M10 { levelname = "Tenth" next = "E2M8" intertext = "On you go" intermusic = "D_MINE"
+            interbackdrop = "BEHIND" }
         map E2M8 { endpic = "THEEND" intertext = clear }"#;
     let open = room(11).sector('a', |room| (room.ceiling, room.ceiling_flat) = (57, "F_SKY1"));
-    let maps = ["E5M1", "E5M2", "E5M3", "E2M8"];
+    let maps = ["E5M1", "E5M2", "E5M10", "E2M8"];
     let wad = maps.iter().fold(Wad::new(), |wad, name| wad.map(name, &open)).lump("UMAPINFO", info);
-    let wad = wad
-        .lump("D_MINE", "MThd")
-        .lump("LEAVING", solid(1))
-        .lump("BEHIND", solid(2))
-        .lump("THEEND", solid(3));
     let files = Files::new();
-    let game = bake(&data(&files, "freedoom1.wad", &wad), &maps);
+    let tune = ogg_tune(&files);
+    let wad = wad.lump("D_MINE", tune.clone()).lump("LEAVING", solid(1)).lump("BEHIND", solid(2));
+    let data = data(&files, "freedoom1.wad", &wad.lump("THEEND", solid(3)));
+    let game = bake(&data, &maps);
+
+    let mut instance = game.instance().unwrap();
+    let mut get =
+        |path: &str| instance.call(&http::Request::get(path).body([]).unwrap()).unwrap().into_body();
+    let about: serde_json::Value = serde_json::from_slice(&get("/v1/info")).unwrap();
+    assert!(get(&format!("{}D_MINE", about["assets"]["lumps"].as_str().unwrap())) == tune);
     let view = |map| pixels(&run(&game, map, [wait(1)]).unwrap())[..320 * 20].to_vec();
     assert!(view("E5M1") != view("E5M2"), "the sky is the usual one");
+    let name = |map| pixels(&run(&game, map, [tap(Action::Automap)]).unwrap())[320 * 158..320 * 168].to_vec();
+    assert!(name("E5M1") == name("E5M2") && name("E5M1") != name("E5M10"), "the automap has other names");
 
     let mut reply = game.instance().unwrap().step(&Request::new(Step::default(), Encoding::None)).unwrap();
     for action in [Action::Menu, Action::Confirm, Action::Forward, Action::Confirm, Action::Confirm] {
-        let events = vec![(0, Event::Down(action)), (0, Event::Up(action))];
-        reply = next(&game, &reply, Tic { events, ..Tic::default() });
+        reply = next(&game, &reply, tap(action));
     }
-    let mut seen = Vec::new();
-    for tic in 1..600 {
+    let demo = tapping("E5M1", USE, 600);
+    let (mut seen, mut trace) = (Vec::new(), Trace::default());
+    for &cmds in &demo.tics {
+        reply = next(&game, &reply, Tic { cmds, ..Tic::default() });
+        trace.push(&reply.outcome);
         // The corner shows which picture is behind an intermission or a story.
         let corner = Some(pixels(&reply)[0]).filter(|_| reply.outcome.phase != Phase::Level);
         seen.push((scene(&reply.outcome), corner));
-        reply = next(&game, &reply, press(if tic % 8 == 0 { USE } else { 0 }));
     }
     assert!(pixels(&reply).iter().all(|&pixel| pixel == 3));
-    for (words, colour) in [("E5M1 Intermission inter", 1), ("E5M3 Finale mine", 2)] {
+    for (words, colour) in [("E5M1 Intermission inter", 1), ("E5M10 Finale mine", 2)] {
         assert!(seen.contains(&(words.into(), Some(colour))), "{words}");
     }
     let mut order = Vec::from_iter(seen.into_iter().map(|(scene, _)| scene));
     order.dedup();
-    let expected = "E5M1 Level mine, E5M1 Intermission inter, E5M3 Level e3m3, E5M3 Intermission inter, \
-        E5M3 Finale mine, E2M8 Level e2m8, E2M8 Intermission inter, E2M8 Finale victor";
+    let expected = "E5M1 Level mine, E5M1 Intermission inter, E5M10 Level e3m4, E5M10 Intermission inter, \
+        E5M10 Finale mine, E2M8 Level e2m8, E2M8 Intermission inter, E2M8 Finale victor";
     assert_eq!(order.join(", "), expected);
+    assert_eq!(trace.desync(&data, &with_ports_header(&demo)), None);
+}
+
+/// Plays from the first of these maps, each with this exit, and expects them in this order.
+#[track_caller]
+fn assert_follow(iwad: &str, info: &str, exits: &[(&str, i16)]) {
+    let wad = exits.iter().fold(Wad::new(), |wad, (name, special)| wad.map(name, &room(*special)));
+    let (files, names) = (Files::new(), Vec::from_iter(exits.iter().map(|(name, _)| *name)));
+    let data = data(&files, iwad, &wad.lump("UMAPINFO", info));
+    let (game, demo) = (bake(&data, &names), tapping(names[0], USE, 100 * names.len()));
+    let scenes = scenes(&game, &demo);
+    assert_eq!(Vec::from_iter(scenes.iter().filter_map(|it| Some(it.split_once(" Level")?.0))), names);
+    assert_eq!(Trace::of(&game, &demo).desync(&data, &with_ports_header(&demo)), None);
+    survive(&game, &demo).unwrap();
 }
 
 #[test]
 fn levels_follow_in_dsda_dooms_order() {
     let info = r#"map MAP01 { next = "MAP06" } map MAP06 { next = "MAP02" nextsecret = "MAP40" intertextsecret = clear }
-        map MAP41 { next = "MAP03" }"#;
-    let exits = [("MAP01", 11), ("MAP06", 51), ("MAP40", 11), ("MAP41", 51), ("MAP03", 0)];
-    let wad = exits.iter().fold(Wad::new(), |wad, (name, special)| wad.map(name, &room(*special)));
-    let files = Files::new();
-    let data = data(&files, "freedoom2.wad", &wad.lump("UMAPINFO", info));
-    let (game, demo) = (bake(&data, &exits.map(|(name, _)| name)), tapping("MAP01", USE, 400));
-    let levels = scenes(&game, &demo).into_iter().filter(|scene| scene.contains("Level"));
-    assert!(levels.map(|scene| scene[..5].to_owned()).eq(exits.map(|(name, _)| name)));
-    let recorded = [&b"\xffPR+UM\0\x01\x01\0\x08UMAPINFOMAP01\0\0\0"[..], &demo.to_bytes().unwrap()].concat();
-    assert_eq!(Trace::of(&game, &demo).desync(&data, &recorded), None);
+        map MAP41 { next = "MAP11" } map MAP11 { levelname = "With its usual story" }"#;
+    let exits = [("MAP01", 11), ("MAP06", 51), ("MAP40", 11), ("MAP41", 51), ("MAP11", 11), ("MAP12", 0)];
+    assert_follow("freedoom2.wad", info, &exits);
+}
+
+#[test]
+fn maps_may_have_longer_names() {
+    let info = r#"map MAP01 { next = "MAP99" } map MAP99 { next = "MAP100" } map MAP100 { next = "MAP127" }"#;
+    assert_follow("freedoom2.wad", info, &[("MAP01", 11), ("MAP99", 11), ("MAP100", 11), ("MAP127", 0)]);
+    let info = r#"map E1M1 { next = "E1M10" } map E1M10 { next = "E1M11" } map E1M11 { next = "E1M2" }"#;
+    assert_follow("freedoom1.wad", info, &[("E1M1", 11), ("E1M10", 11), ("E1M11", 11), ("E1M2", 0)]);
+}
+
+#[test]
+fn the_exit_of_the_highest_map_returns_to_the_title() {
+    for (iwad, map) in [("freedoom2.wad", "MAP127"), ("freedoom1.wad", "E1M99"), ("freedoom1.wad", "E9M99")] {
+        let files = Files::new();
+        let game = bake(&data(&files, iwad, &Wad::new().map(map, &room(11))), &[map]);
+        let mut reply = run(&game, map, [wait(1)]).unwrap();
+        for cmds in tapping(map, USE, 100).tics {
+            reply = next(&game, &reply, Tic { cmds, ..Tic::default() });
+        }
+        assert_eq!(reply.outcome.phase, Phase::Title, "{map}");
+    }
 }
 
 #[test]

@@ -5,10 +5,13 @@ mod corpus;
 mod decimals;
 mod dehacked;
 mod extensions;
+mod first_release;
+mod indexes;
 mod merging;
 mod nodes;
 mod nonsense;
 mod size;
+mod tall;
 mod trimming;
 
 use std::path::PathBuf;

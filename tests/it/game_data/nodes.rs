@@ -1,4 +1,4 @@
-//! Nodes and blockmaps in every format, or built, and maps past vanilla's numbers.
+//! Nodes and blockmaps in every format, or built.
 
 use std::process::Command;
 
@@ -86,30 +86,4 @@ fn every_format_of_nodes_draws_the_same_frame() {
         let differing = pixels(&plain).iter().zip(pixels(other)).filter(|(a, b)| a != b).count();
         assert!(differing < 3200, "{format:?}: {differing} pixels differ");
     }
-}
-
-/// It has over 63,000 sides and segs, 34,000 lines and 15,000 sectors. The player starts among the last of them.
-#[test]
-fn a_map_past_32767_lines_plays_as_in_dsda_doom_and_fits_in_128_mb() {
-    let letter = |column: u32, row: u32| match (column % 4, row % 4) {
-        (3, 3) => '#',
-        _ => char::from_u32(0x1000 + 130 * row + column).unwrap(),
-    };
-    let rows: Vec<String> =
-        (0..130).map(|row| (0..130).map(|column| letter(column, row)).collect()).collect();
-    let mut plan = Plan::new(&rows).cell_size(64).thing(1, (125, 128), 90).thing(3001, (120, 122), 0);
-    for column in 120..127 {
-        plan = plan.sector(letter(column, 126), |room| room.floor = 16);
-    }
-    let mut wad = Wad::new().map("MAP01", &plan).nodes(NodeFormat::Extended);
-    assert!(wad.get_mut("LINEDEFS").unwrap().len() / 14 > 32_767);
-    wad.get_mut("BLOCKMAP").unwrap().clear();
-    let files = Files::new();
-    let data = phase2(files.put("large.wad", wad.to_bytes()));
-    assert_eq!(data.load().unwrap().warnings, [""; 0]);
-    let game = bake(&data, &["MAP01"]);
-    let demo = random_play(on("MAP01"), 1, 350);
-    assert_in_sync(&game, &data, &demo);
-    survive(&game, &demo).unwrap();
-    assert!(game.instance().unwrap().memory_bytes() < 128_000_000);
 }

@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use edgedoom::model::{Cmd, Observe};
+use wad::builder::NodeFormat;
 
 use super::*;
 use crate::dsda::{assert_in_sync, random_play};
@@ -37,6 +38,49 @@ fn a_pwad_of_32_maps_and_8_mb_fits_in_128_mb() {
     }
     let memory = instance.memory_bytes();
     println!("a PWAD of {} bakes in {baked:.1?} and plays in {}", megabytes(bytes.len()), megabytes(memory));
+    assert!(memory < 128_000_000);
+}
+
+/// The player starts among the last of its lines and sectors.
+#[test]
+fn a_map_past_32767_lines_plays_as_in_dsda_doom_and_fits_in_128_mb() {
+    let letter = |column: u32, row: u32| match (column % 4, row % 4) {
+        (3, 3) => '#',
+        _ => char::from_u32(0x1000 + 130 * row + column).unwrap(),
+    };
+    let rows: Vec<String> =
+        (0..130).map(|row| (0..130).map(|column| letter(column, row)).collect()).collect();
+    let mut plan = Plan::new(&rows).cell_size(64).thing(1, (125, 128), 90).thing(3001, (120, 122), 0);
+    for column in 120..127 {
+        plan = plan.sector(letter(column, 126), |room| room.floor = 16);
+    }
+    let mut wad = Wad::new().map("MAP01", &plan);
+    let [lines, sides, segs] = [("LINEDEFS", 14), ("SIDEDEFS", 30), ("SEGS", 12)]
+        .map(|(name, size)| wad.get_mut(name).unwrap().len() / size);
+    assert!(lines > 32_767 && sides.min(segs) > 40_000);
+    wad = wad.nodes(NodeFormat::Extended);
+    wad.get_mut("BLOCKMAP").unwrap().clear();
+    let files = Files::new();
+    let data = Data::iwad("freedoom2.wad").file(files.put("large.wad", wad.to_bytes()));
+    let started = Instant::now();
+    let loaded = data.load().unwrap();
+    let game = Game::from_bundle(&loaded.bundle).unwrap();
+    let baked = started.elapsed();
+    assert_eq!(loaded.warnings, [""; 0]);
+
+    let demo = random_play(on("MAP01"), 1, 350);
+    assert_in_sync(&game, &data, &demo);
+    let mut instance = game.instance().unwrap();
+    let mut start = Start::New(demo.game);
+    for cmds in demo.tics {
+        let step = Step { start, tics: vec![Tic { cmds, ..Tic::default() }], ..Step::default() };
+        start = Start::State(instance.step(&Request::new(step, Encoding::Indexed)).unwrap().outcome.state);
+    }
+    let memory = instance.memory_bytes();
+    println!(
+        "a map of {lines} lines, {sides} sides and {segs} segs bakes in {baked:.1?} and plays in {}",
+        megabytes(memory)
+    );
     assert!(memory < 128_000_000);
 }
 

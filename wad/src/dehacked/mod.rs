@@ -109,11 +109,13 @@ impl Patch {
         flats.map(|(_, flat)| flat.as_str())
     }
 
+    /// Each field that is set, once, with the value that wins.
+    pub fn settings(&self) -> impl Iterator<Item = (&Field, &i32)> {
+        self.numbers.iter().filter(|(field, _)| !self.decimals.contains_key(field)).chain(&self.decimals)
+    }
+
     /// The numbers by which maps can place the things that were given one.
     pub(crate) fn thing_numbers(&self) -> impl Iterator<Item = i32> {
-        self.numbers
-            .iter()
-            .filter(|(field, _)| field.table == Table::Thing && field.slot == 0)
-            .map(|(_, id)| *id)
+        self.settings().filter(|(field, _)| field.table == Table::Thing && field.slot == 0).map(|(_, id)| *id)
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::names::{self, Kind};
-use super::text::{decimal, decode, number, unescape};
+use super::text::{Number, decode, number, unescape};
 use super::{ACTION, AMMO, FRAMES, Field, Patch, THINGS, Table, Text, WEAPONS};
 use crate::warnings::Warnings;
 use crate::{Error, refuse};
@@ -21,7 +21,6 @@ const UNREADABLE: Fault = "lines that cannot be read are ignored";
 const OUT_OF_RANGE: Fault = "numbers beyond vanilla's tables (for MBF or a later engine) are ignored";
 const UNSUPPORTED: Fault = "sections, fields, flags and code pointers that vanilla lacks are ignored";
 const FRACTION: Fault = "as in other ports, the digits after a decimal point are dropped";
-const NOT_WHOLE: Fault = "these fields take no decimal point, so write a whole number";
 const OLD: Fault = "the patch is for DOOM 1.2, whose frames are numbered differently";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -181,7 +180,7 @@ impl<'a> Parser<'a> {
                     key.to_ascii_lowercase().strip_prefix("frame ").and_then(number).ok_or(UNREADABLE)?;
                 let index = Kind::Frame.accept(frame).ok_or(OUT_OF_RANGE)? as u16;
                 let source = names::frame_with_action(bare).ok_or(UNSUPPORTED)?;
-                self.patch.numbers.insert(Field { table: Table::Frame, index, slot: ACTION }, source);
+                self.set(Field { table: Table::Frame, index, slot: ACTION }, source.into())?;
             }
             Section::Cheats => {
                 // DeHackEd pads a shortened cheat with the byte 255.
@@ -209,33 +208,34 @@ impl<'a> Parser<'a> {
         let slot = fields.iter().position(|(name, _)| name.eq_ignore_ascii_case(key)).ok_or(UNSUPPORTED)?;
         let kind = fields[slot].1;
         let field = Field { table, index, slot: slot as u8 };
-        if let Some((whole, is_exact)) = value.split_whitespace().next().and_then(decimal)
-            && kind != Kind::Flags
-        {
-            // How a state is laid out depends on these, so they must stay as the first release read them.
-            if kind != Kind::Number || matches!(fields[slot].0, "ID #" | "Duration" | "Max ammo") {
-                return Err(NOT_WHOLE);
-            }
-            self.patch.decimals.insert(field, whole);
-            return if is_exact { Ok(()) } else { Err(FRACTION) };
+        if kind == Kind::Flags {
+            return self.flags(field, value);
         }
-        let mut result = Ok(());
-        let value = if kind == Kind::Flags {
-            // A flag of a later engine, such as TRANSLUCENT, must not cost the thing all its others.
-            let words = value.split(['+', '|', ',', ' ', '\t']).filter(|word| !word.is_empty());
-            let (known, unknown): (Vec<_>, _) =
-                words.map(|word| number(word).or(names::flag(word))).partition(Option::is_some);
-            if !unknown.is_empty() {
-                result = Err(UNSUPPORTED);
-            }
-            known.into_iter().flatten().reduce(|all, flag| all | flag)
+        let number = value.split_whitespace().next().and_then(Number::parse).ok_or(UNREADABLE)?;
+        self.set(field, Number { value: kind.accept(number.value).ok_or(OUT_OF_RANGE)?, ..number })
+    }
+
+    /// A flag of a later engine, such as TRANSLUCENT, must not cost the thing all its others.
+    fn flags(&mut self, field: Field, value: &str) -> Result<(), Fault> {
+        let words = value.split(['+', '|', ',', ' ', '\t']).filter(|word| !word.is_empty());
+        let flags =
+            Vec::from_iter(words.map(|word| Number::parse(word).or(names::flag(word).map(Number::from))));
+        let known = flags.iter().flatten().copied();
+        if let Some(whole) = known.clone().filter(|flag| !flag.has_point).reduce(Number::with) {
+            self.set(field, whole)?;
+        }
+        self.set(field, known.reduce(Number::with).ok_or(UNREADABLE)?)?;
+        if flags.iter().all(Option::is_some) { Ok(()) } else { Err(UNSUPPORTED) }
+    }
+
+    fn set(&mut self, field: Field, number: Number) -> Result<(), Fault> {
+        if number.has_point {
+            self.patch.decimals.insert(field, number.value);
         } else {
-            value.split_whitespace().next().and_then(number)
-        };
-        let value = kind.accept(value.ok_or(UNREADABLE)?).ok_or(OUT_OF_RANGE)?;
-        self.patch.numbers.insert(field, value);
-        self.patch.decimals.remove(&field);
-        result
+            self.patch.numbers.insert(field, number.value);
+            self.patch.decimals.remove(&field);
+        }
+        if number.has_fraction { Err(FRACTION) } else { Ok(()) }
     }
 
     fn string(&mut self, name: &str, first: &str) {
@@ -250,18 +250,17 @@ impl<'a> Parser<'a> {
     }
 
     fn par(&mut self, words: &[&str]) -> Result<(), Fault> {
-        let numbers: Option<Vec<_>> = words.iter().map(|word| number(word)).collect();
-        let (episode, map, seconds) = match numbers.as_deref() {
-            Some(&[episode @ 1..=3, map @ 1..=9, seconds @ 0..=MAX_PAR]) => (episode, map, seconds),
-            Some(&[map @ 1..=32, seconds @ 0..=MAX_PAR]) => (0, map, seconds),
+        let (time, place) = words.split_last().ok_or(UNREADABLE)?;
+        let time = Number::parse(time).ok_or(UNREADABLE)?;
+        let place: Option<Vec<_>> = place.iter().map(|word| number(word)).collect();
+        let (episode, map) = match (place.as_deref(), time.value) {
+            (Some(&[episode @ 1..=3, map @ 1..=9]), 0..=MAX_PAR) => (episode, map),
+            (Some(&[map @ 1..=32]), 0..=MAX_PAR) => (0, map),
             // Vanilla has no par times for the fourth episode, and shows none.
-            Some([4, 1..=9, _]) => return Ok(()),
-            Some([_, _] | [_, _, _]) => return Err(OUT_OF_RANGE),
+            (Some([4, 1..=9]), _) => return Ok(()),
+            (Some([_] | [_, _]), _) => return Err(OUT_OF_RANGE),
             _ => return Err(UNREADABLE),
         };
-        self.patch
-            .numbers
-            .insert(Field { table: Table::Par, index: map as u16, slot: episode as u8 }, seconds);
-        Ok(())
+        self.set(Field { table: Table::Par, index: map as u16, slot: episode as u8 }, time)
     }
 }

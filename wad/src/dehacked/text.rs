@@ -54,9 +54,35 @@ pub(super) fn number(word: &str) -> Option<i32> {
     i32::try_from(value).ok().or(u32::try_from(value).ok().map(u32::cast_signed))
 }
 
-/// The whole part of a number such as `16.0`, and whether that is all of it.
-pub(super) fn decimal(word: &str) -> Option<(i32, bool)> {
-    let (whole, fraction) = word.split_once('.')?;
-    let is_digits = fraction.bytes().all(|letter| letter.is_ascii_digit());
-    Some((whole.parse().ok().filter(|_| is_digits)?, fraction.bytes().all(|digit| digit == b'0')))
+/// A field's value, which may be written as `16.0`.
+#[derive(Clone, Copy)]
+pub(super) struct Number {
+    /// The whole part.
+    pub(super) value: i32,
+    pub(super) has_point: bool,
+    /// A digit after the point is not zero.
+    pub(super) has_fraction: bool,
+}
+
+impl Number {
+    pub(super) fn parse(word: &str) -> Option<Self> {
+        let Some((whole, digits)) = word.split_once('.') else { return number(word).map(Self::from) };
+        let value = number(whole).filter(|_| digits.bytes().all(|letter| letter.is_ascii_digit()))?;
+        Some(Self { value, has_point: true, has_fraction: digits.bytes().any(|digit| digit != b'0') })
+    }
+
+    /// The bits of both.
+    pub(super) fn with(self, other: Self) -> Self {
+        Self {
+            value: self.value | other.value,
+            has_point: self.has_point || other.has_point,
+            has_fraction: self.has_fraction || other.has_fraction,
+        }
+    }
+}
+
+impl From<i32> for Number {
+    fn from(value: i32) -> Self {
+        Self { value, has_point: false, has_fraction: false }
+    }
 }

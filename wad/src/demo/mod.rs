@@ -10,6 +10,7 @@ use model::{Cmd, Mode, NewGame, SEATS, Tic};
 pub use self::fit::Origin;
 pub use self::levels::{Levels, Row, Share, clock};
 pub use self::reading::{Function, Mark, Reading, Results};
+pub use crate::name::episode_and_map;
 use crate::{Error, GameMode, refuse};
 
 const VERSION: u8 = 109;
@@ -168,16 +169,5 @@ fn read_tics(mut body: &[u8], seats: u8, turn_bytes: usize) -> Result<Vec<[Optio
         if body.is_empty() {
             return Ok(tics);
         }
-    }
-}
-
-/// The numbers in `E2M4` or `MAP07`, in any letter case. The latter's episode is 1.
-pub fn episode_and_map(name: &str) -> Option<(u8, u8)> {
-    match *name.to_ascii_uppercase().as_bytes() {
-        [b'E', episode @ b'0'..=b'9', b'M', map @ b'0'..=b'9'] => Some((episode - b'0', map - b'0')),
-        [b'M', b'A', b'P', tens @ b'0'..=b'9', ones @ b'0'..=b'9'] => {
-            Some((1, (tens - b'0') * 10 + ones - b'0'))
-        }
-        _ => None,
     }
 }

@@ -27,7 +27,9 @@ pub(super) fn add<'a>(draft: &mut Draft<'a>, merged: &Merged<'a>, warnings: &mut
     let has_own_menu = !is_usual(&menu);
 
     let places = merged.maps.iter().filter_map(|(name, map)| Some((place_of(name, mode)?, name, map)));
-    for (place @ (episode, number), name, map) in places.filter(|(place, ..)| !vanilla::is_built_in(*place)) {
+    for (place @ (episode, number), name, map) in
+        places.filter(|(place, ..)| !vanilla::is_built_in(mode, *place))
+    {
         let info = &mut entries.entry(place).or_insert_with(|| (map.marker.file, entry_at(place))).1.info;
         // These are the names that other ports look for.
         let lump = |name: String| merged.loose.contains_key(&lump_name(&name)).then_some(name);
@@ -42,6 +44,8 @@ pub(super) fn add<'a>(draft: &mut Draft<'a>, merged: &Merged<'a>, warnings: &mut
         }
     }
 
+    warn_of_dead_ends(&entries, merged, mode, warnings);
+
     let mut assets = Assets::new(draft, merged, warnings);
     let levels =
         entries.into_values().map(|(file, entry)| resolve(entry, mode, assets.named_by(file))).collect();
@@ -53,6 +57,18 @@ pub(super) fn add<'a>(draft: &mut Draft<'a>, merged: &Merged<'a>, warnings: &mut
         menu.into_iter().map(episode).collect()
     });
     (draft.extensions.levels, draft.extensions.episodes) = (levels, episodes);
+}
+
+/// An entry for a map that the game lacks does no harm, but an exit to one is most likely a slip.
+fn warn_of_dead_ends(entries: &Entries, merged: &Merged, mode: GameMode, warnings: &mut Warnings) {
+    let name = |place: Place| vanilla::map_name(mode, place);
+    let exists = |place: Place| merged.maps.contains_key(&name(place));
+    for (&from, (file, entry)) in entries.iter().filter(|(place, _)| exists(**place)) {
+        for to in entry.info.next.into_iter().flatten().filter(|&to| !exists(to)) {
+            let fault = "UMAPINFO's exits to maps that the game lacks return to the title";
+            warnings.add(file, fault, format_args!("{} to {}", name(from), name(to)));
+        }
+    }
 }
 
 fn entry_at(place: Place) -> Entry {
@@ -127,7 +143,7 @@ fn resolve(Entry { mut info, name, label }: Entry, mode: GameMode, assets: &mut 
         label => format!("{label}: {name}"),
     });
     info.name_picture = match (info.name_picture, name) {
-        (None, None) if vanilla::is_built_in(info.place) => None,
+        (None, None) if vanilla::is_built_in(mode, info.place) => None,
         (None, None) => Some(assets.picture_or_words(&vanilla::name_picture(mode, info.place), &map)),
         (picture, name) => Some(assets.picture_or_words(&picture.unwrap_or_default(), &name.unwrap_or(map))),
     };

@@ -12,7 +12,6 @@ use std::collections::HashSet;
 use records::{Line, Record, Sector, Side, Thing, Vertex};
 
 use crate::dehacked::Patch;
-use crate::demo::episode_and_map;
 use crate::merge::Entry;
 use crate::name::{Name, shown, trimmed};
 use crate::warnings::Warnings;
@@ -45,9 +44,12 @@ pub(crate) fn take<'a>(marker: Entry<'a>, rest: &mut &[Lump<'a>]) -> Option<RawM
         let foreign = Some("the map is in UDMF format, which a vanilla engine cannot play");
         return Some(RawMap { marker, lumps: [&[]; 10], foreign });
     }
-    if first != "THINGS"
-        && !(LUMPS.contains(&first.as_str()) && episode_and_map(&shown(&marker.name)).is_some())
-    {
+    // What counts as a map reaches a game's identity, so this must not learn of longer names.
+    let has_usual_name = matches!(
+        trimmed(&marker.name),
+        [b'E', b'0'..=b'9', b'M', b'0'..=b'9'] | [b'M', b'A', b'P', b'0'..=b'9', b'0'..=b'9']
+    );
+    if first != "THINGS" && !(LUMPS.contains(&first.as_str()) && has_usual_name) {
         return None;
     }
     let mut lumps = [None; 10];

@@ -117,7 +117,7 @@ fn what_umapinfo_cannot_use_is_a_warning() {
         (entry("bossaction = Fatso, 23, 0"), "boss actions are ignored"),
         (entry(&"bossaction = Fatso, 23, 1 ".repeat(17)), "after the 16th"),
         (entry(&"episode = \"MYPIC\" ".repeat(9)), "after the 8th"),
-        ("map MAP100 {}".into(), "cannot reach are ignored: map100"),
+        ("map MAP128 {}".into(), "cannot reach are ignored: map128"),
         (entry("levelname \"a\""), "lump is ignored: line 2: `=` should come here"),
         (entry("levelname = \"a"), "no closing quotation mark"),
         ("map MAP01 {".into(), "it ends where"),
@@ -149,4 +149,18 @@ fn a_fifth_episode_gets_its_sky_its_tune_and_a_place_in_the_menu() {
 fn a_plain_game_has_no_extensions() {
     let loaded = wad::load(&sources(&iwad(&["E1M1", "E4M1"]), &[])).unwrap();
     assert_eq!(bundle(&loaded).extensions, Default::default());
+}
+
+#[test]
+fn maps_with_longer_names_follow_in_the_order_of_their_numbers() {
+    let maps = |own: &[&str], names: &[&str]| {
+        let wad = names.iter().fold(Wad::new(), |wad, name| wad.map(name, &room()));
+        let loaded = wad::load(&sources(&iwad(own), &[&wad])).unwrap();
+        assert_warned(&loaded.warnings, &["cannot reach", &names[3..].join(", ")]);
+        Vec::from_iter(loaded.maps.into_iter().map(|map| map.name)).join(" ")
+    };
+    let sequel = ["MAP100", "MAP127", "MAP11", "MAP128", "MAP010", "MAP00"];
+    assert_eq!(maps(&["MAP01"], &sequel), "MAP01 MAP11 MAP100 MAP127");
+    let episodes = ["E1M10", "E1M2", "E9M99", "E1M100", "E1M02", "E10M1"];
+    assert_eq!(maps(&["E1M1", "E4M1"], &episodes), "E1M1 E1M2 E1M10 E4M1 E9M99");
 }

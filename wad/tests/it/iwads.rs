@@ -67,7 +67,7 @@ fn maps_of_the_other_game_are_refused_unless_some_can_be_played() {
         &["1.wad", "MAP01", "Doom II", "freedoom2"],
     );
     assert_refused(load(&[&first]), &["1.wad", "E1M1", "freedoom1"]);
-    assert_refused(load(&[&Wad::new().map("MAP00", &room())]), &["1.wad", "MAP00", "MAP01 to MAP99"]);
+    assert_refused(load(&[&Wad::new().map("MAP00", &room())]), &["1.wad", "MAP00", "MAP01 to MAP127"]);
     assert_warned(
         &load(&[&first.map("MAP02", &room())]).unwrap().warnings,
         &["1.wad", "cannot reach", "E1M1"],

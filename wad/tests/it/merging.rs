@@ -116,10 +116,11 @@ fn a_patch_and_a_flat_may_share_a_name() {
 }
 
 #[test]
-fn formats_of_later_engines_fall_back_on_the_older_lump() {
+fn formats_that_are_not_read_fall_back_on_the_older_lump() {
     let older = Wad::new().lump("D_RUNNIN", "MUS\x1a").lump("DSPISTOL", [3; 1]);
     let png = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR".as_slice();
-    let newer = Wad::new().lump("STBAR", png).lump("D_RUNNIN", "OggS....").lump("DSPISTOL", "RIFF....WAVE");
+    let newer =
+        Wad::new().lump("STBAR", png).lump("D_RUNNIN", "Extended Module: ").lump("DSPISTOL", "RIFF....AVI ");
     let loaded = load(&[&older, &newer]).unwrap();
     let game = bundle(&loaded);
     assert_eq!(game.lump("STBAR").unwrap(), solid(3));
@@ -135,4 +136,24 @@ fn a_wide_screen_title_shows_its_middle() {
     let title = bundle(&loaded).lump("TITLEPIC").unwrap();
     assert_eq!(title[..8], [64, 1, 200, 0, 0, 0, 0, 0]);
     assert_eq!(title[u32::from_le_bytes(title[8..12].try_into().unwrap()) as usize + 3], 53);
+}
+
+#[test]
+fn recordings_are_kept_as_they_are() {
+    for start in [&b"RIFF....WAVE"[..], b"OggS", b"fLaC", b"ID3", b"\xff\xfb"] {
+        let data = [start, &[7; 16]].concat();
+        let loaded =
+            load(&[&Wad::new().lump("D_RUNNIN", data.clone()).lump("DSPISTOL", data.clone())]).unwrap();
+        assert_eq!(loaded.warnings, [""; 0]);
+        assert_eq!(["D_RUNNIN", "DSPISTOL"].map(|name| bundle(&loaded).lump(name)), [Some(&data[..]); 2]);
+    }
+}
+
+#[test]
+fn a_recording_past_the_limit_is_a_warning() {
+    let mut tune = b"OggS".to_vec();
+    tune.resize((32 << 20) + 1, 0);
+    let loaded = load(&[&Wad::new().lump("D_RUNNIN", tune)]).unwrap();
+    assert_warned(&loaded.warnings, &["32 MiB", "D_RUNNIN"]);
+    assert_eq!(bundle(&loaded).lump("D_RUNNIN"), None);
 }

@@ -197,16 +197,17 @@ fn no_patch_can_send_the_engine_to_a_lump_of_another_kind() {
 #[test]
 fn a_number_may_have_a_decimal_point() {
     let mut patch = wad::dehacked::Patch::default();
-    let text = "Thing 1\nWidth = 2097152.0\nSpeed = -8.75\nMass = 1.0\nMass = 2\nID # = 5.0\nHeight = 1.x\n";
+    let text = "Thing 1\nWidth = 2097152.0\nSpeed = -8.75\nMass = 1.0\nMass = 2\nID # = 5.0\nHeight = 1.x\n\
+        Bits = 4.0+SOLID\nDeath frame = 7.\nPain sound = 999.0\n[PARS]\npar 2 3 45.0\n";
     let warnings = patch.read(text.as_bytes()).unwrap();
     let slots = |numbers: &std::collections::BTreeMap<wad::dehacked::Field, i32>| {
         Vec::from_iter(numbers.iter().map(|(field, &value)| (field.slot, value)))
     };
     assert_eq!(
         (slots(&patch.decimals), slots(&patch.numbers)),
-        (vec![(15, -8), (16, 2097152)], vec![(18, 2)])
+        (vec![(0, 5), (12, 7), (15, -8), (16, 2097152), (21, 6), (2, 45)], vec![(18, 2), (21, 2)])
     );
     assert_warned(&warnings, &["after a decimal point", "line 3"]);
-    assert_warned(&warnings, &["write a whole number", "line 6"]);
+    assert_warned(&warnings, &["beyond vanilla's tables", "line 10"]);
     assert_warned(&warnings, &["cannot be read", "line 7"]);
 }

@@ -36,15 +36,20 @@ fn its_transparent_pixels_are_left_out() {
 #[test]
 fn what_cannot_be_drawn_properly_is_a_warning() {
     let plain = |width, height| png(width, height, (0, 0), |_, _| [1, 0, 0, 255]);
-    let wad = reds()
-        .lump("STBAR", plain(4097, 1))
-        .lump("TITLEPIC", &plain(9, 9)[..60])
-        .lump("STARTAN3", plain(1, 300));
+    let wad = reds().lump("STBAR", plain(4097, 1)).lump("TITLEPIC", &plain(9, 9)[..60]);
     let loaded = load(&[&wad.marker("FF_START").lump("CEIL3_5", plain(128, 128))]).unwrap();
-    for words in
-        [["4,096", "STBAR"], ["damaged", "TITLEPIC"], ["tall patches", "STARTAN3"], ["64 by 64", "CEIL3_5"]]
-    {
+    for words in [["4,096", "STBAR"], ["damaged", "TITLEPIC"], ["64 by 64", "CEIL3_5"]] {
         assert_warned(&loaded.warnings, &words);
     }
     assert_eq!(bundle(&loaded).lump("STBAR").unwrap(), solid(3));
+}
+
+#[test]
+fn a_png_of_over_254_rows_becomes_a_tall_patch() {
+    let dots = png(1, 601, (0, 0), |_, y| [5, 0, 0, if y % 300 == 0 { 255 } else { 0 }]);
+    let loaded = load(&[&reds().lump("TROOB0", dots)]).unwrap();
+    assert_eq!(loaded.warnings, [""; 0]);
+    let (dot, step) = (|row| [row, 1, 5, 5, 5], [254, 0, 0, 0]);
+    let posts = [&dot(0)[..], &step, &dot(46), &step, &dot(46), &[0xff]].concat();
+    assert_eq!(bundle(&loaded).lump("TROOB0").unwrap()[12..], posts);
 }

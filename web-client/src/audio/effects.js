@@ -1,6 +1,7 @@
 // Sound effects: DS lumps played with the volume and pan that the engine worked out.
 
 import { TIC_RATE } from "../model.js";
+import { decodeRecording } from "./recording.js";
 
 /** @import { Sound } from "../model.js" */
 /** @import { Supply } from "./supply.js" */
@@ -107,7 +108,7 @@ export class Effects {
   #clip(name) {
     let clip = this.#clips.get(name);
     if (!clip) {
-      clip = this.#supply.lump(`DS${name}`).then(decode, () => {
+      clip = this.#load(`DS${name}`).catch(() => {
         this.#clips.delete(name);
         return null;
       });
@@ -115,20 +116,31 @@ export class Effects {
     }
     return clip;
   }
+
+  /**
+   * @param {string} name the lump's
+   * @returns {Promise<Clip | null>}
+   */
+  async #load(name) {
+    const lump = await this.#supply.lump(name);
+    if (!lump || lump.length <= 8) return null;
+    if (lump[0] === 3 && lump[1] === 0) return decodeDmx(lump);
+    const recording = await decodeRecording(this.#output.context, name, lump);
+    return recording && { buffer: recording.buffer, speed: 1 };
+  }
 }
 
 /**
  * A DMX sound: a header of format, rate and count, then unsigned bytes, the first and last 16 of which
  * are padding. What vanilla would not play is silence.
- * @param {Uint8Array | null} lump
+ * @param {Uint8Array} lump
  * @returns {Clip | null}
  */
-function decode(lump) {
-  if (!lump || lump.length < 8) return null;
+function decodeDmx(lump) {
   const header = new DataView(lump.buffer, lump.byteOffset);
   const rate = header.getUint16(2, true);
   const count = header.getUint32(4, true);
-  if (header.getUint16(0, true) !== 3 || rate === 0 || count <= 48 || count > lump.length - 8) return null;
+  if (rate === 0 || count <= 48 || count > lump.length - 8) return null;
   const samples = Float32Array.from(lump.subarray(8 + 16, 8 + count - 16), (byte) => (byte - 128) / 128);
   // Browsers need not take a buffer of a lower rate.
   const sampleRate = Math.max(rate, 8000);

@@ -1,11 +1,13 @@
 // Keeps the music at the tune and place that the game's state names.
 //
-// A worker synthesises short pieces, which are queued end to end. An AudioWorklet would need a secure
-// context, which a page on a LAN does not have.
+// From a score, a worker synthesises short pieces, which are queued end to end. An AudioWorklet would need a
+// secure context, which a page on a LAN does not have. A recording is decoded whole, and is one piece that loops.
 
 import { TIC_RATE } from "../model.js";
+import { decodeRecording, placeInLoop } from "./recording.js";
 
 /** @import { Music } from "../model.js" */
+/** @import { Recording } from "./recording.js" */
 /** @import { Supply } from "./supply.js" */
 /** @import { Piece } from "./synth-worker.js" */
 
@@ -15,8 +17,8 @@ import { TIC_RATE } from "../model.js";
  * @property {number} id
  * @property {string} name
  * @property {boolean} looping
- * @property {number} position seconds into the tune at the end of the queue
- * @property {number | null} due the context's frame at which the queue ends; null before the first piece
+ * @property {number} position seconds into the tune at `due`
+ * @property {number | null} due the context's frame at which the queue ends, or a recording began; null before the first piece
  * @property {number} retryAt when to begin anew after the network failed
  * @property {Set<AudioBufferSourceNode>} queue
  */
@@ -36,6 +38,8 @@ export class Jukebox {
   #runs = 0;
   /** @type {Run | null} */
   #run = null;
+  /** @type {{name: string, decoded: Promise<Recording | null>} | null} Kept for pauses and rewinds. */
+  #recording = null;
 
   /**
    * @param {AudioNode} output
@@ -58,14 +62,37 @@ export class Jukebox {
     const position = music.position < OPENING_SECONDS * TIC_RATE ? 0 : music.position / TIC_RATE;
     const id = ++this.#runs;
     this.#run = { id, name, looping, position, due: null, retryAt: Infinity, queue: new Set() };
-    this.#supply.tune(name).then(
-      (files) => {
-        if (!files || this.#run?.id !== id) return;
-        const tune = { ...files, name, looping, position, rate: this.#gain.context.sampleRate };
-        this.#supply.synth().postMessage({ id, tune, pieces: QUEUED_PIECES });
-      },
-      () => this.#receive({ id, speakers: null }),
-    );
+    this.#begin(this.#run).catch(() => this.#receive({ id, speakers: null }));
+  }
+
+  /** @param {Run} run */
+  async #begin(run) {
+    const { id, name, looping, position } = run;
+    const { context } = this.#gain;
+    const lump = await this.#supply.tune(name);
+    if (!lump || this.#run !== run) return;
+    if (this.#recording?.name !== name) {
+      this.#recording = isScore(lump) ? null : { name, decoded: decodeRecording(context, `D_${name}`, lump) };
+    }
+    if (this.#recording) return this.#playRecording(run, await this.#recording.decoded);
+    const instruments = await this.#supply.instruments();
+    if (!instruments || this.#run !== run) return;
+    const tune = { ...instruments, score: lump, name, looping, position, rate: context.sampleRate };
+    this.#supply.synth().postMessage({ id, tune, pieces: QUEUED_PIECES });
+  }
+
+  /**
+   * @param {Run} run
+   * @param {Recording | null} recording
+   */
+  #playRecording(run, recording) {
+    if (!recording || this.#run !== run) return;
+    const { context } = this.#gain;
+    const node = new AudioBufferSourceNode(context, { ...recording, loop: run.looping });
+    node.connect(this.#gain);
+    run.due = Math.ceil((context.currentTime + LEAD_SECONDS) * context.sampleRate);
+    node.start(run.due / context.sampleRate, run.looping ? placeInLoop(recording, run.position) : run.position);
+    run.queue.add(node);
   }
 
   /** @param {Music} music */
@@ -110,4 +137,12 @@ export class Jukebox {
     run.due += buffer.length;
     run.position += buffer.duration;
   }
+}
+
+/**
+ * MUS or MIDI. The loader lets through nothing else but recordings.
+ * @param {Uint8Array} lump
+ */
+function isScore(lump) {
+  return ["MUS\x1a", "MThd"].includes(String.fromCharCode(...lump.subarray(0, 4)));
 }

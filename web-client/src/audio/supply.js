@@ -4,7 +4,7 @@
 import { addressOf } from "../home.js";
 
 /** @import { Info } from "../model.js" */
-/** @import { Files, Piece } from "./synth-worker.js" */
+/** @import { Instruments, Piece } from "./synth-worker.js" */
 
 /**
  * Resolves to null if there is no such file, and rejects if asking again might help.
@@ -29,7 +29,7 @@ export class Supply {
   /** @type {(Uint8Array | null)[] | undefined} The synth module and GENMIDI. */
   #common;
   /** @type {{name: string, lump: Uint8Array | null} | undefined} Kept for pauses and rewinds. */
-  #score;
+  #tune;
 
   /** @param {Info["assets"]} assets */
   constructor(assets) {
@@ -52,19 +52,20 @@ export class Supply {
 
   /**
    * @param {string} name
-   * @returns {Promise<Files | null>} null if there is no such tune, or nothing to play it with
+   * @returns {Promise<Uint8Array | null>} null if there is no such tune
    */
   async tune(name) {
+    const lump = this.#tune?.name === name ? this.#tune.lump : await this.lump(`D_${name}`);
+    this.#tune = { name, lump };
+    return lump;
+  }
+
+  /** @returns {Promise<Instruments | null>} null if this deployment has nothing to play a score with */
+  async instruments() {
     const { synth } = this.#assets;
     if (!synth) return null;
-    const [common, lump] = await Promise.all([
-      this.#common ?? Promise.all([this.#read(synth), this.lump("GENMIDI")]),
-      this.#score?.name === name ? this.#score.lump : this.lump(`D_${name}`),
-    ]);
-    this.#common = common;
-    this.#score = { name, lump };
-    const [module, genmidi] = common;
-    return module && lump && { module: /** @type {Files["module"]} */ (module), genmidi, score: lump };
+    const [module, genmidi] = (this.#common ??= await Promise.all([this.#read(synth), this.lump("GENMIDI")]));
+    return module && { module: /** @type {Instruments["module"]} */ (module), genmidi };
   }
 
   /** The worker, which is started if need be. */

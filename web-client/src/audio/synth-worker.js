@@ -1,7 +1,7 @@
 // Runs the synth module off the main thread. See synth/src/exports.rs for its interface.
 
-/** @typedef {{module: Uint8Array<ArrayBuffer>, genmidi: Uint8Array | null, score: Uint8Array}} Files */
-/** @typedef {Files & {name: string, looping: boolean, position: number, rate: number}} Tune */
+/** @typedef {{module: Uint8Array<ArrayBuffer>, genmidi: Uint8Array | null}} Instruments */
+/** @typedef {Instruments & {score: Uint8Array, name: string, looping: boolean, position: number, rate: number}} Tune */
 /**
  * Asks for pieces of a new tune, or for more of the last.
  * @typedef {{id: number, tune?: Tune, pieces: number}} Order

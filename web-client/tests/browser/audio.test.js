@@ -12,23 +12,14 @@ import {
   RATE,
   record,
   referenceTune,
+  running,
   spectrogram,
-  tap,
+  tapped,
 } from "./hearing.js";
 import { openStill, play, press, type } from "./player.js";
 
 const the = shared([], ["--host-resolver-rules=MAP doom.test 127.0.0.1"]);
 const onLan = (url) => url.replace("127.0.0.1", "doom.test");
-const running = (page) => page.evaluate(() => globalThis.tape.context?.state === "running");
-
-/** The browser, with every new profile's sound tapped. */
-const tapped = {
-  async newContext(device) {
-    const context = await the.browser.newContext(device);
-    await context.addInitScript(tap, RATE);
-    return context;
-  },
-};
 
 async function lump(name) {
   const { assets } = await (await fetch(`${the.url}/v1/info`)).json();
@@ -42,7 +33,7 @@ async function link(url, seconds) {
 }
 
 test("effects have their volume and pan, and a source cuts off its own earlier sound", async (t) => {
-  const page = await newPage(t, tapped);
+  const page = await newPage(t, tapped(the));
   // No game, and nothing that would load the page again for want of one.
   const body = 'document.getElementById("starter").remove();';
   await page.route("**/main.js", (route) => route.fulfill({ contentType: "text/javascript", body }));
@@ -91,7 +82,7 @@ test("effects have their volume and pan, and a source cuts off its own earlier s
 test("a shot is heard once although ten requests carry it, and nothing loads before a gesture", async (t) => {
   const server = await serve(["--net", "rtt=300,duplicate=20,reorder=20"]);
   t.after(() => server.stop());
-  const page = await newPage(t, tapped);
+  const page = await newPage(t, tapped(the));
   const asked = [];
   page.on("request", (request) => asked.push(request.url()));
   const loaded = page.waitForEvent("requestfinished", (request) => request.url().endsWith("jukebox.js"));
@@ -122,7 +113,7 @@ test("music is the level's tune at the state's place, and stops while paused", a
     tunes.map(spectrogram),
   );
   // The game stands still between keys, so its place in the tune is known however slow the machine is.
-  const page = await openStill(t, tapped, await link(the.url, 12));
+  const page = await openStill(t, tapped(the), await link(the.url, 12));
   await page.keyboard.press("KeyW");
   await until(page, () => running(page));
   const hearFromItsStart = async (action) => {
@@ -155,7 +146,7 @@ const hears = (page, wanted) =>
   until(page, async () => (await running(page)) && (await record(page, 0.5)).every(isSilent) !== wanted);
 
 test("the music stops when the game rests in a menu, and goes on with it", async (t) => {
-  const page = await openStill(t, tapped, await link(the.url, 12));
+  const page = await openStill(t, tapped(the), await link(the.url, 12));
   await page.keyboard.press("KeyW");
   await until(page, () => running(page));
   await press(page, "Escape");
@@ -171,7 +162,7 @@ test("the music stops when the game rests in a menu, and goes on with it", async
 test("with the engine in the page, new sounds and tunes play after the server stops", async (t) => {
   const server = await serve();
   t.after(() => server.stop());
-  const page = await open(t, tapped, `${onLan(server.url)}/?map=E1M1&nomonsters&engine=page`);
+  const page = await open(t, tapped(the), `${onLan(server.url)}/?map=E1M1&nomonsters&engine=page`);
   await until(page, (game) => game.local && page.workers().length === 2);
   await page.waitForLoadState("networkidle");
   await server.stop();
@@ -185,7 +176,7 @@ test("with the engine in the page, new sounds and tunes play after the server st
 });
 
 test("sound comes although its scripts failed at first, and asks to play past a silent switch", async (t) => {
-  const page = await newPage(t, tapped);
+  const page = await newPage(t, tapped(the));
   await page.addInitScript(() => (navigator.audioSession = { type: "auto" }));
   const failed = new Set();
   await page.context().route("**/src/audio/*", (route) => {

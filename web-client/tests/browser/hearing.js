@@ -14,7 +14,7 @@ const WINDOW = 4096;
 const HOP = 1024;
 
 /** Runs in the page before it loads: its audio context then plays into `tape` instead of the speakers. */
-export function tap(sampleRate) {
+function tap(sampleRate) {
   const tape = (globalThis.tape = { pieces: [], grown: () => {}, context: null });
   globalThis.AudioContext = class extends AudioContext {
     #output = this.createMediaStreamDestination();
@@ -41,6 +41,19 @@ export function tap(sampleRate) {
     }
   };
 }
+
+/** The browser of a shared fixture, with every new profile's sound tapped. */
+export function tapped(fixture) {
+  return {
+    async newContext(device) {
+      const context = await fixture.browser.newContext(device);
+      await context.addInitScript(tap, RATE);
+      return context;
+    },
+  };
+}
+
+export const running = (page) => page.evaluate(() => globalThis.tape.context?.state === "running");
 
 /** The left and right samples from the start of `action` until `seconds` after its end. */
 export async function record(page, seconds, action = async () => {}) {

@@ -125,7 +125,7 @@ static void draw_sky(const struct visplane *plane)
             if (top <= bottom)
                 columns[count++] = column(x, top, bottom, source, ed_art.colormaps[0], 100 * FRACUNIT + sky.rise, step);
         }
-        draw_columns(columns, count, LABEL_SKY);
+        draw_texture_columns(&sky.texture, columns, count, LABEL_SKY);
     }
 }
 

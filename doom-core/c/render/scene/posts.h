@@ -50,7 +50,12 @@ static INLINE void draw_post(masked_t *masked, int row, int length, const byte *
         return;
     }
     *next = column(masked->x, top, bottom, texels, masked->colormap, masked->middle - (row << FRACBITS), masked->step);
-    if (masked->recoloured || (room < COLUMN_TEXELS && !stays_within(next, room)))
+    if (length > COLUMN_TEXELS)
+    {
+        flush_columns(masked);
+        draw_tall_column(next, length, masked->label);
+    }
+    else if (masked->recoloured || (room < COLUMN_TEXELS && !stays_within(next, room)))
     {
         flush_columns(masked);
         draw_column_carefully(next, room, !masked->recoloured, masked->label);
@@ -62,6 +67,11 @@ static INLINE void draw_post(masked_t *masked, int row, int length, const byte *
 // `room` bytes can be read.
 static INLINE void draw_masked_column(masked_t *masked, const byte *posts, int room)
 {
+    int row = 0;
+
     for (const byte *post = posts; *post != NO_MORE_POSTS; post = next_post(post))
-        draw_post(masked, post[0], post[1], post + POST_HEADER, room - (post + POST_HEADER - posts));
+    {
+        row = post_row(post, row);
+        draw_post(masked, row, post[1], post + POST_HEADER, room - (post + POST_HEADER - posts));
+    }
 }

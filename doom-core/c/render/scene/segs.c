@@ -87,7 +87,7 @@ static void draw_tier(const wall_range_t *range, const byte *colormaps, const ti
 
             columns[count++] = column(x, top, bottom, source, colormap_at(colormaps, scale), middle, step_for(scale));
         }
-        draw_columns(columns, count, LABEL_WALL);
+        draw_texture_columns(&texture, columns, count, LABEL_WALL);
     }
 }
 

@@ -78,7 +78,7 @@ static void draw_sky(const sky_t sky, const tier_t *rows, int first, int last)
             columns[count++] = column(x, rows->tops[x], rows->bottoms[x], source, ed_art.colormaps[0],
                                       SKY_MIDDLE * FRACUNIT + sky.rise, step);
         }
-        draw_columns(columns, count, LABEL_SKY);
+        draw_texture_columns(&sky.texture, columns, count, LABEL_SKY);
     }
 }
 

@@ -52,7 +52,10 @@ impl Section {
 impl Records for Section {
     fn code<C: Coder>(self, coder: &mut C, game: &mut Game) -> Result<(), Error> {
         match self {
-            Self::World => return world::code(coder, game),
+            Self::World => {
+                let data = game.data;
+                data.decimals.skipped(&data.pace, || world::code(coder, game))?;
+            }
             Self::Session => world::session(coder, game)?,
             Self::Seat(number) => {
                 game.enter(number);

@@ -45,14 +45,14 @@ impl Spawned {
             (&thing.type_, record.kind.into()),
             (&thing.x, self.x),
             (&thing.y, self.y),
-            (&thing.z, resting_height(self.flags, floor, ceiling, self.info.coded_height.get())),
+            (&thing.z, resting_height(self.flags, floor, ceiling, self.info.height.get())),
             (&thing.angle, self.angle),
             (&thing.floorz, floor),
             (&thing.ceilingz, ceiling),
             (&thing.radius, self.info.radius.get()),
-            (&thing.height, self.info.coded_height.get()),
+            (&thing.height, self.info.height.get()),
             (&thing.flags, self.flags),
-            (&thing.health, self.info.coded_health.get()),
+            (&thing.health, self.info.spawnhealth.get()),
             (&thing.reactiontime, first_reaction(self.info)),
             (&thing.block, record.block),
             (&thing.in_sector, (self.flags & MF_NOSECTOR == 0).into()),
@@ -67,7 +67,7 @@ fn resting_height(flags: i32, floor: i32, ceiling: i32, height: i32) -> i32 {
 
 #[inline(always)]
 fn first_reaction(info: &mobjinfo_t) -> i32 {
-    if gameskill.get() == sk_nightmare { 0 } else { info.coded_reactiontime.get() }
+    if gameskill.get() == sk_nightmare { 0 } else { info.reactiontime.get() }
 }
 
 /// If the thing is idle, its place in its animation.
@@ -188,7 +188,7 @@ pub fn full<C: Coder>(
 
 /// Health, flags, size and frame.
 fn condition<C: Coder>(c: &mut C, thing: &mobj_t, info: &mobjinfo_t, mut usual_flags: i32) -> Result {
-    c.int(&thing.health, info.coded_health.get(), 7);
+    c.int(&thing.health, info.spawnhealth.get(), 7);
     let is_dead = thing.health.get() <= 0;
     if is_dead {
         usual_flags =
@@ -207,7 +207,7 @@ fn condition<C: Coder>(c: &mut C, thing: &mobj_t, info: &mobjinfo_t, mut usual_f
 
     // Only being crushed changes a radius. A larger one would make every move scan the whole map.
     thing.radius.set(if c.flag(thing.radius == info.radius) { info.radius.get() } else { 0 });
-    c.fixed(&thing.height, info.coded_height.get() >> if is_dead { 2 } else { 0 });
+    c.fixed(&thing.height, info.height.get() >> if is_dead { 2 } else { 0 });
     let state = frame(c, thing.state.get())?;
     if C::READS {
         show(thing, state);
@@ -266,7 +266,7 @@ fn motion(c: &mut impl Coder, thing: &mobj_t, info: &mobjinfo_t, usual_angle: i3
         momentum.into_iter().for_each(|speed| c.fixed(speed, 0));
     }
     c.choice(&thing.lastlook, 4, "")?;
-    c.int(&thing.reactiontime, if thing.health == info.coded_health { first_reaction(info) } else { 0 }, 3);
+    c.int(&thing.reactiontime, if thing.health == info.spawnhealth { first_reaction(info) } else { 0 }, 3);
     if c.flag(thing.movedir.get() | thing.movecount.get() | thing.threshold.get() != 0) {
         c.choice(&thing.movedir, NO_DIRECTION + 1, "a monster walks in no known direction")?;
         thing.movecount.set(c.signed(thing.movecount.get(), 4));

@@ -8,7 +8,7 @@ use crate::game::{Game, Take, Title};
 use crate::level::Map;
 use crate::pace::derive_rules;
 use crate::platform::sound::TUNE;
-use crate::state::coder::{Coder, Result, require};
+use crate::state::coder::{Coder, Result};
 
 pub fn code<C: Coder>(c: &mut C, game: &mut Game) -> std::result::Result<(), Error> {
     c.part("game");
@@ -97,7 +97,8 @@ fn flow<C: Coder>(c: &mut C) -> Result {
         }
         _ => {}
     }
-    require(ed_intermission_resume() != 0, "the tally names a level that the episode cannot have")
+    ed_intermission_resume();
+    Ok(())
 }
 
 /// The level's counters, and what the engine reads before it writes.
