@@ -94,6 +94,7 @@ fn rules(game: &Game, map: Option<&Map>, seats: u8) -> NewGame {
         netgame: (is_netgame != (seats > 1)).then_some(is_netgame),
         frag_limit: game.frag_limit,
         time_limit: game.time_limit,
+        ..NewGame::default()
     }
 }
 

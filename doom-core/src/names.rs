@@ -34,3 +34,7 @@ const THINGS: [&str; NUMMOBJTYPES] = [
 pub fn thing_name(kind: i32) -> String {
     THINGS[kind as usize].to_owned()
 }
+
+pub fn thing_kind(name: &str) -> Option<i32> {
+    THINGS.iter().position(|known| known.eq_ignore_ascii_case(name)).map(|kind| kind as i32)
+}

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Between, Preferences, SEATS, Screen};
+use crate::{Between, Error, MAX_SPAWNS, Place, Preferences, SEATS, Screen, Spawn};
 
 /// One call of the function.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -65,6 +65,26 @@ pub struct NewGame {
     pub frag_limit: u16,
     /// A netgame's level ends after this many minutes; 0 for never.
     pub time_limit: u16,
+    /// Where players start, by seat. A null or missing one starts where the map says.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "schema", schemars(length(max = SEATS)))]
+    pub starts: Vec<Option<Place>>,
+    /// Things to add to the map's own.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "schema", schemars(length(max = MAX_SPAWNS)))]
+    pub spawn: Vec<Spawn>,
+}
+
+impl NewGame {
+    /// Whether it begins otherwise than its map does. No vanilla demo can hold such a game.
+    pub fn is_placed(&self) -> bool {
+        self.starts.iter().any(Option::is_some) || !self.spawn.is_empty()
+    }
+
+    /// The refusal of more than [`MAX_SPAWNS`].
+    pub fn too_many_spawns() -> Error {
+        Error::TooLarge(format!("the new game has more things to spawn than the limit of {MAX_SPAWNS}"))
+    }
 }
 
 impl Default for NewGame {
@@ -82,6 +102,8 @@ impl Default for NewGame {
             netgame: None,
             frag_limit: 0,
             time_limit: 0,
+            starts: Vec::new(),
+            spawn: Vec::new(),
         }
     }
 }

@@ -9,12 +9,14 @@
 mod input;
 mod observation;
 mod output;
+mod placement;
 mod preferences;
 mod screen;
 
 pub use input::*;
 pub use observation::*;
 pub use output::*;
+pub use placement::*;
 pub use preferences::*;
 pub use screen::*;
 

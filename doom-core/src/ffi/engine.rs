@@ -85,6 +85,8 @@ unsafe extern "C" {
     pub safe static attackrange: Int;
     pub safe static opentop: Int;
     pub safe static openbottom: Int;
+    pub safe static tmfloorz: Int;
+    pub safe static tmceilingz: Int;
     pub safe static bmapwidth: Int;
     pub safe static bmapheight: Int;
     pub safe static bmaporgx: Int;
@@ -150,6 +152,9 @@ unsafe extern "C" {
     pub safe fn P_SpawnMapThing(record: &mapthing_t);
     pub safe fn P_SpawnPlayer(start: &mapthing_t);
     pub safe fn P_SpawnSpecials();
+    pub safe fn P_CheckPosition(thing: &mobj_t, x: i32, y: i32) -> i32;
+    pub safe fn ed_is_in_map(x: i32, y: i32) -> i32;
+    pub safe fn ed_has_picture(state: &state_t) -> i32;
     pub safe fn P_RemoveMobj(thing: &mobj_t);
     pub safe fn P_TouchSpecialThing(item: &mobj_t, toucher: &mobj_t);
     pub safe fn P_Ticker();

@@ -1,6 +1,7 @@
 //! A game in play: the world, the seats, and the tic that moves both.
 
 mod flow;
+mod placing;
 mod roster;
 mod start;
 mod title;

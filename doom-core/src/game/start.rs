@@ -2,7 +2,7 @@
 
 use model::{EffectKind, Error, Mode, NewGame, SEATS};
 
-use super::{Game, Take};
+use super::{Game, Take, placing};
 use crate::ffi::*;
 use crate::level::Map;
 use crate::pace::derive_rules;
@@ -41,6 +41,7 @@ impl Game {
     /// Answers a request's `new`.
     pub fn start(&mut self, rules: &NewGame) -> Result<(), Error> {
         check(rules).map_err(Error::Malformed)?;
+        placing::check(rules)?;
         let map = rules.map.as_deref().map(|name| self.data.map_named(name)).transpose()?;
         self.seats.vacate();
         self.clock = 0;
@@ -50,6 +51,7 @@ impl Game {
             Some(map) => {
                 self.title = None;
                 self.begin(rules, (1 << rules.players) - 1, map);
+                placing::place(rules)?;
             }
             None => self.show_title(),
         }

@@ -70,6 +70,7 @@ impl Monkey {
             netgame: Some(self.is_netgame),
             frag_limit: rng.u16(..3),
             time_limit: rng.u16(..2),
+            ..NewGame::default()
         }
     }
 

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 pub use limits::Limits;
 
 const BOTH_STARTS: &str = "the request has both `new` and `state`; send one of them";
+const TOO_MANY_STARTS: &str = "a game has at most four starts, one for each seat";
 const NO_START: &str = "the request has neither `new` nor `state`; send one of them";
 
 /// The most tags in [`Request::held`].

@@ -41,6 +41,15 @@ fn game(rng: &mut Rng) -> NewGame {
         netgame: some(rng, Rng::bool),
         frag_limit: rng.u16(..),
         time_limit: rng.u16(..),
+        starts: list(rng, 4, |rng| {
+            some(rng, |rng| Place { x: rng.i16(..), y: rng.i16(..), angle: rng.i16(..) })
+        }),
+        spawn: list(rng, 2, |rng| Spawn {
+            kind: text(rng),
+            x: rng.i16(..),
+            y: rng.i16(..),
+            angle: rng.i16(..),
+        }),
     }
 }
 
@@ -315,6 +324,17 @@ fn both_formats_stop_exactly_at_each_limit() {
 }
 
 #[test]
+fn both_formats_stop_exactly_at_the_most_things_to_spawn() {
+    for count in [MAX_SPAWNS, MAX_SPAWNS + 1] {
+        let start = Start::New(NewGame { spawn: vec![Spawn::default(); count], ..NewGame::default() });
+        let request = Request::new(Step { start, ..Step::default() }, Encoding::None);
+        let expected = if count > MAX_SPAWNS { Err(NewGame::too_many_spawns()) } else { Ok(request.clone()) };
+        assert!(binary::decode_request(&binary::encode_request(&request), &Limits::default()) == expected);
+        assert!(json::decode_request(&json::encode_request(&request), &Limits::default()) == expected);
+    }
+}
+
+#[test]
 fn a_json_error_names_its_place_and_cause() {
     for (text, expected) in [
         (r#"{"new": {"map": ""}}"#, "new: map: the name is empty"),
@@ -330,6 +350,13 @@ fn a_json_error_names_its_place_and_cause() {
         ),
         (r#"{"new": {"fast": null, "skill": 2.5}}"#, "new: skill: invalid type: floating point `2.5`"),
         (r#"{"new": {"mode": "duel"}}"#, "new: mode: unknown variant `duel`"),
+        (r#"{"new": {"starts": {"x": 0, "y": 0}}}"#, "new: starts: invalid type: map, expected a list"),
+        (r#"{"new": {"starts": [[0, 0]]}}"#, "new: starts[0]: expected an object"),
+        (r#"{"new": {"starts": [null, {"x": 0}]}}"#, "new: starts[1]: missing field `y`"),
+        (r#"{"new": {"starts": [null, null, null, null, null]}}"#, "at most four starts"),
+        (r#"{"new": {"spawn": [{"type": "imp", "x": 0, "y": 0.5}]}}"#, "spawn[0]: y: invalid type: floating"),
+        (r#"{"new": {"spawn": [{"type": "imp", "x": 65536, "y": 0}]}}"#, "x: invalid value: integer `65536`"),
+        (r#"{"new": {"spawn": [{"type": "imp", "x": 0, "y": 0, "z": 0}]}}"#, "unknown field `z`"),
         (r#"{"new": {}, "frame": "jpeg"}"#, "frame: unknown variant `jpeg`"),
         (r#"{"new": {}, "tics": {}}"#, "tics: invalid type: map, expected a list"),
         (r#"{"new": {}, "tics": [{}, {"repeat": -1}]}"#, "tics[1]: repeat: invalid value"),
@@ -388,6 +415,12 @@ fn json_as_other_tools_write_it_means_the_same() {
     let decode = |text: &str| json::decode_request(text.as_bytes(), &Limits::default()).unwrap();
     let padded = "\u{feff}\r\n{\"new\": null, \"state\": \"A\\u0051==\", \"view\": null, \"tics\": [{\"repeat\": 0}]}\r\n";
     assert_eq!(decode(padded), decode(r#"{"state":"AQ"}"#));
+    let many =
+        |thing| decode(&format!(r#"{{"new": {{"skill": 4.0, "spawn": [{}]}}}}"#, [thing; 200].join(",")));
+    assert!(
+        many(r#"{"type": "imp", "x": 1.0, "y": 2e0, "angle": null}"#)
+            == many(r#"{"type":"imp","x":1,"y":2}"#)
+    );
     let floats =
         r#"{"new": {"skill": 4.0, "seed": null}, "tics": [{"repeat": 1e1, "cmds": [[-5.0, 0, 0, 0]]}]}"#;
     assert_eq!(

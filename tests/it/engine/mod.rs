@@ -10,6 +10,7 @@ mod laws;
 mod monkey;
 mod netgame;
 mod own_things;
+mod placing;
 mod story;
 
 use edgedoom::{Data, Game, Instance};

@@ -1,6 +1,6 @@
 //! The values and sections that requests and replies are made of.
 
-use model::{Cmd, Error, Mode, NewGame, Preferences, SEATS};
+use model::{Cmd, Error, MAX_SPAWNS, Mode, NewGame, Place, Preferences, SEATS, Spawn};
 
 use crate::malformed;
 
@@ -31,6 +31,7 @@ pub(super) trait Write {
     fn str(&mut self, text: &str);
     fn cmds(&mut self, cmds: &[Option<Cmd>; SEATS]);
     fn game(&mut self, game: &NewGame);
+    fn place(&mut self, place: Place);
     fn preferences(&mut self, preferences: &Preferences);
     /// Starts a section whose length is known.
     fn open(&mut self, tag: u8, len: usize);
@@ -72,10 +73,27 @@ impl Write for Vec<u8> {
     fn game(&mut self, game: &NewGame) {
         self.str(game.map.as_deref().unwrap_or_default());
         let (given, netgame) = (game.netgame.is_some(), game.netgame == Some(true));
-        let flags = flags([game.nomonsters, game.fast, game.respawn, game.record, given, netgame]);
+        let has_lists = !(game.starts.is_empty() && game.spawn.is_empty());
+        let flags = flags([game.nomonsters, game.fast, game.respawn, game.record, given, netgame, has_lists]);
         self.extend([game.skill, game.players, game.mode as u8, flags, game.seed]);
         self.uint(game.frag_limit.into());
         self.uint(game.time_limit.into());
+        if has_lists {
+            self.uint(game.starts.len() as u32);
+            for start in &game.starts {
+                self.push(start.is_some().into());
+                start.iter().for_each(|&place| self.place(place));
+            }
+            self.uint(game.spawn.len() as u32);
+            for thing in &game.spawn {
+                self.str(&thing.kind);
+                self.place(thing.place());
+            }
+        }
+    }
+
+    fn place(&mut self, Place { x, y, angle }: Place) {
+        self.extend([x, y, angle].into_iter().flat_map(i16::to_le_bytes));
     }
 
     fn preferences(&mut self, it: &Preferences) {
@@ -195,10 +213,10 @@ impl<'a> Reader<'a> {
     pub(super) fn game(&mut self) -> Result<NewGame, Error> {
         let map = self.optional_str()?;
         let [skill, players, mode, flags, seed] = self.array()?;
-        if flags >= 64 {
-            return Err(unknown("a new game's flag", flags & !63));
+        if flags >= 128 {
+            return Err(unknown("a new game's flag", 128));
         }
-        let [nomonsters, fast, respawn, record, given, netgame] = bits(flags);
+        let [nomonsters, fast, respawn, record, given, netgame, has_lists] = bits(flags);
         let (frag_limit, time_limit) = (self.uint()?, self.uint()?);
         Ok(NewGame {
             map,
@@ -213,7 +231,38 @@ impl<'a> Reader<'a> {
             netgame: given.then_some(netgame),
             frag_limit: self.narrow(frag_limit)?,
             time_limit: self.narrow(time_limit)?,
+            starts: if has_lists { self.starts()? } else { Vec::new() },
+            spawn: if has_lists { self.spawns()? } else { Vec::new() },
         })
+    }
+
+    fn starts(&mut self) -> Result<Vec<Option<Place>>, Error> {
+        let count = self.uint()?;
+        if count as usize > SEATS {
+            return Err(malformed(crate::TOO_MANY_STARTS));
+        }
+        let mut start = || {
+            let is_given = self.u8()?;
+            self.narrow::<bool, _>(is_given)?.then(|| self.place()).transpose()
+        };
+        (0..count).map(|_| start()).collect()
+    }
+
+    fn spawns(&mut self) -> Result<Vec<Spawn>, Error> {
+        let count = self.uint()?;
+        if count as usize > MAX_SPAWNS {
+            return Err(NewGame::too_many_spawns());
+        }
+        let mut spawn = || {
+            let (kind, Place { x, y, angle }) = (self.str()?, self.place()?);
+            Ok(Spawn { kind, x, y, angle })
+        };
+        (0..count).map(|_| spawn()).collect()
+    }
+
+    fn place(&mut self) -> Result<Place, Error> {
+        let mut short = || self.array().map(i16::from_le_bytes);
+        Ok(Place { x: short()?, y: short()?, angle: short()? })
     }
 
     pub(super) fn preferences(&mut self) -> Result<Preferences, Error> {

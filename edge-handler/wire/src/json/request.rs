@@ -1,7 +1,11 @@
+use std::collections::BTreeMap;
 use std::fmt;
 use std::marker::PhantomData;
 
-use model::{Action, Between, Error, Event, NewGame, Observe, Preferences, SEATS, Screen, Start, Step, Tic};
+use model::{
+    Action, Between, Error, Event, MAX_SPAWNS, NewGame, Observe, Place, Preferences, SEATS, Screen, Spawn,
+    Start, Step, Tic,
+};
 use serde::de::{self, DeserializeOwned, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
@@ -22,6 +26,12 @@ pub(super) struct Raw<'a, T> {
     json: &'a RawValue,
     #[serde(skip)]
     meaning: PhantomData<T>,
+}
+
+impl<'a, T> Raw<'a, T> {
+    fn new(json: &'a RawValue) -> Self {
+        Self { json, meaning: PhantomData }
+    }
 }
 
 type Field<'a, T> = Option<Raw<'a, T>>;
@@ -239,7 +249,7 @@ pub fn decode_request(bytes: &[u8], limits: &Limits) -> Result<Request, Error> {
     Ok(Request { held, ..Request::new(step, frame.unwrap_or_default()) })
 }
 
-/// An object whose fields are all optional.
+/// An object that is read whole.
 fn record<T: DeserializeOwned>(raw: Raw<T>) -> Result<T, Error> {
     let json = raw.json;
     parse(object(raw)?).map_err(|error| {
@@ -247,14 +257,32 @@ fn record<T: DeserializeOwned>(raw: Raw<T>) -> Result<T, Error> {
         let Some(Value::Object(fields)) = tidied(json) else { return error };
         let wrong = fields.iter().find_map(|(name, value)| {
             let error = T::deserialize(json!({ name: value })).err()?;
-            Some(within(name)(explain(&error)))
+            (!error.to_string().starts_with("missing field")).then(|| within(name)(explain(&error)))
         });
         wrong.unwrap_or(error)
     })
 }
 
 fn read_game(raw: Raw<NewGame>) -> Result<NewGame, Error> {
-    let game = record(raw)?;
+    // The lists can be long, so they are taken out and read entry by entry.
+    let mut rest: BTreeMap<String, Option<&RawValue>> = fields(Raw::new(raw.json))?;
+    let [starts, spawn] = ["starts", "spawn"].map(|name| rest.remove(name).flatten());
+    let rest = serde_json::value::to_raw_value(&rest).map_err(|error| explain(&error))?;
+    let mut game: NewGame = record(Raw::new(&rest))?;
+    each("starts", starts.map(Raw::new), |seat, raw: Raw<Place>| {
+        if seat == SEATS {
+            return Err(malformed(crate::TOO_MANY_STARTS));
+        }
+        game.starts.push((raw.json.get() != "null").then(|| record(raw)).transpose()?);
+        Ok(())
+    })?;
+    each("spawn", spawn.map(Raw::new), |index, raw: Raw<Spawn>| {
+        if index == MAX_SPAWNS {
+            return Err(NewGame::too_many_spawns());
+        }
+        game.spawn.push(record(raw)?);
+        Ok(())
+    })?;
     // The binary format could not tell this from the title screen.
     if game.map.as_deref() == Some("") {
         return Err(malformed("map: the name is empty; leave it out to start at the title screen"));
@@ -380,8 +408,7 @@ fn each<'a, T>(
     let mut failure = None;
     let entries = Entries(
         |index, json| {
-            let raw = Raw { json, meaning: PhantomData };
-            failure = visit(index, raw).map_err(within(format_args!("{name}[{index}]"))).err();
+            failure = visit(index, Raw::new(json)).map_err(within(format_args!("{name}[{index}]"))).err();
             failure.is_none()
         },
         PhantomData,
