@@ -2,6 +2,7 @@
 //!
 //! A [`Game`] is game data baked into the very component that `edgedoom serve` runs. An [`Instance`] of it
 //! steps any state of that game, and keeps nothing between steps: to fork a game, use its state twice.
+//! A [`Resident`] is a faster way to the same results for a game that goes straight on.
 //!
 //! ```
 #![doc = include_str!("../docs/examples/fork.rs")]
@@ -19,5 +20,5 @@
 pub mod cli;
 
 #[doc(inline)]
-pub use runtime::{Caps, Data, Error, Game, Instance};
+pub use runtime::{Caps, Data, Error, Game, Instance, Resident};
 pub use {http, model, wad, wire};

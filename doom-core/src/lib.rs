@@ -3,7 +3,7 @@
 //! The only crate that knows C. It knows nothing of HTTP or JSON. Start reading at [`Engine::step`].
 //!
 //! Each module uses only those before it: `ffi`, `platform`, `level`, `render`, `seat`, `data`, `game`, and then
-//! `state`, `describe` and `screen`.
+//! `state`, `describe`, `screen` and `resident`.
 
 mod data;
 mod dehacked;
@@ -16,6 +16,7 @@ mod names;
 mod pace;
 mod platform;
 mod render;
+mod resident;
 mod screen;
 mod seat;
 mod state;
@@ -28,11 +29,13 @@ use model::{Anatomy, Between, Error, Image, Outcome, Preferences, SEATS, Stage, 
 pub use state::{Crowd, reseal};
 
 use crate::data::Data;
-use crate::game::Game;
+use crate::game::{Cmds, Game};
 use crate::level::motion;
 use crate::platform::journal::{self, JOURNAL};
 use crate::platform::{fuel, palette, zone};
 use crate::render::Canvas;
+use crate::resident::Resident;
+use crate::state::Saved;
 
 /// The most things, movers and lights that a state may hold.
 pub const MAX_THINKERS: usize = 16_384;
@@ -43,6 +46,8 @@ pub const MAX_STATE_BYTES: usize = 1 << 20;
 pub struct Engine {
     game: Game,
     canvas: Canvas,
+    /// `Some` while `game` is one that a resident step left whole.
+    resident: Option<Resident>,
 }
 
 // SAFETY: every cell that it reaches is reached only through it, and `boot` makes no second one.
@@ -58,7 +63,7 @@ impl Engine {
         static IS_BOOTED: AtomicBool = AtomicBool::new(false);
         assert!(!IS_BOOTED.swap(true, Ordering::Relaxed), "there is one engine to a process");
         let data = Box::leak(Box::new(Data::bake(bundle, progress)?));
-        Ok(Self { game: Game::new(data), canvas: Canvas::default() })
+        Ok(Self { game: Game::new(data), canvas: Canvas::default(), resident: None })
     }
 
     pub fn game(&self) -> &wad::Bundle<'static> {
@@ -78,24 +83,28 @@ impl Engine {
         step: &Step,
         done: &mut dyn FnMut(Stage),
     ) -> Result<Outcome, Error> {
-        let tics: u64 = step.tics.iter().map(|tic| u64::from(tic.repeat)).sum();
-        let state_at = step.state_at.map_or(tics, u64::from);
-        check(step, tics, state_at).map_err(Error::Malformed)?;
-        step.screen.check()?;
-        step.preferences.as_ref().map_or(Ok(()), Preferences::check)?;
-        self.prepare(step.view.into());
-        let Self { game, canvas } = self;
-
-        let mut saved = match &step.start {
-            Start::New(rules) => game.start(rules).map(|()| None)?,
-            Start::State(bytes) => {
-                let world_hash = state::restore(game, bytes)?;
-                (state_at == 0).then(|| state::Saved { bytes: bytes.clone(), world_hash })
-            }
+        check(step)?;
+        let state_at = step.state_at.map_or(count_tics(step), u64::from);
+        let world_hash = open(self.prepare(step.view.into()), &step.start)?;
+        check_view(step.view)?;
+        let saved = match (&step.start, world_hash, state_at) {
+            (Start::State(bytes), Some(world_hash), 0) => Some(Saved { bytes: bytes.clone(), world_hash }),
+            _ => None,
         };
-        if ffi::netgame.get() == 0 && step.view != 0 {
-            return Err(Error::Malformed(format!("view is {}, but this game has only seat 0", step.view)));
-        }
+        let played = self.play(work, step, Some(state_at), saved, done)?;
+        self.report(step, played, done)
+    }
+
+    /// Runs a step's tics. Without `state_at` nothing is saved.
+    fn play(
+        &mut self,
+        work: u64,
+        step: &Step,
+        state_at: Option<u64>,
+        mut saved: Option<Saved>,
+        done: &mut dyn FnMut(Stage),
+    ) -> Result<Played, Error> {
+        let (game, tics) = (&mut self.game, count_tics(step));
         if let Some(preferences) = step.preferences.filter(|_| game.is_taken(step.view.into())) {
             game.enter(step.view.into());
             seat::preferences::adopt(&preferences);
@@ -109,14 +118,11 @@ impl Engine {
         for (input, round) in
             step.tics.iter().flat_map(|input| (0..input.repeat).map(move |round| (input, round)))
         {
-            if saved.is_none() && cmds.len() as u64 == state_at {
+            if saved.is_none() && Some(cmds.len() as u64) == state_at {
                 saved = Some(state::save(game)?);
             }
-            // Slots are never reused, so a long step gets them back the way that the next request would.
             if zone::used() > 2 * MAX_THINKERS {
-                let now = state::save(game)?;
-                state::restore(game, &now.bytes)?;
-                fuel::spend(2 * zone::used() * fuel::THINKER);
+                free_slots(game)?;
             }
             if meter.admit_tic(cmds.len(), game.map.is_some())? {
                 done(Stage::Tic);
@@ -128,9 +134,22 @@ impl Engine {
         }
         meter.admit_rest(cmds.len(), game.map.is_some())?;
         done(Stage::Tic);
-        let saved = saved.map_or_else(|| state::save(game), Ok)?;
+        let saved = match (saved, state_at) {
+            (None, Some(_)) => state::save(game)?,
+            (saved, _) => saved.unwrap_or_default(),
+        };
         done(Stage::Save);
+        Ok(Played { saved, cmds, meter })
+    }
 
+    /// Describes and draws the game that `play` left.
+    fn report(
+        &mut self,
+        step: &Step,
+        Played { saved, cmds, meter }: Played,
+        done: &mut dyn FnMut(Stage),
+    ) -> Result<Outcome, Error> {
+        let Self { game, canvas, .. } = self;
         game.enter_view();
         let mut outcome = Outcome { size: step.screen.size(), ..describe::outcome(game, step.observe) };
         if screen::is_needed(step) {
@@ -176,6 +195,7 @@ impl Engine {
     }
 
     fn prepare(&mut self, view: usize) -> &mut Game {
+        self.resident = None;
         journal::begin(view);
         fuel::refill();
         motion::forget();
@@ -185,15 +205,52 @@ impl Engine {
     }
 }
 
-fn check(step: &Step, tics: u64, state_at: u64) -> Result<(), String> {
+/// What a step's tics leave for its outcome.
+struct Played {
+    saved: Saved,
+    cmds: Vec<Cmds>,
+    meter: fuel::Meter,
+}
+
+/// Replaces the game. From a state, it returns the world's hash.
+fn open(game: &mut Game, start: &Start) -> Result<Option<u64>, Error> {
+    match start {
+        Start::New(rules) => game.start(rules).map(|()| None),
+        Start::State(bytes) => state::restore(game, bytes).map(Some),
+    }
+}
+
+/// Takes back the slots of thinkers that are gone, the way that the next request would.
+fn free_slots(game: &mut Game) -> Result<(), Error> {
+    let now = state::save(game)?;
+    state::restore(game, &now.bytes)?;
+    fuel::spend(2 * zone::used() * fuel::THINKER);
+    Ok(())
+}
+
+fn count_tics(step: &Step) -> u64 {
+    step.tics.iter().map(|tic| u64::from(tic.repeat)).sum()
+}
+
+/// All that can be checked without the game.
+fn check(step: &Step) -> Result<(), Error> {
     let speakers = step.tics.iter().flat_map(|tic| &tic.events).map(|&(seat, _)| ("an event's player", seat));
     if let Some((what, seat)) =
         speakers.chain([("view", step.view)]).find(|&(_, seat)| usize::from(seat) >= SEATS)
     {
-        Err(format!("{what} is {seat}, but seats go from 0 to {}", SEATS - 1))
-    } else if state_at > tics {
-        Err(format!("state_at is {state_at}, but the request has {tics} tics"))
-    } else {
-        Ok(())
+        return Err(Error::Malformed(format!("{what} is {seat}, but seats go from 0 to {}", SEATS - 1)));
     }
+    let tics = count_tics(step);
+    if let Some(state_at) = step.state_at.filter(|&state_at| u64::from(state_at) > tics) {
+        return Err(Error::Malformed(format!("state_at is {state_at}, but the request has {tics} tics")));
+    }
+    step.screen.check()?;
+    step.preferences.as_ref().map_or(Ok(()), Preferences::check)
+}
+
+fn check_view(view: u8) -> Result<(), Error> {
+    if ffi::netgame.get() == 0 && view != 0 {
+        return Err(Error::Malformed(format!("view is {view}, but this game has only seat 0")));
+    }
+    Ok(())
 }

@@ -16,6 +16,12 @@ pub fn is_needed(step: &Step) -> bool {
     step.draw || step.observe.things || step.observe.depth || step.observe.labels
 }
 
+/// The view and the status bar only read the game. The engine's code for its other screens also sets variables that
+/// a state holds. For the seat that is entered.
+pub fn may_alter_game(step: &Step) -> bool {
+    is_needed(step) && (gamestate.get() != GS_LEVEL || menuactive.get() != 0 || automapactive.get() != 0)
+}
+
 /// For the seat that is entered.
 pub fn draw(game: &mut Game, canvas: &mut Canvas, step: &Step, observation: &mut Observation) {
     canvas.begin(&step.screen);
@@ -30,14 +36,9 @@ pub fn draw(game: &mut Game, canvas: &mut Canvas, step: &Step, observation: &mut
                 body.angle.set(angle);
             });
         }
-        (map, phase) => {
-            match (map, phase) {
-                (Some(_), GS_INTERMISSION) => ed_intermission_draw(),
-                (Some(_), GS_FINALE) => ed_finale_draw(),
-                _ => draw_patch(0, 0, game.title.unwrap_or_default().page()),
-            }
-            canvas.show_page();
-        }
+        (Some(_), GS_INTERMISSION) => canvas.show_page(|| ed_intermission_draw()),
+        (Some(_), GS_FINALE) => canvas.show_page(|| ed_finale_draw()),
+        _ => canvas.show_page(|| draw_patch(0, 0, game.title.unwrap_or_default().page())),
     }
     if paused.get() != 0 {
         let top = if automapactive.get() != 0 { 0 } else { render::top(view_size(step.screen.hud)) };

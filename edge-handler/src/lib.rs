@@ -80,6 +80,12 @@ impl Handler {
         self.site.settings.limits.body_bytes as usize
     }
 
+    /// A step of the game that this instance holds (docs/guests.md). No route leads here: it is for a host that
+    /// gives an instance to one game.
+    pub fn step_resident(&mut self, body: &[u8]) -> Response<'_> {
+        step::resident(&mut self.engine, &self.site.settings.limits, body).unwrap_or_else(Response::from)
+    }
+
     /// `HEAD` is answered like `GET`: every host drops the body itself, after measuring it.
     pub fn handle(&mut self, request: &Request, clock: Option<Clock>) -> Response<'_> {
         let Self { engine, site, bundle, bundle_hash } = self;

@@ -29,6 +29,25 @@ pub(crate) fn step<'a>(
     Ok(watch.report(response))
 }
 
+/// The body is a reply without its frame, and then the palette of any frame, whose pixels are the tail.
+pub(crate) fn resident<'a>(
+    engine: &'a mut Engine,
+    limits: &Limits,
+    body: &[u8],
+) -> Result<Response<'a>, Problem> {
+    let request = binary::decode_request(body, limits)?;
+    let outcome = engine.step_resident(limits.work_left(&request, body.len()), &request.step)?;
+    let mut body = Vec::with_capacity(outcome.state.len() + 1000);
+    binary::write_outcome(&mut body, &outcome);
+    let mut tail: &[u8] = &[];
+    if request.step.draw {
+        let image = engine.image();
+        body.extend(image.palette);
+        tail = image.pixels;
+    }
+    Ok(Response { status: 200, head: String::new(), body: body.into(), tail })
+}
+
 fn binary_reply<'a>(engine: &'a Engine, request: &wire::Request, outcome: &Outcome) -> Response<'a> {
     // Room for a usual reply with its palette, so that the buffer does not move.
     let mut body = Vec::with_capacity(outcome.state.len() + 1280);

@@ -32,9 +32,27 @@ class Cmd(NamedTuple):
     buttons: int = 0
 
 
+class Place(NamedTuple):
+    """Where a player starts: whole map units east and north, and degrees anticlockwise from east."""
+
+    x: int
+    y: int
+    angle: int = 0
+
+
+class Spawn(NamedTuple):
+    """A thing to add to the map, such as an `imp` or a `medikit`, in the units of a `Place`."""
+
+    type: str
+    x: int
+    y: int
+    angle: int = 0
+
+
 @dataclass(frozen=True)
 class NewGame:
-    """The rules of a game. Without a map it starts at the title screen."""
+    """The rules of a game. Without a map it starts at the title screen. `starts` is by seat, with `None` for
+    the map's own."""
 
     map: str | None = None
     skill: int = 3
@@ -48,6 +66,8 @@ class NewGame:
     netgame: bool | None = None
     frag_limit: int = 0
     time_limit: int = 0
+    starts: Sequence[Place | None] = ()
+    spawn: Sequence[Spawn] = ()
 
 
 @dataclass(frozen=True)
@@ -148,9 +168,24 @@ def _game(game: NewGame) -> bytes:
         if not 0 <= getattr(game, name) <= 255:
             raise ValueError(f"{name} {getattr(game, name)} is out of range")
     switches = (game.nomonsters, game.fast, game.respawn, game.record, game.netgame is not None, game.netgame)
-    flags = sum(bool(switch) << bit for bit, switch in enumerate(switches))
+    is_placed = bool(game.starts or game.spawn)
+    flags = sum(bool(switch) << bit for bit, switch in enumerate((*switches, is_placed)))
     rules = bytes((game.skill, game.players, _number(game.mode, get_args(Mode), "mode"), flags, game.seed))
-    return _sized((game.map or "").encode()) + rules + _uint(game.frag_limit) + _uint(game.time_limit)
+    plain = _sized((game.map or "").encode()) + rules + _uint(game.frag_limit) + _uint(game.time_limit)
+    if not is_placed:
+        return plain
+    starts = [b"\0" if place is None else b"\1" + _place(*place) for place in game.starts]
+    things = [_sized(kind.encode()) + _place(*place) for kind, *place in game.spawn]
+    return b"".join((plain, _uint(len(starts)), *starts, _uint(len(things)), *things))
+
+
+def _place(x: int, y: int, angle: int = 0) -> bytes:
+    try:
+        return struct.pack("<hhh", x, y, angle % 360)
+    except struct.error:
+        raise ValueError(
+            f"{x}, {y}, {angle} is not a place: it takes whole map units from -32768 to 32767, and whole degrees"
+        ) from None
 
 
 def _tic(tic: Tic) -> bytes:

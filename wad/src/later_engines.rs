@@ -24,7 +24,10 @@ const UNREAD: [(&str, &str); 5] = [
         HIRESTEX GLDEFS MODELDEF VOXELDEF VX_START BRGHTMPS FONTDEFS DDFANIM DDFIMAGE DDFLANG EMENUS ESTRINGS",
         "other engines' textures, colours and screens are ignored",
     ),
-    ("SNDINFO SNDSEQ MUSINFO TRAKINFO ESOUNDS DDFSFX DDFPLAY", "other engines' lists of sounds and tunes are ignored"),
+    (
+        "SNDINFO SNDSEQ MUSINFO TRAKINFO ESOUNDS DDFSFX DDFPLAY",
+        "other engines' lists of sounds and tunes are ignored",
+    ),
     ("OPTIONS", "MBF's settings are ignored"),
 ];
 

@@ -36,6 +36,16 @@ pub enum Error {
     Host(#[from] anyhow::Error),
 }
 
+impl Error {
+    /// From the body of a response that is no success.
+    pub(crate) fn refusal(body: &[u8]) -> Self {
+        match serde_json::from_slice(body) {
+            Ok(wire::Problem { status, detail, .. }) => Self::Refused { status, detail },
+            Err(error) => Self::Host(anyhow::Error::new(error).context("the refusal is damaged")),
+        }
+    }
+}
+
 impl From<wasmtime::Error> for Error {
     fn from(error: wasmtime::Error) -> Self {
         error.downcast().unwrap_or_else(|error| Self::Host(error.into()))

@@ -9,7 +9,7 @@ use wasmtime::component::{Component, ComponentExportIndex, InstancePre};
 use crate::bake::{self, Keep};
 use crate::instance::{self, Host};
 use crate::memory::Pool;
-use crate::{Data, Error, Instance};
+use crate::{Data, Error, Instance, Resident};
 
 /// Game data baked into the function and compiled for this machine. Cloning it is cheap.
 #[derive(Clone)]
@@ -62,5 +62,10 @@ impl Game {
     /// A process can have 1,000 at once.
     pub fn instance(&self) -> Result<Instance, Error> {
         Instance::new(self.clone())
+    }
+
+    /// A new instance that keeps one game between steps.
+    pub fn resident(&self) -> Result<Resident, Error> {
+        self.instance().map(Resident::new)
     }
 }

@@ -1,5 +1,6 @@
 //! One running copy of the function, and the little that it needs of its host.
 
+use std::borrow::Cow;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock};
 use std::time::Instant;
@@ -14,6 +15,11 @@ use crate::{Caps, Error, Game, ThreadClock};
 
 /// A panic's message is cut to this length.
 const LAST_WORDS_BYTES: usize = 1024;
+
+/// When a request began, by the wall's clock and by its thread's.
+type Began = (Instant, ThreadClock);
+/// The status, the headers and the two parts of the body.
+type Returned = (u16, WasmStr, WasmList<u8>, WasmList<u8>);
 
 /// A sandbox that answers requests, one at a time. No reply depends on an earlier request, so one
 /// instance can serve any number of games in turn; use one for each thread.
@@ -42,9 +48,7 @@ impl Instance {
         if response.status().is_success() {
             return Ok(wire::binary::decode_reply(response.body()).context("the reply is damaged")?);
         }
-        let wire::Problem { status, detail, .. } =
-            serde_json::from_slice(response.body()).context("the refusal is damaged")?;
-        Err(Error::Refused { status, detail })
+        Err(Error::refusal(response.body()))
     }
 
     /// Answers a request to any of the function's routes, as it would over HTTP. A refusal is a response
@@ -73,10 +77,39 @@ impl Instance {
     }
 
     fn exchange(&mut self, head: &str, body: &[u8]) -> Result<Response<Vec<u8>>, Error> {
+        let answer = self.ask(head, body, Some((Instant::now(), ThreadClock::start())))?;
+        Ok(answer.to_response()?)
+    }
+
+    /// Calls the guest. The deadline counts from `began`.
+    pub(crate) fn ask(&mut self, head: &str, body: &[u8], began: Option<Began>) -> Result<Answer<'_>, Error> {
         let mut sandbox = self.sandbox.take().map_or_else(|| Sandbox::new(&self.game), Ok)?;
-        sandbox.store.data_mut().must_stop.clone_from(&self.must_stop);
-        let response = sandbox.exchange(head, body).map_err(|trap| sandbox.explain(trap))?;
-        self.sandbox = Some(sandbox);
+        let host = sandbox.store.data_mut();
+        host.must_stop.clone_from(&self.must_stop);
+        host.began = began;
+        let (status, headers, first, second) =
+            sandbox.call(head, body).map_err(|trap| sandbox.explain(trap))?;
+        let store = &self.sandbox.insert(sandbox).store;
+        let body = [first.as_le_slice(store), second.as_le_slice(store)];
+        Ok(Answer { status, headers: headers.to_str(store)?, body })
+    }
+}
+
+/// What the guest returned, where it lies in its memory.
+pub(crate) struct Answer<'a> {
+    pub status: u16,
+    headers: Cow<'a, str>,
+    pub body: [&'a [u8]; 2],
+}
+
+impl Answer<'_> {
+    /// The body is copied once, from the guest's memory to where it is sent from.
+    fn to_response(&self) -> anyhow::Result<Response<Vec<u8>>> {
+        let mut response = Response::new(self.body.concat());
+        *response.status_mut() = self.status.try_into()?;
+        for (name, value) in self.headers.lines().filter_map(|line| line.split_once(": ")) {
+            response.headers_mut().append(header::HeaderName::try_from(name)?, value.try_into()?);
+        }
         Ok(response)
     }
 }
@@ -93,21 +126,9 @@ impl Sandbox {
         Ok(Self { store, call, memory })
     }
 
-    fn exchange(&mut self, head: &str, body: &[u8]) -> wasmtime::Result<Response<Vec<u8>>> {
-        type Answer = (u16, WasmStr, WasmList<u8>, WasmList<u8>);
-        let store = &mut self.store;
-        store.data_mut().began = Some((Instant::now(), ThreadClock::start()));
-        let call = self.call.typed::<(&str, &[u8]), (Answer,)>(&*store)?;
-        let ((status, headers, first, second),) =
-            self.memory.watch(|| call.call(&mut *store, (head, body)))?;
-
-        // The body is copied once, from the guest's memory to where it is sent from.
-        let mut response = Response::new([first.as_le_slice(&*store), second.as_le_slice(&*store)].concat());
-        *response.status_mut() = status.try_into()?;
-        for (name, value) in headers.to_str(&*store)?.lines().filter_map(|line| line.split_once(": ")) {
-            response.headers_mut().append(header::HeaderName::try_from(name)?, value.try_into()?);
-        }
-        Ok(response)
+    fn call(&mut self, head: &str, body: &[u8]) -> wasmtime::Result<Returned> {
+        let call = self.call.typed::<(&str, &[u8]), (Returned,)>(&self.store)?;
+        Ok(self.memory.watch(|| call.call(&mut self.store, (head, body)))?.0)
     }
 
     fn explain(&self, trap: wasmtime::Error) -> Error {
@@ -126,8 +147,7 @@ impl Sandbox {
 
 pub(crate) struct Host {
     caps: Caps,
-    /// When this request began.
-    began: Option<(Instant, ThreadClock)>,
+    began: Option<Began>,
     must_stop: Option<Arc<AtomicBool>>,
     memory_bytes: usize,
     last_words: Vec<u8>,

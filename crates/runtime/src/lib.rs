@@ -13,6 +13,7 @@ mod guests;
 mod instance;
 mod memory;
 pub mod report;
+mod resident;
 
 pub use clock::ThreadClock;
 pub use data::Data;
@@ -21,3 +22,4 @@ pub use game::{Caps, Game};
 pub use guests::Guest;
 pub use instance::Instance;
 pub use memory::MAX_INSTANCES;
+pub use resident::Resident;

@@ -33,6 +33,7 @@ impl Canvas {
         if size == Size::default() && layer == size {
             self.pixels.clear();
             ed_canvas.pixels.set(layer_pixels().as_ptr().cast());
+            layer_pixels().set([0; _]);
         } else {
             self.pixels.resize(size.pixels() as usize, 0);
             self.scratch.reserve_exact(ed_scratch_bytes(width, height));
@@ -44,7 +45,6 @@ impl Canvas {
         ed_canvas.layer_width.set(layer.width as i32);
         ed_canvas.layer_height.set(layer.height as i32);
         ed_canvas.anchor.set(ON_LAYER);
-        layer_pixels().set([0; _]);
     }
 
     pub fn is_classic(&self) -> bool {
@@ -65,9 +65,13 @@ impl Canvas {
         ed_bar_top()
     }
 
-    /// Makes the frame of what is on the layer.
-    pub fn show_page(&mut self) {
-        if !self.is_classic() {
+    /// Makes the frame of what `draw` puts on the layer.
+    pub fn show_page(&mut self, draw: impl FnOnce()) {
+        if self.is_classic() {
+            draw();
+        } else {
+            layer_pixels().set([0; _]);
+            draw();
             // SAFETY: `begin` gave it these buffers.
             unsafe { ed_show_page() }
         }

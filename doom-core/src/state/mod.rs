@@ -51,6 +51,7 @@ impl From<Damage> for Error {
     }
 }
 
+#[derive(Default)]
 pub struct Saved {
     pub bytes: Vec<u8>,
     pub world_hash: u64,

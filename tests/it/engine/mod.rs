@@ -11,6 +11,7 @@ mod monkey;
 mod netgame;
 mod own_things;
 mod placing;
+mod resident;
 mod story;
 
 use edgedoom::{Data, Game, Instance};

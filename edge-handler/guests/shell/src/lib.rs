@@ -106,8 +106,11 @@ pub fn boot(bundle: Box<[u8]>, site: Box<[u8]>, log: fn(&str)) -> bool {
 pub fn call(head: &[u8], body: &[u8], clock: Option<Clock>) -> usize {
     with_instance(|instance| {
         instance.owned = Default::default();
-        let request = Request::from_head(str::from_utf8(head).unwrap_or_default(), body);
-        let response = instance.handler.handle(&request, clock);
+        let response = match str::from_utf8(head).unwrap_or_default() {
+            // The head of every HTTP request has a space in it.
+            "resident" => instance.handler.step_resident(body),
+            head => instance.handler.handle(&Request::from_head(head, body), clock),
+        };
         let [head, body, tail] = [response.head.as_bytes(), &response.body, response.tail];
         let at = |bytes: &[u8]| bytes.as_ptr().expose_provenance();
         instance.answer =

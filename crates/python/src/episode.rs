@@ -1,0 +1,246 @@
+//! One environment: a resident game, and what its players have seen and earned.
+
+use model::{Cmd, Observe, Outcome, Phase, SEATS, Screen, Start, Step, Tic};
+use runtime::{Error, Game, Resident};
+use wad::GameMode;
+use wad::demo::Demo;
+use wire::{Encoding, Frame, Reply, Request};
+
+use crate::events::Events;
+use crate::frames::{Colors, Painter, Stack};
+
+/// The names of [`Episode::info`]'s numbers.
+#[rustfmt::skip]
+pub const INFO: [&str; 17] = [
+    "tic", "x", "y", "z", "angle", "health", "armor", "kills", "items", "secrets", "frags", "weapon", "keys",
+    "bullets", "shells", "cells", "rockets",
+];
+
+const USE: u8 = 2;
+
+/// What all the episodes of a batch share.
+pub struct Settings {
+    pub seats: usize,
+    pub screen: Screen,
+    pub colors: Colors,
+    /// Of `depth` and `labels`.
+    pub buffers: Observe,
+    pub frame_stack: usize,
+    pub frame_skip: u32,
+    pub max_tics: u32,
+    pub reward: Events,
+    /// Above 0 for what ends an episode.
+    pub ends: Events,
+}
+
+impl Settings {
+    /// The bytes of one frame of each plane: the screen, and then those of depth and labels that are wanted.
+    pub fn frame_bytes(&self) -> impl Iterator<Item = usize> {
+        let (pixels, buffers) = (self.screen.size().pixels() as usize, self.buffers);
+        [self.colors.pixel_bytes(), 2 * usize::from(buffers.depth), 2 * usize::from(buffers.labels)]
+            .into_iter()
+            .filter(|&bytes| bytes > 0)
+            .map(move |bytes| bytes * pixels)
+    }
+}
+
+/// Where an episode begins or goes back to.
+pub struct Opening {
+    pub start: Start,
+    /// From [`Episode::frames`].
+    pub frames: Option<Vec<u8>>,
+    /// From [`Episode::demo`].
+    pub demo: Option<Vec<u8>>,
+    /// By an event, which the state need not show.
+    pub is_terminated: bool,
+}
+
+pub struct Episode {
+    game: Resident,
+    /// Of the last step or opening.
+    outcome: Outcome,
+    painter: Painter,
+    /// For each seat, one for each plane.
+    stacks: Vec<Vec<Stack>>,
+    /// In a game started with `record`, the commands that are known to have led here.
+    moves: Vec<[Option<Cmd>; SEATS]>,
+    pub rewards: [f64; SEATS],
+    pub is_terminated: bool,
+    pub is_truncated: bool,
+}
+
+impl Episode {
+    pub fn new(game: &Game, settings: &Settings) -> Result<Self, Error> {
+        let planes =
+            |_| settings.frame_bytes().map(|bytes| Stack::new(bytes, settings.frame_stack)).collect();
+        Ok(Self {
+            game: game.resident()?,
+            outcome: Outcome::default(),
+            painter: Painter::new(settings.colors),
+            stacks: (0..settings.seats).map(planes).collect(),
+            moves: Vec::new(),
+            rewards: [0.0; _],
+            is_terminated: false,
+            is_truncated: false,
+        })
+    }
+
+    pub fn open(
+        &mut self,
+        settings: &Settings,
+        Opening { start, frames, demo, is_terminated }: Opening,
+    ) -> Result<(), Error> {
+        // As the last seat, so that a game without it is refused before it replaces this one.
+        let step = Step { start, view: settings.seats as u8 - 1, ..Step::default() };
+        self.outcome = self.game.step(&Request::new(step, Encoding::None))?.0;
+        let stacked: usize = self.stacks.iter().flatten().map(Stack::bytes).sum();
+        match frames.filter(|frames| frames.len() == stacked) {
+            Some(frames) => {
+                let mut rest = &frames[..];
+                for stack in self.stacks.iter_mut().flatten() {
+                    stack.read(rest.split_off(..stack.bytes()).unwrap_or_default());
+                }
+            }
+            None => {
+                (0..settings.seats).try_for_each(|seat| self.look(settings, seat, None, true).map(drop))?
+            }
+        }
+        let demo = demo.and_then(|demo| Demo::parse(&demo, GameMode::Commercial).ok());
+        self.moves = demo.map(|demo| demo.tics).unwrap_or_default();
+        self.rewards = [0.0; _];
+        self.judge(settings, is_terminated);
+        Ok(())
+    }
+
+    /// Holds each seat's command for `frame_skip` tics, which are simulated once for all views.
+    pub fn step(&mut self, settings: &Settings, mut cmds: [Option<Cmd>; SEATS]) -> Result<(), Error> {
+        if settings.seats > 1 {
+            // With others to play on, the dead come back at once.
+            for (cmd, player) in cmds.iter_mut().zip(&self.outcome.players) {
+                if let Some(cmd) = cmd.as_mut().filter(|_| player.as_ref().is_some_and(|it| it.dead)) {
+                    cmd.buttons = USE;
+                }
+            }
+        }
+        let tic = Tic { repeat: settings.frame_skip, cmds, ..Tic::default() };
+        let outcome = self.look(settings, 0, Some(tic), false)?;
+        (1..settings.seats).try_for_each(|seat| self.look(settings, seat, None, false).map(drop))?;
+
+        let mut has_ended = false;
+        for seat in 0..settings.seats {
+            let events = Events::of(seat as u8, &self.outcome, &outcome);
+            self.rewards[seat] = events.worth(&settings.reward);
+            has_ended |= events.worth(&settings.ends) > 0.0;
+        }
+        if outcome.recording.is_some() {
+            self.moves.extend(outcome.cmds.iter().filter(|cmds| cmds.iter().any(Option::is_some)));
+        }
+        self.outcome = outcome;
+        self.judge(settings, has_ended);
+        Ok(())
+    }
+
+    /// Runs a tic's input, if there is one, and adds a seat's view to its stacks.
+    fn look(
+        &mut self,
+        settings: &Settings,
+        seat: usize,
+        tic: Option<Tic>,
+        is_first: bool,
+    ) -> Result<Outcome, Error> {
+        let step = Step {
+            start: Resident::GO_ON,
+            tics: Vec::from_iter(tic),
+            view: seat as u8,
+            observe: settings.buffers,
+            screen: settings.screen,
+            ..Step::default()
+        };
+        let (mut outcome, image) = self.game.step(&Request::new(step, Encoding::Indexed))?;
+        let (screen, buffers) = self.stacks[seat].split_first_mut().expect("every seat has a screen");
+        screen.push(is_first, |out| self.painter.paint(image.expect("a frame was asked for"), out));
+        let seen = std::mem::take(&mut outcome.observation);
+        for (stack, words) in buffers.iter_mut().zip(seen.depth.into_iter().chain(seen.labels)) {
+            stack.push(is_first, |out| {
+                out.as_chunks_mut().0.iter_mut().zip(words).for_each(|(to, word)| *to = word.to_ne_bytes());
+            });
+        }
+        Ok(outcome)
+    }
+
+    fn judge(&mut self, settings: &Settings, has_ended: bool) {
+        let Outcome { phase, players, level, .. } = &self.outcome;
+        let is_dead = settings.ends.death > 0.0 && players.iter().flatten().any(|player| player.dead);
+        self.is_terminated = has_ended || is_dead || *phase != Phase::Level;
+        self.is_truncated = level.time >= settings.max_tics;
+    }
+
+    /// Writes each seat's stack of one plane.
+    pub fn write(&self, plane: usize, out: &mut [u8]) {
+        for (stacks, out) in self.stacks.iter().zip(out.chunks_mut(self.stacks[0][plane].bytes())) {
+            stacks[plane].write(out);
+        }
+    }
+
+    pub fn info(&self, seat: usize) -> [i64; INFO.len()] {
+        let Some(it) = &self.outcome.players[seat] else { return [0; _] };
+        let frags = it.frags.iter().enumerate().map(|(victim, &frags)| (victim, i64::from(frags)));
+        let frags = frags.map(|(victim, frags)| if victim == seat { -frags } else { frags }).sum();
+        let [x, y, z, health, armor, kills, items, secrets] =
+            [it.x, it.y, it.z, it.health, it.armor, it.kills, it.items, it.secrets].map(i64::from);
+        let [tic, angle, weapon, keys] =
+            [self.outcome.tic, it.angle, it.weapon.into(), it.keys.into()].map(i64::from);
+        let [bullets, shells, cells, rockets] = it.ammo.map(i64::from);
+        [
+            tic, x, y, z, angle, health, armor, kills, items, secrets, frags, weapon, keys, bullets, shells,
+            cells, rockets,
+        ]
+    }
+
+    pub fn state(&mut self) -> Result<Vec<u8>, Error> {
+        let step = Step { start: Resident::GO_ON, state_at: Some(0), ..Step::default() };
+        Ok(self.game.step(&Request::new(step, Encoding::None))?.0.state)
+    }
+
+    /// All the stacks.
+    pub fn frames(&self) -> Vec<u8> {
+        let mut frames = Vec::new();
+        for stack in self.stacks.iter().flatten() {
+            let start = frames.len();
+            frames.resize(start + stack.bytes(), 0);
+            stack.write(&mut frames[start..]);
+        }
+        frames
+    }
+
+    /// The reply that the last step would have had, if it had asked to see what `request` does.
+    pub fn reply(&mut self, request: Request) -> Result<Reply, Error> {
+        let step = Step { start: Resident::GO_ON, tics: Vec::new(), state_at: Some(0), ..request.step };
+        let is_first_seat = step.view == 0;
+        let (outcome, image) = self.game.step(&Request::new(step, request.frame))?;
+        let Outcome { happenings, cmds, sounds, effects, .. } = self.outcome.clone();
+        let (sounds, effects) = if is_first_seat { (sounds, effects) } else { Default::default() };
+        Ok(Reply {
+            outcome: Outcome { happenings, cmds, sounds, effects, ..outcome },
+            frame: image.map(|it| Frame::Sized {
+                size: it.size,
+                pixels: it.pixels.into(),
+                palette: Box::new(*it.palette),
+            }),
+        })
+    }
+
+    /// The episode so far as a vanilla demo, or why it cannot be one.
+    pub fn demo(&self) -> Result<Vec<u8>, String> {
+        let recording = self.outcome.recording.as_ref().ok_or("it was not started with record=True")?;
+        if let Some(reason) = &recording.spoiled {
+            return Err(reason.clone());
+        }
+        if self.moves.len() != recording.tics as usize {
+            return Err(
+                "it was restored from plain bytes, which do not hold the moves that led to them".into()
+            );
+        }
+        Demo::new(recording.game.clone(), self.moves.clone()).to_bytes().map_err(|error| error.0)
+    }
+}

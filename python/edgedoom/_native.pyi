@@ -1,0 +1,48 @@
+# crates/python, which only the wheel has.
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from numpy.typing import NDArray
+
+from .options import Options
+from .server import StrPath
+from .task import Layout
+
+INFO: list[str]
+MAX_INSTANCES: int
+
+# A request or a state, then its frame stacks, its demo, and whether its episode has terminated.
+_Start = tuple[bytes, bytes | None, bytes | None, bool]
+
+class Game:
+    maps: list[str]
+    warnings: list[str]
+    def __init__(
+        self,
+        iwad: StrPath | None,
+        files: Sequence[StrPath],
+        patches: Sequence[StrPath],
+        gameversion: str | None,
+        built: bytes | None,
+        own_wads: StrPath,
+    ) -> None: ...
+    def instance(self) -> Instance: ...
+
+class Instance:
+    def call(self, method: str, path: str, body: bytes) -> tuple[int, bytes]: ...
+
+class Batch:
+    def __init__(self, game: Game, options: Options, count: int, threads: int) -> None: ...
+    def run(
+        self,
+        actions: NDArray[Any] | None,
+        starts: Mapping[int, _Start],
+        planes: Sequence[NDArray[Any]],
+        results: tuple[NDArray[Any], NDArray[Any], NDArray[Any]],
+    ) -> list[int]: ...
+    def copy(self, index: int) -> _Start: ...
+    def reply(self, index: int, request: bytes) -> bytes: ...
+    def demo(self, index: int) -> bytes: ...
+
+def build_wad(maps: Sequence[tuple[str, Layout, Sequence[tuple[int, int, int, int]]]]) -> bytes: ...

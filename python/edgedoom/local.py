@@ -1,0 +1,81 @@
+"""`edgedoom/Doom-v1`: one level for one player, with the engine in this process."""
+
+import operator
+from collections.abc import Iterable
+from typing import Any, SupportsIndex
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+
+from .env import Observation
+from .games import DEFAULT_URL, Games, Results, State, link, pick
+from .options import Options
+from .reply import Reply
+from .request import Observable, Screen
+from .server import StrPath
+
+
+class LocalEnv(gymnasium.Env[Observation, SupportsIndex]):
+    """It takes the arguments of `edgedoom.options.Options`, which docs/learning.md explains."""
+
+    metadata = {"render_modes": ["rgb_array"], "render_fps": 35 / 4}  # noqa: RUF012 (Gymnasium asks for it)
+
+    def __init__(self, map: str | None = None, **options: Any) -> None:
+        checked = Options(map, **options).alone()
+        self._games = Games(checked)
+        self.render_mode = checked.render_mode
+        self.metadata = {**self.metadata, "render_fps": 35 / checked.frame_skip}
+        self.action_space = spaces.Discrete(len(checked.actions))
+        self.observation_space = checked.observation_space()
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        """`options` may set any field of `NewGame` for this episode."""
+        super().reset(seed=seed)
+        return self._seen(self._games.run(None, {0: self._games.options.new_game(self.np_random, options)}))
+
+    def step(self, action: SupportsIndex) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        results = self._games.run(np.array([operator.index(action)], np.int64), {})
+        (observation, info), ends = self._seen(results), results.ends
+        return observation, results.rewards.item(), ends.item(0), ends.item(1), info
+
+    def clone_state(self) -> State:
+        """The episode as it stands, with its time limit and its stack of frames."""
+        return self._games.clone(0)
+
+    def restore_state(self, state: bytes) -> tuple[Observation, dict[str, Any]]:
+        """Goes on from a clone, or from any state of the same game data. Returns what `reset` would."""
+        return self._seen(self._games.run(None, {0: state}))
+
+    def describe(self, observe: Iterable[Observable] = (), screen: Screen | None = None) -> Reply:
+        """The last step's reply, with these observations, and with a frame if there is a `screen`."""
+        return self._games.reply(0, observe, screen)
+
+    @property
+    def reply(self) -> Reply:
+        """The last step's reply, with the usual frame of 320 by 200."""
+        return self.describe(screen=Screen())
+
+    def export_demo(self, path: StrPath | None = None) -> bytes:
+        """The episode so far as a vanilla demo, also written to `path`. It needs `record=True`."""
+        return self._games.export_demo(0, path)
+
+    def export_wad(self, path: StrPath | None = None) -> bytes:
+        """The PWAD with a task's map, which a host needs to open its states."""
+        return self._games.export_wad(path)
+
+    def link(self, url: str = DEFAULT_URL) -> str:
+        """The address at which the page opens this moment."""
+        return link(self.clone_state(), url)
+
+    def render(self) -> Any:
+        return self._games.render(0) if self.render_mode else None
+
+    def close(self) -> None:
+        self._games.close()
+
+    def _seen(self, results: Results) -> tuple[Observation, dict[str, Any]]:
+        info = dict(zip(self._games.info_names, results.info.ravel().tolist(), strict=True))
+        return pick(results.observations, 0), info

@@ -1,0 +1,110 @@
+"""Two to four players in one game, as a PettingZoo parallel environment. It needs the package `pettingzoo`."""
+
+import operator
+from collections.abc import Iterable, Mapping
+from typing import Any, SupportsIndex
+
+import numpy as np
+from gymnasium import spaces
+from gymnasium.utils import seeding
+from pettingzoo import ParallelEnv  # type: ignore[import-untyped, unused-ignore]
+
+from .env import Observation
+from .games import DEFAULT_URL, Games, Results, State, link, pick
+from .options import Options, whole
+from .reply import Reply
+from .request import SEATS, Mode, NewGame, Observable, Screen
+from .server import StrPath
+
+Infos = dict[str, dict[str, Any]]
+
+
+class MultiplayerEnv(ParallelEnv):  # type: ignore[misc, type-arg, unused-ignore]
+    """The agents are `player_0` and so on. Each step is simulated once, and then drawn for each of them. The dead
+    come back in the next step, and the episode ends for all at once. It takes the options of `edgedoom/Doom-v1`."""
+
+    metadata = {"name": "edgedoom_v1", "render_modes": ["rgb_array"], "render_fps": 35 / 4}  # noqa: RUF012
+
+    def __init__(
+        self, map: str | None = None, *, players: int = 2, mode: Mode = "deathmatch", **options: Any
+    ) -> None:
+        checked = Options(map, players=whole("players", players, 2, SEATS), mode=mode, **options)
+        self._games = Games(checked)
+        self._rng = np.random.default_rng()
+        self.render_mode = checked.render_mode
+        self.metadata = {**self.metadata, "render_fps": 35 / checked.frame_skip}
+        self.possible_agents = [f"player_{seat}" for seat in range(players)]
+        self.agents: list[str] = []
+        self.action_spaces = {agent: spaces.Discrete(len(checked.actions)) for agent in self.possible_agents}
+        self.observation_spaces = {agent: checked.observation_space() for agent in self.possible_agents}
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def reset(
+        self, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[dict[str, Observation], Infos]:
+        """`options` may set any field of `NewGame`, such as `frag_limit`. PettingZoo has other keys ignored."""
+        if seed is not None:
+            self._rng = seeding.np_random(seed)[0]
+        fields = {name: value for name, value in (options or {}).items() if name in vars(NewGame())}
+        return self._seen(self._games.run(None, {0: self._games.options.new_game(self._rng, fields)}))
+
+    def step(
+        self, actions: Mapping[str, SupportsIndex]
+    ) -> tuple[dict[str, Observation], dict[str, float], dict[str, bool], dict[str, bool], Infos]:
+        agents = self.possible_agents
+        if self._games.over and not actions:
+            return {}, {}, {}, {}, {}
+        if actions.keys() != set(agents):
+            raise ValueError(f"actions has one for each of {', '.join(agents)}, not for {list(actions)}")
+        results = self._games.run(np.array([operator.index(actions[agent]) for agent in agents], np.int64), {})
+        observations, infos = self._seen(results)
+        terminated, truncated = (dict.fromkeys(agents, end) for end in results.ends.ravel().tolist())
+        return observations, dict(zip(agents, results.rewards.tolist(), strict=True)), terminated, truncated, infos
+
+    def clone_state(self) -> State:
+        """The episode as it stands, with every player's stack of frames."""
+        return self._games.clone(0)
+
+    def restore_state(self, state: bytes) -> tuple[dict[str, Observation], Infos]:
+        """Returns what `reset` would."""
+        return self._seen(self._games.run(None, {0: state}))
+
+    def describe(self, agent: str, observe: Iterable[Observable] = (), screen: Screen | None = None) -> Reply:
+        """The last step's reply to one agent, with these observations, and with a frame if there is a `screen`."""
+        return self._games.reply(0, observe, screen, self.possible_agents.index(agent))
+
+    def export_demo(self, path: StrPath | None = None) -> bytes:
+        """The episode so far as a vanilla demo, also written to `path`. It needs `record=True`."""
+        return self._games.export_demo(0, path)
+
+    def export_wad(self, path: StrPath | None = None) -> bytes:
+        """The PWAD with a task's map, which a host needs to open its states."""
+        return self._games.export_wad(path)
+
+    def link(self, url: str = DEFAULT_URL) -> str:
+        """The address at which the page opens this moment."""
+        return link(self.clone_state(), url)
+
+    def render(self) -> Any:
+        """All the views, side by side."""
+        seats = range(len(self.possible_agents))
+        return np.hstack([self._games.render(0, seat) for seat in seats]) if self.render_mode else None
+
+    def close(self) -> None:
+        self._games.close()
+
+    def _seen(self, results: Results) -> tuple[dict[str, Observation], Infos]:
+        agents, names = self.possible_agents, self._games.info_names
+        self.agents = [] if self._games.over else agents.copy()
+        infos = (dict(zip(names, numbers, strict=True)) for numbers in results.info.T.tolist())
+        observations = {agent: pick(results.observations, seat) for seat, agent in enumerate(agents)}
+        return observations, dict(zip(agents, infos, strict=True))
+
+
+parallel_env = MultiplayerEnv
+"""PettingZoo's usual name."""

@@ -1,0 +1,154 @@
+"""The options that the in-process environments share, checked."""
+
+import math
+import operator
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Literal, Self
+
+import numpy as np
+from gymnasium import spaces
+
+from .engine import Data, paths
+from .env import ACTIONS
+from .reply import HEIGHT, WIDTH, Reply
+from .request import CMD, SEATS, Cmd, Mode, NewGame
+from .server import StrPath
+from .task import Reward, Task, build_wad
+from .tasks import TASKS
+
+_DEFAULT_REWARD = Reward(exit=10, kill=1, frag=1, secret=1, pickup=0.1, damage=-0.01, death=-1)
+_BUFFERS = ("depth", "labels")
+
+
+def whole(name: str, value: Any, least: int, most: int) -> int:
+    if not hasattr(value, "__index__") or not least <= value <= most:
+        raise ValueError(f"{name} is a whole number from {least} to {most}, not {value!r}")
+    return operator.index(value)
+
+
+def _pair(name: str, value: Any) -> tuple[int, int]:
+    if np.shape(value) != (2,):
+        raise ValueError(f"{name} is a width and a height, not {value!r}")
+    return whole(f"{name}'s width", value[0], 1, 16384), whole(f"{name}'s height", value[1], 1, 16384)
+
+
+def _cmd(action: Any) -> Cmd:
+    try:
+        return Cmd(*CMD.unpack(CMD.pack(*action)))
+    except Exception as error:
+        raise ValueError(f"actions has {action!r}, which is not a tic command ({error})") from None
+
+
+class Options:
+    """docs/learning.md lists them. crates/python reads the attributes."""
+
+    def __init__(
+        self,
+        map: str | None = None,
+        *,
+        task: str | Task | None = None,
+        skill: int | None = None,
+        nomonsters: bool = False,
+        record: bool = False,
+        frame_skip: int = 4,
+        max_tics: int | None = None,
+        actions: Sequence[Cmd] | None = None,
+        reward: Reward | Callable[[Reply], float] | None = None,
+        screen: Literal["rgb", "gray", "indexed"] = "rgb",
+        size: tuple[int, int] = (WIDTH, HEIGHT),
+        aspect: tuple[int, int] = (4, 3),
+        hud: bool = False,
+        buffers: Sequence[Literal["depth", "labels"]] = (),
+        frame_stack: int = 1,
+        iwad: StrPath | None = None,
+        files: Sequence[StrPath] = (),
+        patches: Sequence[StrPath] = (),
+        gameversion: str | None = None,
+        render_mode: str | None = None,
+        players: int = 1,
+        mode: Mode = "coop",
+    ) -> None:
+        if screen not in ("rgb", "gray", "indexed"):
+            raise ValueError(f"screen is one of rgb, gray, indexed, not {screen!r}")
+        if not set(_BUFFERS).issuperset(buffers):
+            raise ValueError(f"buffers is a list of 'depth' and 'labels', not {buffers!r}")
+        if render_mode not in (None, "rgb_array"):
+            raise ValueError(f"render_mode is None or 'rgb_array', not {render_mode!r}")
+        if not (reward is None or isinstance(reward, Reward) or callable(reward)):
+            raise ValueError(f"reward is an edgedoom.Reward or a function of a Reply, not {reward!r}")
+        if task is not None and map is not None:
+            raise ValueError("a task has its own map: leave out one of the two")
+        if task is not None and record:
+            raise ValueError("a task cannot be recorded: a demo begins with everything where its map has it")
+
+        built = None
+        if isinstance(task, Task):
+            map, built = "MAP01", build_wad([task.layout])
+        elif task is not None:
+            if task not in TASKS:
+                raise ValueError(f"task is an edgedoom.Task or one of {', '.join(TASKS)}, not {task!r}")
+            map, built = f"MAP{list(TASKS).index(task) + 1:02}", build_wad([it.layout for it in TASKS.values()])
+            task = TASKS[task]
+        if iwad is None and map and map.upper().startswith("MAP"):
+            iwad = "freedoom2.wad"
+        self.data = Data(iwad and paths(iwad)[0] or None, paths(files), paths(patches), gameversion, built)
+
+        self.players = whole("players", players, 1, SEATS)
+        self._game = NewGame(map, players=self.players, mode=mode, nomonsters=nomonsters, record=record)
+        self._skill = {} if skill is None else {"skill": whole("skill", skill, 1, 5)}
+        self._begin = task.begin if task else None
+        self.frame_skip = whole("frame_skip", frame_skip, 1, 1024)
+        if max_tics is None:
+            max_tics = task.max_tics if task else 35 * 60 * 5
+        self.max_tics = whole("max_tics", max_tics, 1, 2**32 - 1)
+        self.actions = [_cmd(it) for it in ((task.actions if task else ACTIONS) if actions is None else actions)]
+        if not self.actions:
+            raise ValueError("actions is empty")
+
+        if reward is None:
+            reward = task.reward if task else _DEFAULT_REWARD
+        self.prices, self.judge = (reward, None) if isinstance(reward, Reward) else (Reward(), reward)
+        ends = {"exit", *(["death"] if players == 1 else []), *(task.ends if task else ())}
+        if not ends.issubset(Reward._fields):
+            raise ValueError(f"a task's ends are among {', '.join(Reward._fields)}, not {task and task.ends!r}")
+        self.ends = Reward(**dict.fromkeys(ends, 1))
+
+        self.screen, self.hud, self.render_mode = screen, bool(hud), render_mode
+        self.size, self.aspect = _pair("size", size), _pair("aspect", aspect)
+        self.buffers = [name for name in _BUFFERS if name in buffers]
+        self.frame_stack = whole("frame_stack", frame_stack, 1, 64)
+        shape = (*([self.frame_stack] if self.frame_stack > 1 else []), *self.size[::-1])
+        self.planes: dict[str, tuple[tuple[int, ...], type[np.unsignedinteger[Any]]]] = {
+            "screen": ((*shape, 3) if screen == "rgb" else shape, np.uint8),
+            **dict.fromkeys(self.buffers, (shape, np.uint16)),
+        }
+
+    def alone(self) -> Self:
+        if self.players != 1:
+            raise ValueError("edgedoom/Doom-v1 has one player: for more, use edgedoom.multiplayer.parallel_env")
+        return self
+
+    def observation_bytes(self) -> int:
+        return sum(math.prod(shape) * np.dtype(kind).itemsize for shape, kind in self.planes.values())
+
+    def observation_space(self) -> spaces.Space[Any]:
+        boxes: dict[str, Any] = {
+            name: spaces.Box(0, np.iinfo(kind).max, shape, kind) for name, (shape, kind) in self.planes.items()
+        }
+        space: spaces.Space[Any] = spaces.Dict(boxes) if self.buffers else boxes["screen"]
+        return space
+
+    def settle_map(self, maps: Sequence[str]) -> None:
+        """Takes the first of the game's maps if none was chosen, and refuses one that it lacks."""
+        name = (self._game.map or maps[0]).upper()
+        if name not in maps:
+            raise ValueError(f"this game has no map {self._game.map!r}: choose from {', '.join(maps)}")
+        self._game = replace(self._game, map=name)
+
+    def new_game(self, rng: np.random.Generator, fields: Mapping[str, Any] | None) -> NewGame:
+        """One episode's rules. A recording starts from random index 0, as a demo must."""
+        drawn = {"seed": int(rng.integers(256)), **(self._begin(rng) if self._begin else {}), **self._skill}
+        if (fields or {}).get("record", self._game.record):
+            drawn["seed"] = 0
+        return replace(self._game, **{**drawn, **(fields or {})})

@@ -1,0 +1,163 @@
+"""`edgedoom/Doom-v1` as a vector environment: one call steps all its games, on threads that do not hold the GIL."""
+
+import copy
+import os
+from collections.abc import Iterable, Sequence
+from typing import Any, overload
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from gymnasium.utils import seeding
+from gymnasium.vector.utils import batch_space
+from numpy.typing import NDArray
+
+from .games import DEFAULT_URL, Games, Results, State, link, pick
+from .options import Options, whole
+from .reply import Reply
+from .request import NewGame, Observable, Screen
+from .server import StrPath
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
+    """It gives what Gymnasium's `SyncVectorEnv` of `LocalEnv`s would, and takes their options. `threads` includes
+    the caller's, and is by default the number of cores."""
+
+    metadata = {"render_modes": ["rgb_array"], "render_fps": 35 / 4}  # noqa: RUF012 (Gymnasium asks for it)
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        *,
+        threads: int | None = None,
+        autoreset_mode: "str | gymnasium.vector.AutoresetMode" = "NextStep",
+        **options: Any,
+    ) -> None:
+        modes = gymnasium.vector.AutoresetMode
+        if autoreset_mode not in [*modes, *(mode.value for mode in modes)]:
+            names = ", ".join(mode.value for mode in modes)
+            raise ValueError(f"autoreset_mode is one of {names}, not {autoreset_mode!r}")
+        self.autoreset_mode = modes(autoreset_mode)
+        checked = Options(**options).alone()
+        self._games = Games(checked, num_envs, _cores() if threads is None else threads)
+        self.num_envs = self._games.count
+        self.render_mode = checked.render_mode
+        rate = 35 / checked.frame_skip
+        self.metadata = {**self.metadata, "render_fps": rate, "autoreset_mode": self.autoreset_mode}
+        self.single_action_space = spaces.Discrete(len(checked.actions))
+        self.single_observation_space = checked.observation_space()
+        self.action_space = batch_space(self.single_action_space, num_envs)
+        self.observation_space = batch_space(self.single_observation_space, num_envs)
+        self._rngs = [np.random.default_rng() for _ in range(num_envs)]
+        self._resets_at_once = self.autoreset_mode is modes.SAME_STEP
+        self._resets_itself = self.autoreset_mode is not modes.DISABLED
+        self._masks = self._masks_of(np.ones(num_envs, np.bool_))
+
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        """One `seed` gives the environments it and those after it. `options` may set any field of `NewGame` for
+        these episodes, and its `reset_mask` chooses the environments."""
+        fields = dict(options or {})
+        mask = np.array(fields.pop("reset_mask", np.ones(self.num_envs, np.bool_)))
+        if mask.shape != (self.num_envs,) or mask.dtype != np.bool_:
+            raise ValueError(f"reset_mask is an array of {self.num_envs} booleans, not {mask!r}")
+        if seed is None or isinstance(seed, int | np.integer):
+            super().reset(seed=seed and int(seed))
+            seed = [None if seed is None else seed + index for index in range(self.num_envs)]
+        if len(seed) != self.num_envs:
+            raise ValueError(f"there are {len(seed)} seeds for {self.num_envs} environments")
+        chosen: list[int] = np.flatnonzero(mask).tolist()
+        for index in chosen:
+            if (own := seed[index]) is not None:
+                self._rngs[index] = seeding.np_random(int(own))[0]
+        return self._open(self._new_games(chosen, fields))
+
+    def step(self, actions: Any) -> tuple[Any, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]:
+        games, actions = self._games, np.asarray(actions)
+        if actions.shape != (self.num_envs,) or actions.dtype.kind not in "iu":
+            raise ValueError(f"actions are {self.num_envs} integers, not {actions.dtype} of shape {actions.shape}")
+        if games.over and not self._resets_itself:
+            raise gymnasium.error.ResetNeeded(
+                f"the episodes of environments {games.over} are over: reset them with options={{'reset_mask': ...}}"
+            )
+        results = games.run(actions.astype(np.int64, copy=False), self._new_games(games.over))
+        observations, rewards, ends, _ = results
+        if games.over and self._resets_at_once:
+            observations, info = self._reset_at_once(results)
+        else:
+            info = self._info(results)
+        return observations, rewards, ends[0], ends[1], info
+
+    @overload
+    def clone_state(self, index: None = None) -> list[State]: ...
+    @overload
+    def clone_state(self, index: int) -> State: ...
+    def clone_state(self, index: int | None = None) -> State | list[State]:
+        """One environment's episode as it stands, or a list of them all."""
+        if index is None:
+            return [self._games.clone(each) for each in range(self.num_envs)]
+        return self._games.clone(index)
+
+    def restore_state(
+        self, state: bytes | Sequence[bytes | None], index: int | None = None
+    ) -> tuple[Any, dict[str, Any]]:
+        """Puts one state into the environment at `index`, or into all. Or it takes a list with one for each,
+        in which `None` leaves that one alone. Returns what `reset` would."""
+        if index is not None:
+            return self._open({whole("index", index, 0, self.num_envs - 1): state})
+        states = [state] * self.num_envs if isinstance(state, bytes) else state
+        if len(states) != self.num_envs:
+            raise ValueError(f"there are {len(states)} states for {self.num_envs} environments")
+        return self._open({each: it for each, it in enumerate(states) if it is not None})
+
+    def describe(self, index: int = 0, observe: Iterable[Observable] = (), screen: Screen | None = None) -> Reply:
+        """One environment's last reply, with these observations, and with a frame if there is a `screen`."""
+        return self._games.reply(index, observe, screen)
+
+    def export_demo(self, path: StrPath | None = None, index: int = 0) -> bytes:
+        """One environment's episode so far as a vanilla demo, also written to `path`. It needs `record=True`."""
+        return self._games.export_demo(index, path)
+
+    def export_wad(self, path: StrPath | None = None) -> bytes:
+        """The PWAD with a task's map, which a host needs to open its states."""
+        return self._games.export_wad(path)
+
+    def link(self, url: str = DEFAULT_URL, index: int = 0) -> str:
+        """The address at which the page opens one environment's present moment."""
+        return link(self._games.clone(index), url)
+
+    def render(self) -> Any:
+        return tuple(map(self._games.render, range(self.num_envs))) if self.render_mode else None
+
+    def close_extras(self, **_: Any) -> None:
+        self._games.close()
+
+    def _new_games(self, indexes: Iterable[int], fields: dict[str, Any] | None = None) -> dict[int, NewGame]:
+        return {index: self._games.options.new_game(self._rngs[index], fields) for index in indexes}
+
+    def _open(self, starts: dict[int, Any]) -> tuple[Any, dict[str, Any]]:
+        self._games.need_opened(but=starts)
+        results = self._games.run(None, starts)
+        return results.observations, self._info(results)
+
+    def _masks_of(self, mask: NDArray[np.bool_]) -> dict[str, Any]:
+        mask.flags.writeable = False
+        return {f"_{name}": mask for name in self._games.info_names}
+
+    def _info(self, results: Results) -> dict[str, Any]:
+        info = self._masks.copy()
+        info.update(zip(self._games.info_names, results.info, strict=False))
+        return info
+
+    def _reset_at_once(self, last: Results) -> tuple[Any, dict[str, Any]]:
+        mask, final = last.ends.any(axis=0), np.full(self.num_envs, None, object)
+        for index in self._games.over:
+            final[index] = copy.deepcopy(pick(last.observations, index))
+        final_info = dict(zip(self._games.info_names, last.info * mask, strict=True)) | self._masks_of(mask)
+        observations, info = self._open(self._new_games(self._games.over))
+        return observations, info | {"final_obs": final, "_final_obs": mask, "final_info": final_info, "_final_info": mask}
