@@ -15,7 +15,7 @@ test-rust test-web: export DOOMWADPATH := $(CACHE)/freedoom$(if $(DOOMWADPATH),:
 # Package managers and cargo each take a lock, and tests would disturb each other's timing.
 .NOTPARALLEL:
 .PHONY: play build test test-tools test-rust test-library test-web test-exact test-hostile test-rooms bench-rooms test-install lint dist capacity overload soak bench-browser bench
-.PHONY: venv test-python bench-python fuzz node_modules engine-source frozen-freedoom
+.PHONY: venv wheel test-python bench-python fuzz node_modules engine-source frozen-freedoom
 
 # Flags for `edgedoom serve` go in ARGS: make play ARGS="--iwad freedoom2.wad --net 4g"
 play: build
@@ -47,7 +47,7 @@ web-client/node_modules: web-client/package.json web-client/package-lock.json
 
 # In two runs: one for the whole workspace would merge all crates' features, and build wasmtime again.
 test-rust: frozen-freedoom test-tools node_modules
-	cargo test $(CARGO_FLAGS) --workspace --exclude edgedoom --exclude runtime --exclude 'guest-*'
+	cargo test $(CARGO_FLAGS) --workspace --exclude edgedoom --exclude edgedoom-python --exclude runtime --exclude 'guest-*'
 	cargo test $(CARGO_FLAGS) -p edgedoom -p runtime -- $(CORPUS_TESTS)
 
 # The library alone must run its example, and bring in nothing of the server.
@@ -65,16 +65,22 @@ PIP_INSTALL := "$(VENV)/bin/pip" install --quiet --disable-pip-version-check
 venv: test-tools
 	@"$(VENV)/bin/pip" --version > /dev/null 2>&1 || python3 -m venv --clear "$(VENV)"
 
-# The package is installed as a user would install it, and that copy is tested.
-test-python: venv
-	$(PIP_INSTALL) './python[test]'
+wheel: venv
+	$(PIP_INSTALL) 'maturin~=1.9'
+	PATH="$(VENV)/bin:$$PATH" scripts/wheel.sh
+
+# The wheel is installed as a user would install it, and that copy is tested. Its version is always the same.
+INSTALL_WHEEL = $(PIP_INSTALL) --force-reinstall --no-deps target/wheels/*.whl && $(PIP_INSTALL) "$$(echo target/wheels/*.whl)[$1]"
+
+test-python: wheel
+	$(call INSTALL_WHEEL,test)
 	cd python && "$(VENV)/bin/ruff" format --check --config pyproject.toml . ../docs/examples
 	cd python && "$(VENV)/bin/ruff" check --config pyproject.toml . ../docs/examples
-	cd python && "$(VENV)/bin/mypy" . ../docs/examples
+	cd python && "$(VENV)/bin/mypy" edgedoom bench.py ../docs/examples
 	EDGEDOOM_BIN="$(CURDIR)/$(EDGEDOOM)" "$(VENV)/bin/pytest" python
 
-bench-python: venv
-	$(PIP_INSTALL) './python[bench]'
+bench-python: wheel
+	$(call INSTALL_WHEEL,bench)
 	EDGEDOOM_BIN="$(CURDIR)/$(EDGEDOOM)" "$(VENV)/bin/python" -P python/bench.py
 
 # Seconds for each target, then the targets: make fuzz ARGS="60 wad zip"

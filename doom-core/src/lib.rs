@@ -3,8 +3,9 @@
 //! The only crate that knows C. It knows nothing of HTTP or JSON. Start reading at [`Engine::step`].
 //!
 //! Each module uses only those before it: `ffi`, `platform`, `level`, `render`, `seat`, `data`, `game`, and then
-//! `state`, `describe`, `screen` and `resident`.
+//! `state`, `describe`, `agent`, `screen` and `resident`.
 
+mod agent;
 mod data;
 mod dehacked;
 mod describe;
@@ -152,6 +153,7 @@ impl Engine {
         let Self { game, canvas, .. } = self;
         game.enter_view();
         let mut outcome = Outcome { size: step.screen.size(), ..describe::outcome(game, step.observe) };
+        agent::observe(game, step.observe, &mut outcome);
         if screen::is_needed(step) {
             screen::draw(game, canvas, step, &mut outcome.observation);
         }

@@ -193,7 +193,7 @@ class Reply:
 
     @cached_property
     def things(self) -> list[dict[str, Any]]:
-        """Those in view. Like the next four, it is there only if it was observed."""
+        """Those in view. Like the next six, it is there only if it was observed."""
         return self._json(10) or []
 
     @cached_property
@@ -203,6 +203,15 @@ class Reply:
     @cached_property
     def world(self) -> dict[str, Any]:
         return self._json(12) or {}
+
+    @cached_property
+    def agent(self) -> dict[str, Any]:
+        """What the viewing player knows, with a `text` for a language model; see docs/agents.md."""
+        return self._json(21) or {}
+
+    @cached_property
+    def explored(self) -> list[dict[str, Any]]:
+        return self._json(22) or []
 
     @property
     def depth(self) -> NDArray[np.uint16]:

@@ -14,7 +14,9 @@ Action = Literal[
     "quick_load", "quit", "gamma",
 ]  # fmt: skip
 Mode = Literal["coop", "deathmatch", "altdeath"]
-Observable = Literal["things", "depth", "labels", "lines", "world"]
+Observable = Literal["things", "depth", "labels", "lines", "world", "agent", "explored"]
+# The two flags that are skipped serve the page.
+_OBSERVABLE_FLAGS = (1, 2, 4, 8, 16, 128, 256)
 
 SEATS = 4
 CMD = struct.Struct("<bbhB")
@@ -138,13 +140,13 @@ def encode(
     screen: Screen | None = None,
     between: float = 1,
 ) -> bytes:
-    observed = sum({1 << _number(name, get_args(Observable), "thing to observe") for name in observe})
+    observed = sum({_OBSERVABLE_FLAGS[_number(name, get_args(Observable), "thing to observe")] for name in observe})
     return b"".join(
         (
             b"EDQ\x01",
             b"\x01" + _sized(_game(start)) if isinstance(start, NewGame) else b"\x02" + _sized(start),
             b"\x03" + _sized(b"".join(map(_tic, tics))),
-            bytes((4, 3, _seat(view), frame, observed)),
+            b"\x04" + _sized(bytes((_seat(view), frame)) + _uint(observed)),
             b"" if state_at is None else b"\x05" + _sized(_uint(state_at)),
             b"" if screen is None or screen == Screen() else b"\x07" + _sized(_screen(screen)),
             b"" if between == 1 else b"\x08" + _sized(_fraction(between)),

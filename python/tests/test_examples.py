@@ -46,3 +46,21 @@ def test_the_search_finds_a_key_that_its_moves_lead_to(url: str, tmp_path: Path)
     keys = [env.step(action)[4]["keys"] for action in range(len(cmds))]
     assert keys[-1] and not keys[0]
     env.close()
+
+
+def test_the_first_steps_need_only_the_wheel(tmp_path: Path) -> None:
+    alone = {"HOME": str(tmp_path), "PATH": "", "XDG_DATA_DIRS": str(tmp_path)}
+    done = subprocess.run(
+        [sys.executable, EXAMPLES / "first_steps.py"], cwd=tmp_path, env=alone, check=True, stdout=subprocess.PIPE, text=True
+    )
+    assert done.stdout.startswith("(8, 4, 84, 84)") and "#state=" in done.stdout
+
+
+def test_a_short_training_beats_chance() -> None:
+    last = run(sys.executable, EXAMPLES / "learn.py", "--steps", "100000").splitlines()[-1]
+    chance, learned = (float(part.split()[1]) for part in last.split(", ")[:2])
+    assert learned > chance + 0.3
+
+
+def test_the_explorer_finishes_the_first_level_over_mcp() -> None:
+    assert run(sys.executable, EXAMPLES / "explore.py", "E1M1").startswith("E1M1 is finished")

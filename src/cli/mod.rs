@@ -5,6 +5,7 @@ mod client_files;
 mod embedded;
 mod inspect;
 mod lanes;
+mod mcp;
 mod pack;
 mod probe;
 mod replay;
@@ -49,6 +50,7 @@ enum Command {
     Export(replay::export::Args),
     Inspect(inspect::Args),
     Check(check::Args),
+    Mcp(mcp::Args),
     /// Print a shell's completion script
     #[command(after_help = COMPLETION_EXAMPLES)]
     Completions {
@@ -68,6 +70,7 @@ pub fn main() -> ExitCode {
         Command::Export(args) => replay::export::run(args),
         Command::Inspect(args) => inspect::run(args),
         Command::Check(args) => check::run(args),
+        Command::Mcp(args) => mcp::run(args),
         Command::Completions { shell } => completions(shell),
     };
     match outcome {

@@ -13,15 +13,7 @@ const PLAYER: i16 = 1;
 const BARREL: i16 = 2035;
 const LANDING: i16 = 14;
 const TELEPORT: i16 = 97;
-const SIGHT: Observe = Observe {
-    things: true,
-    depth: true,
-    labels: true,
-    lines: false,
-    world: false,
-    preferences: false,
-    rules: false,
-};
+const SIGHT: Observe = Observe { things: true, depth: true, labels: true, ..Observe::NOTHING };
 const WALK: Cmd = Cmd { forward: 50, side: 0, turn: 0, buttons: 0 };
 
 const fn screen(width: u32, height: u32, aspect: [u32; 2]) -> Screen {

@@ -11,15 +11,7 @@ const PLAYER: i16 = 1;
 const BARREL: i16 = 2035;
 const HEALTH_BONUS: i16 = 2014;
 const VIEW: usize = 168 * WIDTH;
-const EVERYTHING: Observe = Observe {
-    things: true,
-    depth: true,
-    labels: true,
-    lines: false,
-    world: false,
-    preferences: false,
-    rules: false,
-};
+const EVERYTHING: Observe = Observe { things: true, depth: true, labels: true, ..Observe::NOTHING };
 
 /// The player looks east at a barrel 256 units away and a wall 576 away, under a sky that starts at 192.
 /// There is another barrel behind the player, and a third round a corner.

@@ -253,4 +253,34 @@ pub struct Observe {
     pub preferences: bool,
     /// Those of a new game like this one.
     pub rules: bool,
+    /// What the viewing player knows, in map units, degrees and names.
+    pub agent: bool,
+    /// The walls that the viewing player has seen.
+    pub explored: bool,
+}
+
+impl Observe {
+    /// From the flags of the binary format, which has the fields in their order.
+    pub const fn from_bits(bits: u32) -> Self {
+        Self {
+            things: bits & 1 != 0,
+            depth: bits & 2 != 0,
+            labels: bits & 4 != 0,
+            lines: bits & 8 != 0,
+            world: bits & 16 != 0,
+            preferences: bits & 32 != 0,
+            rules: bits & 64 != 0,
+            agent: bits & 128 != 0,
+            explored: bits & 256 != 0,
+        }
+    }
+
+    pub fn bits(self) -> u32 {
+        let Self { things, depth, labels, lines, world, preferences, rules, agent, explored } = self;
+        let flags = [things, depth, labels, lines, world, preferences, rules, agent, explored];
+        (0..).zip(flags).map(|(bit, flag)| u32::from(flag) << bit).sum()
+    }
+
+    pub const EVERYTHING: Self = Self::from_bits(u32::MAX);
+    pub const NOTHING: Self = Self::from_bits(0);
 }

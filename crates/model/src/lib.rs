@@ -6,6 +6,7 @@
 //! On a type that derives `JsonSchema`, the first paragraph of each doc comment is also the description in
 //! `/v1/openapi.json`.
 
+mod agent;
 mod input;
 mod observation;
 mod output;
@@ -13,6 +14,7 @@ mod placement;
 mod preferences;
 mod screen;
 
+pub use agent::*;
 pub use input::*;
 pub use observation::*;
 pub use output::*;

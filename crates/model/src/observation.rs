@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{NewGame, Preferences, SEATS};
+use crate::{Agent, ExploredLine, NewGame, Preferences, SEATS};
 
 /// Names of [`Player::weapon`] and of the bits of [`Player::weapons`].
 pub const WEAPONS: [&str; 9] = [
@@ -109,6 +109,8 @@ pub struct Observation {
     pub world: Option<World>,
     pub preferences: Option<Preferences>,
     pub rules: Option<NewGame>,
+    pub agent: Option<Agent>,
+    pub explored: Option<Vec<ExploredLine>>,
 }
 
 /// A thing with at least one pixel in view.

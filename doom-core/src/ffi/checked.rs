@@ -15,6 +15,7 @@ mod c {
         pub fn ed_reserve_geometry(most_sectors: i32, most_lines: i32, most_blocks: i32);
         pub fn ed_load_geometry(things_lump: i32) -> &'static Geometry;
         pub fn P_SpawnMobj(x: i32, y: i32, z: i32, kind: i32) -> &'static mobj_t;
+        pub fn P_CheckSight(looker: &mobj_t, target: &mobj_t) -> i32;
         pub fn G_DeathMatchSpawnPlayer(seat: i32);
         pub fn G_DoReborn(seat: i32);
         pub fn ed_menu_name_slot(slot: i32, name: *const u8);
@@ -31,6 +32,12 @@ pub fn P_SpawnMobj(x: i32, y: i32, z: i32, kind: i32) -> &'static mobj_t {
     assert!((kind as usize) < mobjinfo.len());
     // SAFETY: there is such a kind.
     unsafe { c::P_SpawnMobj(x, y, z, kind) }
+}
+
+pub fn P_CheckSight(looker: &mobj_t, target: &mobj_t) -> bool {
+    // SAFETY: each is in a sector.
+    [looker, target].iter().all(|it| it.subsector.get().is_some())
+        && unsafe { c::P_CheckSight(looker, target) != 0 }
 }
 
 pub fn G_DeathMatchSpawnPlayer(seat: usize) {

@@ -28,6 +28,9 @@ const IDLE_TIC: u64 = 100;
 const LINE: u64 = 60;
 const SECTOR: u64 = 15;
 const THING: u64 = 80;
+/// To tell an agent of its surroundings: for each line and thinker of the level, and for all its lines of sight.
+const SURVEY: u64 = 15;
+const LINES_OF_SIGHT: u64 = 100_000;
 /// For each hundred pixels: to draw walls and floors, to draw the sprites of a crowded view, to note what each
 /// shows, and to report their depths or their labels.
 const WALLS: u64 = 15;
@@ -88,17 +91,17 @@ impl Meter {
         if self.filled < FOR_A_TIC && Self::has_run_out() { too_many_tics(done) } else { error }
     }
 
-    /// Readies what follows the step's `done` tics. Its sprites may use all that is left.
+    /// Readies what follows the step's `done` tics. Its sprites and lines of sight may use all that is left.
     pub fn admit_rest(&mut self, done: usize, has_map: bool) -> Result<(), Error> {
         let left = self.settle(done, has_map)?;
-        self.fill(left + self.pixels * SPRITES / 100);
+        self.fill(left + self.pixels * SPRITES / 100 + u64::from(self.observe.agent) * LINES_OF_SIGHT);
         Ok(())
     }
 
     pub fn check_frame(&self) -> Result<(), Error> {
         if Self::has_run_out() {
             return Err(Error::TooLarge(
-                "the sprites in view are more work than the limit allows; send fewer tics, or ask for a smaller \
+                "the things in view are more work than the limit allows; send fewer tics, or ask for a smaller \
                  screen"
                     .into(),
             ));
@@ -139,7 +142,8 @@ impl Meter {
         let (thinkers, lines, sectors) =
             (zone::used() as u64, all_lines().len() as u64, all_sectors().len() as u64);
         thinkers * THINKER as u64
-            + u64::from(self.observe.lines) * lines * LINE
+            + (u64::from(self.observe.lines) + u64::from(self.observe.explored)) * lines * LINE
+            + u64::from(self.observe.agent) * ((lines + thinkers) * SURVEY + LINES_OF_SIGHT)
             + u64::from(self.observe.world) * (thinkers * THING + sectors * SECTOR)
     }
 }

@@ -105,7 +105,7 @@ impl Monkey {
         let tics = self.tics(count);
         let (screen, between) = (self.screen(), self.between());
         let rng = &mut self.rng;
-        let [things, depth, labels, lines, world, preferences, rules, rolls_back] =
+        let [things, depth, labels, lines, world, preferences, rules, agent, explored, rolls_back] =
             [(); _].map(|()| rng.u8(..10) == 0);
         Step {
             start,
@@ -113,7 +113,7 @@ impl Monkey {
             state_at: rolls_back.then(|| rng.u32(..=count as u32)),
             view: if self.is_netgame { rng.u8(..SEATS as u8) } else { 0 },
             draw: true,
-            observe: Observe { things, depth, labels, lines, world, preferences, rules },
+            observe: Observe { things, depth, labels, lines, world, preferences, rules, agent, explored },
             screen,
             between,
             preferences: preferences

@@ -96,14 +96,13 @@ fn request(rng: &mut Rng) -> Request {
         join: rng.u8(..16),
         leave: rng.u8(..16),
     };
-    let [things, depth, labels, lines, world, preferences, rules] = std::array::from_fn(|_| rng.bool());
     let step = Step {
         start: some(rng, game).map_or_else(|| Start::State(list(rng, 200, |rng| rng.u8(..))), Start::New),
         tics: list(rng, 4, tic),
         state_at: some(rng, |rng| number(rng) as u32),
         view: rng.u8(..4),
         draw: false,
-        observe: Observe { things, depth, labels, lines, world, preferences, rules },
+        observe: Observe::from_bits(rng.u32(..)),
         preferences: some(rng, self::preferences),
         screen: some(rng, screen).unwrap_or_default(),
         look: some(rng, |rng| rng.i16(..)).unwrap_or_default(),
@@ -161,6 +160,14 @@ fn observation(rng: &mut Rng, size: Size) -> Observation {
         world: some(rng, |_| world),
         preferences: some(rng, preferences),
         rules: some(rng, game),
+        agent: some(rng, |rng| Agent {
+            text: text(rng),
+            within_reach: Some(rng.u32(..)),
+            ..Agent::default()
+        }),
+        explored: some(rng, |_| {
+            vec![ExploredLine { from: [x, 1], to: [2, 3], feature: Some(FeatureKind::Door), blocks: true }]
+        }),
     }
 }
 

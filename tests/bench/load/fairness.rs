@@ -21,15 +21,7 @@ fn heaviest() -> Vec<u8> {
     let step = Step {
         start: Start::New(NewGame { map: Some("MAP12".into()), players: 4, skill: 5, ..NewGame::default() }),
         tics: vec![Tic { repeat: Limits::default().tics, cmds, ..Tic::default() }],
-        observe: Observe {
-            things: true,
-            depth: true,
-            labels: true,
-            lines: true,
-            world: true,
-            preferences: true,
-            rules: true,
-        },
+        observe: Observe::EVERYTHING,
         screen: Screen { width: 1920, height: 1200, ..Screen::default() },
         ..Step::default()
     };

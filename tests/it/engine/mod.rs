@@ -1,6 +1,7 @@
 //! The engine's promises, tested on the real component: the four laws, hostile states, and the game's own
 //! screens and rules as a client meets them.
 
+mod agent;
 mod commands;
 mod frozen;
 mod hostile;

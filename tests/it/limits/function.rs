@@ -18,16 +18,6 @@ const MOMENT: Duration = Duration::from_secs(1);
 /// For what must be run to be found too much. The deadline counts only processor time.
 const WHILE: Duration = Duration::from_secs(10);
 
-const EVERYTHING: Observe = Observe {
-    things: true,
-    depth: true,
-    labels: true,
-    lines: true,
-    world: true,
-    preferences: true,
-    rules: true,
-};
-
 fn capped(deadline: Duration) -> Instance {
     let memory_bytes = freedoom2().instance().unwrap().memory_bytes() + WORKING_MEMORY;
     freedoom2().with_caps(Caps { deadline, memory_bytes }).instance().unwrap()
@@ -199,8 +189,8 @@ fn a_frame_its_sprites_and_observations_are_work_too() {
     let volley = from(native().crowded(&state, volley));
     for (step, cause) in [
         (Step { screen: large, ..plain.clone() }, "smaller screen"),
-        (Step { observe: EVERYTHING, ..plain.clone() }, "fewer observations"),
-        (heap, "the sprites in view"),
+        (Step { observe: Observe::EVERYTHING, ..plain.clone() }, "fewer observations"),
+        (heap, "the things in view"),
         // The limit stops a tic in the middle, and that is not the engine's being stuck.
         (Step { tics: vec![wait(1)], draw: false, ..volley }, "at most 0"),
     ] {
@@ -236,7 +226,7 @@ fn the_largest_requests_fit_in_the_working_memory_and_leak_nothing() {
     let busy = vec![doing(vec![Event::Down(Action::Fire); 16]); limits.tics as usize];
     let observed = |start, tics: Vec<Tic>| {
         let mut request = request(start, tics);
-        request.step.observe = EVERYTHING;
+        request.step.observe = Observe::EVERYTHING;
         request.step.screen = model::Screen { width: 1280, height: 800, ..Default::default() };
         let mut body = wire::json::encode_request(&request);
         body.resize(limits.body_bytes as usize, b' ');

@@ -27,6 +27,8 @@ const PNG: u8 = 17;
 const CODED: u8 = 18;
 const PREFERENCES: u8 = 19;
 const RULES: u8 = 20;
+const AGENT: u8 = 21;
+const EXPLORED: u8 = 22;
 
 const PHASES: [Phase; 4] = [Phase::Title, Phase::Level, Phase::Intermission, Phase::Finale];
 
@@ -100,6 +102,8 @@ pub fn write_outcome(out: &mut Vec<u8>, outcome: &Outcome) {
     write_json(out, THINGS, seen.things.as_ref());
     write_json(out, LINES, seen.lines.as_ref());
     write_json(out, WORLD, seen.world.as_ref());
+    write_json(out, AGENT, seen.agent.as_ref());
+    write_json(out, EXPLORED, seen.explored.as_ref());
     for (tag, words) in [(DEPTH, &seen.depth), (LABELS, &seen.labels)] {
         words.iter().for_each(|words| out.section(tag, &words_to_bytes(words)));
     }
@@ -207,6 +211,8 @@ fn read_section(Reply { outcome, frame }: &mut Reply, tag: u8, bytes: &[u8]) -> 
         THINGS => outcome.observation.things = read_json(bytes)?,
         LINES => outcome.observation.lines = read_json(bytes)?,
         WORLD => outcome.observation.world = read_json(bytes)?,
+        AGENT => outcome.observation.agent = read_json(bytes)?,
+        EXPLORED => outcome.observation.explored = read_json(bytes)?,
         PREFERENCES => outcome.observation.preferences = Some(reader.preferences()?),
         RULES => outcome.observation.rules = Some(reader.game()?),
         SIZE => outcome.size = Size { width: reader.uint()?, height: reader.uint()? },

@@ -1,6 +1,6 @@
 use model::{Action, Between, Error, Event, Observe, Screen, Start, Step, Tic};
 
-use super::values::{Reader, Write, bits, flags, seat_flags, unknown};
+use super::values::{Reader, Write, flags, seat_flags, unknown};
 use crate::limits::Budget;
 use crate::{Encoding, Limits, MAX_HELD, Request, malformed};
 
@@ -32,11 +32,11 @@ pub fn encode_request(request: &Request) -> Vec<u8> {
         Start::State(state) => out.section(STATE, state),
     }
     out.section_with(TICS, |out| step.tics.iter().for_each(|tic| write_tic(out, tic)));
-    let Observe { things, depth, labels, lines, world, preferences, rules } = step.observe;
-    let options =
-        [step.view, request.frame as u8, flags([things, depth, labels, lines, world, preferences, rules])];
-    if options != [0, Encoding::Indexed as u8, 0] {
-        out.section(OPTIONS, &options);
+    if (step.view, request.frame, step.observe) != (0, Encoding::Indexed, Observe::NOTHING) {
+        out.section_with(OPTIONS, |out| {
+            out.extend([step.view, request.frame as u8]);
+            out.uint(step.observe.bits());
+        });
     }
     out.section_with(STATE_AT, |out| step.state_at.into_iter().for_each(|tics| out.uint(tics)));
     out.section_with(HELD, |out| out.extend(request.held.iter().flat_map(|tag| tag.to_le_bytes())));
@@ -141,11 +141,10 @@ pub fn decode_request(bytes: &[u8], limits: &Limits) -> Result<Request, Error> {
 fn read_options(reader: &mut Reader) -> Result<(u8, Encoding, Observe), Error> {
     let ([view, frame], observe) = (reader.array()?, reader.uint()?);
     let frame = *Encoding::ALL.get(usize::from(frame)).ok_or_else(|| unknown("frame encoding", frame))?;
-    if observe >= 128 {
-        return Err(unknown("observation", observe & !127));
+    match observe & !Observe::EVERYTHING.bits() {
+        0 => Ok((view, frame, Observe::from_bits(observe))),
+        others => Err(unknown("observation", others)),
     }
-    let [things, depth, labels, lines, world, preferences, rules] = bits(observe as u8);
-    Ok((view, frame, Observe { things, depth, labels, lines, world, preferences, rules }))
 }
 
 fn read_screen(reader: &mut Reader) -> Result<Screen, Error> {

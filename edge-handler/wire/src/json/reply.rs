@@ -3,8 +3,8 @@ use std::borrow::Cow;
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
 use model::{
-    Effect, Error, Happening, Interface, KEYS, Level, Line, Music, NewGame, Observation, Outcome, Phase,
-    Player, Preferences, Recording, SEATS, SeenThing, Size, Sound, WEAPONS, World,
+    Agent, Effect, Error, ExploredLine, Happening, Interface, KEYS, Level, Line, Music, NewGame, Observation,
+    Outcome, Phase, Player, Preferences, Recording, SEATS, SeenThing, Size, Sound, WEAPONS, World,
 };
 use serde::{Deserialize, Serialize};
 
@@ -51,6 +51,10 @@ pub(super) struct ReplyFields<'a> {
     preferences: Option<Preferences>,
     #[serde(skip_serializing_if = "Option::is_none")]
     rules: Option<Cow<'a, NewGame>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    agent: Option<Cow<'a, Agent>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    explored: Option<Cow<'a, [ExploredLine]>>,
     /// Of the frame, the depth and the labels, unless it is 320 by 200.
     #[serde(skip_serializing_if = "Option::is_none")]
     size: Option<Size>,
@@ -159,6 +163,8 @@ pub fn write_reply(outcome: &Outcome, frame: Option<FrameRef>) -> Vec<u8> {
         world: seen.world.as_ref().map(Cow::Borrowed),
         preferences: seen.preferences,
         rules: seen.rules.as_ref().map(Cow::Borrowed),
+        agent: seen.agent.as_ref().map(Cow::Borrowed),
+        explored: seen.explored.as_deref().map(Cow::Borrowed),
         size: Some(outcome.size).filter(|&size| size != Size::default()),
         depth: None,
         labels: None,
@@ -255,6 +261,8 @@ pub fn decode_reply(bytes: &[u8]) -> Result<Reply, Error> {
             world: fields.world.map(Cow::into_owned),
             preferences: fields.preferences,
             rules: fields.rules.map(Cow::into_owned),
+            agent: fields.agent.map(Cow::into_owned),
+            explored: fields.explored.map(Cow::into_owned),
         },
         size,
     };

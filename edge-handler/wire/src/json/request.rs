@@ -131,11 +131,22 @@ enum Observed {
     World,
     Preferences,
     Rules,
+    Agent,
+    Explored,
 }
 
 impl Observed {
-    const ALL: [Self; 7] =
-        [Self::Things, Self::Depth, Self::Labels, Self::Lines, Self::World, Self::Preferences, Self::Rules];
+    const ALL: [Self; 9] = [
+        Self::Things,
+        Self::Depth,
+        Self::Labels,
+        Self::Lines,
+        Self::World,
+        Self::Preferences,
+        Self::Rules,
+        Self::Agent,
+        Self::Explored,
+    ];
 
     fn flag(self, observe: &mut Observe) -> &mut bool {
         match self {
@@ -146,6 +157,8 @@ impl Observed {
             Self::World => &mut observe.world,
             Self::Preferences => &mut observe.preferences,
             Self::Rules => &mut observe.rules,
+            Self::Agent => &mut observe.agent,
+            Self::Explored => &mut observe.explored,
         }
     }
 }

@@ -1,0 +1,79 @@
+"""The vector environment, held to Gymnasium's own."""
+
+import pickle
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import data_equivalence
+from gymnasium.vector import AutoresetMode, SyncVectorEnv
+
+from edgedoom import LocalEnv, VectorEnv
+
+OPTIONS = {"task": "target", "screen": "gray", "size": (64, 40), "frame_stack": 2, "max_tics": 60}
+
+
+def test_the_contracts_call_gives_its_shape():
+    envs = gymnasium.make_vec(
+        "edgedoom/Doom-v1", num_envs=8, map="MAP01", iwad="freedoom2.wad", screen="gray", size=(84, 84),
+        frame_stack=4, frame_skip=4, threads=1,
+    )  # fmt: skip
+    observations, _ = envs.reset(seed=1)
+    assert isinstance(envs, VectorEnv) and observations.shape == (8, 4, 84, 84)
+    assert observations in envs.observation_space
+    before = observations.copy()
+    assert not np.array_equal(envs.step(np.full(8, 5))[0], before) and np.array_equal(observations, before)
+
+
+@pytest.mark.parametrize("mode", AutoresetMode)
+@pytest.mark.parametrize("threads", [1, 3])
+def test_it_gives_what_gymnasiums_own_would(mode, threads):
+    ours = VectorEnv(5, threads=threads, autoreset_mode=mode, **OPTIONS)
+    theirs = SyncVectorEnv([lambda: LocalEnv(**OPTIONS)] * 5, autoreset_mode=mode)
+    assert data_equivalence(ours.reset(seed=4), theirs.reset(seed=4))
+    ends = 0
+    for actions in np.random.default_rng(1).integers(3, size=(100, 5)):
+        mine, other = ours.step(actions), theirs.step(actions)
+        assert data_equivalence(mine, other)
+        is_over = mine[2] | mine[3]
+        ends += is_over.sum()
+        if mode is AutoresetMode.DISABLED and is_over.any():
+            assert data_equivalence(*(it.reset(options={"reset_mask": is_over})[0] for it in (ours, theirs)))
+    assert ends > 25
+
+
+def test_one_or_all_are_cloned_and_restored():
+    envs = VectorEnv(3, **OPTIONS)
+    first, _ = envs.reset(seed=1)
+    states = envs.clone_state()
+    later = envs.step([0, 1, 0])[0]
+    assert np.array_equal(envs.restore_state(states[2], 1)[0], [later[0], first[2], later[2]])
+    assert np.array_equal(envs.restore_state([states[0], None, None])[0], [first[0], first[2], later[2]])
+    assert np.array_equal(envs.restore_state(states[1])[0], [first[1]] * 3)
+    assert envs.clone_state() == [states[1]] * 3
+
+
+def test_a_pickle_goes_on_alike_through_resets():
+    envs = VectorEnv(3, **OPTIONS)
+    envs.reset(seed=1)
+    for actions in np.random.default_rng(2).integers(3, size=(40, 3)):
+        twin = pickle.loads(pickle.dumps(envs))
+        assert data_equivalence(twin.step(actions), envs.step(actions))
+
+
+def test_misuse_is_refused_and_loses_nothing():
+    envs = VectorEnv(2, autoreset_mode="Disabled", **OPTIONS)
+    envs.reset(seed=1)
+    states = envs.clone_state()
+    for actions in ([0], [0.5, 1], [0, 3], [-1, 0]):
+        with pytest.raises(ValueError, match="action"):
+            envs.step(actions)
+    with pytest.raises(Exception, match="state"):
+        envs.restore_state([states[1], b"nonsense"])
+    assert envs.clone_state(1) == states[1]
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        for _ in range(20):
+            envs.step([0, 0])
+    envs.close()
+    with pytest.raises(gymnasium.error.ClosedEnvironmentError):
+        envs.reset()
