@@ -13,8 +13,13 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// The page holds every tic of a run as an object.
 const MOST_HOURS: u32 = 4;
-const RUN_LIMITS: Limits =
-    Limits { tics: MOST_HOURS * 3600 * TIC_RATE, events: 1 << 22, body_bytes: u32::MAX, pixels: u32::MAX };
+const RUN_LIMITS: Limits = Limits {
+    tics: MOST_HOURS * 3600 * TIC_RATE,
+    events: 1 << 22,
+    body_bytes: u32::MAX,
+    pixels: u32::MAX,
+    work: u32::MAX,
+};
 
 #[derive(Default)]
 pub struct Desk {
