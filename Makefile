@@ -149,6 +149,10 @@ soak: build
 bench-browser: test-tools node_modules
 	node web-client/tests/browser/measure.js $(ARGS)
 
+.PHONY: bench-replay
+bench-replay: test-tools node_modules
+	node web-client/tests/browser/measure-replay.js
+
 .PHONY: host-tools test-hosts bench-hosts
 
 host-tools: test-tools node_modules
@@ -159,3 +163,4 @@ test-hosts: host-tools
 
 bench-hosts: host-tools
 	node web-client/tests/browser/measure-hosts.js
+	node web-client/tests/browser/measure-work.js

@@ -42,7 +42,9 @@ window_visible = false
 episode_timeout = {MAX_TICS}
 available_buttons = {{ MOVE_FORWARD_BACKWARD_DELTA MOVE_LEFT_RIGHT_DELTA TURN_LEFT_RIGHT_DELTA ATTACK USE }}
 """
-BUTTONS = [[it.forward, it.side, -it.turn * 360 / 65536, it.buttons == FIRE, it.buttons == USE] for it in ACTIONS]
+BUTTONS = [
+    [it.forward, it.side, -it.turn * 360 / 65536, it.buttons == FIRE, it.buttons == USE] for it in ACTIONS
+]
 
 # Runs for about so many seconds, and returns how many steps it made.
 Runner = Callable[[float], int]
@@ -65,7 +67,9 @@ def runner(step: Callable[[Any], object], envs: int | None = None, seed: int = 1
 
 
 def our_vector(stack: ExitStack, cores: int, envs: int = ENVS, forks: bool = False) -> Runner:
-    env: Any = stack.enter_context(closing(gymnasium.make_vec("edgedoom/Doom-v1", envs, threads=cores, **STACKED)))
+    env: Any = stack.enter_context(
+        closing(gymnasium.make_vec("edgedoom/Doom-v1", envs, threads=cores, **STACKED))
+    )
     env.reset(seed=1)
 
     def fork(actions: Any) -> None:
@@ -76,7 +80,9 @@ def our_vector(stack: ExitStack, cores: int, envs: int = ENVS, forks: bool = Fal
 
 
 def our_single(stack: ExitStack, cores: int, version: int = 1, forks: bool = False) -> Runner:
-    env: Any = stack.enter_context(gymnasium.make(f"edgedoom/Doom-v{version}", **(STACKED if version else GAME)))
+    env: Any = stack.enter_context(
+        gymnasium.make(f"edgedoom/Doom-v{version}", **(STACKED if version else GAME))
+    )
     env.reset(seed=1)
 
     def step(action: int) -> None:
@@ -114,14 +120,20 @@ def their_vizdoom(stack: ExitStack, cores: int, forks: bool = False) -> Runner:
     """A game for each core, called from a thread on that core. ViZDoom releases the GIL while it steps."""
     games = []
     for core in CORES[:cores]:
-        thread = stack.enter_context(ThreadPoolExecutor(1, initializer=os.sched_setaffinity, initargs=(0, [core])))
+        thread = stack.enter_context(
+            ThreadPoolExecutor(1, initializer=os.sched_setaffinity, initargs=(0, [core]))
+        )
         games.append((thread, thread.submit(one_vizdoom, stack, core, forks).result()))
     return lambda seconds: sum(it.result() for it in [thread.submit(run, seconds) for thread, run in games])
 
 
 def their_envpool(stack: ExitStack, cores: int, envs: int = ENVS) -> Runner:
     Path("empty.wad").write_bytes(b"PWAD\0\0\0\0\x0c\0\0\0")
-    files = {"cfg_path": os.path.abspath("bench.cfg"), "wad_path": os.path.abspath("empty.wad"), "iwad_path": IWAD}
+    files = {
+        "cfg_path": os.path.abspath("bench.cfg"),
+        "wad_path": os.path.abspath("empty.wad"),
+        "iwad_path": IWAD,
+    }
     env = envpool.make_gymnasium(
         "VizdoomCustom-v1", num_envs=envs, num_threads=cores, max_episode_steps=MAX_TICS // 4, **files
     )
@@ -155,7 +167,9 @@ def table(title: str, rows: Sequence[Row]) -> dict[tuple[str, int], float]:
     medians = {key: statistics.median(values) for key, values in rates.items()}
     print(f"| {title} | One core | Two cores |\n|---|--:|--:|")
     for name, _, counts in rows:
-        print(f"| {name} |", *(f"{medians[name, cores]:,.0f} |" if cores in counts else "|" for cores in (1, 2)))
+        print(
+            f"| {name} |", *(f"{medians[name, cores]:,.0f} |" if cores in counts else "|" for cores in (1, 2))
+        )
     print()
     return medians
 
@@ -185,7 +199,9 @@ def main() -> None:
     pool = f"EnvPool {envpool.__version__}, a vector of {ENVS}"
     Path("bench.cfg").write_text(CONFIG)
     # First, while there is no freed memory to use again.
-    memory = [further_megabytes(*it) for it in ((our_vector, ENVS), (their_vizdoom, 1), (their_envpool, ENVS))]
+    memory = [
+        further_megabytes(*it) for it in ((our_vector, ENVS), (their_vizdoom, 1), (their_envpool, ENVS))
+    ]
 
     print(f"Medians of {ROUNDS} alternating rounds\n")
     steps = table(

@@ -58,7 +58,11 @@ def options(facts: Facts) -> Iterator[tuple[object, tuple[float, float], Plan]]:
     for thing in facts["things"]:
         if thing["category"] in ("key", "weapon") and thing["distance"] < NEAR:
             goal = ahead_of(place, thing["bearing"], thing["distance"])
-            yield (thing["id"], cell(place["x"], place["y"])), goal, [{"turn": thing["bearing"], "move": thing["distance"]}]
+            yield (
+                (thing["id"], cell(place["x"], place["y"])),
+                goal,
+                [{"turn": thing["bearing"], "move": thing["distance"]}],
+            )
     for it in facts["features"]:
         if it["in_sight"] and it["distance"] < STRIDE and it["by"] == "use" and it["key"] in (None, *colours):
             press = {"turn": it["bearing"], "move": max(it["distance"] - 24, 0), "use": True, "wait": 1.2}
@@ -110,7 +114,9 @@ async def finish(player: Player, level: str, most_calls: int = 30_000) -> Facts:
 
 async def main(level: str = "E1M1", *data: str) -> None:
     command = os.environ.get("EDGEDOOM_BIN", "edgedoom")
-    async with Client(StdioServerParameters(command=command, args=["mcp", *data], env=dict(os.environ))) as client:
+    async with Client(
+        StdioServerParameters(command=command, args=["mcp", *data], env=dict(os.environ))
+    ) as client:
         player = Player(client)
         facts = await finish(player, level)
     print(f"{facts['text']}\n{player.calls} calls, and {facts['tic'] / 35:.0f} seconds of play.")

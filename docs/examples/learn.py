@@ -36,8 +36,13 @@ class Network:
 
     def __init__(self, actions: int, rng: np.random.Generator) -> None:
         inputs = SIZE[0] * SIZE[1]
-        first, second = rng.normal(0, inputs**-0.5, (inputs, HIDDEN)), rng.normal(0, 0.01, (HIDDEN, actions + 1))
-        self.weights = [it.astype(np.float32) for it in (first, np.zeros(HIDDEN), second, np.zeros(actions + 1))]
+        first, second = (
+            rng.normal(0, inputs**-0.5, (inputs, HIDDEN)),
+            rng.normal(0, 0.01, (HIDDEN, actions + 1)),
+        )
+        self.weights = [
+            it.astype(np.float32) for it in (first, np.zeros(HIDDEN), second, np.zeros(actions + 1))
+        ]
         self.moments = [np.zeros((2, *it.shape), np.float32) for it in self.weights]
         self.updates = 0
         self.rng = rng
@@ -53,7 +58,9 @@ class Network:
     def choose(self, logs: Array) -> Array:
         return np.asarray((logs + self.rng.gumbel(size=logs.shape)).argmax(axis=1))
 
-    def improve(self, rate: float, seen: Array, actions: Array, old: Array, gains: Array, returns: Array) -> None:
+    def improve(
+        self, rate: float, seen: Array, actions: Array, old: Array, gains: Array, returns: Array
+    ) -> None:
         """One step of Adam down PPO's loss: the clipped objective, the value's squared error and the entropy."""
         hidden, logs, values = self(seen)
         chances, rows = np.exp(logs), np.arange(len(seen))
@@ -99,7 +106,10 @@ def train(envs: edgedoom.VectorEnv, network: Network, steps: int, seed: int) -> 
             gain = gains[at] = rewards[at] - values[at] + DISCOUNT * goes_on[at] * (later + TRACE * gain)
             later = values[at]
         scaled = (gains - gains.mean()) / (gains.std() + 1e-8)
-        columns = [it.reshape(ENVS * HORIZON, *it.shape[2:]) for it in (all_seen, actions, old, scaled, gains + values)]
+        columns = [
+            it.reshape(ENVS * HORIZON, *it.shape[2:])
+            for it in (all_seen, actions, old, scaled, gains + values)
+        ]
         for _ in range(EPOCHS):
             for rows in np.split(network.rng.permutation(ENVS * HORIZON), MINIBATCHES):
                 network.improve(RATE * (1 - done / steps), *(column[rows] for column in columns))

@@ -1,7 +1,7 @@
 # crates/python, which only the wheel has.
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 from numpy.typing import NDArray
 
@@ -13,7 +13,7 @@ INFO: list[str]
 MAX_INSTANCES: int
 
 # A request or a state, then its frame stacks, its demo, and whether its episode has terminated.
-_Start = tuple[bytes, bytes | None, bytes | None, bool]
+_Start: TypeAlias = tuple[bytes, bytes | None, bytes | None, bool]
 
 class Game:
     maps: list[str]

@@ -61,10 +61,18 @@ class MultiplayerEnv(ParallelEnv):  # type: ignore[misc, type-arg, unused-ignore
             return {}, {}, {}, {}, {}
         if actions.keys() != set(agents):
             raise ValueError(f"actions has one for each of {', '.join(agents)}, not for {list(actions)}")
-        results = self._games.run(np.array([operator.index(actions[agent]) for agent in agents], np.int64), {})
+        results = self._games.run(
+            np.array([operator.index(actions[agent]) for agent in agents], np.int64), {}
+        )
         observations, infos = self._seen(results)
         terminated, truncated = (dict.fromkeys(agents, end) for end in results.ends.ravel().tolist())
-        return observations, dict(zip(agents, results.rewards.tolist(), strict=True)), terminated, truncated, infos
+        return (
+            observations,
+            dict(zip(agents, results.rewards.tolist(), strict=True)),
+            terminated,
+            truncated,
+            infos,
+        )
 
     def clone_state(self) -> State:
         """The episode as it stands, with every player's stack of frames."""

@@ -2,6 +2,7 @@
 
 import math
 import operator
+import struct
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal, Self
@@ -36,7 +37,7 @@ def _pair(name: str, value: Any) -> tuple[int, int]:
 def _cmd(action: Any) -> Cmd:
     try:
         return Cmd(*CMD.unpack(CMD.pack(*action)))
-    except Exception as error:
+    except (struct.error, TypeError) as error:
         raise ValueError(f"actions has {action!r}, which is not a tic command ({error})") from None
 
 
@@ -88,7 +89,10 @@ class Options:
         elif task is not None:
             if task not in TASKS:
                 raise ValueError(f"task is an edgedoom.Task or one of {', '.join(TASKS)}, not {task!r}")
-            map, built = f"MAP{list(TASKS).index(task) + 1:02}", build_wad([it.layout for it in TASKS.values()])
+            map, built = (
+                f"MAP{list(TASKS).index(task) + 1:02}",
+                build_wad([it.layout for it in TASKS.values()]),
+            )
             task = TASKS[task]
         if iwad is None and map and map.upper().startswith("MAP"):
             iwad = "freedoom2.wad"
@@ -102,7 +106,9 @@ class Options:
         if max_tics is None:
             max_tics = task.max_tics if task else 35 * 60 * 5
         self.max_tics = whole("max_tics", max_tics, 1, 2**32 - 1)
-        self.actions = [_cmd(it) for it in ((task.actions if task else ACTIONS) if actions is None else actions)]
+        self.actions = [
+            _cmd(it) for it in ((task.actions if task else ACTIONS) if actions is None else actions)
+        ]
         if not self.actions:
             raise ValueError("actions is empty")
 
@@ -111,7 +117,9 @@ class Options:
         self.prices, self.judge = (reward, None) if isinstance(reward, Reward) else (Reward(), reward)
         ends = {"exit", *(["death"] if players == 1 else []), *(task.ends if task else ())}
         if not ends.issubset(Reward._fields):
-            raise ValueError(f"a task's ends are among {', '.join(Reward._fields)}, not {task and task.ends!r}")
+            raise ValueError(
+                f"a task's ends are among {', '.join(Reward._fields)}, not {task and task.ends!r}"
+            )
         self.ends = Reward(**dict.fromkeys(ends, 1))
 
         self.screen, self.hud, self.render_mode = screen, bool(hud), render_mode
@@ -126,7 +134,9 @@ class Options:
 
     def alone(self) -> Self:
         if self.players != 1:
-            raise ValueError("edgedoom/Doom-v1 has one player: for more, use edgedoom.multiplayer.parallel_env")
+            raise ValueError(
+                "edgedoom/Doom-v1 has one player: for more, use edgedoom.multiplayer.parallel_env"
+            )
         return self
 
     def observation_bytes(self) -> int:
@@ -134,7 +144,8 @@ class Options:
 
     def observation_space(self) -> spaces.Space[Any]:
         boxes: dict[str, Any] = {
-            name: spaces.Box(0, np.iinfo(kind).max, shape, kind) for name, (shape, kind) in self.planes.items()
+            name: spaces.Box(0, np.iinfo(kind).max, shape, kind)
+            for name, (shape, kind) in self.planes.items()
         }
         space: spaces.Space[Any] = spaces.Dict(boxes) if self.buffers else boxes["screen"]
         return space

@@ -140,7 +140,9 @@ def encode(
     screen: Screen | None = None,
     between: float = 1,
 ) -> bytes:
-    observed = sum({_OBSERVABLE_FLAGS[_number(name, get_args(Observable), "thing to observe")] for name in observe})
+    observed = sum(
+        {_OBSERVABLE_FLAGS[_number(name, get_args(Observable), "thing to observe")] for name in observe}
+    )
     return b"".join(
         (
             b"EDQ\x01",

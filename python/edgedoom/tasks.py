@@ -55,7 +55,11 @@ def _centre(rng: Generator) -> dict[str, Any]:
     first = _between(rng, 0, 359)
     bearings = [first + 45 * number + _between(rng, -10, 10) for number in range(8)]
     monsters = [
-        Spawn("imp" if number % 4 == 0 else "zombieman", *_around(640, -640, bearing, _between(rng, 380, 490)), bearing + 180)
+        Spawn(
+            "imp" if number % 4 == 0 else "zombieman",
+            *_around(640, -640, bearing, _between(rng, 380, 490)),
+            bearing + 180,
+        )
         for number, bearing in enumerate(bearings)
     ]
     return {"skill": 1, "starts": [Place(640, -640, _between(rng, 0, 359))], "spawn": monsters}
@@ -69,7 +73,8 @@ _CORRIDOR = Layout(
 
 def _corridor(rng: Generator) -> dict[str, Any]:
     guards = [
-        Spawn("shotgun_guy", x, y, 270 if y > -192 else 90) for x, y, _ in _anywhere(rng, _CORRIDOR, "n", 6, 24)
+        Spawn("shotgun_guy", x, y, 270 if y > -192 else 90)
+        for x, y, _ in _anywhere(rng, _CORRIDOR, "n", 6, 24)
     ]
     trail = [Spawn("armor_bonus", x, y) for x, y in _CORRIDOR.centres("c")]
     start = Place(64, -192 + _between(rng, -32, 32), _between(rng, -45, 45))
@@ -111,7 +116,10 @@ _HOUSE = Layout(
 
 
 def _home(rng: Generator) -> dict[str, Any]:
-    return {"starts": _anywhere(rng, _HOUSE, "abcdfghi", 1, 40), "spawn": [Spawn("tall_green_torch", 1000, -1000)]}
+    return {
+        "starts": _anywhere(rng, _HOUSE, "abcdfghi", 1, 40),
+        "spawn": [Spawn("tall_green_torch", 1000, -1000)],
+    }
 
 
 _YARD = Layout(

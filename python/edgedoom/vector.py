@@ -77,10 +77,14 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
                 self._rngs[index] = seeding.np_random(int(own))[0]
         return self._open(self._new_games(chosen, fields))
 
-    def step(self, actions: Any) -> tuple[Any, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]:
+    def step(
+        self, actions: Any
+    ) -> tuple[Any, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]:
         games, actions = self._games, np.asarray(actions)
         if actions.shape != (self.num_envs,) or actions.dtype.kind not in "iu":
-            raise ValueError(f"actions are {self.num_envs} integers, not {actions.dtype} of shape {actions.shape}")
+            raise ValueError(
+                f"actions are {self.num_envs} integers, not {actions.dtype} of shape {actions.shape}"
+            )
         if games.over and not self._resets_itself:
             raise gymnasium.error.ResetNeeded(
                 f"the episodes of environments {games.over} are over: reset them with options={{'reset_mask': ...}}"
@@ -115,7 +119,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
             raise ValueError(f"there are {len(states)} states for {self.num_envs} environments")
         return self._open({each: it for each, it in enumerate(states) if it is not None})
 
-    def describe(self, index: int = 0, observe: Iterable[Observable] = (), screen: Screen | None = None) -> Reply:
+    def describe(
+        self, index: int = 0, observe: Iterable[Observable] = (), screen: Screen | None = None
+    ) -> Reply:
         """One environment's last reply, with these observations, and with a frame if there is a `screen`."""
         return self._games.reply(index, observe, screen)
 
@@ -160,4 +166,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
             final[index] = copy.deepcopy(pick(last.observations, index))
         final_info = dict(zip(self._games.info_names, last.info * mask, strict=True)) | self._masks_of(mask)
         observations, info = self._open(self._new_games(self._games.over))
-        return observations, info | {"final_obs": final, "_final_obs": mask, "final_info": final_info, "_final_info": mask}
+        return observations, info | {
+            "final_obs": final,
+            "_final_obs": mask,
+            "final_info": final_info,
+            "_final_info": mask,
+        }

@@ -51,7 +51,12 @@ def test_the_search_finds_a_key_that_its_moves_lead_to(url: str, tmp_path: Path)
 def test_the_first_steps_need_only_the_wheel(tmp_path: Path) -> None:
     alone = {"HOME": str(tmp_path), "PATH": "", "XDG_DATA_DIRS": str(tmp_path)}
     done = subprocess.run(
-        [sys.executable, EXAMPLES / "first_steps.py"], cwd=tmp_path, env=alone, check=True, stdout=subprocess.PIPE, text=True
+        [sys.executable, EXAMPLES / "first_steps.py"],
+        cwd=tmp_path,
+        env=alone,
+        check=True,
+        stdout=subprocess.PIPE,
+        text=True,
     )
     assert done.stdout.startswith("(8, 4, 84, 84)") and "#state=" in done.stdout
 

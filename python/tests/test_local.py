@@ -24,7 +24,12 @@ def play(env, seed, steps):
 
 @pytest.mark.parametrize(
     "options",
-    [{}, {**SMALL, "frame_stack": 4}, {"buffers": ["depth", "labels"], "size": (100, 60)}, {"task": "target"}],
+    [
+        {},
+        {**SMALL, "frame_stack": 4},
+        {"buffers": ["depth", "labels"], "size": (100, 60)},
+        {"task": "target"},
+    ],
 )
 def test_gymnasiums_checker_passes(options):
     check_env(gymnasium.make("edgedoom/Doom-v1", render_mode="rgb_array", **options).unwrapped)
@@ -123,12 +128,22 @@ def test_a_link_opens_the_moment():
     env = LocalEnv("E2M2", **SMALL)
     env.reset(seed=1)
     play(env, 1, 10)
-    command = [os.environ.get("EDGEDOOM_BIN", "edgedoom"), "inspect", env.link("https://example.org/doom"), "--json"]
-    assert env.reply.world_hash in subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    command = [
+        os.environ.get("EDGEDOOM_BIN", "edgedoom"),
+        "inspect",
+        env.link("https://example.org/doom"),
+        "--json",
+    ]
+    assert (
+        env.reply.world_hash in subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    )
 
 
 def test_the_engine_answers_as_a_host_does(doom):
     arguments = NewGame("E1M1"), [Tic([ACTIONS[1]], repeat=35)]
-    own, hosted = Engine().step(*arguments, observe=["agent", "explored"]), doom.step(*arguments, observe=["agent"])
+    own, hosted = (
+        Engine().step(*arguments, observe=["agent", "explored"]),
+        doom.step(*arguments, observe=["agent"]),
+    )
     assert (own.state, own.agent) == (hosted.state, hosted.agent) and own.explored
     assert own.agent["text"].startswith("E1M1: you are at")

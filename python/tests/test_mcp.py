@@ -128,9 +128,11 @@ async def test_bad_arguments_say_what_is_allowed_and_change_nothing(client):
 @session
 async def test_the_longest_act_fits_in_a_request(client):
     await call(client, "new_game", nomonsters=True)
-    assert (await call(client, "act", turn=-360, move=1024, sidestep=9, use=True, fire=10, wait=10))["tic"] > 500
+    assert (await call(client, "act", turn=-360, move=1024, sidestep=9, use=True, fire=10, wait=10))[
+        "tic"
+    ] > 500
 
 
 def test_it_ends_quietly_with_its_input():
-    done = subprocess.run([EDGEDOOM, "mcp"], input=b"", capture_output=True, timeout=120)
-    assert (done.returncode, done.stdout) == (0, b"")
+    done = subprocess.run([EDGEDOOM, "mcp"], input=b"", capture_output=True, timeout=120, check=True)
+    assert done.stdout == b""

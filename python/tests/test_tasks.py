@@ -4,7 +4,22 @@ import numpy as np
 import pytest
 from pettingzoo.test import parallel_api_test, parallel_seed_test
 
-from edgedoom import ACTIONS, FIRE, TASKS, Client, Cmd, Layout, LocalEnv, Place, Reward, Sector, Task, Tic, VectorEnv, serve
+from edgedoom import (
+    ACTIONS,
+    FIRE,
+    TASKS,
+    Client,
+    Cmd,
+    Layout,
+    LocalEnv,
+    Place,
+    Reward,
+    Sector,
+    Task,
+    Tic,
+    VectorEnv,
+    serve,
+)
 from edgedoom.multiplayer import parallel_env
 
 SMALL = {"screen": "gray", "size": (64, 40)}

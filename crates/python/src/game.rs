@@ -1,12 +1,11 @@
 //! Game data, found and baked, and the function over it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use runtime::Error;
 use runtime::bake::{self, Keep};
-use wad::builder::Wad;
 use wad::{Source, Sources};
 
 use crate::raise;
@@ -36,12 +35,9 @@ impl Game {
     ) -> PyResult<Self> {
         let version = gameversion.map(str::parse).transpose();
         let version = version.map_err(|error| PyValueError::new_err(format!("{error}")))?;
-        let read = |iwad: &Path| wad::files::read(Some(&find(iwad, &own_wads)), &files, &patches, version);
         py.detach(|| {
-            let mut sources = read(iwad.as_deref().unwrap_or("freedoom1.wad".as_ref()))?;
-            if iwad.is_none() && is_for_doom2(&sources) {
-                sources = read("freedoom2.wad".as_ref())?;
-            }
+            let mut sources =
+                wad::files::read_with_fallback(iwad.as_deref(), &files, &patches, version, Some(&own_wads))?;
             sources.files.extend(built.map(|bytes| Source { name: "the tasks' maps".into(), bytes }));
             Self::bake(&sources)
         })
@@ -64,19 +60,6 @@ impl Game {
             warnings: loaded.warnings,
         })
     }
-}
-
-/// A name means what it means to the command. The wheel's own folder is the last place to look.
-fn find(iwad: &Path, own_wads: &Path) -> PathBuf {
-    wad::files::find(iwad).or_else(|_| wad::files::find(&own_wads.join(iwad))).unwrap_or_else(|_| iwad.into())
-}
-
-fn is_for_doom2(sources: &Sources) -> bool {
-    let wads = sources.files.iter().filter_map(|file| Wad::parse(&file.bytes).ok());
-    let names =
-        wads.flat_map(|wad| wad.lumps).map(|(name, _)| String::from_utf8_lossy(&name).replace('\0', ""));
-    let mut maps = names.filter(|name| wad::demo::episode_and_map(name).is_some()).peekable();
-    maps.peek().is_some() && maps.all(|name| name.starts_with(['M', 'm']))
 }
 
 #[pyclass(module = "edgedoom._native")]

@@ -116,6 +116,7 @@ impl Monkey {
             observe: Observe { things, depth, labels, lines, world, preferences, rules, agent, explored },
             screen,
             between,
+            look: if rolls_back { rng.i16(..) } else { 0 },
             preferences: preferences
                 .then(|| Preferences { view_size: rng.u8(3..=11), ..Preferences::default() }),
         }

@@ -61,7 +61,7 @@ fn game(wad: &Wad, maps: &[&str]) -> Game {
 }
 
 fn frame(game: &Game, map: Option<&str>, (width, height): (u16, u16)) -> Vec<u8> {
-    let screen = Screen { width, height, ..Screen::default() };
+    let screen = Screen { width: width.into(), height: height.into(), ..Screen::default() };
     let step = Step { start: Start::New(map.map(on).unwrap_or_default()), screen, ..Step::default() };
     let reply = game.instance().unwrap().step(&Request::new(step, Encoding::Indexed)).unwrap();
     reply.frame.as_ref().unwrap().image().unwrap().pixels.to_vec()

@@ -38,11 +38,23 @@ pub fn read(
     patches: &[PathBuf],
     version: Option<GameVersion>,
 ) -> Result<Sources, Error> {
+    read_with_fallback(iwad, files, patches, version, None)
+}
+
+/// The same, with one more folder in which to look for the IWAD, after all the usual ones.
+pub fn read_with_fallback(
+    iwad: Option<&Path>,
+    files: &[PathBuf],
+    patches: &[PathBuf],
+    version: Option<GameVersion>,
+    folder: Option<&Path>,
+) -> Result<Sources, Error> {
     let files = files.iter().map(|path| open(path, is_patch_name(&path.to_string_lossy())));
     let files = files.collect::<Result<Vec<_>, _>>()?;
     let is_sequel = || files.iter().any(|it| it.has_wad_for(Game::Doom2) && !it.has_wad_for(Game::Doom));
     let path = iwad.unwrap_or_else(|| Path::new(if is_sequel() { "freedoom2.wad" } else { "freedoom1.wad" }));
-    let path = find(path).map_err(|error| Error(format!("{error}. {HOW_TO_GET_FREEDOOM}")))?;
+    let found = find(path).or_else(|error| folder.and_then(|it| find(&it.join(path)).ok()).ok_or(error));
+    let path = found.map_err(|error| Error(format!("{error}. {HOW_TO_GET_FREEDOOM}")))?;
     let mut all = open(&path, false)?;
     let iwad = take_iwad(&mut all.wads).map_err(|error| error.within(path.display()))?;
     all.add(files, fit::game_of(&iwad));

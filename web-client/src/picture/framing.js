@@ -16,6 +16,7 @@ const LOCAL_PIXELS = 1920 * 1200;
 export class Framing {
   #page;
   #link;
+  /** @type {Projector} */
   #projector;
   /** @type {Reply | null} */
   #onShow;

@@ -102,7 +102,7 @@ async function readThrough(page, { name, demo }, { player, bar, report }, over) 
     warnings.push(`${name}: ${misfit}. Open its own WADs to watch it there.`);
     demo?.lost();
   }
-  warnings.forEach(page.toast);
+  for (const warning of warnings) page.toast(warning);
   bar.mark(marks);
   report.replaceChildren(
     ...warnings.map((text) => el("span", { className: "warning" }, text)),

@@ -98,7 +98,7 @@ test("a lobby makes no instance, and an object answers while the free plan's Wor
   const expected = (await step(runner, game)).body;
   for (const instances of [1, 2]) {
     // In workerd the object shares the Worker's isolate, so its first answer warms both.
-    for (const _ of [1, 2]) assert.ok((await step(free, game)).body.equals(expected));
+    for (let round = 0; round < 2; round++) assert.ok((await step(free, game)).body.equals(expected));
     const now = await counts(free);
     assert.deepEqual([now.instances, now.inObjects], [instances, instances]);
     const trapped = await send(free, "GET", "/healthz?trap");
