@@ -12,7 +12,9 @@ use crate::ffi::{all_lines, all_sectors, ed_fuel};
 /// requests changes whether the engine is stuck.
 const FOR_A_TIC: i32 = 50_000_000;
 /// For a step whose caller names no other limit.
-pub const FOR_A_STEP: u64 = 100_000_000;
+pub const FOR_A_STEP: u64 = 200_000_000;
+/// For all of a step but its frame, whatever its limit. So in a step of the usual limit, tics never crowd out sprites.
+const FOR_THE_TICS: u64 = 100_000_000;
 /// A step reports its progress about this often, which is about a millisecond.
 const FOR_A_REPORT: u64 = 100_000;
 /// No loop overspends by this much, so it tells a fault from a lack of fuel.
@@ -80,7 +82,7 @@ impl Meter {
     /// Readies a tic that has `done` others before it in the step. Returns whether a report is due.
     pub fn admit_tic(&mut self, done: usize, has_map: bool) -> Result<bool, Error> {
         let before = self.used;
-        let left = self.settle(done, has_map)?;
+        let (left, _) = self.settle(done, has_map)?;
         self.used += IDLE_TIC;
         self.fill(left.min(FOR_A_TIC as u64));
         Ok(before / FOR_A_REPORT != self.used / FOR_A_REPORT)
@@ -93,7 +95,7 @@ impl Meter {
 
     /// Readies what follows the step's `done` tics. Its sprites and lines of sight may use all that is left.
     pub fn admit_rest(&mut self, done: usize, has_map: bool) -> Result<(), Error> {
-        let left = self.settle(done, has_map)?;
+        let (_, left) = self.settle(done, has_map)?;
         self.fill(left + self.pixels * SPRITES / 100 + u64::from(self.observe.agent) * LINES_OF_SIGHT);
         Ok(())
     }
@@ -118,11 +120,12 @@ impl Meter {
         ed_fuel.set(self.filled);
     }
 
-    /// Counts what the tank has lost, and gives what would be left if the step ended here.
-    fn settle(&mut self, done: usize, has_map: bool) -> Result<u64, Error> {
+    /// Counts what the tank has lost, and gives what would be left if the step ended here: for tics, and in all.
+    fn settle(&mut self, done: usize, has_map: bool) -> Result<(u64, u64), Error> {
         self.used += u64::from(self.filled.abs_diff(ed_fuel.get()));
-        let rest = self.for_the_frame() + if has_map { self.for_the_level() } else { 0 };
-        self.limit.checked_sub(self.used + rest).ok_or_else(|| match done {
+        let spent = self.used + if has_map { self.for_the_level() } else { 0 };
+        let left = FOR_THE_TICS.checked_sub(spent).zip(self.limit.checked_sub(spent + self.for_the_frame()));
+        left.map(|(for_tics, in_all)| (for_tics.min(in_all), in_all)).ok_or_else(|| match done {
             0 => Error::TooLarge(
                 "the request is more work than the limit allows even without its tics; ask for a smaller screen \
                  or fewer observations"

@@ -26,7 +26,7 @@ pub struct Limits {
 }
 
 fn usual_work() -> u32 {
-    100_000_000
+    200_000_000
 }
 
 /// The limit of a deployment that names none, which is too old to draw any other size.

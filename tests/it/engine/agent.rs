@@ -37,7 +37,7 @@ fn station() -> &'static Game {
             .thing(1, (1, 2), 0)
             .thing(2012, (2, 3), 0)
             .thing(13, (5, 2), 0);
-        baked("freedoom2.wad", &Wad::new().map("MAP01", &plan), &["MAP01"])
+        baked("freedoom2.wad", &Wad::new().map("MAP01", &plan), &["MAP01", "MAP30"])
     });
     &GAME
 }
@@ -169,7 +169,7 @@ fn a_player_gets_as_far_as_was_foretold() {
                 / 2f64.powi(32))
             .sin_cos();
             let mut reached = 0.0;
-            loop {
+            for _ in 0..400 {
                 outcome = run(
                     freedoom1(),
                     Start::State(outcome.state),
@@ -181,7 +181,6 @@ fn a_player_gets_as_far_as_was_foretold() {
                 if aside.abs() > 2.0
                     || along > f64::from(way.distance) + 40.0
                     || along <= reached && reached > 8.0
-                    || outcome.tic % 400 == 0
                 {
                     break;
                 }

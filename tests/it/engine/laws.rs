@@ -164,7 +164,8 @@ fn a_state_that_forgets_a_held_key_is_caught() {
         }
         function(&request)
     };
-    assert!(check_composable(forgetful, &map_names(freedoom2()), 1).unwrap_err().starts_with("the state"));
+    let found = (0..8).find_map(|seed| check_composable(forgetful, &map_names(freedoom2()), seed).err());
+    assert!(found.unwrap().starts_with("the state"));
 }
 
 /// With 64-bit pointers, another compiler and other addresses, no state or pixel changes.

@@ -19,7 +19,8 @@ fn hall() -> &'static Game {
             .thing(1, (0, 0), 0)
             .thing(2, (0, 2), 0)
             .thing(2035, (2, 2), 0);
-        baked("freedoom2.wad", &Wad::new().map("MAP01", &plan), &["MAP01"])
+        // With MAP30 the game keeps every monster.
+        baked("freedoom2.wad", &Wad::new().map("MAP01", &plan), &["MAP01", "MAP30"])
     });
     &GAME
 }

@@ -46,10 +46,11 @@ fn they_count_and_a_state_made_without_them_opens_whole() {
 }
 
 /// Every kind of field, with those that a state is coded against, and a frame whose length fast monsters halve.
-const EVERY_KIND: &str = "Thing 2\nID # = 7777.0\nAlert sound = 1.0\n\
-    Thing 12\nHit points = 7.0\nInitial frame = 174.0\nBits = 6.0\nSpeed = 3.0\nThing 31\nBits = 262.0\n\
-    Frame 174\nDuration = 25.0\nFrame 475\nNext frame = 475.0\nSprite number = 3.0\nFrame 477\nDuration = 9.0\n\
-    Pointer 9 (Frame 14)\nCodep Frame = 22.0\nWeapon 1\nAmmo type = 0.0\nAmmo 0\nMax ammo = 55.0\n\
+/// dsda-doom needs the empty lines.
+const EVERY_KIND: &str = "Thing 2\nID # = 7777.0\nAlert sound = 1.0\n\n\
+    Thing 12\nHit points = 7.0\nInitial frame = 174.0\nBits = 6.0\nSpeed = 3.0\n\nThing 31\nBits = 262.0\n\n\
+    Frame 174\nDuration = 25.0\n\nFrame 475\nNext frame = 475.0\nSprite number = 3.0\n\nFrame 477\nDuration = 9.0\n\n\
+    Pointer 9 (Frame 14)\nCodep Frame = 22.0\n\nWeapon 1\nAmmo type = 0.0\n\nAmmo 0\nMax ammo = 55.0\n\n\
     Misc 0\nInitial Health = 900.0\nMonsters Infight = 221.0\n";
 
 #[test]

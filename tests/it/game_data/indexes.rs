@@ -1,6 +1,6 @@
 //! A map whose every index is as high as its format goes, held to the same map with low ones.
 
-use edgedoom::model::Observe;
+use edgedoom::model::{Observe, Sound};
 use wad::builder::NodeFormat;
 
 use super::*;
@@ -20,7 +20,7 @@ const LEAF: u32 = 1 << 31;
 /// Puts copies of a record before a lump's own, and gives how many.
 fn prepend(wad: &mut Wad, (name, start, size): Layout, record: &[u8], total: usize) -> u32 {
     let lump = wad.get_mut(name).unwrap();
-    let count = total - (lump.len() - start) / size;
+    let count = total.saturating_sub((lump.len() - start) / size);
     lump.splice(start..start, record.repeat(count));
     count as u32
 }
@@ -89,7 +89,7 @@ fn padded([short, long]: [usize; 2]) -> Wad {
 #[test]
 fn the_highest_indexes_play_and_look_as_the_lowest_do() {
     let files = Files::new();
-    let [low, high] = [[50, 50], [65_535, 100_000]].map(|totals| {
+    let [low, high] = [[0, 0], [65_535, 100_000]].map(|totals| {
         let file = files.put(&format!("{}.wad", totals[0]), padded(totals).to_bytes());
         let data = Data::iwad("freedoom2.wad").file(file);
         assert_eq!(data.load().unwrap().warnings, [""; 0]);
@@ -100,7 +100,9 @@ fn the_highest_indexes_play_and_look_as_the_lowest_do() {
     let [expected, found] = [&low.0, &high.0].map(|game| {
         let (mut tics, mut frames, mut instance) = (Vec::new(), Vec::new(), game.instance().unwrap());
         play(game, &demo, Observe::default(), |outcome| {
-            tics.push((outcome.players.clone(), outcome.sounds.clone()));
+            // A sound's source is made of its sector's index.
+            let sounds = Vec::from_iter(outcome.sounds.iter().map(|it| Sound { source: 0, ..it.clone() }));
+            tics.push((outcome.players.clone(), sounds));
             if tics.len() % 10 == 0 {
                 let step = Step { start: Start::State(outcome.state.clone()), ..Step::default() };
                 frames.push(pixels(&instance.step(&Request::new(step, Encoding::Indexed)).unwrap()).to_vec());

@@ -104,7 +104,7 @@ fn a_see_through_wall_keeps_its_gaps() {
     for (name, middle, ceiling) in [("MAP01", "TALL", 600), ("MAP02", "PART", 128), ("MAP06", "-", 128)] {
         // The walls behind it hang from a multiple of 128 in each map.
         let plan = Plan::new(&["ab"]).cell_size(64).sector('a', |it| it.ceiling = ceiling);
-        wad = wad.map(name, &plan.sector('b', |it| it.ceiling = 640).thing(1, (0, 0), 0));
+        wad = wad.map(name, &plan.sector('b', |it| it.ceiling = 640).thing_at(1, (36, -32), 0));
         let sides = wad.get_mut("SIDEDEFS").unwrap().as_chunks_mut::<30>().0;
         for side in sides.iter_mut().filter(|side| side[20] == b'-') {
             side[20..28].copy_from_slice(&wad::lump_name(middle));
@@ -134,9 +134,11 @@ fn a_sprite_may_be_tall_or_have_long_posts() {
 #[test]
 fn a_sky_goes_on_below_its_128th_row() {
     let open = Plan::new(&["aaaaaaaa"]).cell_size(1024).sector('a', |it| it.floor_flat = "F_SKY1");
-    let wad = Wad::new().map("MAP01", &open.thing(1, (0, 0), 0));
+    let wad = Wad::new()
+        .map("MAP01", &open.thing(1, (0, 0), 0))
+        .lump("UMAPINFO", "map MAP01 { skytexture = \"TALL\" }");
     let sky = picture(WIDTH, 200, (0, 0), |_, y| if y < 128 { 100 } else { 200 });
-    let game = game(&with_textures(wad, &[("SKY1", 200, sky)]), &["MAP01"]);
+    let game = game(&with_textures(wad, &[("TALL", 200, sky)]), &["MAP01"]);
     for size @ (width, height) in SIZES {
         let pixels = frame(&game, Some("MAP01"), size);
         let at = |percent: usize| pixels[usize::from(height) * percent / 100 * usize::from(width)];

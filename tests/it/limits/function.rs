@@ -192,9 +192,9 @@ fn a_frame_its_sprites_and_observations_are_work_too() {
         (Step { observe: Observe::EVERYTHING, ..plain.clone() }, "fewer observations"),
         (heap, "the things in view"),
         // The limit stops a tic in the middle, and that is not the engine's being stuck.
-        (Step { tics: vec![wait(1)], draw: false, ..volley }, "at most 0"),
+        (Step { tics: vec![wait(30)], draw: false, ..volley }, "send at most"),
     ] {
-        let refusal = within(LITTLE_WORK, &step).unwrap_err();
+        let refusal = within(LITTLE_WORK, &step).map(drop).expect_err(cause);
         assert!(matches!(&refusal, model::Error::TooLarge(detail) if detail.contains(cause)), "{refusal}");
         within(Limits::default().work.into(), &step).unwrap();
     }

@@ -5,18 +5,11 @@ import { appendFileSync, cpSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { open, panelsLoaded, ROOT, serve, shared, status, tics, until } from "./harness.js";
-import { excerpt, isSilent, occurrences, RATE, record, tap } from "./hearing.js";
+import { excerpt, isSilent, occurrences, record, tapped } from "./hearing.js";
 import { among } from "./wads.js";
 
 const the = shared(["--instances", "reuse"]);
 const kept = (page) => page.getByText("starts with no network").waitFor();
-const tapped = {
-  async newContext(device) {
-    const context = await the.browser.newContext(device);
-    await context.addInitScript(tap, RATE);
-    return context;
-  },
-};
 
 async function reload(page) {
   await page.reload();
@@ -29,7 +22,7 @@ test("after one visit with the engine in the page, the game starts, sounds and s
   t.after(() => server.stop());
   const { assets } = await (await fetch(`${server.url}/v1/info`)).json();
   const pistol = Buffer.from(await (await fetch(`${server.url}${assets.lumps}DSPISTOL`)).arrayBuffer());
-  const page = await open(t, tapped, `${server.url}/?engine=page`);
+  const page = await open(t, tapped(the), `${server.url}/?engine=page`);
   await kept(page);
   await server.stop();
   await (await page.context().newCDPSession(page)).send("Network.clearBrowserCache");

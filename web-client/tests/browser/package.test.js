@@ -2,8 +2,10 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
@@ -29,15 +31,15 @@ before(async () => {
 
 after(() => rmSync(project, { recursive: true }));
 
-const base64 = (bytes) => Buffer.from(bytes).toString("base64");
+const base64 = (bytes, kind = "base64") => Buffer.from(bytes).toString(kind);
 
 test("its steps have the JSON format's states and pictures, and its decoder spares bytes", async () => {
   const decoder = new edgedoom.FrameDecoder();
   const first = await edgedoom.step(url, { start: { map: "E1M1" } }, { decoder });
   for (const more of [{}, { screen: SCREEN, between: 0.5 }]) {
     const { state, picture } = await edgedoom.step(url, { start: first.state, tics: WALK, ...more }, { decoder });
-    const plain = await stepJson(the.url, { state: base64(first.state), tics: WALK, frame: "indexed", ...more });
-    assert.deepEqual([base64(state), picture.width], [plain.state, more.screen?.width ?? 320]);
+    const plain = await stepJson(the.url, { state: base64(first.state, "base64url"), tics: WALK, frame: "indexed", ...more });
+    assert.deepEqual([base64(state, "base64url"), picture.width], [plain.state, more.screen?.width ?? 320]);
     assert.ok(base64(picture.pixels) === plain.frame.pixels && base64(picture.palette) === plain.frame.palette);
     const last = picture.pixels.at(-1);
     assert.deepEqual([...edgedoom.rgba(picture).slice(-4)], [...picture.palette.slice(3 * last, 3 * last + 3), 255]);
@@ -69,11 +71,14 @@ test("the README's example runs, and its types take it and refuse mistakes", () 
 
 test("it steps and draws in a page of another origin", async (t) => {
   const page = await newPage(t, the.browser);
-  await page.route("http://localhost/**", (route) => {
-    const { pathname } = new URL(route.request().url());
-    return route.fulfill(pathname === "/" ? { contentType: "text/html", body: "" } : { path: join(project, pathname) });
-  });
-  await page.goto("http://localhost/");
+  const site = createServer(({ url: path }, response) => {
+    const isScript = path.endsWith(".js");
+    response.setHeader("Content-Type", isScript ? "text/javascript" : "text/html");
+    response.end(isScript ? readFileSync(join(project, path)) : "");
+  }).listen(0, "127.0.0.1");
+  t.after(() => site.close().closeAllConnections());
+  await once(site, "listening");
+  await page.goto(`http://127.0.0.1:${site.address().port}/`);
   const request = { start: { map: "E1M1" }, tics: WALK, screen: SCREEN };
   const drawn = await page.evaluate(async ([url, request]) => {
     const { rgba, step } = await import("/node_modules/edgedoom/package/index.js");

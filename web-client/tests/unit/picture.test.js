@@ -64,8 +64,9 @@ function onLink({ mbit, rtt, seconds, most = 64_000, seed = 1 }) {
 const changes = (frames) => frames.filter(({ rows }, at) => at > 0 && rows !== frames[at - 1].rows).length;
 const rate = (frames, from, to) => frames.filter(({ second }) => second >= from && second < to).length / (to - from);
 
+// The smallest frames need 1.1 Mbit/s.
 test("on a narrow link frames get smaller and not slower, and then stay as they are", () => {
-  for (const [seed, mbit] of [1, 1.5, 2, 3].entries()) {
+  for (const [seed, mbit] of [1.25, 1.5, 2, 3].entries()) {
     for (const rtt of [5, 100]) {
       const frames = onLink({ mbit: () => mbit, rtt, seconds: 120, seed });
       const about = `${mbit} Mbit/s, ${rtt} ms: ${rate(frames, 10, 120)} a second, ${changes(frames)} changes`;

@@ -129,7 +129,7 @@ test("a player who comes back is told if the seat has lapsed, or the room has go
 
 test("frames that keep failing are told apart from a lost room", () => {
   const { client } = seatedClient();
-  client.handleFailure({}, new TypeError("Failed to fetch"), 1000);
+  client.handleFailure({ request: { tics: [] } }, new TypeError("Failed to fetch"), 1000);
   assert.deepEqual([conditionOf(client, 1500), conditionOf(client, 3000).title], [null, "No picture"]);
 });
 

@@ -144,7 +144,12 @@ test("the address is read as people type it", () => {
   assert.deepEqual(ask("map=e1m2&skill=4&record&fast=0"), {
     game: { map: "E1M2", skill: 4, record: true, fast: false },
     complaints: [],
+    start: null,
   });
+  assert.deepEqual(ask("map=E1M1&at=-64,128,90").start, { x: -64, y: 128, angle: 90 });
+  for (const query of ["at=1,2", "map=E1M1&at=1", "map=E1M1&at=1.5,2", "map=E1M1&at=40000,0"]) {
+    assert.match(ask(query).complaints[0], /A place needs a map, and whole numbers/);
+  }
   const { game, complaints } = ask("map=MAP01&skill=9&seed=-1");
   assert.deepEqual([game, complaints.length], [{}, 3]);
 });

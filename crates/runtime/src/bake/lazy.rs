@@ -30,6 +30,10 @@ pub fn split(sealed: &[u8]) -> Result<Lazy> {
         let Payload::DataSection(segments) = payload? else { continue };
         for segment in segments {
             let segment = segment?;
+            // The snapshot leaves the guest's own segments empty and without an address.
+            if segment.data.is_empty() {
+                continue;
+            }
             let mut at = super::link::start(&segment).context("a segment has no address")? as usize;
             let mut rest = segment.data;
             while !rest.is_empty() {
