@@ -8,6 +8,8 @@ Importing the package registers two Gymnasium environments: `edgedoom/Doom-v0`, 
 `edgedoom/Doom-v1`, which has the engine in this process and needs the wheel.
 """
 
+import warnings
+
 import gymnasium
 
 from .client import Client, StepError
@@ -83,6 +85,8 @@ __all__ = [
     "serve",
 ]
 
+# Gymnasium takes every earlier version for obsolete, but v0 is the one that calls a host.
+warnings.filterwarnings("ignore", ".*edgedoom/Doom-v0 is out of date")
 gymnasium.register("edgedoom/Doom-v0", entry_point="edgedoom.env:DoomEnv")
 gymnasium.register(
     "edgedoom/Doom-v1", entry_point="edgedoom.local:LocalEnv", vector_entry_point="edgedoom.vector:VectorEnv"

@@ -114,7 +114,8 @@ class Options:
 
         if reward is None:
             reward = task.reward if task else _DEFAULT_REWARD
-        self.prices, self.judge = (reward, None) if isinstance(reward, Reward) else (Reward(), reward)
+        self.prices = reward if isinstance(reward, Reward) else Reward()
+        self.judge = None if isinstance(reward, Reward) else reward
         ends = {"exit", *(["death"] if players == 1 else []), *(task.ends if task else ())}
         if not ends.issubset(Reward._fields):
             raise ValueError(

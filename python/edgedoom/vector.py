@@ -161,7 +161,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         return info
 
     def _reset_at_once(self, last: Results) -> tuple[Any, dict[str, Any]]:
-        mask, final = last.ends.any(axis=0), np.full(self.num_envs, None, object)
+        mask, final = last.ends[0] | last.ends[1], np.full(self.num_envs, None, object)
         for index in self._games.over:
             final[index] = copy.deepcopy(pick(last.observations, index))
         final_info = dict(zip(self._games.info_names, last.info * mask, strict=True)) | self._masks_of(mask)

@@ -17,7 +17,7 @@ def play(env: DoomEnv, actions: list[int]) -> list[Any]:
     return [env.step(action) for action in actions]
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore:.*Doom-v0 is out of date")
 @pytest.mark.parametrize(
     "options", [{}, {"screen": "gray", "buffers": ["depth", "labels"]}, {"screen": "indexed"}]
 )

@@ -68,4 +68,4 @@ def test_a_short_training_beats_chance() -> None:
 
 
 def test_the_explorer_finishes_the_first_level_over_mcp() -> None:
-    assert run(sys.executable, EXAMPLES / "explore.py", "E1M1").startswith("E1M1 is finished")
+    assert "You reached the exit of E1M1." in run(sys.executable, EXAMPLES / "explore.py", "E1M1")

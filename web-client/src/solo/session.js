@@ -76,6 +76,8 @@ export class Solo {
 
   /** @param {boolean} visible */
   setVisible(visible) {
+    // Another driver's picture is on the screen.
+    if (!this.#active) this.#loop.redraw();
     this.#active = true;
     this.#loop.setVisible(visible, performance.now());
     this.#pump();
@@ -86,7 +88,6 @@ export class Solo {
     this.#active = false;
     // Coming back from a room must not drop the player into a fight.
     if (this.#onShow?.phase !== "title") this.#loop.hold();
-    this.#loop.redraw();
   }
 
   /** @param {boolean} away the page has the player's keys, or covers the controls */

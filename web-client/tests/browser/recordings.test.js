@@ -183,8 +183,8 @@ test("a level's own Ogg tune follows the game through a link, a pause and a new 
     assert.ok((await press(page, "KeyP")).interface.paused);
     await fallsSilent(page);
   };
-  assert.deepEqual(await opening(() => play(page, 1)), [2, 3]);
-  await play(page, 26);
+  assert.deepEqual(await opening(() => press(page, "Digit2")), [2, 3]);
+  await play(page, 24);
   await pause();
   assert.deepEqual(await opening(() => press(page, "KeyP")), [0, 1]);
   await pause();

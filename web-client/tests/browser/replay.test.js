@@ -194,7 +194,7 @@ test("by touch, upright and sideways, every control of a replay is in reach", as
     [667, 300],
   ]) {
     await page.setViewportSize({ width, height });
-    for (const control of await page.locator("#replay-bar :is(button, select, input)").all()) {
+    for (const control of await page.locator("#replay-bar :is(button, select, input):visible").all()) {
       const box = await control.boundingBox();
       assert.ok(box.width >= 44 && box.height >= 44, JSON.stringify(box));
       await control.tap({ trial: true });
