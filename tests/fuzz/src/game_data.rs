@@ -146,7 +146,7 @@ pub fn geometry(input: &[u8]) -> bool {
     let mut pwad = Wad::new().map("MAP01", &plan()).without("NODES").without("BLOCKMAP");
     let ends = input.as_chunks::<8>().0;
     // Every other line has a back.
-    let line = |at: u16| [2 * at, 2 * at + 1, 0, 0, 0, 0, if at % 2 == 0 { u16::MAX } else { 1 }];
+    let line = |at: u16| [2 * at, 2 * at + 1, 0, 0, 0, 0, if at.is_multiple_of(2) { u16::MAX } else { 1 }];
     let lines = (0..ends.len().min(512) as u16).flat_map(line).flat_map(u16::to_le_bytes);
     *pwad.get_mut("LINEDEFS").unwrap() = lines.collect();
     *pwad.get_mut("VERTEXES").unwrap() = ends.concat();

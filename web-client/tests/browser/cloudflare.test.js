@@ -59,7 +59,7 @@ function instrument(folder) {
   appendFileSync(join(folder, "room-logic.js"), lobby);
 }
 
-const MAPS = ["--maps", "E1M1,E4M7"];
+const MAPS = ["--maps", "E1M1,E1M6"];
 const plans = {};
 let runner, browser;
 
@@ -199,7 +199,8 @@ test("sockets that are cut at random, in mid-reply, change nothing in the game",
   const script = [];
   const down = new Set();
   let game = await status(page);
-  for (let rounds = 0; relay.cuts < 20; rounds++) {
+  // After the third the page posts for longer and longer before it tries another.
+  for (let rounds = 0; relay.cuts < 6; rounds++) {
     assert.ok(rounds < 500, `only ${relay.cuts} sockets were cut`);
     const [key, action] = keys[Math.floor(random() * keys.length)];
     const way = down.delete(key) ? "up" : down.add(key) && "down";
@@ -251,7 +252,7 @@ async function enter(t, id) {
 }
 
 test("a room whose checkpoints are too much work for one request makes them in several", async (t) => {
-  const rules = JSON.stringify({ map: "E4M7", skill: 5, mode: "coop" });
+  const rules = JSON.stringify({ map: "E1M6", skill: 5, mode: "coop" });
   const { id } = JSON.parse((await send(plans.free, "POST", "/v1/rooms", {}, rules)).body);
   const page = await open(t, browser, `${plans.free.url}/?room=${id}&engine=page`);
   await until(page, seated);

@@ -103,8 +103,8 @@ export class Party {
   truth() {
     let reply = { state: this.#first };
     const maps = new Set();
-    for (let tic = 0; tic < this.beats.length; tic += 250) {
-      reply = this.modules.step({ start: reply.state, tics: this.beats.slice(tic, tic + 250) });
+    for (let tic = 0; tic < this.beats.length; tic += 35) {
+      reply = this.modules.step({ start: reply.state, tics: this.beats.slice(tic, tic + 35) });
       maps.add(reply.map);
     }
     return { ...reply, maps: [...maps] };
@@ -260,9 +260,17 @@ export class Player {
     const { client } = this;
     const party = this.#party;
     if (!this.local && party.random() < this.loss) return;
-    const reply = party.modules.step(this.tamper(ticket.request));
+    let answer;
+    try {
+      const reply = party.modules.step(this.tamper(ticket.request));
+      answer = () => client.handleReply(ticket, reply, party.now);
+    } catch (error) {
+      // The free plan takes little work at a time.
+      if (error.status !== 413) throw error;
+      answer = () => client.handleFailure(ticket, error, party.now);
+    }
     party.at(this.local ? party.now + 2 : this.#arrival(this.#arrival(party.now)), () => {
-      client.handleReply(ticket, reply, party.now);
+      answer();
       this.#pump();
     });
   }
