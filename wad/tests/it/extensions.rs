@@ -58,7 +58,10 @@ another */
 #[test]
 fn every_key_of_umapinfo_is_read() {
     let loaded = with_umapinfo(EVERY_KEY);
-    assert_eq!(loaded.warnings, [""; 0]);
+    assert_eq!(
+        loaded.warnings,
+        ["1.wad: UMAPINFO's exits to maps that the game lacks return to the title: MAP01 to MAP40"]
+    );
     let trimmed = bundle(&loaded).only_maps(&["MAP01"]).unwrap();
     let game = Bundle::parse(&trimmed).unwrap();
     let level = &game.extensions.levels[0];
