@@ -38,6 +38,7 @@ const arrival = history.state?.starter?.type ?? navigation?.type;
 history.replaceState(null, "");
 const browserStore = new Store(() => localStorage);
 const settings = new Settings(browserStore);
+addEventListener("storage", ({ key }) => (!key || key.endsWith("/settings")) && settings.refresh());
 // Before the touch controls have loaded, so that the page is laid out once.
 document.body.classList.toggle("touch", matchMedia("(pointer: coarse)").matches);
 document.body.classList.toggle("embed", query.has("embed"));
@@ -53,7 +54,7 @@ const info = own?.info ?? site;
 const preferences = new PreferenceStore(browserStore, info.game.identity);
 const stepper = own?.stepper ?? new Edge(info.settings, navigation?.nextHopProtocol, query.get("transport"));
 const page = new GamePage(info, stepper, settings, preferences);
-if (own) page.audio.then((audio) => audio.useDownload(own.stepper.read));
+page.ownFiles = own?.stepper.read;
 const saves = new Saves(info.game, browserStore, new Store(() => sessionStorage));
 const asked = askedGame(query, info.maps);
 const solo = new Solo(page, saves, { record: asked.game.record });

@@ -37,6 +37,8 @@ export class GamePage {
   onmenu = (/** @type {boolean} */ _open) => {};
   /** @type {Framing | null} Chooses each frame's size and moment. Until it has loaded, frames are classic. */
   framing = null;
+  /** @type {Parameters<AudioOutput["useDownload"]>[0] | undefined} Reads the sounds of a game that no host has. */
+  ownFiles;
   /** @type {AudioOutput | null} */
   #audio = null;
   #stepper;
@@ -233,6 +235,7 @@ export class GamePage {
     const { createAudio } = await loadModule("The sound", new URL("./audio/index.js", import.meta.url));
     const audio = (this.#audio = createAudio(this.info));
     audio.setVolume(this.#volume);
+    if (this.ownFiles) audio.useDownload(this.ownFiles);
     if (navigator.userActivation?.hasBeenActive) audio.unlock();
     return audio;
   }

@@ -75,7 +75,6 @@ export function controlsPanel(settings) {
   };
   settings.watch(draw);
   settings.onunkept = () => toast(UNKEPT);
-  addEventListener("storage", ({ key }) => (!key || key.endsWith("/settings")) && settings.refresh());
 
   // Only Chromium tells what the keys are called, and only over HTTPS.
   const { keyboard } = /** @type {{keyboard?: {getLayoutMap(): Promise<typeof layout>}}} */ (navigator);

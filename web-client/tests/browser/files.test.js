@@ -80,6 +80,7 @@ test("a ZIP with a WAD and a patch plays, is saved, reloaded and loaded, and sta
   const loaded = await until(page, (game) => game.interface.paused);
   assert.deepEqual(loaded.players, saved.players);
   assert.equal(posted().length, edgeSteps);
+  assert.deepEqual(sent.map((request) => request.url()).filter((url) => url.includes("/v1/lumps/")), []);
 
   // The command makes the same game of the same file.
   const save = await downloaded(page, page.getByRole("button", { name: "Export" }).first());

@@ -76,6 +76,8 @@ test("every route answers as described, and every described field occurs", async
   await step({ new: { map: "E1M1", record: true }, tics: [{ events: [{ text: "idkfa" }] }, { repeat: 5 }] });
   let match = await step({ new: { map: "E1M1", players: 2, mode: "deathmatch", time_limit: 1 } });
   while (match.tic < 61 * 35) match = await step({ state: match.state, tics: [{ repeat: 750 }] });
+  const ambush = { map: "E1M1", spawn: [{ type: "imp", x: -96, y: 304, angle: 180 }] };
+  await step({ new: ambush, tics: [{ repeat: 200 }], observe: ["agent"] });
   // The title's demos fight and pick things up.
   let title = { new: {} };
   for (let turn = 0; turn < 12; turn++) {

@@ -80,7 +80,7 @@ test("a hidden, paused or idle page sends nothing, and a key or a look wakes it"
     const { fetch } = globalThis;
     globalThis.steps = 0;
     globalThis.fetch = (url, options) => {
-      if (url === "/v1/step") globalThis.steps += 1;
+      if (String(url).endsWith("/v1/step")) globalThis.steps += 1;
       return fetch(url, options);
     };
   });
