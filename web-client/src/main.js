@@ -225,6 +225,6 @@ function status() {
   const { tic, phase, map, players, music, recording } = page.reply ?? {};
   const { total } = page.meter;
   const shown = { tic, phase, map, players, music, recording, interface: page.interface };
-  const { local, transport } = page.stepper;
+  const { local, transport = null } = page.stepper;
   return { ...total, ...shown, local, transport, ...solo.status(), driver: page.driver?.status?.() };
 }

@@ -182,6 +182,7 @@ for (const [name, launch] of Object.entries(BROWSERS)) {
     await until(page, (game) => game.map === "E1M2");
     await hearsTune(t, page, ears, tune);
     await pause(page);
+    await page.click("#picture-classic");
     await showsTrueFrame(page);
   });
 
