@@ -159,7 +159,7 @@ host-tools: test-tools node_modules
 	@scripts/install.sh wasmtime viceroy
 
 test-hosts: host-tools
-	EDGEDOOM_HOSTS=all node --test web-client/tests/browser/hosts.test.js
+	cd web-client/tests/browser && EDGEDOOM_HOSTS=all node --test --test-concurrency=1 hosts.test.js cloudflare.test.js
 
 bench-hosts: host-tools
 	node web-client/tests/browser/measure-hosts.js

@@ -10,7 +10,7 @@ use super::folder::File;
 pub const MIB: u64 = 1 << 20;
 const MB: u64 = 1_000_000;
 /// The units of work that are sure to fit in a millisecond, in the slowest host. docs/deploy has the measurements.
-const WORK_A_MILLISECOND: u32 = 50_000;
+const WORK_A_MILLISECOND: u32 = 30_000;
 
 macro_rules! guests {
     ($path:literal) => {

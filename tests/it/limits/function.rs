@@ -144,7 +144,7 @@ fn too_much_work_is_refused_with_the_count_of_tics_that_is_not() {
     }
 }
 
-/// About what Cloudflare's free plan gets.
+/// Of the order of what Cloudflare's free plan gets.
 const LITTLE_WORK: u64 = 450_000;
 
 fn within(work: u64, step: &Step) -> Result<model::Outcome, model::Error> {

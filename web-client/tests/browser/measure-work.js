@@ -1,7 +1,8 @@
 // `make bench-hosts`: the processor time of the heaviest requests that each host accepts, for docs/deploy/README.md.
 //
-// Each kind of request is grown until the host refuses it for its work. Time is that of the runtime's whole process,
-// as Linux counts it. The arguments name the hosts, if not all.
+// Each kind of request is grown until the host refuses it for its work. Time is that of the runtime's whole process, as
+// Linux counts it. workerd runs a request on one thread, and compiles and collects on others, so there it is that thread's.
+// The arguments name the hosts, if not all.
 
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
@@ -13,15 +14,15 @@ const DATA = ["--iwad", "freedoom2.wad"];
 const REPEATS = 15;
 const RUNNING = [0, 1, 2, 3].map((seat) => [50, 0, 256 * (seat - 1.5), 1]);
 
-/** Nanoseconds so far, for each process of a group. */
-function processorTimes(group) {
+/** Nanoseconds so far, for each process of a host. */
+function processorTimes(host) {
   const read = (path) => readFileSync(`/proc/${path}`, "utf8");
   const times = new Map();
   for (const id of readdirSync("/proc").filter(Number)) {
     try {
-      if (Number(read(`${id}/stat`).split(") ")[1].split(" ")[2]) !== group) continue;
-      const threads = readdirSync(`/proc/${id}/task`).map((thread) => parseInt(read(`${id}/task/${thread}/schedstat`)));
-      times.set(id, threads.reduce((sum, time) => sum + time));
+      if (Number(read(`${id}/stat`).split(") ")[1].split(" ")[2]) !== host.group()) continue;
+      const threads = read(`${id}/comm`).startsWith("workerd") ? [id] : readdirSync(`/proc/${id}/task`);
+      times.set(id, threads.reduce((sum, thread) => sum + parseInt(read(`${id}/task/${thread}/schedstat`)), 0));
     } catch {
       // It has ended.
     }
@@ -33,10 +34,10 @@ function processorTimes(group) {
 async function measure(host, request) {
   const times = [];
   for (let round = -5; round < REPEATS; round++) {
-    const before = processorTimes(host.group());
+    const before = processorTimes(host);
     assert.equal((await step(host, request)).status, 200);
     await sleep(20);
-    const spent = [...processorTimes(host.group())].map(([id, time]) => time - before.get(id));
+    const spent = [...processorTimes(host)].map(([id, time]) => time - before.get(id));
     if (round >= 0) times.push(Math.max(...spent) / 1e6);
   }
   times.sort((a, b) => a - b);
