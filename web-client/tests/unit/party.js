@@ -103,11 +103,20 @@ export class Party {
   truth() {
     let reply = { state: this.#first };
     const maps = new Set();
-    for (let tic = 0; tic < this.beats.length; tic += 35) {
-      reply = this.modules.step({ start: reply.state, tics: this.beats.slice(tic, tic + 35) });
+    for (let tic = 0; tic < this.beats.length; tic += 10) {
+      reply = this.modules.step({ start: reply.state, tics: this.beats.slice(tic, tic + 10) });
       maps.add(reply.map);
     }
     return { ...reply, maps: [...maps] };
+  }
+
+  #checkpoint(request) {
+    try {
+      this.tell("checkpointed", {}, this.modules.call(request));
+    } catch (error) {
+      if (error.status !== 413) throw error;
+      this.tell("checkpointed", { failure: error.message, too_large: true });
+    }
   }
 
   /** `hear` gets each message, and null for the close. */
@@ -131,8 +140,7 @@ export class Party {
     );
     for (const { kind, id, message, request } of outputs) {
       if (kind === "send" || kind === "close") this.#ears.get(id)?.(message ?? null);
-      if (kind === "step")
-        this.at(this.now + 5, () => this.tell("checkpointed", {}, this.modules.call(request)));
+      if (kind === "step") this.at(this.now + 5, () => this.#checkpoint(request));
     }
     if (deadline && deadline !== this.#deadline) {
       this.#deadline = deadline;
