@@ -74,8 +74,8 @@ INSTALL_WHEEL = $(PIP_INSTALL) --force-reinstall --no-deps target/wheels/*.whl &
 
 test-python: wheel
 	$(call INSTALL_WHEEL,test)
-	cd python && "$(VENV)/bin/ruff" format --check --config pyproject.toml . ../docs/examples
-	cd python && "$(VENV)/bin/ruff" check --config pyproject.toml . ../docs/examples
+	cd python && "$(VENV)/bin/ruff" format --check --config pyproject.toml . ../docs/examples ../web-client/tests
+	cd python && "$(VENV)/bin/ruff" check --config pyproject.toml . ../docs/examples ../web-client/tests
 	cd python && "$(VENV)/bin/mypy" edgedoom bench.py ../docs/examples
 	EDGEDOOM_BIN="$(CURDIR)/$(EDGEDOOM)" "$(VENV)/bin/pytest" python
 
@@ -107,6 +107,7 @@ measure-data: test-tools
 	cargo test $(CARGO_FLAGS) --test it game_data::size -- --nocapture --test-threads 1
 
 test-rooms: test-tools node_modules
+	cargo test $(CARGO_FLAGS) -p room channel::
 	EDGEDOOM_PARTY_MINUTES=10 node --test --test-reporter=spec web-client/tests/unit/party.test.js
 
 .PHONY: test-browsers
@@ -142,6 +143,11 @@ overload: build
 bench-rooms: test-tools node_modules
 	cargo run $(CARGO_FLAGS) --example rooms -- $(ARGS)
 	node web-client/tests/browser/measure-rooms.js
+
+.PHONY: bench-transports
+bench-transports: test-tools node_modules
+	cd web-client/tests/browser && unshare --user --map-root-user --net \
+		python3 lossy_link.py 5 100 node measure-transports.js $(ARGS)
 
 soak: build
 	cargo run $(CARGO_FLAGS) --example load -- soak $(ARGS)

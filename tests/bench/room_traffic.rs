@@ -27,7 +27,7 @@ pub fn bytes_per_second() -> Result<f64> {
 
     let rules = Rules { map: "E1M1".into(), ..Rules::default() };
     let host = Host { game: "0".repeat(32), ..Host::default() };
-    let first = step(rules.first_step())?;
+    let first = step(rules.first_step([0; 24]))?;
     let id = RoomId::parse(&"0".repeat(16)).expect("sixteen digits are an id");
     let listing =
         Listing { id, region: Region::World, map: rules.map.clone(), rules, players: 0, connected: 0 };
@@ -66,7 +66,7 @@ pub fn bytes_per_second() -> Result<f64> {
                     room.checkpointed(now, Ok(checkpoint));
                 }
                 Output::Close(_) | Output::Over => bail!("the room threw a player out at tic {tic}"),
-                Output::Store | Output::List(_) => {}
+                Output::Store | Output::List(_) | Output::Draw(..) => {}
             }
         }
     }

@@ -12,7 +12,7 @@ use anyhow::{Context, Result, bail};
 use clap::{Parser, value_parser};
 use edgedoom::model::{Cmd, SEATS, TIC_RATE};
 use futures_util::{SinkExt, StreamExt};
-use room::protocol::{ClientMessage, Frame, Hello, News, Request, RoomMessage, VERSION};
+use room::protocol::{ClientMessage, Frame, Hello, News, Request, RoomMessage, Seen, VERSION};
 use serde_json::{Value, json};
 use tokio::net::TcpStream;
 use tokio::task::JoinSet;
@@ -34,15 +34,18 @@ struct Args {
     rooms: u32,
     #[arg(long, default_value_t = 30, value_parser = value_parser!(u64).range(1..=600))]
     seconds: u64,
+    /// Make the rooms refereed, and count their frames
+    #[arg(long)]
+    refereed: bool,
     #[arg(long, default_value = "target/release/edgedoom")]
     edgedoom: PathBuf,
 }
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
-    let Args { rooms, seconds, edgedoom } = Args::parse();
+    let Args { rooms, seconds, refereed, edgedoom } = Args::parse();
     println!("room_bytes_per_s: {:.0}", room_traffic::bytes_per_second()?);
-    let server = Server::start(&edgedoom, &["--max-rooms", &rooms.to_string()])?;
+    let server = Server::start(&edgedoom, &["--instances", "reuse", "--max-rooms", &rooms.to_string()])?;
     let address = format!("127.0.0.1:{}", server.port);
     let info = call(format!("http://{address}/v1/info"), None).await?;
     let maps = info["maps"].as_array().context("there are no maps")?;
@@ -53,7 +56,7 @@ async fn main() -> Result<()> {
     let (begin, mut players) = (tokio::sync::watch::Sender::new(None), JoinSet::new());
     for number in 0..rooms {
         sleep_until(opening + OPENING * number / rooms + TIC.mul_f64(random.f64())).await;
-        let rules = json!({ "map": maps[number as usize % maps.len()], "skill": 4 });
+        let rules = json!({ "map": maps[number as usize % maps.len()], "skill": 4, "refereed": refereed });
         let room = call(format!("http://{address}/v1/rooms"), Some(rules)).await?;
         let url = format!("ws://{address}/v1/rooms/{}", room["id"].as_str().context("the room has no id")?);
         for _ in 0..SEATS {
@@ -61,7 +64,12 @@ async fn main() -> Result<()> {
             stream.set_nodelay(true)?;
             let config = WebSocketConfig::default().read_buffer_size(1024);
             let mut socket = client_async_with_config(&url, stream, Some(config)).await?.0;
-            let hello = Hello { version: VERSION, game: game.into(), ..Hello::default() };
+            let hello = Hello {
+                version: VERSION,
+                game: game.into(),
+                views: Some(Default::default()),
+                ..Hello::default()
+            };
             send(&mut socket, ClientMessage::Request(Request::Hello(hello))).await?;
             // The lobby refuses an address that has many rooms with nobody in them yet.
             socket.next().await.context("the room sent no welcome")??;
@@ -82,7 +90,9 @@ async fn main() -> Result<()> {
     let at = |share: f64| delays[((delays.len() - 1) as f64 * share) as usize];
     let on_time = delays.partition_point(|&delay| delay < LATE_MS) as f64 / delays.len() as f64;
     let sent_on_time = 1.0 - (late? - late_before?) / (beats? - beats_before?);
-    println!("{rooms} rooms of {SEATS} players for {seconds} s: {} tics received", delays.len());
+    let rate = delays.len() as f64 / f64::from(rooms) / SEATS as f64 / seconds as f64;
+    let unit = if refereed { "frames of 320 by 200" } else { "tics" };
+    println!("{rooms} rooms of {SEATS} players for {seconds} s: {rate:.1} {unit} a second for each");
     println!("late by, in ms: median {:.2}, 99th percentile {:.2}, most {:.2}", at(0.5), at(0.99), at(1.0));
     println!(
         "under {LATE_MS} ms late: {:.2}% as received, {:.2}% as sent",
@@ -145,13 +155,19 @@ async fn play(
             }
             other => Frame::Binary(other.into_data().into()),
         };
+        let mut note = |tic: u32| {
+            let offset = (began.elapsed().as_secs_f64() - f64::from(tic) / f64::from(TIC_RATE)) * 1e3;
+            earliest = earliest.min(offset);
+            offsets.extend(window.borrow().is_some().then_some(offset));
+        };
         match RoomMessage::decode(&frame)? {
-            RoomMessage::Tics { first, beats, .. } => {
-                for tic in first..first + beats.len() as u32 {
-                    let offset = (began.elapsed().as_secs_f64() - f64::from(tic) / f64::from(TIC_RATE)) * 1e3;
-                    earliest = earliest.min(offset);
-                    offsets.extend(window.borrow().is_some().then_some(offset));
+            RoomMessage::Tics { first, beats, .. } => (first..first + beats.len() as u32).for_each(note),
+            RoomMessage::View { serial, reply, .. } => {
+                let outcome = edgedoom::wire::binary::decode_reply(&reply)?.outcome;
+                if outcome.size == Default::default() {
+                    note(outcome.tic);
                 }
+                send(&mut socket, ClientMessage::Seen(Seen { serial, more: true, held: None })).await?;
             }
             RoomMessage::Ping { nonce, .. } => send(&mut socket, ClientMessage::Pong { nonce }).await?,
             RoomMessage::News(News::Goodbye { detail, .. }) => bail!("the room said goodbye: {detail}"),

@@ -13,6 +13,7 @@ mod frozen_requests;
 mod game_data;
 mod limits;
 mod pack;
+mod referee;
 mod replay;
 mod rooms;
 mod screens;

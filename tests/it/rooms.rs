@@ -1,15 +1,17 @@
 //! The runner's rooms over real sockets. The `room` crate tests the rules, and browser tests the play.
 
 use std::net::TcpStream;
+use std::os::unix::fs::PermissionsExt;
 use std::time::Duration;
 
 use edgedoom::model::{Cmd, Start, Step};
 use edgedoom::wire::{self, Encoding};
 use room::protocol::{Beat, ClientMessage, Frame, Hello, News, Reason, Request, RoomMessage, VERSION};
+use rustix::process::Signal;
 use serde_json::Value;
 use tokio_tungstenite::tungstenite::{self, Message, WebSocket};
 
-use crate::support::{Server, eventually, freedoom1};
+use crate::support::{Server, edgedoom, eventually, freedoom1, refusal};
 
 fn json(response: edgedoom::http::Response<Vec<u8>>) -> (u16, Value) {
     (response.status().as_u16(), serde_json::from_slice(response.body()).unwrap())
@@ -25,6 +27,10 @@ struct Client(WebSocket<TcpStream>);
 
 impl Client {
     fn join(server: &Server, room: &str) -> Self {
+        Self::greet(server, room, None)
+    }
+
+    fn greet(server: &Server, room: &str, token: Option<String>) -> Self {
         let stream = TcpStream::connect(server.address()).unwrap();
         stream.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
         let game = json(server.get("/v1/info")).1["game"]["identity"].as_str().unwrap().into();
@@ -33,6 +39,7 @@ impl Client {
         client.send(ClientMessage::Request(Request::Hello(Hello {
             version: VERSION,
             game,
+            token,
             ..Hello::default()
         })));
         client
@@ -86,10 +93,6 @@ fn a_checkpoint_is_the_frame_function_on_the_tics_before_it() {
     let mut player = Client::join(&server, &room);
     let walk = Cmd { forward: 50, side: 0, turn: 256, buttons: 1 };
     player.send(ClientMessage::Input { first: 0, cmds: vec![walk; 10] });
-    let checkpoint = |message| match message {
-        RoomMessage::Checkpoint { tic, state } => Some((tic, state)),
-        _ => None,
-    };
     let first = player.until(checkpoint).1;
     let (mut beats, mut tic, mut state) = (Vec::new(), 0, Vec::new());
     // The room makes its checkpoint while it beats on, so a first joiner may be too early for it.
@@ -156,7 +159,7 @@ fn a_shutdown_tells_the_players() {
     let mut server = Server::start(&[]);
     let mut player = Client::join(&server, &create(&server, ""));
     player.read_tics(&mut Vec::new());
-    server.signal(rustix::process::Signal::TERM);
+    server.signal(Signal::TERM);
     assert_eq!(player.goodbye(), (Reason::Over, "The server is shutting down.".into()));
     assert!(server.wait().success());
 }
@@ -189,4 +192,79 @@ fn a_light_room_opens_while_heavy_ones_wait_for_their_checkpoints() {
     // In order of arrival, every checkpoint that was asked for before the light room would now be done.
     let waited = began.elapsed();
     assert!(lag() > waited.as_secs_f64(), "it waited {waited:?}, for all the others");
+}
+
+fn checkpoint(message: RoomMessage) -> Option<(u32, Vec<u8>)> {
+    match message {
+        RoomMessage::Checkpoint { tic, state } => Some((tic, state)),
+        _ => None,
+    }
+}
+
+#[test]
+fn a_room_in_a_folder_outlasts_a_crash_and_a_shutdown() {
+    let folder = tempfile::tempdir().unwrap();
+    let args = ["--rooms-dir", folder.path().to_str().unwrap()];
+    let mut server = Server::start(&args);
+    let room = create(&server, "");
+    let file = folder.path().join(format!("{room}.room"));
+    let welcome = |message| match message {
+        RoomMessage::News(News::Welcome { member, token, .. }) => Some((member, token)),
+        _ => None,
+    };
+    let mut player = Client::join(&server, &room);
+    let (member, token) = player.until(welcome);
+    let mut tic = 0;
+    for signal in [Signal::KILL, Signal::TERM] {
+        let stored = || {
+            let bytes = std::fs::read(&file).ok()?;
+            let head: Value = serde_json::from_slice(bytes.split(|&byte| byte == 0).next()?).unwrap();
+            head["history"]["checkpoint_tic"].as_u64()
+        };
+        while stored() < Some(u64::from(tic) + 70) {
+            player.read_tics(&mut Vec::new());
+        }
+        server.signal(signal);
+        while let Ok(message) = player.0.read() {
+            assert!(!message.to_text().is_ok_and(|text| text.contains("goodbye")), "{message}");
+        }
+        assert_eq!(server.wait().success(), signal == Signal::TERM);
+
+        server = Server::start(&args);
+        player = Client::greet(&server, &room, Some(token.clone()));
+        assert_eq!(player.until(welcome), (member, token.clone()));
+        let (before, (now, state)) = (tic, player.until(checkpoint));
+        let step = Step { start: Start::State(state), ..Step::default() };
+        let game =
+            freedoom1().instance().unwrap().step(&wire::Request::new(step, Encoding::None)).unwrap().outcome;
+        assert!(now >= before + 70 && game.tic == now && game.players[0].is_some());
+        tic = now;
+    }
+    assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+}
+
+#[test]
+fn a_folder_serves_one_runner_keeps_what_it_cannot_open_and_loses_a_room_that_ends() {
+    let folder = tempfile::tempdir().unwrap();
+    let args = ["--rooms-dir", folder.path().to_str().unwrap(), "--room-linger", "2"];
+    let foreign = &include_bytes!("../../crates/room/tests/stored-1.room")[..];
+    let unusable = [("a.room", foreign, "other game data"), ("b.room", &foreign[..20], "cut short")];
+    unusable.iter().for_each(|(name, bytes, _)| std::fs::write(folder.path().join(name), bytes).unwrap());
+    let server = Server::start(&args);
+    let said = refusal(edgedoom().args(["serve", "--addr", "127.0.0.1:0"]).args(args));
+    assert!(said.contains("another runner keeps its rooms there"), "{said}");
+
+    let room = create(&server, "");
+    let (player, file) = (Client::join(&server, &room), folder.path().join(format!("{room}.room")));
+    eventually("the room is stored", || file.exists());
+    drop(player);
+    eventually("the room's file is gone", || !file.exists());
+    for (name, bytes, cause) in unusable {
+        assert!(
+            server.log().lines().any(|line| line.contains(name) && line.contains(cause)),
+            "{}",
+            server.log()
+        );
+        assert_eq!(std::fs::read(folder.path().join(name)).unwrap(), bytes);
+    }
 }

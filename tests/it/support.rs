@@ -111,15 +111,19 @@ impl Server {
     }
 
     /// For a `command` from [`edgedoom`] with an environment or a folder of its own.
-    pub fn start_with(mut command: Command, args: &[impl AsRef<OsStr>]) -> Self {
+    pub fn start_with(command: Command, args: &[impl AsRef<OsStr>]) -> Self {
+        Self::start_at(command, "127.0.0.1:0", args)
+    }
+
+    pub fn start_at(mut command: Command, address: &str, args: &[impl AsRef<OsStr>]) -> Self {
         let log = NamedTempFile::new().unwrap();
-        command.args(["serve", "--addr", "127.0.0.1:0"]).args(args);
+        command.args(["serve", "--addr", address]).args(args);
         let mut process = command.stdout(Stdio::piped()).stderr(log.reopen().unwrap()).spawn().unwrap();
         let mut line = String::new();
         BufReader::new(process.stdout.take().unwrap()).read_line(&mut line).unwrap();
         let url = line.split_whitespace().last().unwrap_or_default().trim_end_matches('/').to_owned();
         let server = Self { url, process, log, client: http_client() };
-        assert!(server.url.starts_with("http://"), "the server did not start: {}", server.log());
+        assert!(server.url.starts_with("http"), "the server did not start: {}", server.log());
         server
     }
 
@@ -143,7 +147,7 @@ impl Server {
 
     /// `127.0.0.1:PORT`.
     pub fn address(&self) -> &str {
-        self.url.trim_start_matches("http://")
+        self.url.split_once("://").unwrap().1
     }
 
     /// Standard error so far.

@@ -80,6 +80,9 @@ export class GamePage {
       get lanes() {
         return stepper.lanes;
       },
+      get cancels() {
+        return stepper.cancels;
+      },
       local,
       maxFps: local ? null : this.info.settings.max_fps,
     };
@@ -102,7 +105,7 @@ export class GamePage {
   async call(request, draw, signal) {
     const { stepper, meter } = this;
     const frame = !draw ? "none" : stepper.local ? "indexed" : "coded";
-    const body = encodeRequest({ ...request, frame, held: frame === "coded" ? this.#decoder.held() : [] });
+    const body = encodeRequest({ ...request, frame, held: frame === "coded" ? this.held() : [] });
     const state = request.start instanceof Uint8Array ? request.start.length : 0;
     const up = { state, input: body.length - state };
     if (!stepper.local) meter.add({ stateUp: up.state, inputUp: up.input });
@@ -120,6 +123,11 @@ export class GamePage {
       meter.add({ failures: 1 });
       throw error;
     }
+  }
+
+  /** The parts that a coded frame may leave out. */
+  held() {
+    return this.#decoder.held();
   }
 
   /** @type {Page["present"]} */

@@ -10,6 +10,7 @@
  * @property {(request: Uint8Array, signal?: AbortSignal) => Promise<Uint8Array>} step
  *   Binary request to binary reply. A refusal rejects with a `StepError`.
  * @property {number} lanes how many steps can be under way at once
+ * @property {boolean} [cancels] giving a step up costs nothing, and saves the rest of its bytes
  * @property {string} [transport] how steps travel now, unless it is local
  * @property {boolean} local a step uses no network, so raw frames are best and no frame cap applies
  */
@@ -26,6 +27,8 @@
  * @property {() => {last: number, ahead: number} | null} [aim]
  *   How far the mouse has turned this player in the tic on show, and since, in the units of its events.
  * @property {Stepper} [stepper] the one that it needs, whichever the player has chosen
+ * @property {() => {text: string, steps: boolean} | null} [route]
+ *   For the Network panel: how its own messages travel, and whether it uses the page's steps too.
  * @property {() => object} [status] for `edgedoom.status().driver`
  */
 

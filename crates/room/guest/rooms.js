@@ -148,7 +148,7 @@ export class Room extends DurableObject {
   /** Does nothing if the room is open already. */
   open(listing) {
     if (this.#listing) return;
-    const { body, failure } = step(this.#logic.call("first_step", { listing }).value.request);
+    const { body, failure } = step(this.#logic.call("first_step", { listing, entropy: entropy() }).value.request);
     if (failure) throw new Error(failure);
     this.#run("open", { listing }, body);
   }
@@ -213,6 +213,7 @@ export class Room extends DurableObject {
       if (output.kind === "send") this.#use(output.id, (socket) => socket.send(output.message));
       else if (output.kind === "close") this.#close(output.id);
       else if (output.kind === "step") this.#checkpoint(output.request);
+      else if (output.kind === "draw") this.#draw(output);
       else if (output.kind === "list") {
         this.#listing = output.listing;
         this.#tellLobby((lobby) => lobby.update(output.listing));
@@ -231,6 +232,13 @@ export class Room extends DurableObject {
     queueMicrotask(() => {
       const { status, body, failure } = step(request);
       this.#run("checkpointed", { failure, too_large: status === 413 }, body);
+    });
+  }
+
+  #draw({ id, request }) {
+    queueMicrotask(() => {
+      const { status, body } = step(request);
+      this.#run("drawn", { id, status }, body);
     });
   }
 

@@ -36,6 +36,11 @@ pub(crate) struct History {
     since: Vec<Beat>,
     #[serde(skip)]
     hashes: VecDeque<(u32, u64)>,
+    /// Older checkpoints with their tics, and every tic from the first of them to the newest checkpoint.
+    #[serde(skip)]
+    old_states: VecDeque<(u32, Vec<u8>)>,
+    #[serde(skip)]
+    old_beats: VecDeque<Beat>,
     /// The tics in the step that the host is running.
     #[serde(skip)]
     running: Option<usize>,
@@ -65,6 +70,22 @@ impl History {
         &self.since[(tic - self.checkpoint_tic) as usize..]
     }
 
+    /// The one that follows so many tics, if it has been run and is still kept.
+    pub fn beat(&self, tic: u32) -> Option<&Beat> {
+        match tic.checked_sub(self.checkpoint_tic) {
+            Some(index) => self.since.get(index as usize),
+            None => {
+                self.old_beats.get(self.old_beats.len().checked_sub((self.checkpoint_tic - tic) as usize)?)
+            }
+        }
+    }
+
+    /// The newest state that is older than `tic`, with its own tic.
+    pub fn state_before(&self, tic: u32) -> Option<(u32, &[u8])> {
+        let old = self.old_states.iter().map(|(tic, state)| (*tic, &state[..]));
+        old.chain([(self.checkpoint_tic, &self.checkpoint.state[..])]).rfind(|state| state.0 < tic)
+    }
+
     pub fn hash_at(&self, tic: u32) -> Option<u64> {
         self.hashes.iter().find(|entry| entry.0 == tic).map(|entry| entry.1)
     }
@@ -81,15 +102,31 @@ impl History {
         Some(Step { start: Start::State(self.checkpoint.state.clone()), tics, ..Step::default() })
     }
 
-    pub fn finish_step(&mut self, checkpoint: Checkpoint) {
+    /// At least `recall` tics before the new checkpoint can still be played afterwards, once there are so many.
+    pub fn finish_step(&mut self, checkpoint: Checkpoint, recall: u32) {
         let Some(count) = self.running.take() else { return };
         self.checkpoint_seats = self.since[count - 1].seats();
-        self.since.drain(..count);
+        let old = std::mem::replace(&mut self.checkpoint, checkpoint);
+        if self.old_states.is_empty() || self.checkpoint_tic.is_multiple_of(CHECKPOINT_TICS) {
+            self.old_states.push_back((self.checkpoint_tic, old.state));
+        }
+        self.old_beats.extend(self.since.drain(..count));
         self.checkpoint_tic += count as u32;
         if self.checkpoint_tic.is_multiple_of(CHECKPOINT_TICS) {
-            self.hashes.push_front((self.checkpoint_tic, checkpoint.world_hash));
+            self.hashes.push_front((self.checkpoint_tic, self.checkpoint.world_hash));
             self.hashes.truncate(HASHES_KEPT);
         }
-        self.checkpoint = checkpoint;
+        self.forget_before(self.checkpoint_tic.saturating_sub(recall));
+    }
+
+    fn forget_before(&mut self, tic: u32) {
+        while let Some(&(first, _)) = self.old_states.front() {
+            let next = self.old_states.get(1).map_or(self.checkpoint_tic, |state| state.0);
+            if next > tic {
+                return;
+            }
+            self.old_states.pop_front();
+            self.old_beats.drain(..(next - first) as usize);
+        }
     }
 }

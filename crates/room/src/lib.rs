@@ -1,14 +1,16 @@
 //! Rooms and their lobby, with no sockets, clock or randomness of their own.
 //!
 //! A [`Room`] puts its players' commands in one order and tells everyone. It never simulates the game:
-//! for a checkpoint it asks its host to call the frame function. A host passes in messages, the time and
+//! for a checkpoint, or a refereed room's frames, it asks its host to call the frame function. A host passes in messages, the time and
 //! entropy, carries out each [`Output`], and calls [`Room::advance`] at [`Room::deadline`].
 
+pub mod channel;
 mod history;
 mod inputs;
 mod limits;
 mod lobby;
 pub mod protocol;
+mod referee;
 mod room;
 mod rules;
 mod text;

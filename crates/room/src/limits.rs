@@ -22,6 +22,16 @@ pub const MAX_CHAT_CHARS: usize = 200;
 pub const MAX_VACANT_PER_ADDRESS: usize = 8;
 /// Rooms of one lobby, unless its host says otherwise.
 pub const DEFAULT_MAX_ROOMS: u32 = 256;
+/// A datagram's length. It fits the smallest packet that QUIC allows.
+pub const MAX_DATAGRAM_BYTES: usize = 1000;
+/// Binary messages that may follow one whose datagrams are not acknowledged: seven seconds of tics.
+pub const MAX_UNCONFIRMED: u16 = 256;
+/// Keys of one player that may wait for a refereed room's next frame. Further ones are dropped.
+pub const MAX_KEYS: usize = 64;
+/// Frames that may be on their way to one member of a refereed room.
+pub const MAX_UNSEEN_FRAMES: usize = 32;
+/// How late a refereed room's spectators see the game.
+pub const SPECTATOR_DELAY_TICS: u32 = 10 * model::TIC_RATE;
 
 /// A connection must say hello this soon.
 pub const HELLO_TIMEOUT: Duration = Duration::from_secs(10);
@@ -78,6 +88,8 @@ pub(crate) struct Allowance {
 impl Allowance {
     /// Messages of any kind from one connection.
     pub const MESSAGES: Self = Self::new(100, 300);
+    /// Datagrams from one connection, whatever they hold.
+    pub const DATAGRAMS: Self = Self::new(400, 800);
     /// Chat, and whatever else of one connection makes the room write to everyone.
     pub const REQUESTS: Self = Self::new(1, 8);
     /// New members of one room, each of whom is sent a checkpoint.

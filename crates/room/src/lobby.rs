@@ -212,13 +212,14 @@ impl Lobby {
     }
 
     /// The fullest room with a seat to spare and somebody to play with, or else an empty one that a quick
-    /// match made.
+    /// match made. Never a refereed one, whose lag a player should choose, and which an old client cannot enter.
     fn find_match(&mut self, now: Time, region: Region, mode: Mode, host: &Host) -> Option<Listing> {
         let time_to_arrive = PROMISE.min(host.linger() / 2);
         let suits = |entry: &&mut Entry| {
             let rules = &entry.listing.rules;
             let reusable = || rules.is_quick() && now + time_to_arrive < entry.heard + host.linger();
             rules.mode == mode
+                && !rules.refereed
                 && entry.expected_players() < rules.seats.into()
                 && (entry.is_lively() || reusable())
         };

@@ -79,6 +79,9 @@ pub struct Rules {
     pub lockstep_ms: u16,
     /// The send rate, both ways.
     pub tics_per_message: u8,
+    /// The room alone holds the game, and sends each member their own frames.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub refereed: bool,
 }
 
 impl Default for Rules {
@@ -98,6 +101,7 @@ impl Default for Rules {
             seed: None,
             lockstep_ms: 0,
             tics_per_message: 1,
+            refereed: false,
         }
     }
 }
@@ -132,12 +136,15 @@ impl Rules {
         if self.name.is_empty() {
             self.name.clone_from(&self.map);
         }
-        self.seed.get_or_insert(seed);
+        if !self.refereed {
+            self.seed.get_or_insert(seed);
+        }
         Ok(self)
     }
 
-    /// The step that makes a room's first checkpoint: its game, with every seat free.
-    pub fn first_step(&self) -> Step {
+    /// The step that makes a room's first checkpoint: its game, with every seat free. A refereed room draws its
+    /// seed here, and so tells it to nobody.
+    pub fn first_step(&self, entropy: Entropy) -> Step {
         let game = NewGame {
             map: Some(self.map.clone()),
             skill: self.skill,
@@ -146,7 +153,7 @@ impl Rules {
             nomonsters: self.nomonsters,
             fast: self.fast,
             respawn: self.respawn,
-            seed: self.seed.unwrap_or(0),
+            seed: self.seed.unwrap_or(entropy[0]),
             netgame: Some(true),
             frag_limit: self.frag_limit,
             time_limit: self.time_limit,

@@ -76,6 +76,10 @@ impl Settings {
             };
             let host = rest.split('/').next().unwrap_or_default();
             others += &format!(" http{scheme}://{host} ws{scheme}://{host}");
+            // WebTransport is always encrypted, even to a runner whose pages are not.
+            if scheme.is_empty() {
+                others += &format!(" https://{host}");
+            }
         }
         let framers: String = self.embed.iter().flat_map(|origin| [" ", origin]).collect();
         format!(

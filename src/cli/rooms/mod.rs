@@ -1,29 +1,36 @@
-//! The runner as a host of rooms: the lobby's routes, and a task for each room and each WebSocket.
+//! The runner as a host of rooms: the lobby's routes, and a task for each room and each connection.
 
 mod checkpoints;
+mod folder;
 mod relay;
+mod session;
 mod socket;
 
 use std::collections::HashMap;
 use std::net::SocketAddr;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
 use clap::value_parser;
 use http::{Request, Response};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use hyper::body::Incoming;
-use room::{Answer, Call, Entropy, Host, Lobby, MAX_MESSAGE_BYTES, RoomId, Time};
+use room::protocol::{Frame, no_such_room};
+use room::{Answer, Call, Entropy, Host, Lobby, MAX_MESSAGE_BYTES, Room, RoomId, Time};
 use tokio::runtime::Handle;
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::{Instant, timeout};
 
 use self::checkpoints::Checkpoints;
+use self::folder::Folder;
 use self::relay::Event;
 use crate::Game;
+use crate::cli::report;
+use crate::cli::serve::Queue;
 
 const ROUTE: &str = "/v1/rooms";
 
@@ -37,6 +44,9 @@ pub struct Options {
     /// How long a room waits for a player before it ends
     #[arg(long, value_name = "SECONDS", default_value_t = room::DEFAULT_LINGER_SECONDS, value_parser = value_parser!(u32).range(1..))]
     room_linger: u32,
+    /// Keep rooms in this folder, so that they outlast a restart or a crash
+    #[arg(long, value_name = "DIR", help_heading = None, conflicts_with_all = ["watch", "rooms"])]
+    rooms_dir: Option<PathBuf>,
 }
 
 #[derive(Clone)]
@@ -48,9 +58,15 @@ struct Shared {
     patience: Duration,
     directory: Mutex<Directory>,
     checkpoints: Checkpoints,
+    /// A refereed room's frames wait here, with the steps of pages.
+    frames: Arc<Queue>,
+    folder: Option<Arc<Folder>>,
+    /// The runner is shutting down, and its rooms will be there again when it is back.
+    suspended: AtomicBool,
     /// Where rooms and their sockets run. It must run no frames, which would make beats late.
     runtime: Handle,
-    started: Instant,
+    /// One moment, and the time since 1970 at it. Rooms tell that time, which has the same origin after a restart.
+    started: (Instant, Time),
     sockets: AtomicU64,
     beats: AtomicU64,
     late_beats: AtomicU64,
@@ -64,7 +80,7 @@ struct Directory {
 
 impl Rooms {
     /// Rooms run in the runtime that this is called in.
-    pub fn new(game: &Game, options: &Options, patience: Duration) -> Result<Self> {
+    pub fn new(game: &Game, options: &Options, patience: Duration, frames: Arc<Queue>) -> Result<Self> {
         let info = game.instance()?.call(&Request::get("/v1/info").body([])?)?;
         let info: serde_json::Value = serde_json::from_slice(info.body())?;
         let host = Host {
@@ -74,17 +90,42 @@ impl Rooms {
             max_rooms: options.max_rooms,
             linger_seconds: options.room_linger,
         };
-        Ok(Self(Arc::new(Shared {
+        let rooms = Self(Arc::new(Shared {
             host,
             patience,
             directory: Mutex::default(),
             checkpoints: Checkpoints::new(game.clone()),
+            frames,
+            folder: options.rooms_dir.as_deref().map(Folder::open).transpose()?,
+            suspended: AtomicBool::new(false),
             runtime: Handle::current(),
-            started: Instant::now(),
+            started: (Instant::now(), SystemTime::UNIX_EPOCH.elapsed()?),
             sockets: AtomicU64::new(0),
             beats: AtomicU64::new(0),
             late_beats: AtomicU64::new(0),
-        })))
+        }));
+        rooms.restore()?;
+        Ok(rooms)
+    }
+
+    /// A file that cannot be used is left where it is.
+    fn restore(&self) -> Result<()> {
+        let shared = &self.0;
+        let Some(folder) = &shared.folder else { return Ok(()) };
+        for (path, bytes) in folder.rooms().context("cannot list --rooms-dir")? {
+            let room = bytes.and_then(|bytes| {
+                let room = Room::restore(shared.now(), &bytes, &shared.host).map_err(anyhow::Error::msg)?;
+                ensure!(folder.file_of(room.id()) == path, "its name is not that of the room in it");
+                Ok(room)
+            });
+            match room {
+                Ok(room) => {
+                    _ = shared.directory().open.insert(room.id().clone(), relay::resume(shared.clone(), room))
+                }
+                Err(error) => report::warning(format_args!("{} is not opened: {error:#}", path.display())),
+            }
+        }
+        Ok(())
     }
 
     pub fn claims(path: &str) -> bool {
@@ -93,8 +134,7 @@ impl Rooms {
 
     pub async fn respond(&self, mut request: Request<Incoming>, peer: SocketAddr) -> Response<Bytes> {
         let answer = if request.headers().contains_key(http::header::SEC_WEBSOCKET_KEY) {
-            let id = request.uri().path().rsplit('/').next().and_then(RoomId::parse);
-            let room = id.and_then(|id| self.0.directory().open.get(&id).cloned());
+            let room = self.room_at(request.uri().path());
             match socket::accept(&mut request, room, &self.0) {
                 Ok(response) => return response,
                 Err(error) => Answer::problem(400, &format!("this is no WebSocket handshake: {error}")),
@@ -105,6 +145,19 @@ impl Rooms {
         let head = Response::builder().status(answer.status);
         let head = answer.headers.iter().fold(head, |head, &(name, value)| head.header(name, value));
         head.body(answer.body.into()).expect("the lobby's statuses and headers are constants")
+    }
+
+    /// Serves a WebTransport session that was opened at `path`.
+    pub async fn meet(&self, session: web_transport_quinn::Session, path: &str) -> Result<()> {
+        self.0.sockets.fetch_add(1, Relaxed);
+        let outcome = session::serve(session, self.room_at(path), &self.0).await;
+        self.0.sockets.fetch_sub(1, Relaxed);
+        outcome
+    }
+
+    fn room_at(&self, path: &str) -> Option<mpsc::Sender<Event>> {
+        let id = RoomId::parse(path.rsplit('/').next()?)?;
+        self.0.directory().open.get(&id).cloned()
     }
 
     async fn ask_lobby(&self, request: Request<Incoming>, peer: SocketAddr) -> Answer {
@@ -143,12 +196,17 @@ impl Rooms {
         }
     }
 
-    /// Tells everyone that their room is over.
+    /// Tells everyone that their room is over. Rooms that are kept only drop their connections.
     pub async fn close(&self) {
+        self.0.suspended.store(self.0.folder.is_some(), Relaxed);
         let rooms: Vec<_> = self.0.directory().open.values().cloned().collect();
         for room in rooms {
             // One that has just ended by itself needs no telling.
             let _ = room.send(Event::Shutdown).await;
+            room.closed().await;
+        }
+        if let Some(folder) = &self.0.folder {
+            folder.flush().await;
         }
     }
 
@@ -182,7 +240,16 @@ impl Rooms {
 
 impl Shared {
     fn now(&self) -> Time {
-        self.started.elapsed()
+        self.started.1 + self.started.0.elapsed()
+    }
+
+    fn instant(&self, time: Time) -> Instant {
+        self.started.0 + time.saturating_sub(self.started.1)
+    }
+
+    /// The last word to whoever asks for a room that is not open. One that is only suspended has not ended.
+    fn no_such_room(&self) -> Option<Frame> {
+        (!self.suspended.load(Relaxed)).then(no_such_room)
     }
 
     fn directory(&self) -> MutexGuard<'_, Directory> {

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use room::protocol::Frame;
-use room::{Checkpoint, ConnectionId, Listing, Output, Room};
+use room::{Checkpoint, ConnectionId, Listing, Output, Room, RoomId};
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::sleep_until;
 
@@ -14,6 +14,8 @@ use super::{Shared, entropy};
 
 /// Events that may wait for a room. Beyond them, sockets stop reading.
 const INBOX: usize = 256;
+/// Messages that may wait for a slow reader, once the kernel's buffer is full: seven seconds of tics.
+const OUTBOX: usize = 256;
 /// The threshold of the `room_late_beats` metric.
 const LATE: Duration = Duration::from_millis(10);
 
@@ -23,6 +25,7 @@ pub enum Event {
     Message(ConnectionId, Frame),
     Disconnect(ConnectionId),
     Checkpointed(Result<Checkpoint, String>),
+    Drawn(ConnectionId, Box<Result<wire::Reply, wire::Problem>>),
     /// The lobby wants its place for a new room.
     Retire,
     Shutdown,
@@ -35,23 +38,65 @@ struct Relay {
     outboxes: HashMap<ConnectionId, mpsc::Sender<Frame>>,
 }
 
+/// A connection's place in a room, whatever carries it.
+pub struct Place {
+    room: mpsc::Sender<Event>,
+    id: ConnectionId,
+    /// It ends when the room closes the connection.
+    pub outgoing: mpsc::Receiver<Frame>,
+}
+
+impl Place {
+    /// `None` if there is no room to join.
+    pub async fn take(room: Option<mpsc::Sender<Event>>) -> Option<Self> {
+        let room = room?;
+        let (outbox, outgoing) = mpsc::channel(OUTBOX);
+        let (named, name) = oneshot::channel();
+        room.send(Event::Connect(outbox, named)).await.ok()?;
+        Some(Self { room, id: name.await.ok()?, outgoing })
+    }
+
+    pub async fn pass_on(&self, frame: Frame) {
+        // If the room has ended, its goodbye is still to be read from `outgoing`.
+        let _ = self.room.send(Event::Message(self.id, frame)).await;
+    }
+
+    pub async fn give_up(self) {
+        // The room may be what ended the connection.
+        let _ = self.room.send(Event::Disconnect(self.id)).await;
+    }
+}
+
 /// `opened` hears whether the room's game could be started.
 pub fn start(
     shared: Arc<Shared>,
     listing: Listing,
     opened: oneshot::Sender<Result<(), String>>,
 ) -> mpsc::Sender<Event> {
+    spawn(shared.clone(), listing.id.clone(), async move {
+        let first = shared.checkpoints.run(listing.rules.first_step(entropy())).await;
+        // Whoever asked may have gone. The room then ends as any empty one does.
+        let _ = opened.send(first.as_ref().map(|_| ()).map_err(String::clone));
+        let first = first.ok()?;
+        // Not with its id, which is the key to a private room.
+        tracing::debug!(map = listing.map, mode = ?listing.rules.mode, "room opened");
+        Some(Room::new(shared.now(), listing, &shared.host, first))
+    })
+}
+
+pub fn resume(shared: Arc<Shared>, room: Room) -> mpsc::Sender<Event> {
+    spawn(shared, room.id().clone(), async { Some(room) })
+}
+
+fn spawn(
+    shared: Arc<Shared>,
+    id: RoomId,
+    room: impl Future<Output = Option<Room>> + Send + 'static,
+) -> mpsc::Sender<Event> {
     let (inbox, events) = mpsc::channel(INBOX);
     let address = inbox.clone();
     shared.runtime.clone().spawn(async move {
-        let id = listing.id.clone();
-        let first = shared.checkpoints.run(listing.rules.first_step()).await;
-        // Whoever asked may have gone. The room then ends as any empty one does.
-        let _ = opened.send(first.as_ref().map(|_| ()).map_err(String::clone));
-        if let Ok(first) = first {
-            // Not with its id, which is the key to a private room.
-            tracing::debug!(map = listing.map, mode = ?listing.rules.mode, "room opened");
-            let room = Room::new(shared.now(), listing, &shared.host, first);
+        if let Some(room) = room.await {
             Relay { shared: shared.clone(), room, inbox, outboxes: HashMap::new() }.run(events).await;
         }
         let mut directory = shared.directory();
@@ -63,9 +108,9 @@ pub fn start(
 
 impl Relay {
     async fn run(mut self, mut events: mpsc::Receiver<Event>) {
-        let mut timer = std::pin::pin!(sleep_until(self.shared.started));
+        let mut timer = std::pin::pin!(sleep_until(self.shared.started.0));
         while self.carry_out() {
-            let deadline = self.shared.started + self.room.deadline();
+            let deadline = self.shared.instant(self.room.deadline());
             if timer.deadline() != deadline {
                 timer.as_mut().reset(deadline);
             }
@@ -82,6 +127,8 @@ impl Relay {
                 Some(Event::Message(id, frame)) => self.room.receive(now, id, &frame),
                 Some(Event::Disconnect(id)) => self.disconnect(id),
                 Some(Event::Checkpointed(result)) => self.room.checkpointed(now, result),
+                Some(Event::Drawn(id, result)) => self.room.drawn(now, id, *result),
+                Some(Event::Shutdown) if self.shared.folder.is_some() => return,
                 Some(Event::Retire) => self.room.retire(now),
                 Some(Event::Shutdown) => self.room.end(now, "The server is shutting down."),
             }
@@ -112,13 +159,27 @@ impl Relay {
                         inbox.send(Event::Checkpointed(shared.checkpoints.run(step).await)).await.ok()
                     });
                 }
-                // The runner's rooms end with its process.
-                Output::Store => {}
+                Output::Draw(id, request) => {
+                    let (frames, inbox) = (self.shared.frames.clone(), self.inbox.clone());
+                    tokio::spawn(async move {
+                        inbox.send(Event::Drawn(id, Box::new(frames.step(&request).await))).await.ok()
+                    });
+                }
+                Output::Store => self.keep(|room| Some(room.store())),
                 Output::List(listing) => self.shared.directory().lobby.update(self.shared.now(), listing),
-                Output::Over => return false,
+                Output::Over => {
+                    self.keep(|_| None);
+                    return false;
+                }
             }
         }
         true
+    }
+
+    fn keep(&self, bytes: impl FnOnce(&Room) -> Option<Vec<u8>>) {
+        if let Some(folder) = &self.shared.folder {
+            folder.put(self.room.id().clone(), bytes(&self.room));
+        }
     }
 
     fn disconnect(&mut self, id: ConnectionId) {

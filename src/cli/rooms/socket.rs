@@ -10,9 +10,9 @@ use http::{Request, Response};
 use hyper::body::Incoming;
 use hyper::upgrade::Upgraded;
 use hyper_util::rt::TokioIo;
-use room::protocol::{ClientMessage, Frame, Request as RoomRequest, no_such_room};
-use room::{ConnectionId, MAX_MESSAGE_BYTES, PONG_TIMEOUT};
-use tokio::sync::{mpsc, oneshot};
+use room::protocol::{ClientMessage, Frame, Request as RoomRequest};
+use room::{MAX_MESSAGE_BYTES, PONG_TIMEOUT};
+use tokio::sync::mpsc;
 use tokio::time::timeout;
 use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::handshake::server::create_response_with_body;
@@ -20,10 +20,8 @@ use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
 use tokio_tungstenite::tungstenite::{self, Message};
 
 use super::Shared;
-use super::relay::Event;
+use super::relay::{Event, Place};
 
-/// Messages that may wait for a slow reader, once the kernel's buffer is full: seven seconds of tics.
-const OUTBOX: usize = 256;
 /// How long a client gets to read the room's last word.
 const FAREWELL: Duration = Duration::from_secs(2);
 
@@ -45,7 +43,14 @@ pub fn accept(
         let config = config.read_buffer_size(512).write_buffer_size(4096);
         let mut socket = Socket::from_raw_socket(TokioIo::new(stream), Role::Server, Some(config)).await;
         shared.sockets.fetch_add(1, Relaxed);
-        let last_word = serve(&mut socket, room).await.is_none().then(no_such_room);
+        let last_word = match Place::take(room).await {
+            None => shared.no_such_room(),
+            Some(mut place) => {
+                exchange(&mut socket, &mut place).await;
+                place.give_up().await;
+                None
+            }
+        };
         // Whatever goes wrong from here, the socket is dropped all the same.
         let _ = timeout(FAREWELL, part(socket, last_word)).await;
         shared.sockets.fetch_sub(1, Relaxed);
@@ -53,29 +58,13 @@ pub fn accept(
     Ok(response)
 }
 
-/// `None` if there is no room to join.
-async fn serve(socket: &mut Socket, room: Option<mpsc::Sender<Event>>) -> Option<()> {
-    let room = room?;
-    let (outbox, outgoing) = mpsc::channel(OUTBOX);
-    let (named, name) = oneshot::channel();
-    room.send(Event::Connect(outbox, named)).await.ok()?;
-    let id = name.await.ok()?;
-    exchange(socket, &room, id, outgoing).await;
-    // The room may be what ended the exchange.
-    let _ = room.send(Event::Disconnect(id)).await;
-    Some(())
-}
-
-async fn exchange(
-    socket: &mut Socket,
-    room: &mpsc::Sender<Event>,
-    id: ConnectionId,
-    mut outgoing: mpsc::Receiver<Frame>,
-) -> Option<()> {
+async fn exchange(socket: &mut Socket, place: &mut Place) -> Option<()> {
     loop {
         tokio::select! {
             biased;
-            frame = outgoing.recv() => timeout(PONG_TIMEOUT, write(socket, frame?, &mut outgoing)).await.ok()??,
+            frame = place.outgoing.recv() => {
+                timeout(PONG_TIMEOUT, write(socket, frame?, &mut place.outgoing)).await.ok()??;
+            }
             message = socket.next() => {
                 let frame = match message?.ok()? {
                     Message::Text(text) => Frame::Text(text.as_str().into()),
@@ -84,8 +73,7 @@ async fn exchange(
                     // The room ignores this, but counts it: pings must not escape the limit on messages.
                     _ => ClientMessage::Request(RoomRequest::Unknown).encode(),
                 };
-                // If the room has ended, its goodbye is still to be passed on.
-                let _ = room.send(Event::Message(id, frame)).await;
+                place.pass_on(frame).await;
             }
         }
     }

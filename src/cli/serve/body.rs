@@ -6,6 +6,7 @@ use std::time::Duration;
 use bytes::Bytes;
 use http_body_util::BodyExt;
 use hyper::body::{Body, Incoming};
+use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
 
@@ -51,6 +52,22 @@ impl Bodies {
             tokio::spawn(timeout(self.patience, discard(body)));
         }
         outcome
+    }
+
+    /// Reads a request that is a whole stream.
+    pub async fn read(&self, mut stream: impl AsyncRead + Unpin) -> Result<Bytes, Refusal> {
+        let mut held = Charged { bytes: Vec::with_capacity(4096), charge: None };
+        let collect = async {
+            while stream.read_buf(&mut held.bytes).await.map_err(|_| Refusal::BrokenBody)? > 0 {
+                if held.bytes.len() > self.limit {
+                    return Err(Refusal::LargeBody(self.limit));
+                }
+                self.charge(held.bytes.capacity(), &mut held.charge)?;
+            }
+            Ok(())
+        };
+        timeout(self.patience, collect).await.unwrap_or(Err(Refusal::SlowBody))?;
+        Ok(Bytes::from_owner(held))
     }
 
     /// Takes charge of a reply's body until it has been sent.

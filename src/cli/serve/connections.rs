@@ -5,28 +5,38 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::Result;
+use futures_util::TryFutureExt;
+use futures_util::future::{join, join_all};
+use http_body_util::Full;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
+use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::runtime::Handle;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, watch};
 use tokio::time::{sleep, timeout};
+use tokio_rustls::TlsAcceptor;
+use web_transport_quinn::quinn;
 
 use super::metrics::Counted;
 use super::routes::{Client, Routes};
 use super::socket::Socket;
+use super::tls::Identity;
+use super::{http2, webtransport};
 
 /// Connections past the limit that are kept just long enough to be told so. Any more are closed at once.
 pub const TURNED_AWAY: usize = 256;
 const TURN_AWAY_TIME: Duration = Duration::from_secs(2);
 /// A connection's read buffer, and the most that a request's line and headers may hold.
-const BUFFER_BYTES: usize = 32 << 10;
+pub const HEAD_BYTES: usize = 32 << 10;
 
 pub struct Connections {
     routes: Arc<Routes>,
     /// Where requests are read and replies written. No guest runs there, so it always has time for a health check.
     runtime: Handle,
+    tls: Option<TlsAcceptor>,
     patience: Duration,
     admitted: Arc<Semaphore>,
     turned_away: Arc<Semaphore>,
@@ -42,10 +52,17 @@ struct Claim {
 }
 
 impl Connections {
-    pub fn new(routes: Routes, runtime: Handle, limit: usize, patience: Duration) -> Self {
+    pub fn new(
+        routes: Routes,
+        runtime: Handle,
+        identity: Option<&Identity>,
+        limit: usize,
+        patience: Duration,
+    ) -> Self {
         Self {
             routes: Arc::new(routes),
             runtime,
+            tls: identity.map(|identity| identity.speaking(&["h2", "http/1.1"]).into()),
             patience,
             admitted: Arc::new(Semaphore::new(limit)),
             turned_away: Arc::new(Semaphore::new(TURNED_AWAY)),
@@ -55,6 +72,16 @@ impl Connections {
 
     /// Runs until it is dropped, which closes the port.
     pub async fn accept(&self, listener: TcpListener) {
+        let endpoints = self.routes.webtransport.iter().flat_map(|port| &port.endpoints);
+        let quic = endpoints.map(async |endpoint| {
+            while let Some(incoming) = endpoint.accept().await {
+                self.hand_over_quic(incoming);
+            }
+        });
+        join(self.accept_tcp(listener), join_all(quic)).await;
+    }
+
+    async fn accept_tcp(&self, listener: TcpListener) {
         loop {
             match listener.accept().await.and_then(|(stream, address)| Ok((stream.into_std()?, address))) {
                 Ok((stream, address)) => self.hand_over(stream, address),
@@ -73,34 +100,69 @@ impl Connections {
         self.closing.closed().await;
     }
 
-    fn hand_over(&self, stream: std::net::TcpStream, address: SocketAddr) {
+    /// `None` if there is not even room to turn it away.
+    fn admit(&self, address: SocketAddr) -> Option<(Client, Claim)> {
         let place = self.admitted.clone().try_acquire_owned();
         let admitted = place.is_ok();
-        let Ok(place) = place.or_else(|_| self.turned_away.clone().try_acquire_owned()) else {
-            self.routes.metrics.refusals.get_or_create(&[("cause", "connections")]).inc();
-            return;
-        };
         let claim = Claim {
-            _place: place,
+            _place: place.or_else(|_| self.turned_away.clone().try_acquire_owned()).ok()?,
             _counted: Counted::new(&self.routes.metrics.connections),
             _open: self.closing.subscribe(),
         };
-        let client = Client { address, admitted, closing: self.closing.subscribe() };
-        let (routes, patience) = (self.routes.clone(), self.patience);
-        self.runtime.spawn(async move {
+        Some((Client { address, admitted, closing: self.closing.subscribe() }, claim))
+    }
+
+    fn count_refusal(&self) {
+        self.routes.metrics.refusals.get_or_create(&[("cause", "connections")]).inc();
+    }
+
+    fn hand_over(&self, stream: std::net::TcpStream, address: SocketAddr) {
+        let Some((client, claim)) = self.admit(address) else { return self.count_refusal() };
+        let (routes, tls, patience) = (self.routes.clone(), self.tls.clone(), self.patience);
+        let lifetime = if client.admitted { Duration::MAX } else { TURN_AWAY_TIME };
+        self.spawn(address, async move {
             stream.set_nodelay(true)?;
             let socket = Socket::new(TcpStream::from_std(stream)?, patience, claim);
-            let lifetime = if admitted { Duration::MAX } else { TURN_AWAY_TIME };
-            if let Err(error) = timeout(lifetime, converse(socket, &routes, &client, patience)).await? {
-                tracing::debug!(peer = %address, %error, "connection ended");
+            let conversation = async {
+                let Some(tls) = tls else { return Ok(converse(socket, &routes, &client, patience).await?) };
+                let socket = timeout(patience, tls.accept(socket)).await??;
+                match socket.get_ref().1.alpn_protocol() {
+                    Some(b"h2") => Ok(http2::converse(socket, &routes, &client, patience).await?),
+                    _ => Ok(converse(socket, &routes, &client, patience).await?),
+                }
+            };
+            timeout(lifetime, conversation).await?
+        });
+    }
+
+    fn hand_over_quic(&self, incoming: quinn::Incoming) {
+        // Anyone can forge a first packet's address, so it gets no place until its sender has answered there.
+        if !incoming.remote_address_validated() {
+            return drop(incoming.retry());
+        }
+        let address = incoming.remote_address();
+        let Some((client, claim)) = self.admit(address).filter(|(client, _)| client.admitted) else {
+            incoming.refuse();
+            return self.count_refusal();
+        };
+        let routes = self.routes.clone();
+        self.spawn(address, async move {
+            let _claim = claim;
+            webtransport::converse(incoming, &routes, &client).await
+        });
+    }
+
+    fn spawn(&self, peer: SocketAddr, conversation: impl Future<Output = Result<()>> + Send + 'static) {
+        self.runtime.spawn(async move {
+            if let Err(error) = conversation.await {
+                tracing::debug!(%peer, %error, "connection ended");
             }
-            std::io::Result::Ok(())
         });
     }
 }
 
 async fn converse(
-    socket: Socket<Claim>,
+    socket: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
     routes: &Arc<Routes>,
     client: &Client,
     patience: Duration,
@@ -109,11 +171,11 @@ async fn converse(
     let mut http = http1::Builder::new();
     // The time for a request's head starts when the last reply ends, so it closes idle connections too.
     http.timer(TokioTimer::new()).header_read_timeout(patience);
-    http.max_buf_size(BUFFER_BYTES).max_header_size(BUFFER_BYTES);
+    http.max_buf_size(HEAD_BYTES).max_header_size(HEAD_BYTES);
     // A client may close its sending side and still read. On a simulated network, though, that is how a
     // browser abandons a request, which must then stop using the link.
     http.half_close(routes.network.is_none());
-    let service = service_fn(|request| routes.respond(request, client));
+    let service = service_fn(|request| routes.respond(request, client).map_ok(|it| it.map(Full::new)));
     let mut connection = pin!(http.serve_connection(TokioIo::new(socket), service).with_upgrades());
     tokio::select! {
         biased;

@@ -14,7 +14,7 @@ use crate::cli::rooms::{self, Rooms};
 use crate::{Caps, Error, Game};
 
 pub struct Edition {
-    pub queue: Queue,
+    pub queue: Arc<Queue>,
     pub rooms: Option<Rooms>,
 }
 
@@ -53,9 +53,11 @@ impl Publisher {
 
     /// Its rooms run in the runtime that this is called in.
     pub fn publish(&self, game: Game) -> Result<Arc<Edition>> {
-        let rooms =
-            self.rooms.as_ref().map(|options| Rooms::new(&game, options, self.patience)).transpose()?;
-        let queue = Queue::new(game, self.instances, self.workers, self.max_queue, self.metrics.clone());
+        let queue =
+            Queue::new(game.clone(), self.instances, self.workers, self.max_queue, self.metrics.clone());
+        let queue = Arc::new(queue);
+        let open = |options| Rooms::new(&game, options, self.patience, queue.clone());
+        let rooms = self.rooms.as_ref().map(open).transpose()?;
         Ok(Arc::new(Edition { queue, rooms }))
     }
 }

@@ -3,6 +3,7 @@
 mod body;
 mod connections;
 mod edition;
+mod http2;
 mod iwad;
 mod metrics;
 mod net;
@@ -11,7 +12,9 @@ mod refusal;
 mod routes;
 mod socket;
 mod steps;
+mod tls;
 mod watch;
+mod webtransport;
 
 use std::io::{self, IsTerminal, Write};
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
@@ -20,6 +23,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use clap::builder::BoolishValueParser;
 use clap::value_parser;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::net::{TcpListener, TcpSocket};
@@ -32,8 +36,10 @@ use self::connections::{Connections, TURNED_AWAY};
 use self::edition::Publisher;
 use self::metrics::Metrics;
 use self::net::{Conditions, Network};
+pub use self::queue::Queue;
 use self::routes::Routes;
 use self::watch::Watcher;
+use self::webtransport::{Port, Sockets};
 use crate::cli::lanes::Instances;
 use crate::cli::{pack, report, rooms};
 use crate::{Caps, Data};
@@ -51,7 +57,8 @@ Examples:
   edgedoom serve --watch --file mymap.wad     Play on in each version that you save
   edgedoom serve --net 3g                     Feel a bad network
   edgedoom serve --net rtt=300,loss=5
-  edgedoom serve --addr 0.0.0.0:8666 --instances reuse --log-format json";
+  edgedoom serve --addr 0.0.0.0:8666 --instances reuse --log-format json
+  edgedoom serve --addr 0.0.0.0:443 --tls-cert chain.pem --tls-key key.pem --rooms-dir rooms";
 
 /// Serve the game and the function over HTTP
 #[derive(clap::Args)]
@@ -60,6 +67,11 @@ pub struct Args {
     /// Where to listen; port 0 takes a free one [default: 127.0.0.1:8666]
     #[arg(long, value_name = "HOST:PORT")]
     addr: Option<String>,
+    #[command(flatten)]
+    tls: tls::Options,
+    /// Also speak WebTransport, on the same port of UDP [default: on with TLS or on loopback]
+    #[arg(long, value_name = "on|off", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    webtransport: Option<bool>,
     /// Which instance of the function serves a request
     #[arg(long, default_value = "fresh")]
     instances: Instances,
@@ -145,6 +157,8 @@ pub fn run(args: Args) -> Result<()> {
 async fn serve(args: Args, count: usize, sockets: tokio::runtime::Handle) -> Result<()> {
     // Before baking, so that a busy port is reported at once.
     let socket = bind(args.addr.as_deref())?;
+    let identity = args.tls.load()?;
+    let udp = bind_udp(socket.local_addr()?, args.webtransport, identity.is_some())?;
     let mut settings =
         site::Settings { socket: site::Socket::Offered, watch: args.watch, ..args.site.settings() };
     let hosts_rooms = settings.rooms.is_none() && args.room_limits.max_rooms > 0;
@@ -178,13 +192,19 @@ async fn serve(args: Args, count: usize, sockets: tokio::runtime::Handle) -> Res
         edition: editions.subscribe(),
         bulletins: watcher.bulletins(),
         network: args.net.map(Network::new),
+        webtransport: {
+            let _on_their_threads = sockets.enter();
+            udp.map(|udp| Port::open(udp, identity.as_ref())).transpose()?
+        },
     };
-    let connections = Connections::new(routes, sockets, affordable(max_connections), patience);
+    let connections =
+        Connections::new(routes, sockets, identity.as_ref(), affordable(max_connections), patience);
 
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
     let mut stop = async || tokio::select! { _ = interrupt.recv() => (), _ = terminate.recv() => () };
     let listener = socket.listen(4096).context("cannot listen")?;
-    announce(&listener, count, args.instances, &publisher.settings.base)?;
+    let scheme = if identity.is_some() { "https" } else { "http" };
+    announce(&listener, count, args.instances, scheme, &publisher.settings.base)?;
     tokio::select! {
         () = connections.accept(listener) => (),
         () = watcher.run(&publisher, &editions), if args.watch => (),
@@ -237,6 +257,20 @@ fn bind(address: Option<&str>) -> Result<TcpSocket> {
     }
 }
 
+/// Unless it is `wanted`, WebTransport is offered only where browsers would let a page use it.
+fn bind_udp(address: SocketAddr, wanted: Option<bool>, has_tls: bool) -> Result<Option<Sockets>> {
+    if !wanted.unwrap_or(has_tls || address.ip().is_loopback()) {
+        return Ok(None);
+    }
+    match Sockets::bind(address).with_context(|| format!("cannot listen for WebTransport on UDP {address}")) {
+        Err(error) if wanted.is_none() => {
+            report::warning(format_args!("{error:#}; going on without it"));
+            Ok(None)
+        }
+        outcome => outcome.map(Some),
+    }
+}
+
 /// How many of the `wanted` connections there are file descriptors for, after asking for all we may have.
 fn affordable(wanted: u32) -> usize {
     const SPARE: u64 = TURNED_AWAY as u64 + 128;
@@ -258,7 +292,13 @@ fn affordable(wanted: u32) -> usize {
 }
 
 /// The only line on standard output, which tells a script that the runner is ready, and where.
-fn announce(listener: &TcpListener, workers: usize, instances: Instances, base: &str) -> Result<()> {
+fn announce(
+    listener: &TcpListener,
+    workers: usize,
+    instances: Instances,
+    scheme: &str,
+    base: &str,
+) -> Result<()> {
     let mut address = listener.local_addr()?;
     tracing::info!(%address, workers, ?instances, version = env!("CARGO_PKG_VERSION"), "listening");
     if address.ip().is_unspecified() {
@@ -269,6 +309,6 @@ fn announce(listener: &TcpListener, workers: usize, instances: Instances, base: 
         });
     }
     // A runner whose output is closed still serves.
-    let _ = writeln!(io::stdout(), "Play at http://{address}{base}/");
+    let _ = writeln!(io::stdout(), "Play at {scheme}://{address}{base}/");
     Ok(())
 }

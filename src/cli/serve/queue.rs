@@ -62,6 +62,14 @@ impl Queue {
         }
     }
 
+    /// A step of the runner's own.
+    pub async fn step(&self, request: &wire::Request) -> Result<wire::Reply, wire::Problem> {
+        let request = Request::post("/v1/step").body(wire::binary::encode_request(request).into());
+        let response = self.call(&Arc::new(request.expect("the route is an address"))).await;
+        let response = response.map_err(|refusal| refusal.problem())?;
+        wire::binary::decode_response(response.status().as_u16(), response.body())
+    }
+
     async fn wait(&self, lane: Lane) -> Result<Place, Refusal> {
         let (room, patience) = match lane {
             Lane::Quick => (&self.room_for_light, MAX_WAIT),

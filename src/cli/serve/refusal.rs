@@ -47,11 +47,14 @@ impl Refusal {
         }
     }
 
+    pub fn problem(&self) -> wire::Problem {
+        wire::Problem::new(self.kind().0.as_u16(), self.to_string())
+    }
+
     /// `reader` is the origin whose page may read the response.
     pub fn response(&self, reader: Option<HeaderValue>) -> Response<Bytes> {
         let (status, _) = self.kind();
-        let problem = wire::Problem::new(status.as_u16(), self.to_string());
-        let mut response = own_response(wire::Problem::MEDIA_TYPE, problem.to_json());
+        let mut response = own_response(wire::Problem::MEDIA_TYPE, self.problem().to_json());
         *response.status_mut() = status;
         let headers = response.headers_mut();
         if status == StatusCode::SERVICE_UNAVAILABLE {

@@ -2,11 +2,10 @@
 
 use std::net::SocketAddr;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Instant, SystemTime};
 
 use bytes::Bytes;
-use http::{HeaderValue, Method, Request, Response};
-use http_body_util::Full;
+use http::{HeaderValue, Method, Request, Response, StatusCode, header};
 use hyper::body::Incoming;
 use tokio::sync::watch::Receiver;
 
@@ -18,6 +17,7 @@ use super::net::{Carrier, Lost, Network};
 use super::refusal::{self, Refusal, own_response};
 use super::steps;
 use super::watch::{Bulletin, next_bulletin};
+use super::webtransport::{self, Port};
 use crate::Error;
 use crate::cli::rooms::Rooms;
 
@@ -28,6 +28,7 @@ pub struct Routes {
     pub iwad: Iwad,
     pub metrics: Arc<Metrics>,
     pub network: Option<Network>,
+    pub webtransport: Option<Port>,
     pub edition: Receiver<Arc<Edition>>,
     pub bulletins: Receiver<Bulletin>,
 }
@@ -47,7 +48,7 @@ impl Routes {
         self: &Arc<Self>,
         mut request: Request<Incoming>,
         client: &Client,
-    ) -> Result<Response<Full<Bytes>>, Lost> {
+    ) -> Result<Response<Bytes>, Lost> {
         if !self.settings.base.is_empty()
             && let Some(Ok(uri)) =
                 request.uri().path_and_query().map(|it| self.settings.route(it.as_str()).parse())
@@ -66,9 +67,10 @@ impl Routes {
             path if reads && path.strip_prefix('/') == Some(site::IWAD) => {
                 Ok(self.iwad.respond(request.headers()).await)
             }
+            webtransport::ROUTE if reads && let Some(port) = &self.webtransport => offer(port),
             steps::ROUTE => steps::accept(self, request, client),
             path if Rooms::claims(path)
-                && let Some(rooms) = self.edition().rooms.clone() =>
+                && let Some(rooms) = self.rooms() =>
             {
                 Ok(rooms.respond(request, client.address).await)
             }
@@ -81,7 +83,7 @@ impl Routes {
                 }
             }
         };
-        let response = outcome.unwrap_or_else(|refusal| self.refuse(&refusal, client, reader)).map(Full::new);
+        let response = outcome.unwrap_or_else(|refusal| self.refuse(&refusal, client, reader));
         let status = response.status().as_u16();
         self.metrics.responses.get_or_create(&[("status", status)]).inc();
         let (peer, micros) = (client.address, started.elapsed().as_micros() as u64);
@@ -91,6 +93,10 @@ impl Routes {
 
     fn edition(&self) -> Arc<Edition> {
         self.edition.borrow().clone()
+    }
+
+    pub fn rooms(&self) -> Option<Rooms> {
+        self.edition().rooms.clone()
     }
 
     fn metrics(&self) -> Response<Bytes> {
@@ -105,8 +111,19 @@ impl Routes {
         own_response(wire::json::MEDIA_TYPE, serde_json::json!(bulletin).to_string())
     }
 
+    /// Answers a step that came on a socket or a stream, as its POST would be.
+    pub async fn step(&self, body: Result<Bytes, Refusal>, client: &Client) -> (StatusCode, Bytes) {
+        let outcome = async {
+            let request = Request::post("/v1/step").body(body?).expect("the route is an address");
+            self.function(request, Carrier::Socket).await.expect("a socket loses nothing")
+        };
+        let response = outcome.await.unwrap_or_else(|refusal| self.refuse(&refusal, client, None));
+        self.metrics.responses.get_or_create(&[("status", response.status().as_u16())]).inc();
+        (response.status(), response.into_body())
+    }
+
     /// The function's answer, over the simulated network if there is one.
-    pub async fn function(
+    async fn function(
         &self,
         request: Request<Bytes>,
         carrier: Carrier,
@@ -144,4 +161,12 @@ impl Routes {
         }
         refusal.response(reader)
     }
+}
+
+/// Any page may read it, as any may enter a room.
+fn offer(port: &Port) -> Result<Response<Bytes>, Refusal> {
+    let offer = port.offer(SystemTime::now()).map_err(Error::Host)?;
+    let mut response = own_response(wire::json::MEDIA_TYPE, offer.to_string());
+    response.headers_mut().insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, HeaderValue::from_static("*"));
+    Ok(response)
 }

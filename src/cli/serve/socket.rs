@@ -13,6 +13,11 @@ use tokio::time::{Sleep, sleep};
 /// now and then would hold a reply in memory for ever.
 const LEAST_BYTES_PER_SECOND: f64 = 8192.0;
 
+/// The longest that a reader may need for so many bytes.
+pub fn time_to_take(bytes: usize, patience: Duration) -> Duration {
+    patience + Duration::from_secs_f64(bytes as f64 / LEAST_BYTES_PER_SECOND)
+}
+
 pub struct Socket<T> {
     stream: TcpStream,
     patience: Duration,
@@ -48,8 +53,7 @@ impl<T: Unpin> AsyncWrite for Socket<T> {
         let written = Pin::new(stream).poll_write_vectored(cx, bufs);
         match (&written, backlog) {
             (Poll::Ready(Ok(bytes)), Some(timer)) => {
-                let earned = Duration::from_secs_f64(*bytes as f64 / LEAST_BYTES_PER_SECOND);
-                let later = timer.deadline() + earned;
+                let later = timer.deadline() + time_to_take(*bytes, Duration::ZERO);
                 timer.as_mut().reset(later);
             }
             (Poll::Pending, backlog) => {

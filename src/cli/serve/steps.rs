@@ -7,10 +7,10 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
-use bytes::{BufMut, Bytes};
+use bytes::Bytes;
 use futures_util::stream::FuturesOrdered;
 use futures_util::{SinkExt, Stream, StreamExt};
-use http::{HeaderMap, Request, Response, header};
+use http::{HeaderMap, Request, Response, StatusCode, header};
 use hyper::body::Incoming;
 use hyper::upgrade::Upgraded;
 use hyper_util::rt::TokioIo;
@@ -24,16 +24,15 @@ use tokio_tungstenite::tungstenite::protocol::frame::coding::CloseCode;
 use tokio_tungstenite::tungstenite::protocol::{CloseFrame, Role, WebSocketConfig};
 use tokio_tungstenite::tungstenite::{self, Message};
 
-use super::net::Carrier;
 use super::refusal::{self, Refusal};
 use super::routes::{Client, Routes};
 
 pub const ROUTE: &str = "/v1/steps";
 const ID_BYTES: usize = 4;
-/// Steps of one socket that may be under way. Further ones wait unread.
-const AT_ONCE: usize = 32;
+/// Steps of one connection that may be under way. Further ones wait unread.
+pub const AT_ONCE: usize = 32;
 /// How long a client gets to read why its socket closes.
-const FAREWELL: Duration = Duration::from_secs(2);
+pub const FAREWELL: Duration = Duration::from_secs(2);
 
 /// Answers a handshake, and serves the socket once that answer has gone out.
 pub fn accept(
@@ -43,7 +42,8 @@ pub fn accept(
 ) -> Result<Response<Bytes>, Refusal> {
     let response = create_response_with_body(&request, Bytes::new)
         .map_err(|error| Refusal::Handshake(error.to_string()))?;
-    if !may_call(request.headers(), &routes.settings.cors) {
+    let own = request.headers().get(header::HOST).and_then(|host| host.to_str().ok());
+    if !may_call(request.headers(), own, &routes.settings.cors) {
         return Err(Refusal::Origin);
     }
     let (upgrade, routes, client) = (hyper::upgrade::on(&mut request), routes.clone(), client.clone());
@@ -56,11 +56,10 @@ pub fn accept(
 }
 
 /// A browser lets any page open a socket to anywhere, so the rule that it keeps for a POST is kept here.
-fn may_call(headers: &HeaderMap, allowed: &[String]) -> bool {
+pub fn may_call(headers: &HeaderMap, own_host: Option<&str>, allowed: &[String]) -> bool {
     let Some(origin) = headers.get(header::ORIGIN) else { return true };
     let host = origin.to_str().ok().and_then(|origin| origin.split_once("://")).map(|(_, host)| host);
-    let is_own = host.zip(headers.get(header::HOST)).is_some_and(|(host, own)| own == host);
-    is_own || refusal::reader(headers, allowed).is_some()
+    host.is_some() && host == own_host || refusal::reader(headers, allowed).is_some()
 }
 
 async fn serve(connection: Upgraded, routes: Arc<Routes>, client: Client) -> Option<()> {
@@ -123,26 +122,12 @@ async fn receive(
 
 async fn answer(routes: Arc<Routes>, client: Client, message: Bytes) -> Bytes {
     let (id, body) = message.split_at(ID_BYTES);
-    let outcome = async {
-        let request = Request::post("/v1/step").body(routes.bodies.hold(body.to_vec())?);
-        let request = request.expect("the route is an address");
-        let response = routes.function(request, Carrier::Socket).await.expect("a socket loses nothing")?;
-        routes.bodies.hold(framed(id, &response)).map(|answer| (response.status(), answer))
-    };
-    let (status, answer) = outcome.await.unwrap_or_else(|refusal| {
+    let (status, reply) = routes.step(routes.bodies.hold(body.to_vec()), &client).await;
+    let framed = |status: StatusCode, body: &[u8]| [id, &status.as_u16().to_le_bytes(), body].concat();
+    routes.bodies.hold(framed(status, &reply)).unwrap_or_else(|refusal| {
         let response = routes.refuse(&refusal, &client, None);
-        (response.status(), framed(id, &response).into())
-    });
-    routes.metrics.responses.get_or_create(&[("status", status.as_u16())]).inc();
-    answer
-}
-
-fn framed(id: &[u8], response: &Response<Bytes>) -> Vec<u8> {
-    let mut answer = Vec::with_capacity(id.len() + 2 + response.body().len());
-    answer.put(id);
-    answer.put_u16_le(response.status().as_u16());
-    answer.put(&response.body()[..]);
-    answer
+        framed(response.status(), response.body()).into()
+    })
 }
 
 /// Charges a socket's read buffer to the budget for bodies. The buffer never shrinks, and so nor does the charge.

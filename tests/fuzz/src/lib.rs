@@ -1,6 +1,7 @@
 //! What is fuzzed. A target takes any bytes and panics if a parser does, or if what the parser accepted
 //! breaks a promise: usually that it can be written again and read back the same.
 
+mod channels;
 mod frames;
 mod game_data;
 #[path = "../../../doom-core/tests/engine/monkey.rs"]
@@ -33,6 +34,7 @@ pub const TARGETS: &[Target] = &[
     Target { mutate: states::mutate, ..Target::new("state", states::run, states::seeds) },
     Target::new("frame", frames::run, frames::seeds),
     Target::new("room", rooms::run, rooms::seeds),
+    Target::new("channel", channels::run, channels::seeds),
     Target::new("wad", game_data::wad, game_data::wad_seeds),
     Target::new("nodes", game_data::nodes, game_data::nodes_seeds),
     Target::new("umapinfo", game_data::umapinfo, game_data::umapinfo_seeds),

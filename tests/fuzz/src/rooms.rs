@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use model::Cmd;
-use room::protocol::{ClientMessage, Frame, RoomMessage, is_possible};
+use room::protocol::{ClientMessage, Frame, RoomMessage, Seen, is_possible};
 use room::{Call, Checkpoint, Host, Lobby, Output, Room, Time};
 
 /// Divides a script into actions. An action is a letter, a byte that picks a connection, and a payload.
@@ -20,6 +20,7 @@ pub fn run(input: &[u8]) -> bool {
     let create = call("POST", "/v1/rooms", actions.next().unwrap_or_default());
     let Some(listing) = lobby.answer(now, &create, &host, [0; 24]).open else { return false };
     let checkpoint = Checkpoint { state: vec![1], world_hash: 1, map: Some("E1M1".into()) };
+    let refereed = listing.rules.refereed;
     let mut room = Room::new(now, listing, &host, checkpoint.clone());
     let mut open = BTreeSet::new();
 
@@ -59,13 +60,24 @@ pub fn run(input: &[u8]) -> bool {
             match output {
                 Output::Send(to, frame) => {
                     assert!(open.contains(&to), "a message to a connection that is gone");
-                    assert_eq!(RoomMessage::decode(&frame).unwrap().encode(), frame);
+                    let message = RoomMessage::decode(&frame).unwrap();
+                    assert_eq!(message.encode(), frame);
+                    let tells = matches!(message, RoomMessage::Tics { .. } | RoomMessage::Checkpoint { .. });
+                    assert!(!(refereed && tells), "a refereed room gave its game away");
                 }
                 Output::Close(connection) => _ = open.remove(&connection),
                 Output::Step(step) => {
                     assert!(step.tics.iter().map(|tic| tic.repeat).sum::<u32>() <= host.step_tics);
                     assert!(step.tics.iter().flat_map(|tic| tic.cmds).flatten().all(is_possible));
                     room.checkpointed(now, Ok(checkpoint.clone()));
+                }
+                Output::Draw(connection, request) => {
+                    let limits = wire::Limits { tics: host.step_tics, ..wire::Limits::default() };
+                    wire::binary::decode_request(&wire::binary::encode_request(&request), &limits).unwrap();
+                    let refusal = [503, 413, 422].get(usize::from(*which) % 16);
+                    let refusal =
+                        refusal.filter(|_| *which > 127).map(|&status| wire::Problem::new(status, ""));
+                    room.drawn(now, connection, refusal.map_or(Ok(wire::Reply::default()), Err));
                 }
                 Output::List(listing) => lobby.update(now, listing),
                 Output::Store => {}
@@ -95,15 +107,19 @@ pub fn seeds() -> Vec<Vec<u8>> {
     let input = binary(ClientMessage::Input { first: 0, cmds });
     let checksum = binary(ClientMessage::Checksum { tic: 70, hash: 2 });
     let pong = binary(ClientMessage::Pong { nonce: 1 });
+    let seen = binary(ClientMessage::Seen(Seen { serial: 1, more: true, held: Some(vec![7]) }));
     let script: [&[u8]; _] = [
         b"c\0",
-        br#"t0{"type":"hello","version":1,"game":"g","name":"A"}"#,
+        br#"t0{"type":"hello","version":1,"game":"g","name":"A","views":{"gamma":1}}"#,
         b"c\0",
-        br#"t1{"type":"hello","version":1,"game":"g","name":"B","token":"0","takeover":true,"spectate":true}"#,
+        br#"t1{"type":"hello","version":1,"game":"g","name":"B","token":"0","takeover":true,"spectate":true,"views":{}}"#,
         &input,
         b"w\x30",
         &checksum,
         &pong,
+        &seen,
+        br#"t0{"type":"keys","keys":[{"down":"menu"},{"text":"f"},{"click":[1,2]}]}"#,
+        br#"t1{"type":"watch","seat":1}"#,
         br#"t1{"type":"sit"}"#,
         br#"t0{"type":"chat","text":"hi"}"#,
         br#"t0{"type":"rename","name":"C"}"#,
@@ -119,6 +135,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
     ];
     let rules = [
         "{}",
+        r#"{"refereed":true}"#,
         r#"{"name":"N","private":true,"seats":2,"mode":"altdeath","map":"e1m2","skill":5,"frag_limit":5,
             "time_limit":1,"seed":3,"lockstep_ms":100,"tics_per_message":3}"#,
     ];

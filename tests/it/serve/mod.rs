@@ -6,7 +6,9 @@ mod limits;
 mod operating;
 mod steps;
 mod surroundings;
+mod tls;
 mod watch;
+mod webtransport;
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{Shutdown, TcpStream};

@@ -1,4 +1,4 @@
-// The frame function at the edge: by POST, or over a WebSocket where that is the better way.
+// The frame function at the edge: by POST, or over WebTransport or a WebSocket where that is the better way.
 
 import { addressOf } from "../home.js";
 import { loadModule } from "../lazy.js";
@@ -6,26 +6,31 @@ import { httpStepper } from "./stepper.js";
 
 /** @import { Info } from "../model.js" */
 /** @import { Stepper } from "../seams.js" */
-/** @import { SocketStepper } from "./socket.js" */
+
+/** @typedef {Stepper & {open: boolean, paused: boolean, connect: () => unknown}} Line */
 
 /** HTTP/1.1's six connections carry a frame for every tic up to a round trip of 170 ms. */
 const LONG_TRIP_MS = 150;
 /** So many of those in a row are the link's, and no passing queue's. */
 const LONG_TRIPS = 6;
 
+/** @param {string} path */
+const load = (path) => loadModule("The connection", new URL(path, import.meta.url));
+
 /** @implements {Stepper} */
 export class Edge {
   local = false;
   #post;
-  #url;
-  /** @type {SocketStepper | undefined} */
-  #socket;
+  /** @type {(() => Promise<Line>)[]} The best first. */
+  #makers = [];
+  /** @type {Line[]} */
+  #lines = [];
   /** @type {Promise<unknown> | undefined} */
   #loading;
-  /** A step waits for the socket to open, as each POST costs money. */
+  /** A step waits for a line to open, as each POST costs money. */
   #patient;
-  /** @type {number} POSTs until a socket is worth having. */
-  #countdown;
+  /** POSTs until a line is worth having. */
+  #countdown = LONG_TRIPS;
 
   /**
    * @param {Info["settings"]} settings
@@ -34,39 +39,54 @@ export class Edge {
    */
   constructor({ function: deployment, socket }, protocol, asked) {
     this.#post = httpStepper(addressOf("/v1/step", deployment), protocol);
-    this.#url = addressOf("/v1/steps", deployment).replace("http", "ws");
+    const [url, offer] = ["/v1/steps", "/v1/webtransport"].map((route) => addressOf(route, deployment));
     const barred = asked === "http" || socket === "none";
-    this.#patient = asked === "socket" || (!barred && socket === "preferred");
-    this.#countdown = barred || /^h[23]/.test(protocol ?? "") ? Infinity : LONG_TRIPS;
-    if (this.#patient) this.#loadSocket();
+    this.#patient = asked === "socket" || asked === "webtransport" || (!barred && socket === "preferred");
+    if (!barred && socket === "offered" && asked !== "socket") {
+      this.#makers.push(async () => new (await load("./streams.js")).StreamStepper(url, offer));
+    }
+    if (asked === "socket" || (!barred && (this.#patient || !/^h[23]/.test(protocol ?? "")))) {
+      this.#makers.push(async () => new (await load("./socket.js")).SocketStepper(url.replace("http", "ws")));
+    }
+    if (this.#patient) this.#load();
+  }
+
+  /** @returns {Stepper} */
+  get #way() {
+    return this.#lines.find((line) => line.open) ?? this.#post;
   }
 
   get transport() {
-    return this.#socket?.open ? "socket" : "http";
+    return this.#way.transport ?? "http";
   }
 
   get lanes() {
-    return (this.#socket?.open ? this.#socket : this.#post).lanes;
+    return this.#way.lanes;
+  }
+
+  get cancels() {
+    return this.#way.cancels;
   }
 
   /** @type {Stepper["step"]} */
   async step(request, signal) {
     if (this.#patient) await this.#loading;
-    const opening = this.#socket?.connect();
-    if (this.#patient) await opening;
-    if (this.#socket?.open) return this.#socket.step(request, signal);
+    for (const line of this.#lines) {
+      const opening = line.connect();
+      if (this.#patient && this.#way === this.#post) await opening;
+      if (!line.paused) break;
+    }
+    if (this.#way !== this.#post) return this.#way.step(request, signal);
     const sent = performance.now();
     const reply = await this.#post.step(request, signal);
-    if (this.#countdown < Infinity) {
-      this.#countdown = performance.now() - sent > LONG_TRIP_MS ? this.#countdown - 1 : LONG_TRIPS;
-    }
-    if (this.#countdown === 0) this.#loadSocket();
+    this.#countdown = performance.now() - sent > LONG_TRIP_MS ? this.#countdown - 1 : LONG_TRIPS;
+    if (this.#countdown === 0) this.#load();
     return reply;
   }
 
-  #loadSocket() {
-    this.#loading ??= loadModule("The connection", new URL("./socket.js", import.meta.url)).then(
-      (/** @type {typeof import("./socket.js")} */ { SocketStepper }) => (this.#socket = new SocketStepper(this.#url)),
+  #load() {
+    this.#loading ??= Promise.all(this.#makers.map((make) => make())).then(
+      (lines) => (this.#lines = lines),
       () => {},
     );
   }

@@ -48,7 +48,8 @@ export class Flow {
   #random;
 
   /**
-   * @param {{lanes: number, maxFps?: number | null, random?: () => number}} link `lanes` may change
+   * @param {{lanes: number, cancels?: boolean, maxFps?: number | null, random?: () => number}} link
+   *   The first two may change.
    */
   constructor(link, random = link.random ?? Math.random) {
     const { lanes, maxFps } = link;
@@ -158,11 +159,12 @@ export class Flow {
   }
 
   /**
-   * An overtaken request is useless at once, but aborting it costs an HTTP/1.1 connection.
+   * An overtaken request is useless at once, but only some links can cancel it for nothing: on HTTP/1.1 it costs a
+   * connection.
    * @param {{sent: number, overtaken: boolean}} flight
    */
   #deadline({ sent, overtaken }) {
-    if (overtaken) return sent + this.#overdue;
+    if (overtaken) return this.#link.cancels ? sent : sent + this.#overdue;
     const patience = (2000 + 2 * this.roundTrip) * 2 ** this.#timeouts;
     return sent + Math.min(LONGEST_TIMEOUT_MS + 2 * this.roundTrip, patience);
   }

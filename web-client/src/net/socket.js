@@ -21,6 +21,7 @@ export class SocketStepper {
   local = false;
   /** As many as the runner works on at once, and enough for every tic at a round trip of 900 ms. */
   lanes = 32;
+  transport = "socket";
   #url;
   /** @type {WebSocket | null} */
   #socket = null;
@@ -44,9 +45,13 @@ export class SocketStepper {
     return this.#socket?.readyState === WebSocket.OPEN;
   }
 
+  get paused() {
+    return performance.now() < this.#pausedUntil;
+  }
+
   /** Opens a socket unless there is one, or the last ones failed. Settles when that has come to something. */
   connect() {
-    if (this.#socket || performance.now() < this.#pausedUntil) return this.#opening;
+    if (this.#socket || this.paused) return this.#opening;
     const socket = (this.#socket = new WebSocket(this.#url));
     socket.binaryType = "arraybuffer";
     socket.onmessage = ({ data }) => this.#hear(new Reader(new Uint8Array(data)));

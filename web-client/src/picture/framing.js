@@ -84,7 +84,8 @@ export class Framing {
    */
   present(reply, melt, lasts) {
     this.#onShow = reply;
-    if (this.#smooth) return this.#projector.show(reply, melt, lasts);
+    // A refereed room's frame comes without a step that could be run again.
+    if (this.#smooth && reply.request) return this.#projector.show(reply, melt, lasts);
     this.#projector.stop();
     if (!reply.frame) return void this.redraw();
     this.#page.paint(reply, melt);

@@ -1,24 +1,26 @@
-// Playing in a room: commands out, tics in, and steps of the frame function to show the result. No
-// sockets and no clock: callers pass the time, in milliseconds, and carry out what `poll` returns.
+// Playing in a room: commands out, tics in, and steps of the frame function to show the result. A refereed room sends
+// the result instead. No sockets and no clock: callers pass the time, in milliseconds, and carry out what `poll`
+// returns.
 
 import { EventQueue } from "../input/queue.js";
 import { SEATS, TIC_MS } from "../model.js";
 import { Flow } from "../net/flow.js";
 import { StepError } from "../net/stepper.js";
+import { decodeReply } from "../net/wire.js";
 import { CommandBuilder } from "./commands.js";
 import { Cues } from "./cues.js";
 import { Link } from "./link.js";
 import { Match } from "./match.js";
+import { Outgoing } from "./outgoing.js";
 import { BLANK, decode } from "./protocol.js";
+import { newsOf, Views } from "./views.js";
 import { World } from "./world.js";
 
 /** @import { GameEvent, GamePreferences, Reply, Sound } from "../model.js" */
 /** @import { Identity, LinkOutput } from "./link.js" */
 /** @import { News, RoomMessage } from "./protocol.js" */
-/** @import { Input, Plan } from "./world.js" */
+/** @import { Plan } from "./world.js" */
 
-/** How far a player may run ahead of the room. Beyond it the picture stands still. */
-const MAX_PENDING = 48;
 /** Tics that a late timer makes up for. */
 const CATCH_UP = 8;
 /** A spectator's picture trails the room by up to this many tics, which evens out their arrival. */
@@ -33,12 +35,13 @@ const SPECTATOR_REST_MS = 600_000;
 
 /** @typedef {{type: "lapsed"}} Lapse the room no longer had this player's seat when they came back */
 /** @typedef {Plan & {world: World, serial: number, confirmed: number, turning: EventQueue["turning"]}} Ticket */
-/** @typedef {{lanes: number, maxFps?: number | null}} Pace */
+/** @typedef {{lanes: number, cancels?: boolean, maxFps?: number | null}} Pace */
 
 /**
  * @typedef {LinkOutput
  *   | {kind: "step" | "abort", ticket: Ticket}
  *   | {kind: "show", reply: Reply, sounds: Sound[], melt: boolean}
+ *   | {kind: "viewed", reply: Reply, bytes: number}
  *   | {kind: "preferences", changes: Partial<GamePreferences>}
  *   | {kind: "news", news: News | Lapse}} Output
  */
@@ -57,15 +60,15 @@ export class RoomClient {
   failingSince = null;
   /** Tics that the room has run, which goes on while this page steps none. */
   roomTic = 0;
+  outgoing = new Outgoing();
+  /** @type {Views | null} In a refereed room, where there is no `world`. */
+  #views = null;
+  #held;
   /** @type {Output[]} */
   #outputs = [];
   #events = new EventQueue();
   #builder = new CommandBuilder();
   #cues = new Cues();
-  /** @type {Input[]} Not yet acknowledged; the last `#unsent` of them not yet sent either. */
-  #pending = [];
-  #unsent = 0;
-  #acknowledged = 0;
   #nextTic;
   /** The confirmed tic that a spectator is shown. */
   #cursor = 0;
@@ -86,13 +89,14 @@ export class RoomClient {
   #random;
 
   /**
-   * @param {{identity: Identity, pace: Pace, mostTics: number, random?: () => number}} options
+   * @param {{identity: Identity, pace: Pace, mostTics: number, held?: () => number[], random?: () => number}} options
    * @param {number} now
    */
-  constructor({ identity, pace, mostTics, random = Math.random }, now) {
+  constructor({ identity, pace, mostTics, held = () => [], random = Math.random }, now) {
     this.link = new Link(identity, this.#outputs, random);
     this.#flow = new Flow(pace, random);
     this.#mostTics = mostTics;
+    this.#held = held;
     this.#random = random;
     this.#nextTic = this.#active = now;
   }
@@ -104,7 +108,7 @@ export class RoomClient {
 
   /** The player has gone as far ahead of the room as they may. */
   get stalled() {
-    return this.#pending.length >= MAX_PENDING;
+    return this.outgoing.full;
   }
 
   /** How the mouse has moved in and since the tic on show, if it turns anybody. */
@@ -150,6 +154,7 @@ export class RoomClient {
   /** A spectator looks through the next player. */
   watchNext() {
     if (this.world) this.#look(this.world, this.watching + 1);
+    else if (this.#views) this.link.send({ type: "watch", seat: (this.watching + 1) % SEATS });
   }
 
   /** @param {boolean} spectate */
@@ -198,7 +203,7 @@ export class RoomClient {
     this.refusal = null;
     const checksum = ticket.world.accept(ticket, reply);
     if (checksum) this.link.send({ type: "checksum", ...checksum });
-    if (!ticket.draw || ticket.serial < this.#shownSerial) return;
+    if (!ticket.draw || this.#isOvertaken(ticket)) return;
     if (reply.preferences && World.tellsPreferences(ticket) && ticket.request.view === this.link.seat) {
       this.#notePreferences(reply.preferences);
     }
@@ -218,6 +223,7 @@ export class RoomClient {
       now,
       refused && [429, 503].includes(refused.status) ? refused.retryAfter : undefined,
     );
+    if (!refused && this.#isOvertaken(ticket)) return;
     this.#stale = true;
     this.failingSince ??= now;
     const tics = ticket.request.tics.length;
@@ -233,16 +239,27 @@ export class RoomClient {
     if (hidden !== null && now < hidden + REST_MS) times.push(hidden + REST_MS);
     for (const ticket of this.#flow.expire(now)) {
       this.#outputs.push({ kind: "abort", ticket });
-      this.#stale = true;
+      this.#stale ||= !this.#isOvertaken(ticket);
     }
     if (this.world && this.world.confirmed - this.world.tic > FAR_BEHIND) this.world = null;
-    if (hidden === null && !this.isResting(now) && !this.link.ended) {
+    const looking = hidden === null && !this.isResting(now) && !this.link.ended;
+    this.#views?.want(looking);
+    if (looking) {
       this.#nextTic = Math.max(this.#nextTic, now - CATCH_UP * TIC_MS);
       for (; this.#nextTic <= now; this.#nextTic += TIC_MS) this.#tic(now);
-      this.#sendCommands();
-      times.push(this.#nextTic, this.#step(now));
+      const commands = this.outgoing.nextMessage(this.link.rules?.tics_per_message ?? 1);
+      if (commands) this.link.send(commands);
+      times.push(this.#nextTic, this.#views ? Infinity : this.#step(now));
     } else this.failingSince = null;
     return { outputs: this.#outputs.splice(0), wakeAt: Math.min(...times, this.#flow.expiryTime()) };
+  }
+
+  /**
+   * A newer step's frame is on show, so nothing is lost with this one.
+   * @param {Ticket} ticket
+   */
+  #isOvertaken(ticket) {
+    return ticket.serial < this.#shownSerial;
   }
 
   /**
@@ -262,7 +279,8 @@ export class RoomClient {
    */
   #follow(message, now) {
     if (message.type === "welcome") {
-      [this.#pending, this.#unsent, this.#acknowledged] = [[], 0, 0];
+      this.outgoing.startOver();
+      this.#views = message.rules.refereed ? new Views(this.link, this.#held) : null;
       // A checkpoint follows unasked.
       this.#resyncAt = now + RESYNC_MS;
     } else if (message.type === "checkpoint") {
@@ -271,17 +289,36 @@ export class RoomClient {
       [this.world, this.#stale, this.roomTic] = [new World(message.tic, message.state), true, message.tic];
       this.match.checkpoint(message.tic, message.state);
     } else if (message.type === "tics") {
-      const used = this.#pending.splice(0, (message.ack - this.#acknowledged) & 0xffff);
-      [this.#acknowledged, this.roomTic] = [message.ack, message.first + message.beats.length];
+      const used = this.outgoing.acknowledge(message.ack, now);
+      this.roomTic = message.first + message.beats.length;
       if (this.world && message.first !== this.world.confirmed) throw new Error("the room skipped tics");
       this.match.add(message.first, message.beats, this.world);
       this.world?.confirm(
         message.beats,
         used.flatMap(({ events }) => events),
       );
-    } else if (message.type === "roster") this.#settleSeat(now);
+    } else if (message.type === "view") this.#see(message, now);
+    else if (message.type === "roster") this.#settleSeat(now);
     else if (["chat", "desync", "idle", "refused"].includes(message.type)) {
       this.#outputs.push({ kind: "news", news: /** @type {News} */ (message) });
+    }
+  }
+
+  /**
+   * @param {RoomMessage & {type: "view"}} view
+   * @param {number} now
+   */
+  #see({ serial, ack, seat, reply: bytes }, now) {
+    const reply = decodeReply(bytes);
+    this.#outputs.push({ kind: "viewed", reply, bytes: bytes.length });
+    if (this.#views?.arrived(serial)) {
+      this.outgoing.acknowledge(ack, now);
+      if (reply.preferences) this.#notePreferences(reply.preferences);
+      [this.shown, this.watching, this.roomTic] = [reply, seat, reply.tic];
+      this.#outputs.push({ kind: "show", reply, ...newsOf(reply) });
+    } else if (this.shown) {
+      // Its picture is out of date, but its sounds have not been heard.
+      this.#outputs.push({ kind: "show", reply: { ...this.shown, frame: null }, ...newsOf(reply), melt: false });
     }
   }
 
@@ -301,7 +338,7 @@ export class RoomClient {
   #tic(now) {
     const { world, link, shown } = this;
     const { seat } = link;
-    const playing = seat !== null && link.state === "up" && world?.has(seat);
+    const playing = seat !== null && link.state === "up" && (this.#views || world?.has(seat));
     if (playing && this.stalled) {
       this.#stale ||= Boolean(world && world.confirmed > world.tic);
       return;
@@ -314,19 +351,19 @@ export class RoomClient {
       const cmd = shown?.interface.menu ? BLANK : built;
       if (cmd.some(Boolean)) this.#active = now;
       const own = events.filter((event) => !("mouse" in event || "stick" in event));
-      this.#pending.push({ cmd, events: own.map((event) => ({ ...event, player: seat })) });
-      this.#unsent += 1;
+      this.outgoing.add({ cmd, events: own.map((event) => ({ ...event, player: seat })) }, now);
+      const keys = own.filter((event) => !("text" in event) || event.text.length === 1);
+      if (this.#views && keys.length) link.send({ type: "keys", keys });
       this.#stale = true;
-    } else if (world) this.#watch(world, events);
+      return;
+    }
+    if (events.some((event) => "down" in event && ["fire", "use"].includes(event.down))) this.watchNext();
+    if (world) this.#watch(world);
   }
 
-  /**
-   * @param {World} world
-   * @param {GameEvent[]} events
-   */
-  #watch(world, events) {
-    const turned = events.some((event) => "down" in event && ["fire", "use"].includes(event.down));
-    this.#look(world, this.watching + Number(turned));
+  /** @param {World} world */
+  #watch(world) {
+    this.#look(world, this.watching);
     const earliest = Math.max(this.#cursor + 1, world.tic, world.confirmed - SPECTATOR_LAG);
     const cursor = Math.min(earliest, world.confirmed);
     this.#stale ||= cursor !== this.#cursor;
@@ -343,14 +380,6 @@ export class RoomClient {
     const watching = seats.find((seat) => world.has(seat)) ?? this.watching;
     this.#stale ||= watching !== this.watching;
     this.watching = watching;
-  }
-
-  #sendCommands() {
-    if (this.#unsent === 0 || (this.#unsent < (this.link.rules?.tics_per_message ?? 1) && !this.stalled))
-      return;
-    const first = (this.#acknowledged + this.#pending.length - this.#unsent) & 0xffff;
-    this.link.send({ type: "input", first, cmds: this.#pending.slice(-this.#unsent).map(({ cmd }) => cmd) });
-    this.#unsent = 0;
   }
 
   /**
@@ -370,7 +399,7 @@ export class RoomClient {
     const seated = world.has(this.link.seat);
     const upTo = seated ? world.confirmed : Math.max(this.#cursor, world.confirmed - SPECTATOR_LAG);
     const mostTics = Math.min(this.#mostTics, this.#flow.batch);
-    const plan = world.plan({ view, pending: seated ? this.#pending : [], upTo, mostTics });
+    const plan = world.plan({ view, pending: seated ? this.outgoing.pending : [], upTo, mostTics });
     const ticket = { ...plan, world, serial: ++this.#serial, confirmed: upTo, turning: this.#events.turning };
     this.#stale = !plan.draw;
     this.#flow.sent(ticket, now);

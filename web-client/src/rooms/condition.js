@@ -1,5 +1,7 @@
 // What to tell the player about a room, worked out from how things stand.
 
+import { SPECTATOR_DELAY_SECONDS } from "./protocol.js";
+
 /** @import { Notice } from "../notice.js" */
 /** @import { RoomClient } from "./client.js" */
 /** @import { Link } from "./link.js" */
@@ -30,6 +32,10 @@ export function conditionOf(client, now, leave) {
   if (failingSince !== null && now >= failingSince + PATIENCE_MS) {
     const text = "The room plays on, but the server sends this page no frames. Trying again.";
     return { title: "No picture", text, actions };
+  }
+  if (!shown && link.rules?.refereed && link.me?.seat === null) {
+    const text = `A refereed room shows spectators what was played ${SPECTATOR_DELAY_SECONDS} seconds ago.`;
+    return { title: "Nothing to watch yet", text, actions };
   }
   if (!shown) return { title: "Joining the room…" };
   if (!stalled) return null;

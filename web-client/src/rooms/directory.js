@@ -1,8 +1,11 @@
 // The lobby's routes, on this deployment or on the one that it names for its rooms.
 
 import { addressOf } from "../home.js";
+import { Dialer } from "../net/webtransport.js";
+import { Connection } from "./carriers.js";
 
 /** @import { Info } from "../model.js" */
+/** @import { Ears } from "./carriers.js" */
 /** @import { Rules } from "./protocol.js" */
 
 /** @typedef {{id: string, region: string, rules: Rules, map: string, players: number}} Listing */
@@ -12,16 +15,27 @@ const TIMEOUT_MS = 15_000;
 export class Directory {
   #base;
   #game;
+  #dialer;
 
-  /** @param {Info} info */
-  constructor({ settings, game }) {
+  /**
+   * @param {Info} info
+   * @param {string | null} transport as the page's address asks
+   */
+  constructor({ settings, game }, transport) {
     this.#base = addressOf("/v1/rooms", settings.rooms);
     this.#game = game.identity;
+    // Only a runner has WebTransport, and another deployment may be one.
+    const mayHave = settings.rooms !== "/" || settings.socket === "offered";
+    const barred = transport === "http" || transport === "socket";
+    this.#dialer = mayHave && !barred ? new Dialer(addressOf("/v1/webtransport", settings.rooms)) : null;
   }
 
-  /** @param {string} id */
-  socketUrl(id) {
-    return `${this.#base.replace(/^http/, "ws")}/${encodeURIComponent(id)}`;
+  /**
+   * @param {string} id
+   * @param {Ears} ears
+   */
+  connect(id, ears) {
+    return new Connection(`${this.#base}/${encodeURIComponent(id)}`, this.#dialer, ears);
   }
 
   /**

@@ -55,7 +55,7 @@ function askedRoom() {
  */
 export async function mount(page, panel) {
   await loadStyle("Multiplayer", new URL("rooms.css", import.meta.url));
-  const directory = new Directory(page.info);
+  const directory = new Directory(page.info, new URLSearchParams(location.search).get("transport"));
   const lobby = new Lobby(directory, page.info.maps, join);
   /** @type {RoomView | null} */
   let current = null;
@@ -94,7 +94,7 @@ export async function mount(page, panel) {
     const claim = profile.claim(id, spectate);
     const identity = { game: page.info.game.identity, name: profile.name, spectate, ...claim };
     let kept = "";
-    const session = new Session(page, directory.socketUrl(id), identity, {
+    const session = new Session(page, (ears) => directory.connect(id, ears), identity, {
       changed() {
         const keeping = `${identity.token} ${identity.takeover} ${identity.spectate}`;
         if (keeping !== kept) {
@@ -103,6 +103,7 @@ export async function mount(page, panel) {
           setAddress(id, identity.spectate);
         }
         view.update();
+        replay.toggleAttribute("hidden", session.client.link.rules?.refereed ?? false);
       },
       news: (news) => view.hear(news),
       command: (control, down) => view.command(control, down),
@@ -127,10 +128,11 @@ export async function mount(page, panel) {
     });
     const link = addressOf(`/?room=${id}`);
     const view = new RoomView(page, session, link);
+    const replay = replayButton(page, session.client, "Leave and replay the match");
     page.run(session);
     if (session.client.link.ended) return;
     current = view;
-    show(view.element, replayButton(page, session.client, "Leave and replay the match"));
+    show(view.element, replay);
     page.openPanel(null);
     if (made) view.offerLink();
     if (unasked && !profile.name.trim()) view.askName();

@@ -3,6 +3,7 @@
 
 import { encode, VERSION } from "./protocol.js";
 
+/** @import { GamePreferences } from "../model.js" */
 /** @import { ClientMessage, Presence, RoomMessage, Rules } from "./protocol.js" */
 
 /** The room pings every few seconds, so a connection this quiet is dead. */
@@ -82,9 +83,11 @@ export class Link {
     return this.state === "up";
   }
 
-  opened() {
+  /** @param {Partial<GamePreferences>} [views] what a refereed room should draw with */
+  opened(views = {}) {
     this.state = "greeting";
-    this.#outputs.push({ kind: "send", data: encode({ type: "hello", version: VERSION, ...this.identity }) });
+    const data = encode({ type: "hello", version: VERSION, ...this.identity, views });
+    this.#outputs.push({ kind: "send", data });
   }
 
   /**

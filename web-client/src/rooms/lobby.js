@@ -5,7 +5,7 @@ import { reason } from "../ui/messages.js";
 import { field, select } from "./fields.js";
 import { profile } from "./profile.js";
 import { roomForm } from "./room-form.js";
-import { describe, MAX_NAME, MODES, REGIONS } from "./words.js";
+import { ABOUT_REFEREE, describe, MAX_NAME, MODES, REGIONS } from "./words.js";
 
 /** @import { Directory, Listing } from "./directory.js" */
 /** @import { Rules } from "./protocol.js" */
@@ -112,7 +112,7 @@ export class Lobby {
       "div",
       { className: "grow" },
       el("strong", { dir: "auto" }, rules.name),
-      el("small", {}, `${players} of ${rules.seats} · ${describe(rules, map)}`),
+      el("small", rules.refereed ? { title: ABOUT_REFEREE } : {}, `${players} of ${rules.seats} · ${describe(rules, map)}`),
     );
     const watch = button("Watch", () => this.#join(id, { spectate: true }), "quiet");
     const join = Object.assign(

@@ -1,6 +1,7 @@
 // What a room lays over the picture: chat, the scores, and a line on what to do next.
 
 import { button, el } from "../ui/dom.js";
+import { SPECTATOR_DELAY_SECONDS } from "./protocol.js";
 import { scoreTable, verdict } from "./scores.js";
 import { nameOf } from "./words.js";
 
@@ -24,6 +25,7 @@ export function standing({ link, shown, view }) {
     dead: Boolean(phase === "level" && seat !== null && shown?.players[seat]?.dead),
     coop: rules?.mode === "coop",
     spectating: seat === null,
+    delayed: Boolean(rules?.refereed),
     waiting: seat === null && !identity.spectate,
     watched: members.find((member) => member.seat === view) ?? null,
     // An episode's last screen cannot be cut short. The story between two maps can.
@@ -82,10 +84,10 @@ export class Overlay {
  * @param {ReturnType<typeof standing>} place
  * @param {Board} board
  */
-function watching({ waiting, watched }, { free }) {
+function watching({ waiting, watched, delayed }, { free }) {
   if (!watched) return ["Nobody is playing"];
   if (waiting && !free) return ["The room is full. Watching ", nameOf(watched), " until a seat is free"];
-  return ["Watching ", nameOf(watched)];
+  return ["Watching ", nameOf(watched), delayed ? `, ${SPECTATOR_DELAY_SECONDS} seconds late` : ""];
 }
 
 /**

@@ -2,11 +2,13 @@
 
 import { SEATS } from "../model.js";
 
-/** @import { Cmd } from "../model.js" */
+/** @import { Cmd, GameEvent, GamePreferences } from "../model.js" */
 
 export const VERSION = 1;
 /** The room knows its world's hash at each multiple of this many tics. */
 export const CHECKPOINT_TICS = 70;
+/** How late a refereed room's spectators see the game. */
+export const SPECTATOR_DELAY_SECONDS = 10;
 export const TURN_STEP = 8;
 export const TOP_SPEED = 50;
 /** @type {Cmd} */
@@ -25,6 +27,7 @@ export const BLANK = [0, 0, 0, 0];
  * @property {number} time_limit
  * @property {number} lockstep_ms
  * @property {number} tics_per_message
+ * @property {boolean} [refereed]
  */
 
 /** @typedef {{cmds: (Cmd | null)[], join: number, leave: number}} Beat one tic of a room */
@@ -41,6 +44,7 @@ export const BLANK = [0, 0, 0, 0];
  * @typedef {News
  *   | {type: "tics", first: number, ack: number, beats: Beat[]}
  *   | {type: "checkpoint", tic: number, state: Uint8Array}
+ *   | {type: "view", serial: number, ack: number, seat: number, reply: Uint8Array}
  *   | {type: "ping", nonce: number, round_trips: number[]}
  *   | {type: "welcome", room: string, region: string, rules: Rules, member: number, token: string}
  *   | {type: "roster", members: Presence[]}
@@ -52,8 +56,11 @@ export const BLANK = [0, 0, 0, 0];
  * @typedef {{type: "input", first: number, cmds: Cmd[]}
  *   | {type: "checksum", tic: number, hash: bigint}
  *   | {type: "pong", nonce: number}
+ *   | {type: "seen", serial: number, more: boolean, held: number[] | null}
+ *   | {type: "keys", keys: GameEvent[]}
+ *   | {type: "watch", seat: number}
  *   | {type: "hello", version: number, game: string, name: string, token: string | null, takeover: boolean,
- *      spare_tokens?: string[], spectate: boolean}
+ *      spare_tokens?: string[], spectate: boolean, views?: Partial<GamePreferences>}
  *   | {type: "chat", text: string}
  *   | {type: "rename", name: string}
  *   | {type: "sit" | "stand" | "leave" | "resync"}} ClientMessage
@@ -98,6 +105,13 @@ export function encode(message) {
   } else if (message.type === "pong") {
     put(3, 8);
     put(message.nonce, 32);
+  } else if (message.type === "seen") {
+    put(4, 8);
+    put(message.serial, 16);
+    put(Number(message.more), 1);
+    put(Number(message.held !== null), 1);
+    if (message.held) put(message.held.length, 6);
+    for (const tag of message.held ?? []) put(tag, 32);
   } else return JSON.stringify(message);
   return Uint8Array.from(bytes);
 }
@@ -123,6 +137,8 @@ export function decode(data) {
       return { type: "checkpoint", tic: take(32), state: data.subarray(at / 8) };
     case 3:
       return { type: "ping", nonce: take(32), round_trips: Array.from({ length: SEATS }, () => take(16)) };
+    case 4:
+      return { type: "view", serial: take(16), ack: take(16), seat: take(8), reply: data.subarray(at / 8) };
     default:
       return { type: "unknown" };
   }

@@ -3,7 +3,7 @@
 import { el } from "../ui/dom.js";
 import { field, select } from "./fields.js";
 import { profile } from "./profile.js";
-import { MAX_NAME, MODES, roomNameOf, SKILLS } from "./words.js";
+import { ABOUT_REFEREE, MAX_NAME, MODES, roomNameOf, SKILLS } from "./words.js";
 
 /** @import { Rules } from "./protocol.js" */
 
@@ -49,6 +49,8 @@ export function roomForm(maps, create) {
     field("Mode", mode),
     field("Map", select("map", Object.fromEntries(maps.map((map) => [map, map])))),
     field("Private: by link only", el("input", { name: "private", type: "checkbox" })),
+    field("Refereed", el("input", { name: "refereed", type: "checkbox" })),
+    el("p", { className: "hint" }, ABOUT_REFEREE),
     el(
       "details",
       {},
@@ -79,6 +81,8 @@ export function roomForm(maps, create) {
     const numbers = ["skill", "seats", "frag_limit", "time_limit", "lockstep_ms", "tics_per_message"];
     const chosen = Object.fromEntries([...texts, ...numbers.map((name) => [name, Number(values.get(name))])]);
     chosen.name ||= roomNameOf(profile.name);
+    // Left out unless it is wanted: a deployment of the first release refuses the field.
+    if (values.has("refereed")) chosen.refereed = true;
     create({ ...chosen, private: values.has("private"), nomonsters: !monsters.checked });
   };
   return form;

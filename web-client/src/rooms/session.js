@@ -1,11 +1,13 @@
-// A room's client joined to a WebSocket, timers and the page.
+// A room's client joined to its connection, timers and the page.
 
 import { RoomClient } from "./client.js";
 import { conditionOf } from "./condition.js";
+import { describeRoute } from "./words.js";
 
 /** @import { GameEvent } from "../model.js" */
 /** @import { Notice } from "../notice.js" */
 /** @import { GamePage } from "../page.js" */
+/** @import { Connection, Ears } from "./carriers.js" */
 /** @import { Lapse, Output, Ticket } from "./client.js" */
 /** @import { Identity } from "./link.js" */
 /** @import { News } from "./protocol.js" */
@@ -20,11 +22,11 @@ import { conditionOf } from "./condition.js";
 
 export class Session {
   #page;
-  #url;
+  #dial;
   #listener;
   #stepper;
-  /** @type {WebSocket | null} */
-  #socket = null;
+  /** @type {Connection | null} */
+  #connection = null;
   /** @type {Map<Ticket, AbortController>} */
   #flying = new Map();
   #timer = 0;
@@ -36,17 +38,17 @@ export class Session {
 
   /**
    * @param {GamePage} page
-   * @param {string} url
+   * @param {(ears: Ears) => Connection} dial
    * @param {Identity} identity
    * @param {Listener} listener
    */
-  constructor(page, url, identity, listener) {
+  constructor(page, dial, identity, listener) {
     this.#page = page;
-    this.#url = url;
+    this.#dial = dial;
     this.#listener = listener;
     this.#stepper = page.stepper;
     this.client = new RoomClient(
-      { identity, pace: page.pace(), mostTics: page.info.limits.tics },
+      { identity, pace: page.pace(), mostTics: page.info.limits.tics, held: () => page.held() },
       performance.now(),
     );
   }
@@ -106,10 +108,19 @@ export class Session {
     this.#page.changed();
   }
 
+  route() {
+    const { link, outgoing } = this.client;
+    const transport = link.state === "up" && this.#connection?.transport;
+    const refereed = link.rules?.refereed ?? false;
+    const lags = link.seat === null ? [] : outgoing.lags;
+    return this.#stopped ? null : { text: describeRoute(transport, refereed, lags), steps: !refereed };
+  }
+
   status() {
-    const { link, world, view } = this.client;
+    const { link, world, view, outgoing } = this.client;
     const { state, seat, members } = link;
-    return { state, seat, view, members, desyncs: this.#desyncs, confirmed: world?.confirmed ?? null };
+    const commands = { transport: this.#connection?.transport, commands: outgoing.confirmed, lags: outgoing.lags };
+    return { state, seat, view, members, desyncs: this.#desyncs, confirmed: world?.confirmed ?? null, ...commands };
   }
 
   aim() {
@@ -137,17 +148,18 @@ export class Session {
   /** @param {Output} output */
   #perform(output) {
     if (output.kind === "connect") this.#connect();
-    else if (output.kind === "send") this.#socket?.send(output.data);
+    else if (output.kind === "send") this.#connection?.send(output.data);
     else if (output.kind === "step") this.#step(output.ticket);
     else if (output.kind === "abort") this.#flying.get(output.ticket)?.abort();
     else if (output.kind === "show") this.#show(output);
+    else if (output.kind === "viewed") this.#count(output);
     else if (output.kind === "preferences") this.#page.preferences.change(output.changes);
     else if (output.kind === "news") {
       if (output.news.type === "desync") this.#desyncs += 1;
       this.#listener.news(output.news);
     } else {
-      this.#socket?.close();
-      this.#socket = null;
+      this.#connection?.close();
+      this.#connection = null;
     }
   }
 
@@ -161,29 +173,30 @@ export class Session {
     if (reply.effects.some(({ kind }) => kind === "quit")) this.stop();
   }
 
+  /** @param {Output & {kind: "viewed"}} output */
+  #count({ reply, bytes }) {
+    const { roundTrips, seat } = this.client.link;
+    const frameDown = reply.frame?.bytes.length ?? 0;
+    const roundTrip = seat === null ? 0 : roundTrips[seat];
+    this.#page.meter.add({ frameDown, otherDown: bytes - frameDown });
+    if (roundTrip) this.#page.meter.add({ replies: 1, roundTrips: roundTrip });
+  }
+
   #connect() {
     const { client } = this;
-    let socket;
-    try {
-      socket = this.#socket = new WebSocket(this.#url);
-    } catch (error) {
-      client.link.ended = {
-        reason: "forbidden",
-        detail: `The browser will not connect to the room: ${error}`,
-      };
-      return;
-    }
-    socket.binaryType = "arraybuffer";
-    /** @param {(event: any, now: number) => void} handle */
-    const ifCurrent = (handle) => (/** @type {Event} */ event) => {
-      if (event.target !== this.#socket) return;
-      handle(event, performance.now());
+    /** @type {<T>(handle: (value: T, now: number) => void) => (value?: any) => void} */
+    const thenPump = (handle) => (value) => {
+      handle(value, performance.now());
       this.#pump();
     };
-    socket.onopen = ifCurrent(() => client.link.opened());
-    socket.onclose = ifCurrent((_, now) => client.link.drop(now));
-    socket.onmessage = ifCurrent(({ data }, now) => {
-      client.handleMessage(typeof data === "string" ? data : new Uint8Array(data), now);
+    this.#connection = this.#dial({
+      opened: thenPump(() => client.link.opened(this.#page.preferences.get())),
+      heard: thenPump((/** @type {string | Uint8Array} */ data, now) => client.handleMessage(data, now)),
+      closed: thenPump((refusal, now) => {
+        const detail = `The browser will not connect to the room: ${refusal}`;
+        if (refusal) client.link.ended = { reason: "forbidden", detail };
+        client.link.drop(now);
+      }),
     });
   }
 

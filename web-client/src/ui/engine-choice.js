@@ -135,6 +135,8 @@ function whenLagging(page, offer) {
   const timer = setInterval(() => {
     const { roundTrip } = page.meter.rates();
     if (page.reply?.phase !== "level" || Number.isNaN(roundTrip)) return;
+    // The engine in the page is of no use to a game that sends its own frames.
+    if (page.driver?.route?.()?.steps === false) return;
     seconds = roundTrip > LAGGING_MS ? seconds + 1 : 0;
     if (seconds < LAGGING_SECONDS) return;
     clearInterval(timer);

@@ -23,7 +23,7 @@ const [EMBER, BLUE, GREEN, GREY] = ["#ff7a3d", "#62b6ff", "#7fd98b", "#a79c93"];
 const ABOUT_EDGE =
   "A slow network costs frames, never tics. Nothing is sent while the game is paused, hidden or idle.";
 /** @type {Record<string, string>} */
-const TRANSPORTS = { http: "as POSTs", socket: "over one WebSocket" };
+const TRANSPORTS = { http: "as POSTs", socket: "over one WebSocket", webtransport: "over WebTransport" };
 const ABOUT_PAGE = "The engine is in this page, so frames and sounds use no network.";
 
 /** @param {number} bytes */
@@ -91,16 +91,19 @@ export function networkPanel(page) {
   setInterval(() => {
     if (document.hidden) return;
     const now = meter.rates();
-    const { local, transport } = page.stepper;
+    const route = page.driver?.route?.();
+    const steps = route?.steps ?? true;
+    const [local, transport] = [steps && page.stepper.local, page.stepper.transport ?? "http"];
     setText(byId("now-frames"), String(now.frames));
     setText(byId("now-trip"), milliseconds(now.roundTrip));
     setText(byId("now-trip").nextElementSibling, local ? "a step" : "round trip");
-    setText(byId("now-state"), page.reply ? formatBytes(page.reply.state.length) : "–");
+    setText(byId("now-state"), page.reply && steps ? formatBytes(page.reply.state.length) : "–");
     if (!holder.offsetParent) return;
     const past = Array.from({ length: SLICES }, (_, at) => meter.rates(SLICES - 1 - at));
     for (const { draw } of charts) draw(past, local);
     setText(totals, describeTotals(meter.total));
-    setText(about, local ? ABOUT_PAGE : `Steps travel ${TRANSPORTS[transport ?? "http"]}. ${ABOUT_EDGE}`);
+    const ofSteps = local ? ABOUT_PAGE : `Steps travel ${TRANSPORTS[transport]}. ${ABOUT_EDGE}`;
+    setText(about, [route?.text, steps && ofSteps].filter(Boolean).join(" "));
   }, 2 * SLICE_MS);
 }
 

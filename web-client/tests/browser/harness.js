@@ -26,8 +26,8 @@ export const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true, is
  * @param {string[]} [args]
  * @returns {Promise<{url: string, port: number, stop: (signal?: string) => Promise<void>}>}
  */
-export async function serve(args = [], { port = 0, env = {} } = {}) {
-  const child = spawn(BINARY, ["serve", "--addr", `127.0.0.1:${port}`, ...args], { env: { ...process.env, ...env } });
+export async function serve(args = [], { host = "127.0.0.1", port = 0, env = {} } = {}) {
+  const child = spawn(BINARY, ["serve", "--addr", `${host}:${port}`, ...args], { env: { ...process.env, ...env } });
   const kill = () => child.kill("SIGKILL");
   process.once("exit", kill);
   child.once("exit", () => process.off("exit", kill));
@@ -35,7 +35,7 @@ export async function serve(args = [], { port = 0, env = {} } = {}) {
   const url = await new Promise((resolve, reject) => {
     const read = (chunk) => {
       output = (output + chunk).slice(-8192);
-      const found = /(http:\/\/127\.0\.0\.1:\d+)\D/.exec(output);
+      const found = /Play at (https?:\/\/[\d.]+:\d+)\D/.exec(output);
       if (found) resolve(found[1]);
     };
     child.stdout.on("data", read);
@@ -59,11 +59,14 @@ function findChromium() {
   return process.env.CHROMIUM ?? found ?? assert.fail("install Chromium, or name it in CHROMIUM");
 }
 
-/** @param {string[]} [args] */
-export function launch(args = []) {
+/**
+ * @param {string[]} [args]
+ * @param {string[]} [quic] WebTransport works with QUIC disabled, but Chromium then ignores its flags for it
+ */
+export function launch(args = [], quic = ["--disable-quic"]) {
   return chromium.launch({
     executablePath: findChromium(),
-    args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", ...args],
+    args: ["--disable-gpu", ...quic, "--disable-background-networking", ...args],
   });
 }
 

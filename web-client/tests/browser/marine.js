@@ -9,11 +9,12 @@ export const own = (game) => game.players[game.driver.seat];
 /** A page rests after a minute without input, which a slow machine can take. */
 export const wake = (page) => page.keyboard.press("ShiftLeft");
 
-/** Turns towards the victim, closes in and shoots until they are dead. */
-export async function hunt(page, victim) {
+/** Turns towards the victim, closes in and shoots until they are dead. `informer` is a page that knows of them. */
+export async function hunt(page, victim, informer = page) {
   for (;;) {
     const game = await status(page);
-    const [me, them] = [own(game), game.players[victim]];
+    if (informer !== page) await wake(informer);
+    const [me, them] = [own(game), (informer === page ? game : await status(informer)).players[victim]];
     if (them.dead) return;
     const turns = Math.atan2(them.y - me.y, them.x - me.x) / (2 * Math.PI) - me.angle / 2 ** 32;
     const degrees = (turns - Math.round(turns)) * 360;

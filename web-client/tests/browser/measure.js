@@ -20,7 +20,7 @@ row("---", "--:", "--:", "--:", "---", "--:", "--:");
 
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : USUAL) {
   const [kind, rtt, mbit] = name.split(":");
-  const server = await serve(["tcp", "page"].includes(kind) ? [] : ["--net", name]);
+  const server = await serve(["--webtransport", "off", ...(["tcp", "page"].includes(kind) ? [] : ["--net", name])]);
   const link = kind === "tcp" && (await slowLink(server.port, { rtt: Number(rtt), mbit: Number(mbit) }));
   const page = await browser.newPage({ viewport: { width: 1280, height: 600 } });
   const opening = countOpening(page);

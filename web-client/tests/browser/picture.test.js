@@ -137,6 +137,20 @@ test("a long round trip gets a socket, unless the address says no, and the offer
   assert.equal((await tics(posting, 70)).transport, "http");
 });
 
+test("a long round trip to the runner itself gets WebTransport, where overtaken steps are cancelled", async (t) => {
+  const far = await serve(["--instances", "reuse", "--net", "rtt=200,reorder=20"]);
+  t.after(() => far.stop());
+  const page = await open(t, the.browser, `${far.url}/?map=E1M1&nomonsters`);
+  await page.keyboard.down("ArrowLeft");
+  const { failures } = await until(page, (game) => game.transport === "webtransport");
+  // Those that were overtaken.
+  await until(page, (game) => game.failures > failures + 10);
+  await page.keyboard.up("ArrowLeft");
+  await page.keyboard.press("KeyF");
+  const game = await until(page, ({ players }) => players[0].ammo[0] === 49);
+  assert.deepEqual([game.transport, await page.isVisible("#notice")], ["webtransport", false]);
+});
+
 test("a title screen that nobody touches asks for no more frames", async (t) => {
   const page = await openStill(t, the.browser, the.url);
   const { replies } = await pass(page, 100);

@@ -1,5 +1,6 @@
-// What stands between the browser and a server on loopback: a slow link, or a site's own web server.
+// What stands between the browser and a server on loopback: a slow link, a firewall, or a site's own web server.
 
+import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { createServer as createHttpServer, request } from "node:http";
 import { connect, createServer } from "node:net";
@@ -9,12 +10,12 @@ const SEGMENT = 1448;
 /** What a segment carries besides: the headers of TCP with timestamps, and of IPv4. */
 const HEADERS = 52;
 
-async function listen(server) {
+async function listen(server, port = 0, host = "127.0.0.1") {
   const sockets = new Set();
   server.on("connection", (socket) => sockets.add(socket.once("close", () => sockets.delete(socket))));
-  await once(server.listen(0, "127.0.0.1"), "listening");
+  await once(server.listen(port, host), "listening");
   return {
-    url: `http://127.0.0.1:${server.address().port}`,
+    url: `http://${host}:${server.address().port}`,
     close() {
       server.close();
       for (const socket of sockets) socket.destroy();
@@ -55,6 +56,30 @@ export function slowLink(port, { rtt = 0, mbit = Infinity }) {
       carry(inner, outer, down, 0);
     }),
   );
+}
+
+/** Passes TCP and UDP on to `port`, from the same port of another loopback address, until `cutUdp` is called. */
+export async function cuttable(port) {
+  const HOST = "127.0.0.2";
+  const [outer, inners] = [createSocket("udp4"), new Map()];
+  let cut = false;
+  outer.on("message", (packet, from) => {
+    if (!inners.has(from.port)) {
+      const back = (answer) => cut || outer.send(answer, from.port, from.address);
+      inners.set(from.port, createSocket("udp4", back).bind(0, "127.0.0.1"));
+    }
+    if (!cut) inners.get(from.port).send(packet, port, "127.0.0.1");
+  });
+  await once(outer.bind(port, HOST), "listening");
+  const pass = (near) => pipeline(near, connect({ port, host: "127.0.0.1", noDelay: true }), near, () => {});
+  const tcp = await listen(createServer({ noDelay: true }, pass), port, HOST);
+  return {
+    url: tcp.url,
+    cutUdp: () => (cut = true),
+    close() {
+      for (const socket of [tcp, outer, ...inners.values()]) socket.close();
+    },
+  };
 }
 
 /**

@@ -155,7 +155,7 @@ test("chat takes line after line, keeps one that was not sent, and can be given 
     const room = socket.connectToServer();
     cut = () => Promise.all([room.close(), socket.close()]);
   });
-  await enter(page, await newRoom({}));
+  await enter(page, `${await newRoom({})}&transport=socket`);
   await shootOnce(page, "KeyT");
   assert.equal(await page.isVisible(".say"), false);
   await page.keyboard.down("KeyU");

@@ -205,6 +205,7 @@ for (const [name, launch] of Object.entries(BROWSERS)) {
     await press(page, ..."thello", "Enter");
     await says(friend, "#chat-log", "ann: hello");
     await says(page, "#scoreboard", "bob");
+    t.diagnostic(`the room was reached over ${(await status(page)).driver.transport}`);
     await page.reload();
     assert.equal((await until(page, seated)).driver.seat, seat);
   });

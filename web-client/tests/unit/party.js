@@ -8,11 +8,13 @@ import { Logic } from "../../../crates/room/guest/room-logic.js";
 import { Guest } from "../../src/guest.js";
 import { StepError } from "../../src/net/stepper.js";
 import { decodeReply, encodeRequest } from "../../src/net/wire.js";
+import { Channel } from "../../src/rooms/channel.js";
 import { RoomClient } from "../../src/rooms/client.js";
 import { decode } from "../../src/rooms/protocol.js";
 import { edgedoom } from "../browser/hosts.js";
 import { seeded } from "./simulation.js";
 
+const OTHER_WAY = { up: "down", down: "up" };
 const text = (bytes) => new TextDecoder().decode(bytes);
 
 /** The two modules of a Cloudflare deployment. */
@@ -64,7 +66,7 @@ export class Party {
       entropy: this.#entropy(),
     };
     const listing = this.tell("answer", call, new TextEncoder().encode(JSON.stringify(rules))).open;
-    this.tell("open", { listing }, modules.call(this.tell("first_step", { listing }).request));
+    this.tell("open", { listing }, modules.call(this.tell("first_step", { listing, entropy: this.#entropy() }).request));
 
     const watcher = this.connect((data) => {
       const message = decode(data ?? "{}");
@@ -159,19 +161,20 @@ export class Player {
   stalledUntil = 0;
   /** Called with each request before it is stepped. */
   tamper = (request) => request;
-  counts = { connections: 0, checksums: 0, shown: 0 };
+  counts = { connections: 0, checksums: 0, shown: 0, lost: 0, doubled: 0, overtaken: 0 };
   onShow = () => {};
   #party;
   #wire = null;
   #wakeAt = null;
 
   /**
-   * `roundTrip` is a range, from which each message draws. With `local`, steps take 2 ms and no network.
+   * `roundTrip` is a range, from which each message draws. With `local`, steps take 2 ms and no network. With
+   * `datagrams`, the shares of them that are `lost` and `doubled`, the room is reached through a channel.
    * @param {Party} party
    */
-  constructor(party, name, { roundTrip, local, loss = 0, spectate = false }) {
+  constructor(party, name, { roundTrip, local, loss = 0, datagrams = null, spectate = false }) {
     this.#party = party;
-    Object.assign(this, { name, roundTrip, local, loss });
+    Object.assign(this, { name, roundTrip, local, loss, datagrams });
     this.identity = { game: party.modules.info.game.identity, name, token: null, takeover: false, spectate };
     this.reload();
   }
@@ -225,6 +228,52 @@ export class Player {
     });
   }
 
+  /** Takes a message, or the close as null, to the other end. */
+  #post(wire, way, data) {
+    const channel = data && wire.channels?.[way];
+    if (!channel) return this.#carry(wire, way, () => wire.ears[way](data));
+    if (wire !== this.#wire) return;
+    let record;
+    try {
+      record = channel.send(data, this.#party.now);
+    } catch {
+      // Stalls have run together for longer than a channel may go unacknowledged.
+      return this.#party.at(this.#party.now, () => wire === this.#wire && this.cut());
+    }
+    const far = wire.channels[OTHER_WAY[way]];
+    if (record) this.#carry(wire, way, () => this.#hear(wire, way, far.receiveStream(record)));
+    this.#flush(wire, way);
+  }
+
+  #hear(wire, way, messages) {
+    for (const data of messages) if (wire === this.#wire) wire.ears[way](data);
+    this.#flush(wire, OTHER_WAY[way]);
+  }
+
+  /** Each datagram has luck and a delay of its own. A stall loses them all. */
+  #flush(wire, way) {
+    const [party, channel, far] = [this.#party, wire.channels[way], wire.channels[OTHER_WAY[way]]];
+    if (wire !== this.#wire) return;
+    for (let datagram; (datagram = channel.nextDatagram(party.now)); ) {
+      const lost = party.random() < this.datagrams.lost || party.now < this.stalledUntil;
+      const copies = lost ? 0 : party.random() < this.datagrams.doubled ? 2 : 1;
+      if (copies !== 1) this.counts[lost ? "lost" : "doubled"] += 1;
+      for (const [bytes, sent] of Array(copies).fill([datagram, party.now])) {
+        party.at(this.#arrival(sent), () => {
+          if (wire !== this.#wire || (way === "down" && this.client.link.state !== "up")) return;
+          if (sent < wire.newest[way]) this.counts.overtaken += 1;
+          wire.newest[way] = Math.max(wire.newest[way], sent);
+          this.#hear(wire, way, far.receiveDatagram(bytes, party.now));
+          this.#pump();
+        });
+      }
+    }
+    const { deadline } = channel;
+    if (deadline === Infinity || deadline === wire.timers[way]) return;
+    wire.timers[way] = deadline;
+    party.at(deadline, () => deadline === wire.timers[way] && this.#flush(wire, way));
+  }
+
   #pump() {
     const party = this.#party;
     const { outputs, wakeAt } = this.client.poll(party.now);
@@ -245,23 +294,26 @@ export class Player {
 
   #connect() {
     const party = this.#party;
-    const wire = (this.#wire = { up: 0, down: 0, id: null });
+    const ears = {
+      up: (data) => {
+        if (data[0] === 2) this.counts.checksums += 1;
+        party.receive(wire.id, data);
+      },
+      down: (data) => (data ? this.client.handleMessage(data, party.now) : this.client.link.drop(party.now)),
+    };
+    // The room's end is the page's code too. The runner's own is held to the same bytes by a frozen conversation.
+    const channels = this.datagrams && { up: new Channel(), down: new Channel() };
+    const wire = { up: 0, down: 0, id: null, ears, channels, timers: {}, newest: { up: 0, down: 0 } };
+    this.#wire = wire;
     this.counts.connections += 1;
-    const hear = (data) =>
-      data ? this.client.handleMessage(data, party.now) : this.client.link.drop(party.now);
     this.#carry(wire, "up", () => {
-      wire.id = party.connect((data) => this.#carry(wire, "down", () => hear(data)));
+      wire.id = party.connect((data) => this.#post(wire, "down", data));
       this.#carry(wire, "down", () => this.client.link.opened());
     });
   }
 
   #send(data) {
-    const wire = this.#wire;
-    if (!wire) return;
-    this.#carry(wire, "up", () => {
-      if (data[0] === 2) this.counts.checksums += 1;
-      this.#party.receive(wire.id, data);
-    });
+    if (this.#wire) this.#post(this.#wire, "up", data);
   }
 
   #step(ticket) {

@@ -79,12 +79,12 @@ function assertOneWorld(party, players) {
 
 const badNetworks = [
   { roundTrip: [50, 90], local: true },
-  { roundTrip: [50, 300], local: false, loss: 0.02 },
-  { roundTrip: [220, 300], local: true },
+  { roundTrip: [50, 300], local: false, loss: 0.02, datagrams: { lost: 0.05, doubled: 0.05 } },
+  { roundTrip: [220, 300], local: true, datagrams: { lost: 0.25, doubled: 0.1 } },
   { roundTrip: [120, 200], local: false, loss: 0.05 },
 ];
 
-test(`four players end on one checksum after ${MINUTES} min of delay, jitter, stalls and disconnects`, (t) => {
+test(`four players end on one checksum after ${MINUTES} min of delay, stalls, disconnects and unruly datagrams`, (t) => {
   const party = new Party(modules, { map: "E1M1", mode: "altdeath", skill: 4, time_limit: 2 }, SEED);
   const players = seat(party, badNetworks);
   const faults = [
@@ -105,12 +105,14 @@ test(`four players end on one checksum after ${MINUTES} min of delay, jitter, st
   assert.ok(truth.tic >= MINUTES * 60 * 35 - 7, `only ${truth.tic} tics`);
   assert.equal(party.beats.filter(({ leave }) => leave).length, 0, "somebody lost their seat");
   const sum = (name) => players.reduce((total, { counts }) => total + counts[name], 0);
+  const fates = ["lost", "doubled", "overtaken"];
   assert.ok(
-    sum("checksums") > (2 * truth.tic) / 70 && sum("connections") > 4,
+    sum("checksums") > (2 * truth.tic) / 70 && sum("connections") > 4 && fates.every((fate) => sum(fate) > 100),
     "too little was put to the test",
   );
   t.diagnostic(
     `${truth.tic} tics on ${truth.maps}, ${count} faults, ${sum("connections") - 4} reconnections, ` +
+      `datagrams ${fates.map((fate) => `${sum(fate)} ${fate}`).join(", ")}, ` +
       `${sum("checksums")} checksums, all ending on ${truth.worldHash.toString(16)}`,
   );
 });

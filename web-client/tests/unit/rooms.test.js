@@ -14,7 +14,10 @@ import { scores } from "../../src/rooms/scores.js";
 import { describe } from "../../src/rooms/words.js";
 import { World } from "../../src/rooms/world.js";
 
-const frozen = JSON.parse(readFileSync(new URL("../../../crates/room/tests/protocol-1.json", import.meta.url)));
+const files = ["protocol-1", "refereed-1"].map((name) =>
+  JSON.parse(readFileSync(new URL(`../../../crates/room/tests/${name}.json`, import.meta.url))),
+);
+const frozen = { client: files.flatMap(({ client }) => client), room: files.flatMap(({ room }) => room) };
 const bytes = (hex) => Uint8Array.from(Buffer.from(hex, "hex"));
 
 test("the page speaks version 1 of the protocol", () => {
@@ -23,10 +26,8 @@ test("the page speaks version 1 of the protocol", () => {
     assert.deepEqual(encode(message ?? JSON.parse(text)), text ?? bytes(hex));
   }
   for (const { hex, means } of frozen.room.filter(({ hex }) => hex)) {
-    assert.deepEqual(
-      decode(bytes(hex)),
-      means.state ? { ...means, state: Uint8Array.from(means.state) } : means,
-    );
+    const raw = ["state", "reply"].filter((name) => means[name]).map((name) => [name, Uint8Array.from(means[name])]);
+    assert.deepEqual(decode(bytes(hex)), { ...means, ...Object.fromEntries(raw) });
     assert.throws(() => decode(bytes(hex).subarray(0, 4)), /cut short/);
   }
 });
@@ -101,6 +102,22 @@ function seatedClient() {
   client.shown = { tic: 0, phase: "level", level: { time: 0 }, players: [], interface: {} };
   return { client, clock, hear, welcome, failUntil };
 }
+
+test("a step that a newer one has overtaken is cancelled at once where that is free, and not sent again", () => {
+  for (const cancels of [true, false]) {
+    const client = new RoomClient({ identity: { spectate: false }, pace: { lanes: 4, cancels }, mostTics: 35 }, 0);
+    const taken = (kind, now) => client.poll(now).outputs.filter((output) => output.kind === kind);
+    const tickets = [0, 50].map((now) => {
+      if (now) client.handleMessage(bytes("01000000000000010000"), now);
+      else client.handleMessage(bytes("020000000007"), now);
+      return taken("step", now)[0].ticket;
+    });
+    client.handleReply(tickets[1], { sounds: [], effects: [], players: [] }, 60);
+    assert.deepEqual(taken("abort", 60).map(({ ticket }) => ticket), cancels ? [tickets[0]] : []);
+    client.handleFailure(tickets[0], new Error("aborted"), 60);
+    assert.deepEqual([taken("step", 200), client.failingSince], [[], null]);
+  }
+});
 
 test("an outage promises the seat only while it can be held, though the player has come to rest", () => {
   const { client, failUntil } = seatedClient();

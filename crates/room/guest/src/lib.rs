@@ -59,6 +59,7 @@ enum Operation {
     NoSuchRoom,
     FirstStep {
         listing: Listing,
+        entropy: Entropy,
     },
     /// The reply to the first step.
     Open {
@@ -86,6 +87,11 @@ enum Operation {
         /// It failed for being past a limit.
         #[serde(default)]
         too_large: bool,
+    },
+    /// The body that the function answered a view's request with.
+    Drawn {
+        id: ConnectionId,
+        status: u16,
     },
 }
 
@@ -161,8 +167,8 @@ impl Guest {
             Operation::Update { listing } => self.lobby.update(now, listing),
             Operation::Remove { id } => self.lobby.remove(&id),
             Operation::NoSuchRoom => return Ok(self.message(no_such_room())),
-            Operation::FirstStep { listing } => {
-                return Ok(self.describe(Output::Step(listing.rules.first_step())));
+            Operation::FirstStep { listing, entropy } => {
+                return Ok(self.describe(Output::Step(listing.rules.first_step(entropy))));
             }
             Operation::Open { listing } => {
                 self.room = Some(Room::new(now, listing, &self.host, checkpoint(bytes)?))
@@ -180,6 +186,9 @@ impl Guest {
             Operation::Disconnect { id } => room?.disconnect(now, id),
             Operation::Advance => room?.advance(now),
             Operation::Retire => room?.retire(now),
+            Operation::Drawn { id, status } => {
+                room?.drawn(now, id, binary::decode_response(status, bytes));
+            }
             Operation::Checkpointed { failure, too_large } => {
                 let (mut errand, _) = self.errand.take().ok_or("no step is under way")?;
                 let result = failure.map_or_else(|| checkpoint(bytes), Err);
@@ -203,6 +212,9 @@ impl Guest {
             Output::Step(step) => {
                 let request = binary::encode_request(&Request::new(step, Encoding::None));
                 json!({ "kind": "step", "request": self.attach(&request) })
+            }
+            Output::Draw(id, request) => {
+                json!({ "kind": "draw", "id": id, "request": self.attach(&binary::encode_request(&request)) })
             }
             Output::Store => json!({ "kind": "store" }),
             Output::List(listing) => json!({ "kind": "list", "listing": listing }),

@@ -4,10 +4,12 @@
 
 mod fields;
 mod tics;
+mod views;
 
-use model::{Cmd, SEATS};
+use model::{Cmd, Preferences, SEATS};
 use serde::{Deserialize, Serialize};
 pub use tics::{Beat, is_possible};
+pub use views::{Key, Seen};
 
 use crate::{MAX_COMMANDS, MAX_MESSAGE_BYTES, Region, RoomId, Rules};
 use bits::Writer;
@@ -31,6 +33,11 @@ impl Frame {
         }
     }
 
+    /// Whether it is a refereed room's view, which need not keep its place among the other messages.
+    pub fn is_view(&self) -> bool {
+        matches!(self, Self::Binary(bytes) if bytes.first() == Some(&(VIEW as u8)))
+    }
+
     fn json(message: &impl Serialize) -> Self {
         Self::Text(serde_json::to_string(message).expect("messages have only strings as keys"))
     }
@@ -46,6 +53,8 @@ pub enum DecodeError {
     Trailing,
     #[error("a message holds from 1 to {MAX_COMMANDS} commands, not {0}")]
     Count(usize),
+    #[error("a client holds at most {max} tags, not {0}", max = wire::MAX_HELD)]
+    Held(usize),
     #[error("no player can give the command {0:?}")]
     Impossible(Cmd),
     #[error("the message is not valid: {0}")]
@@ -68,6 +77,7 @@ pub enum ClientMessage {
     Pong {
         nonce: u32,
     },
+    Seen(Seen),
     Request(Request),
 }
 
@@ -89,6 +99,14 @@ pub enum Request {
     Leave,
     /// Send the checkpoint and the tics since, again.
     Resync,
+    /// For the sender's own menu and automap in a refereed room.
+    Keys {
+        keys: Vec<Key>,
+    },
+    /// In a refereed room, look through this seat or the next that is taken.
+    Watch {
+        seat: u8,
+    },
     /// A message of a later release. It is ignored.
     #[serde(other)]
     Unknown,
@@ -110,6 +128,9 @@ pub struct Hello {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub spare_tokens: Vec<String>,
     pub spectate: bool,
+    /// The client can show a refereed room's views, and wants them with these preferences.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub views: Option<Preferences>,
 }
 
 /// What a room sends.
@@ -130,6 +151,13 @@ pub enum RoomMessage {
     Ping {
         nonce: u32,
         round_trips: [u16; SEATS],
+    },
+    /// What `seat` sees and hears in a refereed room: a binary reply of the frame function, without the state.
+    View {
+        serial: u16,
+        ack: u16,
+        seat: u8,
+        reply: Vec<u8>,
     },
     News(News),
 }
@@ -208,6 +236,7 @@ pub fn no_such_room() -> Frame {
 const COMMANDS: u32 = 1;
 const STATE: u32 = 2;
 const LIVENESS: u32 = 3;
+const VIEW: u32 = 4;
 
 impl ClientMessage {
     pub fn encode(&self) -> Frame {
@@ -221,6 +250,7 @@ impl ClientMessage {
                 out.put(STATE, 8).put(*tic, 32).put(*hash as u32, 32).put((hash >> 32) as u32, 32);
             }
             Self::Pong { nonce } => _ = out.put(LIVENESS, 8).put(*nonce, 32),
+            Self::Seen(seen) => seen.write(out.put(VIEW, 8)),
             Self::Request(request) => return Frame::json(request),
         }
         Frame::Binary(out.finish())
@@ -247,6 +277,7 @@ impl ClientMessage {
                 hash: u64::from(bits.take(32)?) | u64::from(bits.take(32)?) << 32,
             },
             LIVENESS => Self::Pong { nonce: bits.take(32)? },
+            VIEW => Self::Seen(Seen::read(&mut bits)?),
             _ => return Ok(Self::Request(Request::Unknown)),
         };
         bits.finish().map(|()| message)
@@ -265,6 +296,10 @@ impl RoomMessage {
             Self::Ping { nonce, round_trips } => {
                 out.put(LIVENESS, 8).put(*nonce, 32);
                 round_trips.iter().for_each(|&time| _ = out.put(time.into(), 16));
+            }
+            Self::View { serial, ack, seat, reply } => {
+                out.put(VIEW, 8).put((*serial).into(), 16).put((*ack).into(), 16).put((*seat).into(), 8);
+                return Frame::Binary([&out.finish()[..], reply].concat());
             }
             Self::News(news) => return Frame::json(news),
         }
@@ -295,6 +330,10 @@ impl RoomMessage {
                     *time = bits.take(16)? as u16;
                 }
                 Self::Ping { nonce, round_trips }
+            }
+            VIEW => {
+                let (serial, ack, seat) = (bits.take(16)? as u16, bits.take(16)? as u16, bits.take(8)? as u8);
+                return Ok(Self::View { serial, ack, seat, reply: bits.rest().to_vec() });
             }
             _ => return Ok(Self::News(News::Unknown)),
         };

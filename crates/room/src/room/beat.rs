@@ -113,6 +113,9 @@ impl Room {
     }
 
     fn send_tics_to(&mut self, id: ConnectionId) {
+        if self.kept.rules.refereed {
+            return;
+        }
         let tic = self.tic();
         let connection = self.connection(id);
         let (first, ack) = (std::mem::replace(&mut connection.sent, tic), connection.inputs.acknowledged());
@@ -122,8 +125,11 @@ impl Room {
         }
     }
 
-    /// Brings a connection up to date from nothing.
+    /// Brings a connection up to date from nothing. Neither a state nor a tic ever leaves a refereed room.
     pub(super) fn send_checkpoint(&mut self, to: ConnectionId) {
+        if self.kept.rules.refereed {
+            return;
+        }
         let history = &self.kept.history;
         let (tic, state, now) = (history.checkpoint_tic, history.checkpoint.state.clone(), history.tic());
         self.send(to, RoomMessage::Checkpoint { tic, state });

@@ -14,7 +14,7 @@ const PING_INTERVAL: Duration = Duration::from_secs(3);
 
 #[derive(Debug)]
 pub(super) struct Checks {
-    secret: u64,
+    pub secret: u64,
     /// When it connected, or was last pinged.
     asked: Time,
     awaited_nonce: Option<u32>,

@@ -2,12 +2,14 @@
 
 use base64::Engine as _;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use model::SEATS;
 use serde::{Deserialize, Serialize};
 
 use super::checks::Checks;
 use super::{ConnectionId, Room};
 use crate::inputs::Inputs;
 use crate::protocol::{Hello, News, Presence, Reason, Request, RoomMessage, VERSION};
+use crate::referee::Viewer;
 use crate::{Allowance, Entropy, Time, text};
 use crate::{IDLE_TIMEOUT, MAX_CHAT_CHARS, MAX_MEMBERS, MAX_NAME_CHARS, SEAT_GRACE};
 
@@ -59,6 +61,8 @@ pub(super) struct Connection {
     /// Tics that it has been sent.
     pub sent: u32,
     pub checks: Checks,
+    /// In a refereed room, from its hello on.
+    pub viewer: Option<Viewer>,
 }
 
 impl Connection {
@@ -72,6 +76,7 @@ impl Connection {
             inputs: Inputs::default(),
             sent: 0,
             checks: Checks::new(now, u64::from_le_bytes(*secret)),
+            viewer: None,
         }
     }
 }
@@ -100,7 +105,11 @@ impl Room {
         if let Some(replaced) = replaced {
             self.dismiss(now, replaced, Reason::Replaced, "You joined this room from another page.");
         }
-        self.connection(from).member = Some(id);
+        let (stride, step_tics) = (self.kept.rules.tics_per_message.into(), self.step_tics);
+        let views = hello.views.filter(|_| self.kept.rules.refereed);
+        let connection = self.connection(from);
+        connection.member = Some(id);
+        connection.viewer = views.map(|it| Viewer::new(it, connection.checks.secret, stride, step_tics));
         self.rename(index, &hello.name);
         if !hello.spectate {
             self.seat(now, index);
@@ -120,6 +129,11 @@ impl Room {
         }
         if hello.game != self.kept.game {
             return Err((Reason::Game, "This room plays other game data than this page has.".into()));
+        }
+        if self.kept.rules.refereed {
+            let detail = "This room is refereed, which this page or program is too old for.";
+            let preferences = hello.views.ok_or((Reason::Version, detail.into()))?;
+            preferences.check().map_err(|error| (Reason::Invalid, error.to_string()))?;
         }
         let busy = || (Reason::Busy, "Too many people are joining at once.".to_owned());
         let members = &mut self.kept.members;
@@ -146,7 +160,7 @@ impl Room {
     }
 
     pub(super) fn grant(&mut self, now: Time, from: ConnectionId, index: usize, request: Request) {
-        let free = matches!(request, Request::Leave | Request::Unknown);
+        let free = matches!(request, Request::Leave | Request::Keys { .. } | Request::Unknown);
         if !free && !self.connection(from).requests.take(now) {
             return self.refuse(from, "Not so fast: wait a second, and try again.");
         }
@@ -173,6 +187,8 @@ impl Room {
                 self.dismiss(now, from, Reason::Left, "You left the room.");
             }
             Request::Resync => self.send_checkpoint(from),
+            Request::Keys { keys } => _ = self.viewer(from).map(|viewer| viewer.press(keys)),
+            Request::Watch { seat } => _ = self.viewer(from).map(|it| it.watching = seat % SEATS as u8),
             Request::Unknown => {}
         }
     }

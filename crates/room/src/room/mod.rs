@@ -3,6 +3,7 @@
 mod beat;
 mod checks;
 mod members;
+mod views;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
@@ -10,10 +11,10 @@ use std::time::Duration;
 use model::Step;
 use serde::{Deserialize, Serialize};
 
-use crate::MAX_STRANGERS;
 use crate::history::History;
 use crate::protocol::{ClientMessage, Frame, News, Reason, Request, RoomMessage};
 use crate::{Allowance, Checkpoint, Entropy, Host, Listing, Region, RoomId, Rules, Time};
+use crate::{CHECKPOINT_TICS, MAX_STRANGERS, SPECTATOR_DELAY_TICS};
 use beat::Metronome;
 use members::{Connection, Member};
 
@@ -21,7 +22,8 @@ use members::{Connection, Member};
 const SWEEP: Duration = Duration::from_secs(1);
 /// How often the lobby hears that an unchanged room is still there.
 const RELIST: Duration = Duration::from_secs(30);
-const STORED_FORMAT: u8 = 1;
+/// Format 2 is format 1 with `refereed` among the rules. Other rooms are still stored as 1.
+const STORED_FORMAT: u8 = 2;
 
 pub type ConnectionId = u32;
 
@@ -34,6 +36,8 @@ pub enum Output {
     Close(ConnectionId),
     /// Run the frame function, and pass the result to [`Room::checkpointed`]. The room beats on meanwhile.
     Step(Step),
+    /// Run the frame function for this connection's view, and pass the result to [`Room::drawn`].
+    Draw(ConnectionId, wire::Request),
     /// What [`Room::store`] gives has changed.
     Store,
     /// Pass this to [`Lobby::update`](crate::Lobby::update).
@@ -80,7 +84,7 @@ impl Room {
     /// `first` is the result of [`Rules::first_step`].
     pub fn new(now: Time, listing: Listing, host: &Host, first: Checkpoint) -> Self {
         let kept = Lasting {
-            format: STORED_FORMAT,
+            format: if listing.rules.refereed { STORED_FORMAT } else { 1 },
             id: listing.id,
             region: listing.region,
             rules: listing.rules,
@@ -134,6 +138,10 @@ impl Room {
     pub fn store(&self) -> Vec<u8> {
         let json = serde_json::to_vec(&self.kept).expect("a room has only strings as keys");
         [&json[..], &[0], &self.kept.history.checkpoint.state].concat()
+    }
+
+    pub fn id(&self) -> &RoomId {
+        &self.kept.id
     }
 
     /// Tics so far.
@@ -195,7 +203,9 @@ impl Room {
         match result {
             _ if self.over => {}
             Ok(checkpoint) => {
-                self.kept.history.finish_step(checkpoint);
+                let recall =
+                    if self.kept.rules.refereed { SPECTATOR_DELAY_TICS + CHECKPOINT_TICS } else { 0 };
+                self.kept.history.finish_step(checkpoint, recall);
                 self.outputs.push_back(Output::Store);
                 self.compare_checksums();
             }
@@ -235,6 +245,9 @@ impl Room {
             }
             (Some(_), ClientMessage::Checksum { tic, hash }) => self.accept_checksum(from, tic, hash),
             (Some(_), ClientMessage::Pong { nonce }) => self.accept_pong(now, from, nonce),
+            (Some(_), ClientMessage::Seen(seen)) => {
+                _ = self.viewer(from).map(|viewer| viewer.seen(now, seen))
+            }
             (Some(member), ClientMessage::Request(request)) => self.grant(now, from, member, request),
         }
         Ok(())
@@ -267,6 +280,7 @@ impl Room {
             self.outputs.push_back(Output::Store);
         }
         self.keep_time(now, playing);
+        self.draw_views(now);
         if let Some(step) = self.kept.history.start_step(self.step_tics) {
             self.outputs.push_back(Output::Step(step));
         }

@@ -1,21 +1,25 @@
-//! The files `protocol-1.json` and `stored-1.room` are frozen: every later release must read them.
+//! The files beside this folder are frozen: every later release must read them.
 
 use model::Cmd;
-use room::protocol::{Beat, ClientMessage, Frame, Hello, News, Request, RoomMessage};
+use room::protocol::{Beat, ClientMessage, Frame, Hello, News, Request, RoomMessage, Seen};
 use serde_json::{Value, json};
 
 use crate::table::{Table, hello, seconds};
 
 /// Each message with what it means, if it is binary.
 fn fixtures(sender: &str) -> Vec<(Frame, Value)> {
-    let all: Value = serde_json::from_str(include_str!("../protocol-1.json")).unwrap();
-    let frame = |entry: &Value| match entry["hex"].as_str() {
-        Some(hex) => Frame::Binary(
-            (0..hex.len()).step_by(2).map(|at| u8::from_str_radix(&hex[at..at + 2], 16).unwrap()).collect(),
-        ),
-        None => Frame::Text(entry["text"].as_str().unwrap().into()),
-    };
-    all[sender].as_array().unwrap().iter().map(|entry| (frame(entry), entry["means"].clone())).collect()
+    let files = [include_str!("../protocol-1.json"), include_str!("../refereed-1.json")];
+    let entries = |file| serde_json::from_str::<Value>(file).unwrap()[sender].as_array().unwrap().clone();
+    files.into_iter().flat_map(entries).map(|entry| (frame(&entry), entry["means"].clone())).collect()
+}
+
+pub fn bytes(hex: &Value) -> Option<Vec<u8>> {
+    let hex = hex.as_str()?;
+    (0..hex.len()).step_by(2).map(|at| u8::from_str_radix(&hex[at..at + 2], 16).ok()).collect()
+}
+
+pub fn frame(entry: &Value) -> Frame {
+    bytes(&entry["hex"]).map_or_else(|| Frame::Text(entry["text"].as_str().unwrap().into()), Frame::Binary)
 }
 
 fn plain(cmd: &Cmd) -> Value {
@@ -35,6 +39,9 @@ fn messages_of_version_1_mean_what_they_did() {
                 json!({ "type": "checksum", "tic": tic, "hash": hash.to_string() })
             }
             ClientMessage::Pong { nonce } => json!({ "type": "pong", "nonce": nonce }),
+            ClientMessage::Seen(Seen { serial, more, held }) => {
+                json!({ "type": "seen", "serial": serial, "more": more, "held": held })
+            }
             ClientMessage::Request(_) => Value::Null,
         };
         assert_eq!(means, expected);
@@ -53,6 +60,9 @@ fn messages_of_version_1_mean_what_they_did() {
             RoomMessage::Ping { nonce, round_trips } => {
                 json!({ "type": "ping", "nonce": nonce, "round_trips": round_trips })
             }
+            RoomMessage::View { serial, ack, seat, reply } => {
+                json!({ "type": "view", "serial": serial, "ack": ack, "seat": seat, "reply": reply })
+            }
             RoomMessage::News(_) => Value::Null,
         };
         assert_eq!(means, expected);
@@ -65,6 +75,16 @@ fn a_room_stored_in_format_1_gives_its_player_their_seat() {
     let back = table.greet(Hello { token: Some("ezUYzCPXbpgnpb0GmhPViQ".into()), ..hello("Bob") });
     assert_eq!(table[back].seats(), [("Ann", Some(0)), ("Bob", Some(1))]);
     assert_eq!((table[back].tic(), table[back].hash_at(70)), (70, 0x54b9fc4e28590f46));
+}
+
+#[test]
+fn a_room_stored_in_format_2_is_still_refereed() {
+    let mut table = Table::restored(include_bytes!("../stored-2.room"), seconds(1010));
+    let token = Some("ezUYzCPXbpgnpb0GmhPViQ".into());
+    let back = table.greet(Hello { token, views: Some(Default::default()), ..hello("Ann") });
+    table.beats(1);
+    assert_eq!((table[back].seats(), table[back].checkpoints.len()), (vec![("Ann", Some(1))], 0));
+    assert_eq!((table[back].views[0].seat, table.room.tic()), (1, 141));
 }
 
 #[test]

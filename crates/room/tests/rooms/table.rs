@@ -1,11 +1,11 @@
 //! A room, its host and its clients' inboxes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
-use model::{Cmd, Start, Step};
+use model::{Cmd, Outcome, Phase, Start, Step};
 use room::protocol::{
-    Beat, ClientMessage, Frame, Hello, News, Presence, Reason, Request, RoomMessage, VERSION,
+    Beat, ClientMessage, Frame, Hello, News, Presence, Reason, Request, RoomMessage, Seen, VERSION,
 };
 use room::{Checkpoint, ConnectionId, Host, Listing, Output, Region, Room, RoomId, Rules, Time};
 use xxhash_rust::xxh3::xxh3_64;
@@ -33,8 +33,43 @@ fn fold(state: &[u8], tics: impl IntoIterator<Item = model::Tic>) -> Checkpoint 
     Checkpoint { state: hash.to_le_bytes().into(), world_hash: hash, map: None }
 }
 
+/// The stand-in's frame is the hash of its world, and as long as a real one. Its tic counts the step's alone.
+fn draw(request: &wire::Request) -> wire::Reply {
+    let Step { start: Start::State(state), tics, screen, draw, .. } = &request.step else {
+        panic!("a new game")
+    };
+    let world = |tic: &model::Tic| model::Tic { events: Vec::new(), ..tic.clone() };
+    let state = fold(state, tics.iter().map(world)).state;
+    let mut frame = state.clone();
+    frame.resize((13_000.0 * (f64::from(screen.height) / 200.0).powf(1.5)) as usize, 0);
+    let outcome = Outcome { state, phase: Phase::Level, size: screen.size(), ..Outcome::default() };
+    wire::Reply { outcome, frame: draw.then_some(wire::Frame::Coded(frame)) }
+}
+
+pub struct View {
+    pub seat: u8,
+    pub rows: u32,
+    pub hash: u64,
+    /// The room's tic when it was sent, and how long it took to be seen.
+    pub sent_at: u32,
+    pub trip: Duration,
+}
+
+/// A client's link, for its views.
+#[derive(Clone, Copy, Default)]
+pub struct Link {
+    pub round_trip: Duration,
+    /// 0 for no limit.
+    pub kbit: u32,
+}
+
 #[derive(Default)]
 pub struct Client {
+    pub views: Vec<View>,
+    pub link: Link,
+    link_free: Time,
+    /// The views on their way, and when each will have been seen.
+    unseen: VecDeque<(Time, u16)>,
     pub token: String,
     pub roster: Vec<Presence>,
     pub news: Vec<News>,
@@ -84,6 +119,9 @@ pub struct Table {
     /// While set, the host does not get round to the room's steps.
     pub busy: bool,
     pub longest_step: usize,
+    /// Why the host will not draw this, if it will not.
+    pub refuses: fn(&Step) -> Option<u16>,
+    pub drawn: Vec<Step>,
     waiting: Option<Step>,
     random: fastrand::Rng,
 }
@@ -115,8 +153,19 @@ impl Table {
     fn around(room: Room, now: Time) -> Self {
         let (clients, random) = (BTreeMap::new(), fastrand::Rng::with_seed(now.as_secs()));
         let (stored, over, busy) = (Vec::new(), false, false);
-        let mut table =
-            Self { room, now, clients, stored, over, busy, longest_step: 0, waiting: None, random };
+        let mut table = Self {
+            room,
+            now,
+            clients,
+            stored,
+            over,
+            busy,
+            longest_step: 0,
+            refuses: |_| None,
+            drawn: vec![],
+            waiting: None,
+            random,
+        };
         table.deliver();
         table
     }
@@ -161,7 +210,7 @@ impl Table {
 
     pub fn wait(&mut self, span: Duration) {
         let until = self.now + span;
-        while !self.over && self.room.deadline() <= until {
+        while !self.over && self.deadline() <= until {
             self.advance();
         }
         self.now = until;
@@ -175,8 +224,22 @@ impl Table {
         }
     }
 
+    fn deadline(&self) -> Time {
+        let seen = self.clients.values().filter_map(|client| Some(client.unseen.front()?.0));
+        seen.fold(self.room.deadline(), Time::min)
+    }
+
     fn advance(&mut self) {
-        self.now = self.now.max(self.room.deadline());
+        self.now = self.now.max(self.deadline());
+        for (&id, client) in &mut self.clients {
+            while let Some((_, serial)) = client.unseen.pop_front_if(|(time, _)| *time <= self.now) {
+                self.room.receive(
+                    self.now,
+                    id,
+                    &ClientMessage::Seen(Seen { serial, more: true, held: None }).encode(),
+                );
+            }
+        }
         self.room.advance(self.now);
         self.deliver();
         assert!(self.over || self.room.deadline() > self.now, "the host would spin");
@@ -194,6 +257,12 @@ impl Table {
                 Some(Output::Send(to, frame)) => self.hear(to, RoomMessage::decode(&frame).unwrap()),
                 Some(Output::Close(id)) => self.clients.get_mut(&id).unwrap().closed = true,
                 Some(Output::Step(step)) => assert!(self.waiting.replace(step).is_none()),
+                Some(Output::Draw(id, request)) => {
+                    let refusal =
+                        (self.refuses)(&request.step).map(|status| wire::Problem::new(status, "no"));
+                    self.room.drawn(self.now, id, refusal.map_or_else(|| Ok(draw(&request)), Err));
+                    self.drawn.push(request.step);
+                }
                 Some(Output::Store) => self.stored = self.room.store(),
                 Some(Output::List(_)) => {}
                 Some(Output::Over) => self.over = true,
@@ -213,6 +282,21 @@ impl Table {
             RoomMessage::Checkpoint { tic, state } => {
                 client.checkpoints.push((tic, state));
                 client.beats.clear();
+            }
+            RoomMessage::View { serial, ack, seat, reply: bytes } => {
+                let Link { round_trip, kbit } = client.link;
+                let sending =
+                    Duration::from_millis(8 * bytes.len() as u64).checked_div(kbit).unwrap_or_default();
+                client.link_free = client.link_free.max(self.now) + sending;
+                client.unseen.push_back((client.link_free + round_trip, serial));
+                let reply = wire::binary::decode_reply(&bytes).unwrap();
+                let Some(wire::Frame::Coded(frame)) = reply.frame else { panic!("a view without a frame") };
+                assert_eq!(reply.outcome.state, [0_u8; 0]);
+                let (hash, rows) =
+                    (u64::from_le_bytes(*frame.first_chunk().unwrap()), reply.outcome.size.height);
+                let trip = client.link_free + round_trip - self.now;
+                client.views.push(View { seat, rows, hash, sent_at: self.room.tic(), trip });
+                client.ack = ack;
             }
             RoomMessage::Ping { .. } if client.deaf => {}
             RoomMessage::Ping { nonce, .. } => {

@@ -3,7 +3,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::values::{Reader, Write, bits, flags, seat_flags, unknown};
-use crate::{Frame, FrameRef, Reply, bytes_to_words, malformed, words_to_bytes};
+use crate::{Frame, FrameRef, Problem, Reply, bytes_to_words, malformed, words_to_bytes};
 
 const MAGIC: &[u8; 3] = b"EDR";
 
@@ -172,6 +172,14 @@ pub fn decode_reply(bytes: &[u8]) -> Result<Reply, Error> {
         read_section(&mut reply, tag, bytes)
     })?;
     if required > 0 { Err(malformed("the reply lacks its state or its summary")) } else { Ok(reply) }
+}
+
+/// The body of an HTTP response to a step: a reply, or with any status but 200 a problem.
+pub fn decode_response(status: u16, body: &[u8]) -> Result<Reply, Problem> {
+    match status {
+        200 => Ok(decode_reply(body)?),
+        _ => Err(read_json(body)?),
+    }
 }
 
 fn read_section(Reply { outcome, frame }: &mut Reply, tag: u8, bytes: &[u8]) -> Result<(), Error> {
