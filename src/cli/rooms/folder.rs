@@ -5,6 +5,7 @@ use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
 use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result, bail};
@@ -24,7 +25,7 @@ pub struct Folder {
     /// Whether a thread is writing. It changes only under the lock of `changes`.
     writing: watch::Sender<bool>,
     /// Whether the last write failed, so that a full disk is reported once.
-    failing: Mutex<bool>,
+    failing: AtomicBool,
     _lock: File,
 }
 
@@ -44,7 +45,7 @@ impl Folder {
             path: path.into(),
             changes: Mutex::default(),
             writing: watch::Sender::new(false),
-            failing: Mutex::new(false),
+            failing: AtomicBool::new(false),
         }))
     }
 
@@ -83,8 +84,7 @@ impl Folder {
         };
         for (id, bytes) in std::iter::from_fn(take).flatten() {
             let outcome = write(&self.file_of(&id), bytes);
-            let mut failing = self.failing.lock().unwrap_or_else(PoisonError::into_inner);
-            if let (false, Err(error)) = (std::mem::replace(&mut *failing, outcome.is_err()), outcome) {
+            if let (false, Err(error)) = (self.failing.swap(outcome.is_err(), Relaxed), outcome) {
                 // Not with its id, which is the key to a private room.
                 tracing::warn!(%error, "cannot store a room; it plays on, but may not outlast the runner");
             }

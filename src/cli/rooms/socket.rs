@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Duration;
 
 use bytes::Bytes;
 use futures_util::{SinkExt, StreamExt};
@@ -21,9 +20,7 @@ use tokio_tungstenite::tungstenite::{self, Message};
 
 use super::Shared;
 use super::relay::{Event, Place};
-
-/// How long a client gets to read the room's last word.
-const FAREWELL: Duration = Duration::from_secs(2);
+use crate::cli::serve::FAREWELL;
 
 type Socket = WebSocketStream<TokioIo<Upgraded>>;
 

@@ -15,11 +15,12 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::{Notify, oneshot, watch};
 use tokio::time::timeout;
 
+use super::FAREWELL;
 use super::connections::HEAD_BYTES;
 use super::net::Lost;
 use super::routes::{Client, Routes};
 use super::socket::time_to_take;
-use super::steps::{AT_ONCE, FAREWELL};
+use super::steps::AT_ONCE;
 
 /// What a connection's requests may have sent before any of it is read.
 const WINDOW_BYTES: u32 = 256 << 10;

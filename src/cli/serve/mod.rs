@@ -47,6 +47,8 @@ use crate::{Caps, Data};
 const DEFAULT_ADDRESS: &str = "127.0.0.1:8666";
 /// How long requests in flight get to finish at shutdown.
 const GRACE: Duration = Duration::from_secs(5);
+/// How long a client gets to read the last word on a connection that is closing.
+pub const FAREWELL: Duration = Duration::from_secs(2);
 /// Reading a request and writing its reply take about an eighth of what the function takes.
 const WORKERS_A_THREAD: usize = 4;
 

@@ -5,7 +5,6 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::task::{Context, Poll, ready};
-use std::time::Duration;
 
 use bytes::Bytes;
 use futures_util::stream::FuturesOrdered;
@@ -24,6 +23,7 @@ use tokio_tungstenite::tungstenite::protocol::frame::coding::CloseCode;
 use tokio_tungstenite::tungstenite::protocol::{CloseFrame, Role, WebSocketConfig};
 use tokio_tungstenite::tungstenite::{self, Message};
 
+use super::FAREWELL;
 use super::refusal::{self, Refusal};
 use super::routes::{Client, Routes};
 
@@ -31,8 +31,6 @@ pub const ROUTE: &str = "/v1/steps";
 const ID_BYTES: usize = 4;
 /// Steps of one connection that may be under way. Further ones wait unread.
 pub const AT_ONCE: usize = 32;
-/// How long a client gets to read why its socket closes.
-pub const FAREWELL: Duration = Duration::from_secs(2);
 
 /// Answers a handshake, and serves the socket once that answer has gone out.
 pub fn accept(

@@ -13,7 +13,7 @@ import { Link } from "./link.js";
 import { Match } from "./match.js";
 import { Outgoing } from "./outgoing.js";
 import { BLANK, decode } from "./protocol.js";
-import { newsOf, Views } from "./views.js";
+import { Views } from "./views.js";
 import { World } from "./world.js";
 
 /** @import { GameEvent, GamePreferences, Reply, Sound } from "../model.js" */
@@ -311,15 +311,17 @@ export class RoomClient {
   #see({ serial, ack, seat, reply: bytes }, now) {
     const reply = decodeReply(bytes);
     this.#outputs.push({ kind: "viewed", reply, bytes: bytes.length });
-    if (this.#views?.arrived(serial)) {
+    const isNewest = this.#views?.arrived(serial) ?? false;
+    if (isNewest) {
       this.outgoing.acknowledge(ack, now);
       if (reply.preferences) this.#notePreferences(reply.preferences);
       [this.shown, this.watching, this.roomTic] = [reply, seat, reply.tic];
-      this.#outputs.push({ kind: "show", reply, ...newsOf(reply) });
-    } else if (this.shown) {
-      // Its picture is out of date, but its sounds have not been heard.
-      this.#outputs.push({ kind: "show", reply: { ...this.shown, frame: null }, ...newsOf(reply), melt: false });
     }
+    // No view repeats a sound or an effect, so those of an overtaken one are still news. Its picture is not.
+    const { sounds, effects } = reply;
+    const shown = isNewest ? reply : this.shown && { ...this.shown, frame: null, effects };
+    const melt = isNewest && effects.some(({ kind }) => kind === "melt");
+    if (shown) this.#outputs.push({ kind: "show", reply: shown, sounds, melt });
   }
 
   /**

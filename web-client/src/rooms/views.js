@@ -1,6 +1,5 @@
 // A member's side of a refereed room's frames: which to show, and telling the room that they came.
 
-/** @import { Reply } from "../model.js" */
 /** @import { Link } from "./link.js" */
 
 export class Views {
@@ -47,9 +46,3 @@ export class Views {
     this.#link.send({ type: "seen", serial: this.#serial, more: this.#more, held: changed ? held : null });
   }
 }
-
-/**
- * No view repeats a sound or an effect, so all of one's are news.
- * @param {Reply} reply
- */
-export const newsOf = ({ sounds, effects }) => ({ sounds, melt: effects.some(({ kind }) => kind === "melt") });

@@ -1,6 +1,7 @@
 // Rules and figures as a player reads them.
 
 import { el } from "../ui/dom.js";
+import { SPECTATOR_DELAY_SECONDS } from "./protocol.js";
 
 /** @import { Rules } from "./protocol.js" */
 
@@ -8,7 +9,7 @@ export const MAX_NAME = 32;
 export const MODES = { coop: "Co-op", deathmatch: "Deathmatch", altdeath: "Altdeath" };
 export const ABOUT_REFEREE =
   "The server alone holds the game and sends each player their own picture, so nobody can see through walls. " +
-  "Your own moves show a round trip late, and spectators see the game ten seconds late. " +
+  `Your own moves show a round trip late, and spectators see the game ${SPECTATOR_DELAY_SECONDS} seconds late. ` +
   "The host draws and sends every frame, about 2 GB an hour for each person, and pays for that.";
 export const SKILLS = { 1: "Very easy", 2: "Easy", 3: "Normal", 4: "Hard", 5: "Nightmare" };
 export const REGIONS = {

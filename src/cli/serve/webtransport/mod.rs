@@ -12,9 +12,10 @@ use web_transport_quinn::Request;
 use web_transport_quinn::quinn::Incoming;
 
 pub use self::port::{Port, Sockets};
+use super::FAREWELL;
 use super::refusal::Refusal;
 use super::routes::{Client, Routes};
-use super::steps::{FAREWELL, may_call};
+use super::steps::may_call;
 use crate::cli::rooms::Rooms;
 
 /// Where a page learns, over HTTP, how to open a session.
