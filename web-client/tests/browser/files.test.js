@@ -45,6 +45,8 @@ test("a ZIP with a WAD and a patch plays, is saved, reloaded and loaded, and sta
   const page = await open(t, the.browser, `${the.url}/?map=E1M4&nomonsters`);
   const sent = [];
   page.context().on("request", (request) => sent.push(request));
+  // The edge's game fetches its own sounds until the page of the other has replaced it.
+  const replaced = page.waitForEvent("domcontentloaded").then(() => sent.length);
   const first = await arrive(page, () => choose(page, mod));
   assert.deepEqual([first.map, first.players[0].health, first.local], ["E2M3", 177, true]);
   assert.equal(await page.innerText("#game-title"), "Freedoom: Phase 1 with level.wad, tough.deh");
@@ -80,7 +82,8 @@ test("a ZIP with a WAD and a patch plays, is saved, reloaded and loaded, and sta
   const loaded = await until(page, (game) => game.interface.paused);
   assert.deepEqual(loaded.players, saved.players);
   assert.equal(posted().length, edgeSteps);
-  assert.deepEqual(sent.map((request) => request.url()).filter((url) => url.includes("/v1/lumps/")), []);
+  const asked = sent.slice(await replaced).map((request) => request.url());
+  assert.deepEqual(asked.filter((url) => url.includes("/v1/lumps/")), []);
 
   // The command makes the same game of the same file.
   const save = await downloaded(page, page.getByRole("button", { name: "Export" }).first());
