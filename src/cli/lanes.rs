@@ -3,30 +3,27 @@
 //! Nothing in a request says how long it will take. So each starts in the quick lane, and one that is still running
 //! after a little processor time gives up its place there for one in the slow lane. If that lane is full, the call is
 //! stopped, and runs again when its turn comes: the function is pure, so only that little time is lost.
+//!
+//! A thread keeps its place while calls wait in its lane, and takes the next by itself. If it had to be handed each
+//! one, its core would stand idle until the thread that serves the sockets was scheduled.
 
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use prometheus_client::metrics::counter::Counter;
 use runtime::ThreadClock;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
-use tokio::time::sleep;
+use tokio::sync::oneshot;
+use tokio::time::{sleep, timeout};
 
-use crate::{Error, Game, Instance};
+use super::instances::Supply;
+use crate::{Error, Instance};
 
 /// For each place in a lane, the calls that may be on their way to stopping. One tic or one frame cannot be cut short.
 const STOPPING: usize = 2;
 /// The most instances that live at once for each place.
 pub const INSTANCES_A_PLACE: usize = 2 + STOPPING;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Instances {
-    /// A new one for each request, as on most edge hosts
-    Fresh,
-    /// Each serves many requests, which is faster
-    Reuse,
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Lane {
@@ -34,132 +31,168 @@ pub enum Lane {
     Slow,
 }
 
-/// The right to run one call.
-pub struct Place {
-    lane: Lane,
-    permit: OwnedSemaphorePermit,
+/// What became of a call.
+pub enum Turn<T> {
+    Taken(Result<T, Error>),
+    /// It must run again, in the slow lane.
+    Stopped,
+    /// Its patience ran out before it began.
+    Missed,
 }
 
 pub struct Lanes {
-    game: Game,
-    instances: Instances,
+    supply: Supply,
+    /// In each lane.
+    places: usize,
     /// The processor time that a call may have in the quick lane.
     allowance: Duration,
-    quick: Arc<Semaphore>,
-    slow: Arc<Semaphore>,
-    stopping: Arc<Semaphore>,
-    /// The last is the likeliest to be in the processor's cache.
-    idle: Mutex<Vec<Instance>>,
-    created: Counter,
+    board: Mutex<Board>,
 }
 
-/// What a call's thread shares with the task that watches it.
-struct Run {
-    permit: Mutex<OwnedSemaphorePermit>,
-    clock: OnceLock<ThreadClock>,
+#[derive(Default)]
+struct Board {
+    tickets: u64,
+    /// For each lane, by ticket, with what each holds only while it waits.
+    waiting: [BTreeMap<u64, (Call, Box<dyn Send>)>; 2],
+    /// By the ticket of each one's first call.
+    threads: BTreeMap<u64, Thread>,
+    /// How many of them are in each lane.
+    taken: [usize; 2],
+}
+
+struct Call {
+    run: Box<dyn FnOnce(&Supply) + Send>,
     must_stop: Arc<AtomicBool>,
 }
 
+struct Thread {
+    /// `None` on its way to stopping.
+    lane: Option<Lane>,
+    /// Its call's clock, and the flag that stops it.
+    running: Option<(ThreadClock, Arc<AtomicBool>)>,
+}
+
+/// Takes its call out of the queue when the caller has gone.
+struct Ticket<'a>(&'a Lanes, Lane, u64);
+
 impl Lanes {
-    /// Each lane has this many `places`.
-    pub fn new(
-        game: Game,
-        instances: Instances,
-        places: usize,
-        allowance: Duration,
-        created: Counter,
-    ) -> Arc<Self> {
-        let [quick, slow, stopping] = [1, 1, STOPPING].map(|each| Arc::new(Semaphore::new(each * places)));
-        Arc::new(Self { game, instances, allowance, quick, slow, stopping, idle: Mutex::default(), created })
+    pub fn new(supply: Supply, places: usize, allowance: Duration) -> Arc<Self> {
+        Arc::new(Self { supply, places, allowance, board: Mutex::default() })
     }
 
-    /// Waits its turn.
-    pub async fn enter(&self, lane: Lane) -> Place {
-        let places = if lane == Lane::Quick { &self.quick } else { &self.slow };
-        Place { lane, permit: places.clone().acquire_owned().await.expect("a lane is never closed") }
-    }
-
-    /// `None` if it was stopped, and must run again in the slow lane.
+    /// Runs `call` in its turn. `while_waiting` is dropped when it leaves the queue.
     pub async fn run<T: Send + 'static>(
         self: &Arc<Self>,
-        Place { lane, permit }: Place,
+        lane: Lane,
+        patience: Duration,
+        while_waiting: impl Send + 'static,
         call: impl FnOnce(&mut Instance) -> Result<T, Error> + Send + 'static,
-    ) -> Option<Result<T, Error>> {
-        let run =
-            Arc::new(Run { permit: Mutex::new(permit), clock: OnceLock::new(), must_stop: Arc::default() });
-        let (done, result) = oneshot::channel();
-        let (lanes, its_run) = (self.clone(), run.clone());
-        tokio::task::spawn_blocking(move || lanes.execute(&its_run, call, done));
-        // A task of its own, which goes on if the caller has gone.
-        let watcher = (lane == Lane::Quick).then(|| tokio::spawn(self.clone().watch(Arc::downgrade(&run))));
-        let must_stop = run.must_stop.clone();
-        drop(run);
-        let result =
-            result.await.unwrap_or_else(|_| Err(Error::Host(anyhow::anyhow!("the call's thread failed"))));
-        watcher.inspect(|watcher| watcher.abort());
-        Some(result).filter(|result| !(must_stop.load(Relaxed) && matches!(result, Err(Error::Deadline(_)))))
-    }
-
-    fn execute<T>(
-        &self,
-        run: &Run,
-        call: impl FnOnce(&mut Instance) -> Result<T, Error>,
-        done: oneshot::Sender<Result<T, Error>>,
-    ) {
-        run.clock.get_or_init(ThreadClock::start);
-        let idle = lock(&self.idle).pop();
-        let mut instance = match idle.map_or_else(|| self.create(), Ok) {
-            Ok(instance) => instance,
-            Err(error) => return drop(done.send(Err(error))),
+    ) -> Turn<T> {
+        let ((done, mut result), must_stop) = (oneshot::channel(), Arc::<AtomicBool>::default());
+        let flag = must_stop.clone();
+        let run = Box::new(move |supply: &Supply| supply.lend(flag, call, |result| drop(done.send(result))));
+        let ticket = self.queue(lane, Call { run, must_stop: must_stop.clone() }, Box::new(while_waiting));
+        let result = match timeout(patience, &mut result).await {
+            Ok(result) => result,
+            Err(_) if ticket.withdraw() => return Turn::Missed,
+            Err(_) => result.await,
         };
-        instance.stop_when(run.must_stop.clone());
-        let result = call(&mut instance);
-        if self.instances == Instances::Fresh {
-            // The client need not wait for the next one's instance.
-            let _ = done.send(result);
-            self.replace(instance);
-        } else {
-            if result.is_ok() {
-                lock(&self.idle).push(instance)
-            } else {
-                self.replace(instance)
-            }
-            let _ = done.send(result);
+        match result {
+            Ok(Err(Error::Deadline(_))) if must_stop.load(Relaxed) => Turn::Stopped,
+            Ok(result) => Turn::Taken(result),
+            Err(_) => Turn::Taken(Err(Error::Host(anyhow::anyhow!("the call's thread failed")))),
         }
     }
 
-    fn create(&self) -> Result<Instance, Error> {
-        self.game.instance().inspect(|_| _ = self.created.inc())
+    fn queue(self: &Arc<Self>, lane: Lane, call: Call, while_waiting: Box<dyn Send>) -> Ticket<'_> {
+        let mut board = self.board();
+        board.tickets += 1;
+        let number = board.tickets;
+        board.waiting[lane as usize].insert(number, (call, while_waiting));
+        self.fill(board, lane);
+        Ticket(self, lane, number)
     }
 
-    /// If that fails, the next call tries again and reports why.
-    fn replace(&self, spent: Instance) {
-        // Dropped first, so that the new one gets the same memory.
-        drop(spent);
-        let new = self.create();
-        lock(&self.idle).extend(new.ok());
+    /// Starts a thread, if the lane has a free place and a call for it.
+    fn fill(self: &Arc<Self>, mut board: MutexGuard<Board>, lane: Lane) {
+        if board.taken[lane as usize] == self.places {
+            return;
+        }
+        let Some((number, (call, _))) = board.waiting[lane as usize].pop_first() else { return };
+        board.taken[lane as usize] += 1;
+        board.threads.insert(number, Thread { lane: Some(lane), running: None });
+        drop(board);
+        let lanes = self.clone();
+        tokio::task::spawn_blocking(move || lanes.work(number, call));
+        if lane == Lane::Quick {
+            tokio::spawn(self.clone().watch(number));
+        }
     }
 
-    /// Takes a call out of the quick lane once it has had its allowance.
-    async fn watch(self: Arc<Self>, run: Weak<Run>) -> Option<()> {
-        let used = || Some(run.upgrade()?.clock.get().map_or(Duration::ZERO, ThreadClock::elapsed));
+    fn work(&self, thread: u64, first: Call) {
+        let mut first = Some(first);
+        loop {
+            let clock = ThreadClock::start();
+            let Some(call) = self.board().begin(thread, first.take(), clock) else { return };
+            // Whoever waits for it learns of a panic by getting no result.
+            let _ = catch_unwind(AssertUnwindSafe(|| (call.run)(&self.supply)));
+        }
+    }
+
+    /// Takes a thread out of the quick lane once one of its calls has had the allowance.
+    async fn watch(self: Arc<Self>, number: u64) -> Option<()> {
         let mut left = self.allowance;
-        while !left.is_zero() {
+        loop {
             sleep(left).await;
-            left = self.allowance.saturating_sub(used()?);
-        }
-        let permit = match self.slow.clone().try_acquire_owned() {
-            Ok(permit) => permit,
-            Err(_) => {
-                run.upgrade()?.must_stop.store(true, Relaxed);
-                self.stopping.clone().acquire_owned().await.ok()?
+            let mut board = self.board();
+            let [quick, slow] = board.taken;
+            let has_room_to_stop = board.threads.len() - quick - slow < STOPPING * self.places;
+            let thread = board.threads.get_mut(&number)?;
+            let Some((clock, must_stop)) = &thread.running else { continue };
+            left = self.allowance.saturating_sub(clock.elapsed());
+            if !left.is_zero() {
+                continue;
             }
-        };
-        *lock(&run.upgrade()?.permit) = permit;
-        Some(())
+            let lane = (slow < self.places).then_some(Lane::Slow);
+            must_stop.fetch_or(lane.is_none(), Relaxed);
+            if lane.is_some() || has_room_to_stop {
+                thread.lane = lane;
+                board.taken = [quick - 1, slow + usize::from(lane.is_some())];
+                self.fill(board, Lane::Quick);
+                return Some(());
+            }
+            left = self.allowance;
+        }
+    }
+
+    fn board(&self) -> MutexGuard<'_, Board> {
+        self.board.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+impl Board {
+    /// Gives a thread its `first` call, or the next in its lane. With neither, it leaves its place.
+    fn begin(&mut self, number: u64, first: Option<Call>, clock: ThreadClock) -> Option<Call> {
+        let thread = self.threads.get_mut(&number)?;
+        let call = first.or_else(|| Some(self.waiting[thread.lane? as usize].pop_first()?.1.0));
+        match &call {
+            Some(call) => thread.running = Some((clock, call.must_stop.clone())),
+            None => self.taken[self.threads.remove(&number)?.lane? as usize] -= 1,
+        }
+        call
+    }
+}
+
+impl Ticket<'_> {
+    /// False if the call has begun.
+    fn withdraw(&self) -> bool {
+        let Self(lanes, lane, number) = self;
+        lanes.board().waiting[*lane as usize].remove(number).is_some()
+    }
+}
+
+impl Drop for Ticket<'_> {
+    fn drop(&mut self) {
+        self.withdraw();
+    }
 }

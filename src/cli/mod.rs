@@ -4,6 +4,7 @@ mod check;
 mod client_files;
 mod embedded;
 mod inspect;
+mod instances;
 mod lanes;
 mod mcp;
 mod pack;

@@ -10,7 +10,8 @@ use room::Checkpoint;
 use wire::{Encoding, Request};
 
 use crate::Game;
-use crate::cli::lanes::{Instances, Lane, Lanes};
+use crate::cli::instances::{Instances, Supply};
+use crate::cli::lanes::{Lane, Lanes, Turn};
 
 /// A room whose checkpoint takes more processor time than this waits with the other heavy ones.
 const LIGHT: Duration = Duration::from_millis(50);
@@ -25,7 +26,7 @@ pub struct Checkpoints {
 
 impl Checkpoints {
     pub fn new(game: Game) -> Self {
-        let lanes = Lanes::new(game, Instances::Reuse, 1, LIGHT, Default::default());
+        let lanes = Lanes::new(Supply::new(game, Instances::Reuse, Default::default()), 1, LIGHT);
         Self { lanes, pending: Mutex::default(), asked: AtomicU64::new(0) }
     }
 
@@ -34,10 +35,10 @@ impl Checkpoints {
         let ticket = (Instant::now(), self.asked.fetch_add(1, Relaxed));
         self.pending().insert(ticket);
         let reply = loop {
-            let (place, request) = (self.lanes.enter(lane).await, request.clone());
-            match self.lanes.run(place, move |instance| instance.step(&request)).await {
-                Some(reply) => break reply,
-                None => lane = Lane::Slow,
+            let request = request.clone();
+            match self.lanes.run(lane, Duration::MAX, (), move |instance| instance.step(&request)).await {
+                Turn::Taken(reply) => break reply,
+                Turn::Stopped | Turn::Missed => lane = Lane::Slow,
             }
         };
         self.pending().remove(&ticket);

@@ -9,7 +9,8 @@ use runtime::bake::Keep;
 use super::metrics::Metrics;
 use super::queue::Queue;
 use crate::cli::embedded;
-use crate::cli::lanes::{INSTANCES_A_PLACE, Instances};
+use crate::cli::instances::Instances;
+use crate::cli::lanes::INSTANCES_A_PLACE;
 use crate::cli::rooms::{self, Rooms};
 use crate::{Caps, Error, Game};
 

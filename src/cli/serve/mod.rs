@@ -40,7 +40,7 @@ pub use self::queue::Queue;
 use self::routes::Routes;
 use self::watch::Watcher;
 use self::webtransport::{Port, Sockets};
-use crate::cli::lanes::Instances;
+use crate::cli::instances::Instances;
 use crate::cli::{pack, report, rooms};
 use crate::{Caps, Data};
 

@@ -6,13 +6,13 @@ use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use http::{Request, Response};
-use tokio::sync::Semaphore;
-use tokio::time::timeout;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::metrics::{Counted, Metrics};
 use super::refusal::Refusal;
 use crate::Game;
-use crate::cli::lanes::{Instances, Lane, Lanes, Place};
+use crate::cli::instances::{Instances, Supply};
+use crate::cli::lanes::{Lane, Lanes, Turn};
 
 /// A request that takes more processor time than this is heavy. A player's step takes a tenth of it.
 const LIGHT: Duration = Duration::from_millis(5);
@@ -24,8 +24,8 @@ const MAX_HEAVY_WAIT: Duration = Duration::from_secs(10);
 pub struct Queue {
     lanes: Arc<Lanes>,
     /// Each lane has its own, so that heavy requests cannot crowd light ones out.
-    room_for_light: Semaphore,
-    room_for_heavy: Semaphore,
+    room_for_light: Arc<Semaphore>,
+    room_for_heavy: Arc<Semaphore>,
     metrics: Arc<Metrics>,
 }
 
@@ -38,17 +38,26 @@ impl Queue {
         max_queued: u32,
         metrics: Arc<Metrics>,
     ) -> Self {
-        let lanes = Lanes::new(game, instances, workers, LIGHT, metrics.instances.clone());
-        let room = || Semaphore::new(workers * max_queued as usize);
+        let lanes = Lanes::new(Supply::new(game, instances, metrics.instances.clone()), workers, LIGHT);
+        let room = || Arc::new(Semaphore::new(workers * max_queued as usize));
         Self { lanes, room_for_light: room(), room_for_heavy: room(), metrics }
     }
 
     pub async fn call(&self, request: &Arc<Request<Bytes>>) -> Result<Response<Vec<u8>>, Refusal> {
         let mut lane = Lane::Quick;
         loop {
-            let place = self.wait(lane).await?;
+            let (room, patience) = match lane {
+                Lane::Quick => (&self.room_for_light, MAX_WAIT),
+                Lane::Slow => (&self.room_for_heavy, MAX_HEAVY_WAIT),
+            };
+            let waiting = Waiting {
+                _room: room.clone().try_acquire_owned().map_err(|_| Refusal::Queue)?,
+                _counted: Counted::new(&self.metrics.queued),
+                arrived: Instant::now(),
+                metrics: self.metrics.clone(),
+            };
             let (request, metrics) = (request.clone(), self.metrics.clone());
-            let call = self.lanes.run(place, move |instance| {
+            let call = self.lanes.run(lane, patience, waiting, move |instance| {
                 let started = Instant::now();
                 let response = instance.call(&request);
                 metrics.call_seconds.observe(started.elapsed().as_secs_f64());
@@ -56,8 +65,9 @@ impl Queue {
                 response
             });
             match call.await {
-                Some(response) => return Ok(response?),
-                None => lane = Lane::Slow,
+                Turn::Taken(response) => return Ok(response?),
+                Turn::Stopped => lane = Lane::Slow,
+                Turn::Missed => return Err(Refusal::Queue),
             }
         }
     }
@@ -69,16 +79,18 @@ impl Queue {
         let response = response.map_err(|refusal| refusal.problem())?;
         wire::binary::decode_response(response.status().as_u16(), response.body())
     }
+}
 
-    async fn wait(&self, lane: Lane) -> Result<Place, Refusal> {
-        let (room, patience) = match lane {
-            Lane::Quick => (&self.room_for_light, MAX_WAIT),
-            Lane::Slow => (&self.room_for_heavy, MAX_HEAVY_WAIT),
-        };
-        let _waiting = (room.try_acquire().map_err(|_| Refusal::Queue)?, Counted::new(&self.metrics.queued));
-        let arrived = Instant::now();
-        let place = timeout(patience, self.lanes.enter(lane)).await;
-        self.metrics.wait_seconds.observe(arrived.elapsed().as_secs_f64());
-        place.map_err(|_| Refusal::Queue)
+/// A place in the queue, which the metrics count and time.
+struct Waiting {
+    _room: OwnedSemaphorePermit,
+    _counted: Counted,
+    arrived: Instant,
+    metrics: Arc<Metrics>,
+}
+
+impl Drop for Waiting {
+    fn drop(&mut self) {
+        self.metrics.wait_seconds.observe(self.arrived.elapsed().as_secs_f64());
     }
 }
