@@ -13,7 +13,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use crate::codes::{GROUPS, LONGEST};
 use crate::layout::{CHUNK, Layout};
 use crate::recent::Recent;
-use crate::{MAX_HELD, PARTS};
+use crate::{MAX_HELD, PARTS, ranks};
 
 type Chunk = [u8; CHUNK];
 
@@ -80,7 +80,7 @@ struct Coder {
     across: usize,
     zeros: Vec<Chunk>,
     groups: Vec<Groups>,
-    /// Each new pixel of a row: the colour above it, and its own.
+    /// Each new pixel of a row: the colour above it, which becomes its rank, and its own.
     new: Vec<[u8; 2]>,
 }
 
@@ -101,14 +101,15 @@ impl Coder {
 
     /// Codes some chunks of each of these rows. Pixels outside them count as 0.
     ///
-    /// The three loops over a row are functions of their own, so that each fits in the host's registers.
+    /// The four loops over a row are functions of their own, so that each fits in the host's registers.
     fn rectangle(&mut self, rows: &[Chunk], columns: Range<usize>, writer: &mut Writer) {
         let (mut above, groups) = (&self.zeros[columns.clone()], &mut self.groups[columns.clone()]);
         groups.fill(Groups { runs: [15 << 8; 4], ..Groups::default() });
         for row in rows.chunks_exact(self.across).map(|row| &row[columns.clone()]) {
             let count = compare(row, above, groups, &mut self.new);
             write_groups(groups, writer);
-            self.recent.write_all(&self.new[..count], writer);
+            self.recent.rank_all(&mut self.new[..count]);
+            ranks::write(&mut self.new, count, writer);
             above = row;
         }
     }

@@ -8,6 +8,7 @@ mod codes;
 mod decode;
 mod encode;
 mod layout;
+mod ranks;
 mod recent;
 
 pub use decode::Decoder;

@@ -1,9 +1,9 @@
 //! For each colour, the sixteen colours lately seen under it: one vector, searched and reordered at once.
 
-use bits::{Burst, Writer};
+use wide::bytemuck::cast;
 use wide::u8x16;
 
-use crate::codes::{LONGEST, MISS, RANKS};
+use crate::codes::MISS;
 
 /// Where a colour that was not in the list enters it.
 const ENTRY: usize = 6;
@@ -24,40 +24,22 @@ static NEIGHBOURS: [[u8; 16]; 256] = {
     lists
 };
 
-/// All that follows from a rank.
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-struct Rank {
-    /// The shuffle that makes way for its colour, and a mask of the place made.
-    from: u8x16,
-    hole: u8x16,
-    /// Its code, what to multiply the colour by to append it, and the length of both.
-    bits: u64,
-    append: u64,
-    length: u32,
-}
-
-static BY_RANK: [Rank; MISS + 1] = {
-    let nothing = u8x16::from_array([0; 16]);
-    let mut ranks = [Rank { from: nothing, hole: nothing, bits: 0, append: 0, length: 0 }; MISS + 1];
+/// For each rank, the shuffle that makes way for its colour, and leaves a zero there.
+static PROMOTIONS: [u8x16; MISS + 1] = {
+    let mut promotions = [u8x16::from_array([0; 16]); MISS + 1];
     let mut rank = 0;
     while rank <= MISS {
         let to = if rank == MISS { ENTRY } else { rank / 2 };
-        let (mut from, mut hole) = ([0; 16], [0; 16]);
-        let mut place = 0;
+        let (mut from, mut place) = ([0; 16], 0);
         while place < 16 {
             from[place] = if place > to && place <= rank { place - 1 } else { place } as u8;
             place += 1;
         }
-        (from[to], hole[to]) = (0x80, 0xff);
-        let (from, hole, code) = (u8x16::from_array(from), u8x16::from_array(hole), RANKS[rank]);
-        let (append, length) =
-            if rank == MISS { (1 << code.length(), code.length() + 8) } else { (0, code.length()) };
-        assert!(length <= LONGEST);
-        ranks[rank] = Rank { from, hole, bits: code.bits(), append, length };
+        from[to] = 0x80;
+        promotions[rank] = u8x16::from_array(from);
         rank += 1;
     }
-    ranks
+    promotions
 };
 
 impl Recent {
@@ -65,27 +47,27 @@ impl Recent {
         Self(NEIGHBOURS)
     }
 
-    /// Writes new pixels, each given as the colour above it and its own.
+    /// Takes new pixels, each as the colour above it and its own, and replaces the first with its rank.
     #[inline(never)]
-    pub fn write_all(&mut self, pixels: &[[u8; 2]], writer: &mut Writer) {
-        let (fours, rest) = pixels.as_chunks::<4>();
-        writer.burst(pixels.len() * LONGEST as usize / 8, |burst| {
-            for four in fours {
-                four.iter().for_each(|pixel| self.write(pixel, burst));
-                burst.flush();
+    pub fn rank_all(&mut self, pixels: &mut [[u8; 2]]) {
+        let (eights, rest) = pixels.as_chunks_mut::<8>();
+        for eight in eights {
+            let all: u8x16 = cast(*eight);
+            for (at, [above, _]) in eight.iter_mut().enumerate() {
+                *above = self.rank(*above, all.shuffle(u8x16::splat(2 * at as u8 + 1)));
             }
-            rest.iter().for_each(|pixel| self.write(pixel, burst));
-            burst.flush();
-        });
+        }
+        for [above, colour] in rest {
+            *above = self.rank(*above, u8x16::splat(*colour));
+        }
     }
 
     #[inline(always)]
-    fn write(&mut self, &[above, colour]: &[u8; 2], burst: &mut Burst) {
-        let found = u8x16::from_array(self.0[usize::from(above)]).simd_eq(u8x16::splat(colour)).to_bitmask();
-        let rank = (found | 1 << MISS).trailing_zeros() as usize;
-        self.promote(above, rank, colour);
-        let Rank { bits, append, length, .. } = BY_RANK[rank];
-        burst.add(bits | (u64::from(colour) * append), length);
+    fn rank(&mut self, above: u8, colour: u8x16) -> u8 {
+        let found = u8x16::from_array(self.0[usize::from(above)]).simd_eq(colour).to_bitmask();
+        let rank = (found | 1 << MISS).trailing_zeros();
+        self.move_up(above, rank as usize, colour);
+        rank as u8
     }
 
     pub fn colour(&self, above: u8, rank: usize) -> Option<u8> {
@@ -93,9 +75,14 @@ impl Recent {
     }
 
     /// Moves a colour halfway to the front.
-    #[inline(always)]
     pub fn promote(&mut self, above: u8, rank: usize, colour: u8) {
-        let (list, Rank { from, hole, .. }) = (&mut self.0[usize::from(above)], BY_RANK[rank]);
-        *list = (u8x16::from_array(*list).shuffle_zeroing(from) | u8x16::splat(colour) & hole).to_array();
+        self.move_up(above, rank, u8x16::splat(colour));
+    }
+
+    /// The list is shuffled as differences from the colour, so the zero that is left in it becomes the colour.
+    #[inline(always)]
+    fn move_up(&mut self, above: u8, rank: usize, colour: u8x16) {
+        let list = &mut self.0[usize::from(above)];
+        *list = ((u8x16::from_array(*list) ^ colour).shuffle_zeroing(PROMOTIONS[rank]) ^ colour).to_array();
     }
 }

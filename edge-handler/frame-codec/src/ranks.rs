@@ -1,0 +1,89 @@
+//! Writes new pixels' ranks. Their codes are looked up, and joined in pairs, eight at a time.
+
+use bits::Writer;
+use wide::bytemuck::cast;
+use wide::{i16x8, u8x16, u16x8, u32x4};
+
+use crate::codes::{Code, LONGEST, MISS, RANKS};
+
+/// It is in no table, and so has a code of no bits.
+const NO_RANK: u8 = 0xff;
+const MISSED: Code = RANKS[MISS];
+
+/// For each rank but a miss, its code's bits; and their lengths.
+const FOUND: [u8x16; 2] = {
+    let (mut bits, mut lengths, mut rank) = ([0; MISS], [0; MISS], 0);
+    while rank < MISS {
+        assert!(RANKS[rank].length() <= u8::BITS && MISSED.length() + u8::BITS <= LONGEST);
+        (bits[rank], lengths[rank]) = (RANKS[rank].bits() as u8, RANKS[rank].length() as u8);
+        rank += 1;
+    }
+    [u8x16::from_array(bits), u8x16::from_array(lengths)]
+};
+const POWERS: u8x16 = u8x16::from_array([1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0]);
+
+/// Each of the first `count` pixels is a rank and a colour. There must be room for eight more.
+#[inline(never)]
+pub fn write(pixels: &mut [[u8; 2]], count: usize, writer: &mut Writer) {
+    pixels[count..][..8].fill([NO_RANK, 0]);
+    let eights = pixels[..count.next_multiple_of(8)].as_chunks::<8>().0;
+    writer.burst(eights.len() * LONGEST as usize, |burst| {
+        for &eight in eights {
+            let [pairs, lengths] = join(codes(cast(eight)));
+            for first in [0, 2] {
+                burst.add(pairs[first].into(), lengths[first]);
+                burst.add(pairs[first + 1].into(), lengths[first + 1]);
+                burst.flush();
+            }
+        }
+    });
+}
+
+/// Looks up both bytes of each lane. A place past the table gives 0.
+#[inline(always)]
+fn look_up(table: u8x16, places: u16x8) -> u16x8 {
+    cast(table.shuffle_zeroing(cast(places)))
+}
+
+/// The pixels' bits, and their lengths. A miss has its colour after its code.
+#[inline(always)]
+fn codes(pixels: u16x8) -> [u16x8; 2] {
+    let ranks = pixels | u16x8::splat(0xff00);
+    let missed = ranks.simd_eq(u16x8::splat(0xff00 | MISS as u16));
+    let spelt: u16x8 = (pixels >> 8) << MISSED.length() | u16x8::splat(MISSED.bits() as u16);
+    [
+        look_up(FOUND[0], ranks) | missed & spelt,
+        look_up(FOUND[1], ranks) | missed & u16x8::splat((MISSED.length() + u8::BITS) as u16),
+    ]
+}
+
+/// Joins each odd code to the one before it. Lanes cannot shift by different amounts, so they multiply.
+#[inline(always)]
+fn join([bits, lengths]: [u16x8; 2]) -> [[u32; 4]; 2] {
+    let shifts: u32x4 = cast::<_, u32x4>(lengths) << 16;
+    // A shift becomes a place in `POWERS` for its factor's low byte, and one that is eight less for the high.
+    let factors = look_up(POWERS, cast::<_, u16x8>(shifts) * u16x8::splat(0x0101) - u16x8::splat(0x0800));
+    [(bits, cast(factors)), (lengths, i16x8::splat(1))]
+        .map(|(values, by)| cast(cast::<_, i16x8>(values).dot(by)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_ranks_are_written_as_they_would_be_one_by_one() {
+        let rng = &mut fastrand::Rng::with_seed(1);
+        for count in 0..300 {
+            let mut pixels: Vec<_> = (0..count + 8).map(|_| [rng.u8(..=MISS as u8), rng.u8(..)]).collect();
+            let (mut together, mut singly) = (Writer::default(), Writer::default());
+            for &[rank, colour] in &pixels[..count] {
+                let code = RANKS[usize::from(rank)];
+                singly.put(code.bits() as u32, code.length());
+                singly.put(colour.into(), if usize::from(rank) == MISS { 8 } else { 0 });
+            }
+            write(&mut pixels, count, &mut together);
+            assert_eq!(together.finish(), singly.finish(), "{count} pixels");
+        }
+    }
+}
