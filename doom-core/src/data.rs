@@ -8,7 +8,7 @@ use wad::{Bundle, GameMode, GameVersion, Mission};
 
 use crate::dehacked::Decimals;
 use crate::ffi::*;
-use crate::level::{self, IdleFrames, Map};
+use crate::level::{self, Map};
 use crate::pace::Pace;
 use crate::platform::journal::JOURNAL;
 use crate::platform::{lumps, palette, strings, zone};
@@ -21,7 +21,6 @@ pub struct Data {
     pub demos: [Option<Demo>; 4],
     pub pace: Pace,
     pub decimals: Decimals,
-    pub idle_frames: IdleFrames,
 }
 
 impl Data {
@@ -49,10 +48,9 @@ impl Data {
         ed_status_bar_init();
         ed_automap_init();
 
-        // States are coded against a map's records and against the idle frames.
+        // States are coded against a map's records, and the habits of their things.
         let mut report = |done: usize| progress(&bundle.maps[done].name, done + 1, stages);
         let maps = decimals.skipped(&pace, || level::bake(&bundle, &mut report))?;
-        let idle_frames = decimals.skipped(&pace, IdleFrames::trace);
         let demos = [c"demo1", c"demo2", c"demo3", c"demo4"].map(|name| {
             let demo = Demo::parse(lump(name)?, bundle.rules.mode).ok()?;
             maps.iter().any(|map| Some(&map.name) == demo.game.map.as_ref()).then_some(demo)
@@ -62,7 +60,7 @@ impl Data {
         zone::expect(2048);
         JOURNAL.is_baking.set(false);
         progress("done", stages, stages);
-        Ok(Self { bundle, maps, demos, pace, decimals, idle_frames })
+        Ok(Self { bundle, maps, demos, pace, decimals })
     }
 
     pub fn map(&self, episode: i32, number: i32) -> Option<&Map> {

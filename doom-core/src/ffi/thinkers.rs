@@ -89,15 +89,26 @@ fn function_before_stopping(thinker: &thinker_t) -> usize {
 
 /// In the order in which they think.
 pub fn thinkers() -> impl Iterator<Item = Thinker> {
+    live_thinkers().filter_map(Thinker::of)
+}
+
+/// The same, without finding out what kind each is.
+pub fn live_thinkers() -> impl Iterator<Item = &'static thinker_t> {
     let all = iter::successors(thinkercap.next.get(), |thinker| thinker.next.get());
-    all.take_while(|thinker| !ptr::eq(*thinker, &thinkercap)).filter_map(Thinker::of)
+    all.take_while(|thinker| !ptr::eq(*thinker, &thinkercap)).filter(|it| it.function.get() != REMOVED)
 }
 
 pub fn things() -> impl Iterator<Item = &'static mobj_t> {
-    thinkers().filter_map(|thinker| if let Thinker::Thing(thing) = thinker { Some(thing) } else { None })
+    live_thinkers().filter_map(thinker_t::as_thing)
 }
 
 impl thinker_t {
+    #[inline(always)]
+    pub fn as_thing(&'static self) -> Option<&'static mobj_t> {
+        // SAFETY: as in `Thinker::of`.
+        (self.function.get() == mobj_t::function()).then(|| unsafe { &*ptr::from_ref(self).cast() })
+    }
+
     /// As much of a thinker's slot as the largest light takes, as something to copy.
     pub fn as_light(&self) -> &lightflash_t {
         assert!(!ptr::eq(self, &thinkercap));

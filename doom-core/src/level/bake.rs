@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use model::{Error, SEATS};
 use wad::extensions::LevelInfo;
 
-use super::{ANGLE_45, Map, Record, clear_thinkers, links};
+use super::{ANGLE_45, Habit, Map, Record, clear_thinkers, links};
 use crate::ffi::*;
 use crate::platform::{lumps, strings, zone};
 
@@ -36,17 +36,24 @@ pub fn bake(bundle: &wad::Bundle, progress: &mut dyn FnMut(usize)) -> Result<Vec
     // SAFETY: each is a count of what some map holds.
     unsafe { ed_reserve_geometry(most_sectors as i32, most_lines as i32, most_blocks) };
 
+    let habits = Habit::trace_all();
     let bake_one = |(done, map): (usize, &wad::Map)| {
         progress(done);
         let place = wad::demo::episode_and_map(&map.name);
         let place = place.ok_or_else(|| Error::Malformed(format!("{} is not a map's name", map.name)))?;
         let info = bundle.extensions.levels.iter().find(|info| info.place == place);
-        Ok(load(&map.name, place, info, &unpack(map)?))
+        Ok(load(&map.name, place, info, &unpack(map)?, habits))
     };
     maps.iter().enumerate().map(bake_one).collect()
 }
 
-fn load(name: &str, (episode, number): (u8, u8), info: Option<&LevelInfo>, lumps: &[Vec<u8>; 10]) -> Map {
+fn load(
+    name: &str,
+    (episode, number): (u8, u8),
+    info: Option<&LevelInfo>,
+    lumps: &[Vec<u8>; 10],
+    habits: &'static [Habit],
+) -> Map {
     // SAFETY: the lumps are lent from `first` on, the `wad` crate has checked them, and the shared arrays hold them.
     let load_geometry = |first| zone::keeping_level_blocks(|| unsafe { ed_load_geometry(first) });
     let geometry = lumps::lending(lumps, load_geometry);
@@ -67,7 +74,7 @@ fn load(name: &str, (episode, number): (u8, u8), info: Option<&LevelInfo>, lumps
     let spent_specials =
         numbered.filter(|&(at, special)| sectors[usize::from(at)].special.get() != special).collect();
 
-    let records = records(&lumps[THINGS]);
+    let records = records(&lumps[THINGS], habits);
     let (starts, deathmatch_starts) = starts(&records);
     let is_backless = |line: &line_t| line.flags.get() & ML_TWOSIDED != 0 && line.backsector.get().is_none();
     Map {
@@ -119,16 +126,20 @@ fn start_lights() -> (Box<[lightflash_t]>, Vec<&'static sector_t>) {
     (copies, lights.into_iter().map(|(_, sector)| sector).collect())
 }
 
-fn records(things: &[u8]) -> Vec<Record> {
+fn records(things: &[u8], habits: &'static [Habit]) -> Vec<Record> {
     let fields = things.as_chunks::<10>().0.iter();
     let fields =
         fields.map(|bytes| std::array::from_fn(|at| i16::from_le_bytes([bytes[2 * at], bytes[2 * at + 1]])));
     let is_read =
         |&[.., kind, _]: &[i16; 5]| gamemode.get() == commercial || !DOOM_2_MONSTERS.contains(&kind);
-    fields.take_while(is_read).zip(1..=u16::MAX).map(|(fields, number)| record(fields, number)).collect()
+    fields
+        .take_while(is_read)
+        .zip(1..=u16::MAX)
+        .map(|(fields, number)| record(fields, number, habits))
+        .collect()
 }
 
-fn record([x, y, angle, editor_number, options]: [i16; 5], number: u16) -> Record {
+fn record([x, y, angle, editor_number, options]: [i16; 5], number: u16, habits: &'static [Habit]) -> Record {
     let is_thing = editor_number > SEATS as i16 && editor_number != DEATHMATCH_START;
     let kind = mobjinfo.iter().position(|info| is_thing && info.doomednum.get() == i32::from(editor_number));
     let flags = kind.map_or(0, |kind| mobjinfo[kind].flags.get());
@@ -151,9 +162,10 @@ fn record([x, y, angle, editor_number, options]: [i16; 5], number: u16) -> Recor
         },
         kind: kind.unwrap_or(0) as u8,
         conditions,
+        habit: &habits[kind.unwrap_or(0)],
         angle: ANGLE_45.wrapping_mul((angle / 45).into()),
         flags: flags | if options & MTF_AMBUSH != 0 { MF_AMBUSH } else { 0 },
-        sector: position(all_sectors(), subsector.sector).unwrap_or(0) as u16,
+        sector: subsector.sector,
         block: links::block_for(fixed_x, fixed_y, flags),
         subsector,
     }

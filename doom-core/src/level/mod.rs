@@ -8,9 +8,9 @@ pub mod motion;
 mod setup;
 
 pub use bake::bake;
-pub use idle::IdleFrames;
 pub use setup::{give_body, set_up};
 
+use self::idle::Habit;
 use crate::ffi::*;
 use crate::platform::zone;
 
@@ -60,10 +60,11 @@ pub struct Record {
     /// A `mobjtype_t`, if `conditions` has any skill.
     pub kind: u8,
     conditions: u8,
+    pub habit: &'static Habit,
     /// As the thing gets them.
     pub angle: i32,
     pub flags: i32,
-    pub sector: u16,
+    pub sector: &'static sector_t,
     /// As in `mobj_t`.
     pub block: i32,
     pub subsector: &'static subsector_t,
@@ -74,6 +75,12 @@ impl Record {
     const NETGAME_ONLY: u8 = 16;
     const NOT_IN_DEATHMATCH: u8 = 32;
     const MONSTER: u8 = 64;
+
+    /// In fixed point.
+    #[inline(always)]
+    pub fn position(&self) -> [i32; 2] {
+        [&self.point.x, &self.point.y].map(|units| i32::from(units.get()) << 16)
+    }
 }
 
 /// Which records spawn under the rules of the game in play.
@@ -95,7 +102,7 @@ impl Spawning {
     }
 
     pub fn includes(self, record: &Record) -> bool {
-        record.conditions & self.skill != 0 && record.conditions & self.barred == 0
+        record.conditions & (self.skill | self.barred) == self.skill
     }
 }
 

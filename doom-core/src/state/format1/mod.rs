@@ -2,6 +2,7 @@
 //!
 //! Each of the other files describes some records, once, for both directions.
 
+mod idle;
 mod map_changes;
 mod movers;
 mod player;

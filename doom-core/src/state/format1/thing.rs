@@ -1,132 +1,26 @@
-//! A thing, but for its references.
-//!
-//! Most things are *idle*: as their THINGS record spawned them, but for where they are in their
-//! animation. The others are coded field by field, each against the best guess from the fields before.
+//! A thing that is not idle, but for its references: field by field, each against the best guess from those before.
 
 use super::player::frame;
 use super::world::spawn_point;
 use crate::ffi::*;
-use crate::level::{ANGLE_45, IdleFrames, Map, Record, links};
-use crate::state::coder::{Coder, Damage, Result, width};
+use crate::level::{ANGLE_45, Map, Record, links};
+use crate::state::coder::{Coder, Damage, Result};
 
 /// The value of `movedir` after the eight directions.
 const NO_DIRECTION: usize = 8;
 
-/// A thing as a record spawns it, on the sectors as they now are.
-struct Spawned {
-    info: &'static mobjinfo_t,
-    sector: &'static sector_t,
-    x: i32,
-    y: i32,
-    angle: i32,
-    flags: i32,
-}
-
-impl Spawned {
-    #[inline(always)]
-    fn from(record: &Record) -> Self {
-        let info = &mobjinfo[usize::from(record.kind)];
-        let point = &record.point;
-        Self {
-            info,
-            sector: &all_sectors()[usize::from(record.sector)],
-            x: i32::from(point.x.get()) << 16,
-            y: i32::from(point.y.get()) << 16,
-            angle: record.angle,
-            flags: record.flags,
-        }
-    }
-
-    /// Each field of an idle thing that is not zero, with its value.
-    #[inline(always)]
-    fn fields<'a>(&self, thing: &'a mobj_t, record: &Record) -> [(&'a Int, i32); 14] {
-        let (floor, ceiling) = (self.sector.floorheight.get(), self.sector.ceilingheight.get());
-        [
-            (&thing.type_, record.kind.into()),
-            (&thing.x, self.x),
-            (&thing.y, self.y),
-            (&thing.z, resting_height(self.flags, floor, ceiling, self.info.height.get())),
-            (&thing.angle, self.angle),
-            (&thing.floorz, floor),
-            (&thing.ceilingz, ceiling),
-            (&thing.radius, self.info.radius.get()),
-            (&thing.height, self.info.height.get()),
-            (&thing.flags, self.flags),
-            (&thing.health, self.info.spawnhealth.get()),
-            (&thing.reactiontime, first_reaction(self.info)),
-            (&thing.block, record.block),
-            (&thing.in_sector, (self.flags & MF_NOSECTOR == 0).into()),
-        ]
-    }
-}
-
 #[inline(always)]
-fn resting_height(flags: i32, floor: i32, ceiling: i32, height: i32) -> i32 {
+pub fn resting_height(flags: i32, floor: i32, ceiling: i32, height: i32) -> i32 {
     if flags & MF_SPAWNCEILING != 0 { ceiling.wrapping_sub(height) } else { floor }
 }
 
 #[inline(always)]
-fn first_reaction(info: &mobjinfo_t) -> i32 {
-    if gameskill.get() == sk_nightmare { 0 } else { info.reactiontime.get() }
-}
-
-/// If the thing is idle, its place in its animation.
-#[inline(always)]
-pub fn idle_step(thing: &mobj_t, record: &Record, idle: &IdleFrames) -> Option<usize> {
-    let zeros = [&thing.momx, &thing.momy, &thing.momz, &thing.movedir, &thing.movecount, &thing.threshold];
-    let fields = Spawned::from(record).fields(thing, record);
-    let stirred = zeros.into_iter().fold(thing.linked_at.get(), |any, field| any | field.get());
-    let stirred = fields.into_iter().fold(stirred, |any, (field, value)| any | field.get() ^ value);
-    let has_references =
-        thing.target.get().is_some() | thing.tracer.get().is_some() | thing.player.get().is_some();
-    if stirred != 0 || has_references || !same(thing.subsector.get(), Some(record.subsector)) {
-        return None;
-    }
-    let state = thing.state.get()?;
-    let (length, tics) = (state.tics.get(), thing.tics.get());
-    if (tics > length) | (tics < length.min(1)) {
-        return None;
-    }
-    // Frames nearly always follow each other in the table.
-    let frames = idle.of(record.kind);
-    let is_at = |&step: &usize| same(frames.get(step).copied(), Some(state));
-    let guess = position(&states, state)?.wrapping_sub(position(&states, frames[0])?);
-    Some(guess).filter(is_at).or_else(|| (0..frames.len()).find(is_at))
-}
-
-/// A reader's thing starts as zeros.
-#[inline(always)]
-pub fn idle<C: Coder>(
-    c: &mut C,
-    thing: &'static mobj_t,
-    record: &Record,
-    idle: &IdleFrames,
-    step: usize,
-) -> Result {
-    let frames = idle.of(record.kind);
-    let state = frames[c.index(step, frames.len(), "an idle thing is past its animation")?];
-    // A frame that lasts for ever, or no time, takes no bits.
-    let length = state.tics.get();
-    let least = length.min(1);
-    let tics = least.wrapping_add(
-        c.bits(thing.tics.get().wrapping_sub(least) as u32, width(length.max(1) as usize)) as i32,
-    );
-    c.choice(&thing.lastlook, 4, "")?;
-    if C::READS {
-        let spawned = Spawned::from(record);
-        spawned.fields(thing, record).into_iter().for_each(|(field, value)| field.set(value));
-        thing.info.set(Some(spawned.info));
-        thing.subsector.set(Some(record.subsector));
-        thing.spawnpoint.assign(&record.point);
-        thing.tics.set(tics);
-        show(thing, state);
-        links::link(thing, spawned.sector);
-    }
-    Ok(())
+pub fn first_reaction(usual: i32) -> i32 {
+    if gameskill.get() == sk_nightmare { 0 } else { usual }
 }
 
 #[inline(always)]
-fn show(thing: &mobj_t, state: &'static state_t) {
+pub fn show(thing: &mobj_t, state: &'static state_t) {
     thing.state.set(Some(state));
     thing.sprite.set(state.sprite.get());
     thing.frame.set(state.frame.get());
@@ -151,9 +45,9 @@ pub fn full<C: Coder>(
 ) -> Result<bool> {
     let (mut usual_flags, mut usual_angle) = (0, 0);
     if let Some(record) = record {
-        let spawned = Spawned::from(record);
-        *near = Near { x: spawned.x, y: spawned.y, sector: record.sector.into() };
-        (usual_flags, usual_angle) = (spawned.flags, spawned.angle);
+        let [x, y] = record.position();
+        *near = Near { x, y, sector: position(all_sectors(), record.sector).unwrap_or(0) };
+        (usual_flags, usual_angle) = (record.flags, record.angle);
         thing.type_.set(record.kind.into());
         thing.spawnpoint.assign(&record.point);
     } else {
@@ -232,16 +126,15 @@ fn place<C: Coder>(
     } else {
         c.index(number, map.sectors.len(), "a thing's sector is not in the map")?
     };
+    let sector = &all_sectors()[number];
     if C::READS {
-        let at_home =
-            record.filter(|record| usize::from(record.sector) == number).map(|record| record.subsector);
+        let at_home = record.filter(|it| same(Some(it.sector), Some(sector))).map(|it| it.subsector);
         let subsector =
             at_home.or(map.subsectors[number]).ok_or(Damage("a thing is in a sector with no area"))?;
         thing.subsector.set(Some(subsector));
     }
     *near = Near { x: thing.x.get(), y: thing.y.get(), sector: number };
 
-    let sector = &all_sectors()[number];
     c.fixed(&thing.floorz, sector.floorheight.get());
     c.fixed(&thing.ceilingz, sector.ceilingheight.get());
     c.fixed(
@@ -266,7 +159,11 @@ fn motion(c: &mut impl Coder, thing: &mobj_t, info: &mobjinfo_t, usual_angle: i3
         momentum.into_iter().for_each(|speed| c.fixed(speed, 0));
     }
     c.choice(&thing.lastlook, 4, "")?;
-    c.int(&thing.reactiontime, if thing.health == info.spawnhealth { first_reaction(info) } else { 0 }, 3);
+    c.int(
+        &thing.reactiontime,
+        if thing.health == info.spawnhealth { first_reaction(info.reactiontime.get()) } else { 0 },
+        3,
+    );
     if c.flag(thing.movedir.get() | thing.movecount.get() | thing.threshold.get() != 0) {
         c.choice(&thing.movedir, NO_DIRECTION + 1, "a monster walks in no known direction")?;
         thing.movecount.set(c.signed(thing.movecount.get(), 4));

@@ -6,10 +6,10 @@
 use model::Error;
 
 use super::thing::{self, Near};
-use super::{movers, references};
+use super::{idle, movers, references};
 use crate::MAX_THINKERS;
 use crate::ffi::*;
-use crate::level::{IdleFrames, Map, Record, Spawning, links};
+use crate::level::{Map, Record, Spawning, links};
 use crate::platform::zone;
 use crate::state::coder::{Coder, Damage, Result, require};
 
@@ -64,7 +64,6 @@ impl Things {
 
 struct List<'a> {
     map: &'a Map,
-    idle_frames: &'a IdleFrames,
     spawning: Spawning,
     /// The records not yet reached.
     records: &'a [Record],
@@ -75,10 +74,9 @@ struct List<'a> {
     relinked: Vec<&'static mobj_t>,
 }
 
-pub fn code<C: Coder>(c: &mut C, map: &Map, idle_frames: &IdleFrames) -> std::result::Result<Things, Error> {
+pub fn code<C: Coder>(c: &mut C, map: &Map) -> std::result::Result<Things, Error> {
     let mut list = List {
         map,
-        idle_frames,
         spawning: Spawning::now(),
         records: &map.records,
         lights: &map.lights,
@@ -91,7 +89,7 @@ pub fn code<C: Coder>(c: &mut C, map: &Map, idle_frames: &IdleFrames) -> std::re
     };
 
     c.part("level");
-    let count = c.number(if C::READS { 0 } else { thinkers().count() as u32 }, 9) as usize;
+    let count = c.number(if C::READS { 0 } else { live_thinkers().count() as u32 }, 9) as usize;
     if count > MAX_THINKERS {
         return Err(too_many(count));
     }
@@ -99,9 +97,9 @@ pub fn code<C: Coder>(c: &mut C, map: &Map, idle_frames: &IdleFrames) -> std::re
     list.things.stirred.reserve(count.min(256));
     if C::READS {
         zone::expect(count);
-        (0..count).try_for_each(|_| list.read(c))?;
+        list.read_all(c, count)?;
     } else {
-        thinkers().try_for_each(|thinker| list.write(c, thinker))?;
+        list.write_all(c)?;
     }
     require(list.lights.is_empty(), "one of the map's lights is missing")?;
     list.link_order(c)?;
@@ -129,13 +127,18 @@ pub fn code<C: Coder>(c: &mut C, map: &Map, idle_frames: &IdleFrames) -> std::re
 impl<'a> List<'a> {
     /// The next record that spawns a thing in this game.
     #[inline(always)]
-    fn next_record(&mut self) -> Result<&'a Record> {
-        while let Some(record) = self.records.split_off_first() {
-            if self.spawning.includes(record) {
-                return Ok(record);
-            }
+    fn upcoming_record(&mut self) -> Option<&'a Record> {
+        while !self.spawning.includes(self.records.first()?) {
+            self.records.split_off_first();
         }
-        Err(Damage("it has more of the map's things than the map does"))
+        self.records.first()
+    }
+
+    /// Takes it.
+    #[inline(always)]
+    fn next_record(&mut self) -> Result<&'a Record> {
+        self.upcoming_record();
+        self.records.split_off_first().ok_or(Damage("it has more of the map's things than the map does"))
     }
 
     /// The record that a thing came from, if the list has yet to reach it.
@@ -146,7 +149,27 @@ impl<'a> List<'a> {
         (self.spawning.includes(record) && i32::from(record.kind) == thing.type_.get()).then_some(record)
     }
 
-    #[inline(always)]
+    /// Its loop holds only the commonest case, so that it fits in the host's registers.
+    #[inline(never)]
+    fn write_all(&mut self, c: &mut impl Coder) -> Result {
+        for header in live_thinkers() {
+            if let Some(thing) = header.as_thing()
+                && let Some(record) = self.upcoming_record()
+                && thing.spawnpoint.record == record.point.record
+                && let Some(step) = idle::step(thing, record)
+            {
+                self.records.split_off_first();
+                self.things.add(thing);
+                Entry::Idle.code(c);
+                idle::code(c, thing, record, step)?;
+            } else if let Some(thinker) = Thinker::of(header) {
+                self.write(c, thinker)?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
     fn write(&mut self, c: &mut impl Coder, thinker: Thinker) -> Result {
         let entry = match thinker {
             Thinker::Thing(thing) => {
@@ -158,10 +181,10 @@ impl<'a> List<'a> {
                 while !same(Some(self.next_record()?), Some(record)) {
                     Entry::Skip.code(c);
                 }
-                return match thing::idle_step(thing, record, self.idle_frames) {
+                return match idle::step(thing, record) {
                     Some(step) => {
                         Entry::Idle.code(c);
-                        thing::idle(c, thing, record, self.idle_frames, step)
+                        idle::code(c, thing, record, step)
                     }
                     None => {
                         Entry::Stirred.code(c);
@@ -181,15 +204,32 @@ impl<'a> List<'a> {
         mover(c, entry, thinker)
     }
 
-    #[inline(always)]
-    fn read(&mut self, c: &mut impl Coder) -> Result {
-        let slot = zone::slot();
-        let entry = loop {
-            match Entry::Idle.code(c) {
-                Entry::Skip => _ = self.next_record()?,
-                entry => break entry,
+    /// As lean as `write_all`.
+    #[inline(never)]
+    fn read_all(&mut self, c: &mut impl Coder, count: usize) -> Result {
+        for _ in 0..count {
+            let mut entry = Entry::Idle.code(c);
+            while entry == Entry::Skip {
+                self.next_record()?;
+                entry = Entry::Idle.code(c);
             }
-        };
+            if entry == Entry::Idle {
+                let thing: &mobj_t = Thinks::in_slot(zone::slot());
+                thing.thinker.append();
+                self.things.add(thing);
+                c.part("idle things");
+                idle::code(c, thing, self.next_record()?, 0)?;
+            } else {
+                self.read(c, entry)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Any but an idle thing.
+    #[inline(never)]
+    fn read(&mut self, c: &mut impl Coder, entry: Entry) -> Result {
+        let slot = zone::slot();
         let thinker = match entry {
             Entry::Door => Thinker::Door(Thinks::in_slot(slot)),
             Entry::Floor => Thinker::Floor(Thinks::in_slot(slot)),
@@ -213,16 +253,8 @@ impl<'a> List<'a> {
         let Thinker::Thing(thing) = thinker else { return mover(c, entry, thinker) };
         self.things.add(thing);
         let record = (entry != Entry::OtherThing).then(|| self.next_record()).transpose()?;
-        match record {
-            Some(record) if entry == Entry::Idle => {
-                c.part("idle things");
-                thing::idle(c, thing, record, self.idle_frames, 0)
-            }
-            _ => {
-                c.part(if record.is_some() { "stirred things" } else { "spawned things" });
-                self.stirred(c, thing, record)
-            }
-        }
+        c.part(if record.is_some() { "stirred things" } else { "spawned things" });
+        self.stirred(c, thing, record)
     }
 
     #[inline(never)]

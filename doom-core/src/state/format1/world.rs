@@ -30,7 +30,7 @@ pub fn code<C: Coder>(c: &mut C, game: &mut Game) -> std::result::Result<(), Err
     level(c, map)?;
     player::code(c, game.title.is_some())?;
     map_changes::code(c, map)?;
-    let things = thinkers::code(c, map, &game.data.idle_frames)?;
+    let things = thinkers::code(c, map)?;
     Ok(references::code(c, &things)?)
 }
 
