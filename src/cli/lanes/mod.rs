@@ -17,7 +17,7 @@ use runtime::ThreadClock;
 use tokio::sync::oneshot;
 use tokio::time::{sleep, timeout};
 
-use super::instances::Supply;
+use crate::cli::instances::Supply;
 use crate::{Error, Instance};
 
 /// For each place in a lane, the calls that may be on their way to stopping. One tic or one frame cannot be cut short.
@@ -196,3 +196,6 @@ impl Drop for Ticket<'_> {
         self.withdraw();
     }
 }
+
+#[cfg(test)]
+mod tests;
