@@ -16,9 +16,6 @@ pub fn config() -> Config {
     config.memory_init_cow(false);
     // Backtraces need only the functions' names.
     config.generate_address_map(false).native_unwind_info(false);
-    if std::env::var("PERFMAP").is_ok() {
-        config.profiler(wasmtime::ProfilingStrategy::PerfMap);
-    }
     config
 }
 

@@ -17,9 +17,6 @@ pub enum Guest {
 impl Guest {
     /// The core module, unbaked.
     pub fn wasm(self) -> anyhow::Result<&'static [u8]> {
-        if let Ok(f) = std::env::var("GUEST_FILE") {
-            return Ok(std::fs::read(f)?.leak());
-        }
         let name = match self {
             Self::WasiHttp => "wasi-http",
             Self::Fastly => "fastly",

@@ -98,15 +98,7 @@ struct Slot {
 impl Slot {
     fn new(pool: &Pool, reserved_bytes: usize) -> io::Result<Self> {
         let addresses = Mapping::reserve(reserved_bytes.max(pool.image.len()))?;
-        if std::env::var("AB_FLAG").is_ok_and(|it| it == "huge") {
-            addresses.open(0..pool.image.len())?;
-            unsafe {
-                libc::madvise(addresses.start().cast(), pool.image.len(), libc::MADV_HUGEPAGE);
-                addresses.start().copy_from(pool.image.start(), pool.image.len())
-            }
-        } else {
-            addresses.map_privately(&pool.file, pool.image.len())?;
-        }
+        addresses.map_privately(&pool.file, pool.image.len())?;
         Ok(Self { addresses, written: Vec::new(), uses: 0 })
     }
 
