@@ -52,12 +52,18 @@ pub struct Lanes {
 #[derive(Default)]
 struct Board {
     tickets: u64,
-    /// For each lane, by ticket, with what each holds only while it waits.
-    waiting: [BTreeMap<u64, (Call, Box<dyn Send>)>; 2],
+    /// For each lane, by ticket.
+    waiting: [BTreeMap<u64, Queued>; 2],
     /// By the ticket of each one's first call.
     threads: BTreeMap<u64, Thread>,
     /// How many of them are in each lane.
     taken: [usize; 2],
+}
+
+struct Queued {
+    call: Call,
+    /// What the caller holds only while it waits.
+    _held: Box<dyn Send>,
 }
 
 struct Call {
@@ -108,7 +114,7 @@ impl Lanes {
         let mut board = self.board();
         board.tickets += 1;
         let number = board.tickets;
-        board.waiting[lane as usize].insert(number, (call, while_waiting));
+        board.waiting[lane as usize].insert(number, Queued { call, _held: while_waiting });
         self.fill(board, lane);
         Ticket(self, lane, number)
     }
@@ -118,7 +124,7 @@ impl Lanes {
         if board.taken[lane as usize] == self.places {
             return;
         }
-        let Some((number, (call, _))) = board.waiting[lane as usize].pop_first() else { return };
+        let Some((number, Queued { call, .. })) = board.waiting[lane as usize].pop_first() else { return };
         board.taken[lane as usize] += 1;
         board.threads.insert(number, Thread { lane: Some(lane), running: None });
         drop(board);
@@ -174,7 +180,7 @@ impl Board {
     /// Gives a thread its `first` call, or the next in its lane. With neither, it leaves its place.
     fn begin(&mut self, number: u64, first: Option<Call>, clock: ThreadClock) -> Option<Call> {
         let thread = self.threads.get_mut(&number)?;
-        let call = first.or_else(|| Some(self.waiting[thread.lane? as usize].pop_first()?.1.0));
+        let call = first.or_else(|| Some(self.waiting[thread.lane? as usize].pop_first()?.1.call));
         match &call {
             Some(call) => thread.running = Some((clock, call.must_stop.clone())),
             None => self.taken[self.threads.remove(&number)?.lane? as usize] -= 1,
