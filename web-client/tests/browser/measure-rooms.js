@@ -8,7 +8,11 @@ import { arena } from "./arena.js";
 import { DESKTOP, launch, serve, until } from "./harness.js";
 
 const ROUND_TRIP_MS = 200;
-const PRESSES = { page: 100, edge: 20 };
+const WAYS = [
+  { engine: "page", picture: "classic", count: 100 },
+  { engine: "page", picture: "best", count: 100 },
+  { engine: "edge", picture: "best", count: 20 },
+];
 
 /** Holds back every byte, each way, for half the round trip. */
 async function delaying(port) {
@@ -27,7 +31,7 @@ async function delaying(port) {
   return `http://127.0.0.1:${proxy.address().port}`;
 }
 
-/** Runs in the page. Nothing moves in the arena, so a change in the picture's middle row is the key's. */
+/** Runs in the page. Nothing moves in the arena, so a change in the middle row above the status bar is the key's. */
 function timeKeys() {
   const { putImageData } = CanvasRenderingContext2D.prototype;
   let [pressed, row] = [null, ""];
@@ -35,7 +39,8 @@ function timeKeys() {
   CanvasRenderingContext2D.prototype.putImageData = function (image, ...place) {
     putImageData.call(this, image, ...place);
     const [before, since] = [row, pressed];
-    row = image.data.subarray(84 * 1280, 85 * 1280).join();
+    const [middle, rowBytes] = [Math.floor(0.42 * image.height), 4 * image.width];
+    row = image.data.subarray(middle * rowBytes, (middle + 1) * rowBytes).join();
     if (since === null || row === before) return;
     pressed = null;
     requestAnimationFrame(() => globalThis.shown(performance.now() - since));
@@ -47,7 +52,7 @@ const browser = await launch();
 try {
   const url = await delaying(server.port);
   console.log(`From a key to the animation frame that shows it, at a round trip of ${ROUND_TRIP_MS} ms`);
-  for (const [engine, count] of Object.entries(PRESSES)) {
+  for (const { engine, picture, count } of WAYS) {
     const { id } = await (await fetch(`${server.url}/v1/rooms`, { method: "POST" })).json();
     const page = await browser.newPage(DESKTOP);
     let shown;
@@ -55,6 +60,7 @@ try {
     await page.addInitScript(timeKeys);
     await page.goto(`${url}/?room=${id}&engine=${engine}`);
     await until(page, (game) => game.players?.[0] && game.local === (engine === "page"));
+    await page.dispatchEvent(`#picture-${picture}`, "click");
     await sleep(4000);
     const times = [];
     while (times.length < count) {
@@ -68,7 +74,7 @@ try {
     const figures = [0.5, 0.95, 1].map((share) => times[Math.floor(share * (count - 1))].toFixed(1));
     const within = times.filter((time) => time <= 2 * TIC_MS).length;
     console.log(
-      `${engine}: median, 95th, most ${figures.join(", ")} ms; ${within} of ${count} within two tics; ping ${ping}`,
+      `${engine}, ${picture}: median, 95th, most ${figures.join(", ")} ms; ${within} of ${count} within two tics; ping ${ping}`,
     );
     await page.close();
   }
