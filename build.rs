@@ -12,8 +12,8 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// All that the command is built from, and the rest of its workspace. Nothing else that lies in a checkout is
 /// ever published.
-const SOURCE: &str = "Cargo.lock Cargo.toml LICENSE Makefile build.rs crates docs/examples/fork.rs doom-core \
-                      edge-handler scripts src tests/fuzz wad web-client";
+const SOURCE: &str = "Cargo.lock Cargo.toml LICENSE Makefile build.rs docs/examples/fork.rs doom-core \
+                      edge-handler host model python/native rooms scripts src tests/fuzz wad web-client";
 const NOT_SOURCE: [&str; 5] = ["artifacts", "corpus", "node_modules", "target", "tests"];
 
 fn main() -> Result<()> {

@@ -1,4 +1,4 @@
-# crates/python, which only the wheel has.
+# python/native, which only the wheel has.
 
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias

@@ -42,7 +42,7 @@ def _cmd(action: Any) -> Cmd:
 
 
 class Options:
-    """docs/learning.md lists them. crates/python reads the attributes."""
+    """docs/learning.md lists them. python/native reads the attributes."""
 
     def __init__(
         self,

@@ -247,7 +247,7 @@ fn a_room_in_a_folder_outlasts_a_crash_and_a_shutdown() {
 fn a_folder_serves_one_runner_keeps_what_it_cannot_open_and_loses_a_room_that_ends() {
     let folder = tempfile::tempdir().unwrap();
     let args = ["--rooms-dir", folder.path().to_str().unwrap(), "--room-linger", "2"];
-    let foreign = &include_bytes!("../../crates/room/tests/stored-1.room")[..];
+    let foreign = &include_bytes!("../../rooms/tests/stored-1.room")[..];
     let unusable = [("a.room", foreign, "other game data"), ("b.room", &foreign[..20], "cut short")];
     unusable.iter().for_each(|(name, bytes, _)| std::fs::write(folder.path().join(name), bytes).unwrap());
     let server = Server::start(&args);

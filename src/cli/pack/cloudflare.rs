@@ -31,8 +31,8 @@ pub fn worker(name: &str, own_rooms: bool) -> Result<Vec<File>> {
     match own_rooms {
         true => files.extend([
             File::new("worker.js", guests!("plain/worker/worker-with-rooms.js")),
-            File::new("rooms.js", include_str!("../../../crates/room/guest/rooms.js")),
-            File::new("room-logic.js", include_str!("../../../crates/room/guest/room-logic.js")),
+            File::new("rooms.js", include_str!("../../../rooms/guest/rooms.js")),
+            File::new("room-logic.js", include_str!("../../../rooms/guest/room-logic.js")),
             File::new("room.wasm", Guest::Room.wasm()?),
         ]),
         false => files.push(File::new("worker.js", guests!("plain/worker/worker.js"))),

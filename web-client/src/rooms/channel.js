@@ -1,7 +1,7 @@
 // A room's messages over datagrams and one stream, as docs/room-protocol.md specifies it. No sockets and no clock:
 // callers pass the time, in milliseconds.
 //
-// The room's end is crates/room/src/channel, and crates/room/tests/channel-1.json holds both to the same bytes.
+// The room's end is rooms/src/channel, and rooms/tests/channel-1.json holds both to the same bytes.
 
 import { Reader, Writer } from "../net/bytes.js";
 

@@ -11,7 +11,7 @@ const message = ({ hex, text }) => text ?? bytes(hex);
 
 test("the frozen conversation goes as it did", () => {
   const channel = new Channel();
-  for (const step of JSON.parse(readFileSync(new URL("../../../crates/room/tests/channel-1.json", import.meta.url)))) {
+  for (const step of JSON.parse(readFileSync(new URL("../../../rooms/tests/channel-1.json", import.meta.url)))) {
     const [got, expected] = step.send
       ? [channel.send(message(step.send), step.at), bytes(step.record)]
       : step.receive

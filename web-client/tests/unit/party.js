@@ -4,7 +4,7 @@
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { Logic } from "../../../crates/room/guest/room-logic.js";
+import { Logic } from "../../../rooms/guest/room-logic.js";
 import { Guest } from "../../src/guest.js";
 import { StepError } from "../../src/net/stepper.js";
 import { decodeReply, encodeRequest } from "../../src/net/wire.js";

@@ -15,7 +15,7 @@ import { describe } from "../../src/rooms/words.js";
 import { World } from "../../src/rooms/world.js";
 
 const files = ["protocol-1", "refereed-1"].map((name) =>
-  JSON.parse(readFileSync(new URL(`../../../crates/room/tests/${name}.json`, import.meta.url))),
+  JSON.parse(readFileSync(new URL(`../../../rooms/tests/${name}.json`, import.meta.url))),
 );
 const frozen = { client: files.flatMap(({ client }) => client), room: files.flatMap(({ room }) => room) };
 const bytes = (hex) => Uint8Array.from(Buffer.from(hex, "hex"));
