@@ -1,10 +1,10 @@
 //! Cost against the number of things, on generated maps.
 
 use anyhow::Result;
-use edgedoom::model::{Action, Event, NewGame, Start, Step, Tic};
-use edgedoom::wad::builder::{Plan, Wad};
-use edgedoom::wire::{self, Encoding};
 use edgedoom::{Data, Game};
+use model::{Action, Event, NewGame, Start, Step, Tic};
+use wad::builder::{Plan, Wad};
+use wire::Encoding;
 
 use crate::demos::{post, timed};
 use crate::samples::Samples;

@@ -8,13 +8,13 @@ use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
-use edgedoom::http::{Request, Response};
-use edgedoom::model::Step;
-use edgedoom::wad::builder::Wad;
-use edgedoom::wire::{self, Encoding, Frame};
 use edgedoom::{Data, Game, Instance, wad};
 use frame_codec::Decoder;
+use http::{Request, Response};
 use indicatif::ProgressIterator;
+use model::Step;
+use wad::builder::Wad;
+use wire::{Encoding, Frame};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::native::Native;

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
-use edgedoom::model::{Cmd, Step, TIC_RATE};
-use edgedoom::wire::{Encoding, Request};
 use edgedoom::{Data, Game, wad};
+use model::{Cmd, Step, TIC_RATE};
 use room::protocol::{ClientMessage, Hello, Request as RoomRequest, RoomMessage, VERSION};
 use room::{CHECKPOINT_TICS, Checkpoint, Host, Listing, Output, Region, Room, RoomId, Rules};
+use wire::{Encoding, Request};
 
 const SECONDS: u32 = 60;
 

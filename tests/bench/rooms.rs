@@ -10,8 +10,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use clap::{Parser, value_parser};
-use edgedoom::model::{Cmd, SEATS, TIC_RATE};
 use futures_util::{SinkExt, StreamExt};
+use model::{Cmd, SEATS, TIC_RATE};
 use room::protocol::{ClientMessage, Frame, Hello, News, Request, RoomMessage, Seen, VERSION};
 use serde_json::{Value, json};
 use tokio::net::TcpStream;
@@ -163,7 +163,7 @@ async fn play(
         match RoomMessage::decode(&frame)? {
             RoomMessage::Tics { first, beats, .. } => (first..first + beats.len() as u32).for_each(note),
             RoomMessage::View { serial, reply, .. } => {
-                let outcome = edgedoom::wire::binary::decode_reply(&reply)?.outcome;
+                let outcome = wire::binary::decode_reply(&reply)?.outcome;
                 if outcome.size == Default::default() {
                     note(outcome.tic);
                 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
-use edgedoom::http::Response;
+use http::Response;
 
 /// The parts of a request, as `/v1/step?profile` names them.
 pub const STAGES: [&str; 6] = ["decode", "restore", "tic", "save", "draw", "encode"];

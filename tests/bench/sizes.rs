@@ -1,8 +1,8 @@
 //! Cost against the frame's size, on some of the demos' tics.
 
 use anyhow::Result;
-use edgedoom::model::{Screen, Step};
-use edgedoom::wire::{self, Encoding};
+use model::{Screen, Step};
+use wire::Encoding;
 
 use crate::demos::{Host, post, timed};
 use crate::samples::Samples;

@@ -3,7 +3,7 @@
 use base64::Engine as _;
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD};
 use edgedoom::Instance;
-use edgedoom::http::{Request, Response};
+use http::{Request, Response};
 use serde_json::{Value, json};
 use wire::{Limits, binary};
 

@@ -1,7 +1,7 @@
 //! The routes beside the function: the page, lumps and the bundle, with their caching and policies.
 
 use edgedoom::Data;
-use edgedoom::http::{Request, Response};
+use http::{Request, Response};
 use serde_json::{Value, json};
 
 use crate::support::Server;

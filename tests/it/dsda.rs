@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::process::Command;
 
-use edgedoom::model::{Cmd, NewGame, Observe, Outcome, Phase, SEATS, Start, Step, Tic};
-use edgedoom::wire::{Encoding, Request};
 use edgedoom::{Data, Game};
+use model::{Cmd, NewGame, Observe, Outcome, Phase, SEATS, Start, Step, Tic};
 use wad::GameVersion;
 use wad::demo::{Demo, episode_and_map};
+use wire::{Encoding, Request};
 
 use crate::support::{iwad, output, tool};
 

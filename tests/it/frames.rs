@@ -8,12 +8,12 @@ use std::io::Read;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use edgedoom::model::{Action, Event, HEIGHT, WIDTH};
-use edgedoom::wad::builder::Wad;
-use edgedoom::wire::{Encoding, Request};
 use edgedoom::{Data, Game};
+use model::{Action, Event, HEIGHT, WIDTH};
 use stock::{IWADS, Track};
 use tempfile::TempDir;
+use wad::builder::Wad;
+use wire::{Encoding, Request};
 
 use crate::support::iwad;
 

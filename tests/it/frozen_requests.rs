@@ -6,7 +6,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use edgedoom::http::Request;
+use http::Request;
 use model::{Observation, Outcome};
 use wire::{Frame, Limits, binary, json};
 

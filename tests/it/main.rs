@@ -7,7 +7,6 @@ mod engine;
 mod exact;
 mod fixtures;
 mod frames;
-mod frozen_api;
 mod frozen_names;
 mod frozen_requests;
 mod game_data;

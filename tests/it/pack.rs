@@ -6,7 +6,7 @@ use std::net::TcpListener;
 use std::path::Path;
 use std::process::Command;
 
-use edgedoom::http::Request;
+use http::Request;
 use serde_json::Value;
 use wasmparser::{Parser, Payload};
 

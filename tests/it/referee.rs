@@ -1,11 +1,11 @@
 //! What a refereed room tells a seat: the real room and the real function, on a clock that jumps.
 
-use edgedoom::model::{Action, Cmd, Player, Preferences};
-use edgedoom::wire::{self, Encoding, Reply};
 use edgedoom::{Data, Game};
+use model::{Action, Cmd, Player, Preferences};
 use room::protocol::{ClientMessage, Frame, Hello, Key, Request, RoomMessage, Seen, VERSION};
 use room::{Call, Host, Lobby, Output, Room, Time};
 use wad::builder::{Plan, Wad};
+use wire::{Encoding, Reply};
 
 use crate::game_data::{Files, bake};
 

@@ -4,16 +4,16 @@ use std::net::TcpStream;
 use std::os::unix::fs::PermissionsExt;
 use std::time::Duration;
 
-use edgedoom::model::{Cmd, Start, Step};
-use edgedoom::wire::{self, Encoding};
+use model::{Cmd, Start, Step};
 use room::protocol::{Beat, ClientMessage, Frame, Hello, News, Reason, Request, RoomMessage, VERSION};
 use rustix::process::Signal;
 use serde_json::Value;
 use tokio_tungstenite::tungstenite::{self, Message, WebSocket};
+use wire::Encoding;
 
 use crate::support::{Server, edgedoom, eventually, freedoom1, refusal};
 
-fn json(response: edgedoom::http::Response<Vec<u8>>) -> (u16, Value) {
+fn json(response: http::Response<Vec<u8>>) -> (u16, Value) {
     (response.status().as_u16(), serde_json::from_slice(response.body()).unwrap())
 }
 

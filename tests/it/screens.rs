@@ -2,10 +2,10 @@
 
 use std::sync::LazyLock;
 
-use edgedoom::model::{Action, Between, Cmd, Event, NewGame, Observe, Screen, Start, Step, Tic};
-use edgedoom::wad::builder::{Plan, Wad};
-use edgedoom::wire::{Encoding, Frame, Reply, Request};
 use edgedoom::{Data, Game};
+use model::{Action, Between, Cmd, Event, NewGame, Observe, Screen, Start, Step, Tic};
+use wad::builder::{Plan, Wad};
+use wire::{Encoding, Frame, Reply, Request};
 
 use crate::support::{freedoom1, freedoom2};
 

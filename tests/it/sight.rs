@@ -2,10 +2,10 @@
 
 use std::sync::LazyLock;
 
-use edgedoom::model::{Action, Event, NewGame, Observation, Observe, Start, Step, Tic, WIDTH};
-use edgedoom::wad::builder::{Plan, Wad};
-use edgedoom::wire::{Encoding, Reply, Request};
 use edgedoom::{Data, Game};
+use model::{Action, Event, NewGame, Observation, Observe, Start, Step, Tic, WIDTH};
+use wad::builder::{Plan, Wad};
+use wire::{Encoding, Reply, Request};
 
 const PLAYER: i16 = 1;
 const BARREL: i16 = 2035;

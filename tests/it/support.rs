@@ -9,8 +9,8 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use edgedoom::http::{Request, Response};
 use edgedoom::{Data, Game};
+use http::{Request, Response};
 use tempfile::NamedTempFile;
 
 /// Where an installed IWAD is, by its bare name.

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Result, ensure};
-use edgedoom::model::TIC_RATE;
+use model::TIC_RATE;
 
 use crate::players::play;
 use crate::server::Server;

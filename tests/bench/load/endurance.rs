@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use edgedoom::model::TIC_RATE;
+use model::TIC_RATE;
 
 use crate::players::{CONNECTIONS, Tally, percentile, play};
 use crate::server::Server;

@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use edgedoom::model::{Cmd, NewGame, Observe, Screen, Start, Step, Tic};
-use edgedoom::wire::{Encoding, Limits, Request, json};
+use model::{Cmd, NewGame, Observe, Screen, Start, Step, Tic};
+use wire::{Encoding, Limits, Request, json};
 
 use crate::players::{percentile, play};
 use crate::server::Server;

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use bytes::Bytes;
-use edgedoom::model::TIC_RATE;
 use http_body_util::{BodyExt, Full};
 use hyper::client::conn::http1::{self, SendRequest};
 use hyper_util::rt::TokioIo;
+use model::TIC_RATE;
 use tokio::net::TcpStream;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep_until, timeout};
@@ -135,7 +135,7 @@ impl Player {
             None => connect(self.port).await?,
         };
         let request = http::Request::post("/v1/step").header("host", "127.0.0.1");
-        let request = request.header("content-type", edgedoom::wire::binary::MEDIA_TYPE);
+        let request = request.header("content-type", wire::binary::MEDIA_TYPE);
         connection.ready().await?;
         let response = connection.send_request(request.body(Full::new(exchange.request.clone()))?).await?;
         let (head, mut body) = response.into_parts();

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use bytes::Bytes;
-use edgedoom::model::{Start, Step, Tic};
-use edgedoom::wire::{Encoding, Frame, Request, binary};
 use edgedoom::{Data, Game, Instance};
+use model::{Start, Step, Tic};
+use wire::{Encoding, Frame, Request, binary};
 use xxhash_rust::xxh3::xxh3_64;
 
 pub struct Exchange {

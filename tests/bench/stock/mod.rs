@@ -6,9 +6,9 @@ use std::process::{Command, Stdio};
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result, ensure};
-use edgedoom::model::{Start, Step, Tic};
-use edgedoom::wad::Bundle;
-use edgedoom::wad::demo::Demo;
+use model::{Start, Step, Tic};
+use wad::Bundle;
+use wad::demo::Demo;
 
 pub const IWADS: [&str; 2] = ["freedoom1.wad", "freedoom2.wad"];
 

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use edgedoom::model::{Observe, Thing, World};
 use edgedoom::{Data, Game};
+use model::{Observe, Thing, World};
 use wad::Bundle;
 use wad::builder::Wad;
 use wad::demo::{Demo, episode_and_map};

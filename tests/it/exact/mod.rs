@@ -3,8 +3,8 @@
 mod hashes;
 mod recording;
 
-use edgedoom::model::{Mode, NewGame};
 use edgedoom::{Data, Game};
+use model::{Mode, NewGame};
 use wad::demo::Demo;
 use wad::{Bundle, GameMode};
 

@@ -1,10 +1,10 @@
 //! A game played with keys and mouse is a demo that another engine plays back.
 
-use edgedoom::model::{Action, Cmd, EffectKind, Event, NewGame, Outcome, Phase, SEATS, Start, Step, Tic};
-use edgedoom::wire::{Encoding, Request};
 use edgedoom::{Data, Instance};
+use model::{Action, Cmd, EffectKind, Event, NewGame, Outcome, Phase, SEATS, Start, Step, Tic};
 use wad::builder::{Plan, Wad};
 use wad::demo::Demo;
+use wire::{Encoding, Request};
 
 use crate::dsda::Trace;
 use crate::game_data::{Files, bake};

@@ -1,6 +1,6 @@
 //! A patch's numbers with a decimal point, which the first release skipped.
 
-use edgedoom::model::{Cmd, Observe, Outcome};
+use model::{Cmd, Observe, Outcome};
 
 use super::*;
 use crate::dsda::{assert_in_sync, play, random_play};

@@ -1,6 +1,6 @@
 //! Each section of a DeHackEd patch, played.
 
-use edgedoom::model::{Action, Cmd, Event, Phase};
+use model::{Action, Cmd, Event, Phase};
 
 use super::*;
 use crate::dsda::{Trace, assert_in_sync, random_play};

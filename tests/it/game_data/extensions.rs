@@ -2,8 +2,7 @@
 
 use std::process::Command;
 
-use edgedoom::http;
-use edgedoom::model::{Action, Cmd, Event, Outcome, Phase};
+use model::{Action, Cmd, Event, Outcome, Phase};
 use wad::builder::{animated, picture, switches};
 
 use super::*;
@@ -241,7 +240,7 @@ fn a_line_transfers_its_upper_texture_to_the_sky() {
     let game = bake(&data(&files, "freedoom2.wad", &wad), &MAPS);
     for (width, height) in [(320, 200), (400, 240)] {
         let [usual, transferred, flipped, own] = MAPS.map(|map| {
-            let screen = edgedoom::model::Screen { width, height, ..Default::default() };
+            let screen = model::Screen { width, height, ..Default::default() };
             let step = Step { start: Start::New(on(map)), screen, ..Step::default() };
             let reply = game.instance().unwrap().step(&Request::new(step, Encoding::Indexed)).unwrap();
             reply.frame.as_ref().unwrap().image().unwrap().pixels[..320 * 60].to_vec()

@@ -7,7 +7,7 @@
 use std::fs;
 use std::path::Path;
 
-use edgedoom::model::{Cmd, Observe, Outcome};
+use model::{Cmd, Observe, Outcome};
 
 use super::*;
 

@@ -1,6 +1,6 @@
 //! A map whose every index is as high as its format goes, held to the same map with low ones.
 
-use edgedoom::model::{Observe, Sound};
+use model::{Observe, Sound};
 use wad::builder::NodeFormat;
 
 use super::*;

@@ -16,13 +16,13 @@ mod trimming;
 
 use std::path::PathBuf;
 
-use edgedoom::model::{NewGame, Start, Step, Tic};
-use edgedoom::wire::{Encoding, Reply, Request};
 use edgedoom::{Data, Error, Game};
+use model::{NewGame, Start, Step, Tic};
 use tempfile::TempDir;
 use wad::Bundle;
 use wad::builder::{Plan, Wad};
 use wad::demo::Demo;
+use wire::{Encoding, Reply, Request};
 
 /// The first map and the one before the first story, each with the next.
 const MAPS: [&str; 4] = ["MAP01", "MAP02", "MAP06", "MAP07"];

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use edgedoom::model::{Cmd, Observe};
+use model::{Cmd, Observe};
 use wad::builder::NodeFormat;
 
 use super::*;

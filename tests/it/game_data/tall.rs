@@ -1,6 +1,6 @@
 //! Tall patches and textures. Each is held to a picture that vanilla can draw, made of the rows that are in view.
 
-use edgedoom::model::Screen;
+use model::Screen;
 use wad::builder::{picture, textures};
 
 use super::*;

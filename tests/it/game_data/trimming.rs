@@ -16,7 +16,7 @@ fn a_kept_map_looks_sounds_and_plays_as_in_the_whole_game() {
             [whole, &Game::from_bundle(&trimmed).unwrap()].map(|game| game.instance().unwrap());
 
         // Players who start all over the map see more of it.
-        let rules = NewGame { players: 4, skill: 4, mode: edgedoom::model::Mode::Altdeath, ..on(map) };
+        let rules = NewGame { players: 4, skill: 4, mode: model::Mode::Altdeath, ..on(map) };
         let mut start = Start::New(rules.clone());
         for (tics, view) in random_play(rules, 1, 2100).tics.chunks(3).zip((0..4).cycle()) {
             let tics = tics.iter().map(|&cmds| Tic { cmds, ..Tic::default() }).collect();

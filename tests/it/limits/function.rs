@@ -3,8 +3,8 @@
 use std::time::{Duration, Instant};
 
 use doom_core::{Crowd, MAX_STATE_BYTES, MAX_THINKERS};
-use edgedoom::http::{Request, Response};
 use edgedoom::{Caps, Instance};
+use http::{Request, Response};
 use model::{Action, Event, NewGame, Observe, Start, Step, Tic};
 use serde_json::json;
 use wire::{Encoding, Limits, Problem, binary};

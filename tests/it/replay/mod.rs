@@ -6,14 +6,14 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
-use edgedoom::model::{Cmd, NewGame, Start, Step, Tic};
-use edgedoom::wad::builder::{Plan, Wad};
-use edgedoom::wad::demo::Demo;
-use edgedoom::wad::{Bundle, GameMode};
-use edgedoom::wire::{self, Encoding, Reply, Request};
 use edgedoom::{Data, http};
+use model::{Cmd, NewGame, Start, Step, Tic};
 use serde_json::{Value, json};
 use tempfile::TempDir;
+use wad::builder::{Plan, Wad};
+use wad::demo::Demo;
+use wad::{Bundle, GameMode};
+use wire::{Encoding, Reply, Request};
 
 use crate::support::{edgedoom, freedoom1, output, refusal};
 

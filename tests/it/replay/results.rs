@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use edgedoom::model::{Cmd, NewGame, Observe, Phase, Start};
-use edgedoom::wad::builder::{Plan, Wad};
-use edgedoom::wad::demo::{Demo, Mark, Origin, Reading};
-use edgedoom::wad::{Bundle, GameMode};
-use edgedoom::wire::{Encoding, Request};
 use edgedoom::{Data, Game};
+use model::{Cmd, NewGame, Observe, Phase, Start};
+use wad::builder::{Plan, Wad};
+use wad::demo::{Demo, Mark, Origin, Reading};
+use wad::{Bundle, GameMode};
+use wire::{Encoding, Request};
 
 use super::Folder;
 use crate::dsda;

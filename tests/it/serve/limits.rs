@@ -3,8 +3,8 @@
 
 use std::time::Duration;
 
-use edgedoom::http::Request;
 use edgedoom::{Caps, Error};
+use http::Request;
 use rustix::process::Signal;
 use wad::builder::{Plan, Wad};
 

@@ -15,7 +15,7 @@ use std::net::{Shutdown, TcpStream};
 use std::time::{Duration, Instant};
 
 use edgedoom::Game;
-use edgedoom::http::{Request, Response};
+use http::{Request, Response};
 use serde_json::{Value, json};
 
 use crate::support::{Server, edgedoom, freedoom1, freedoom2, refusal};
@@ -120,11 +120,10 @@ fn fresh_means_an_instance_for_each_request_and_reuse_one_for_all() {
 #[test]
 fn a_bad_request_gets_its_error_and_the_next_is_served_as_usual() {
     let state = |game, body| {
-        let reply = edgedoom::wire::json::decode_reply(&answer(game, body)).unwrap();
+        let reply = wire::json::decode_reply(&answer(game, body)).unwrap();
         reply.outcome.state
     };
-    let from =
-        |state: &[u8]| json!({"state": edgedoom::wire::json::encode_state(state), "tics": [{}]}).to_string();
+    let from = |state: &[u8]| json!({"state": wire::json::encode_state(state), "tics": [{}]}).to_string();
     let good = state(freedoom1(), WALK);
     let mut altered = good.clone();
     altered[good.len() / 2] ^= 4;

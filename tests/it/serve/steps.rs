@@ -2,10 +2,10 @@
 
 use std::net::TcpStream;
 
-use edgedoom::model::{NewGame, Start, Step, Tic};
-use edgedoom::wire::{self, Encoding};
+use model::{NewGame, Start, Step, Tic};
 use tokio_tungstenite::tungstenite::client::IntoClientRequest;
 use tokio_tungstenite::tungstenite::{self, HandshakeError, Message, WebSocket};
+use wire::Encoding;
 
 use crate::support::{Server, eventually};
 

@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 
-use edgedoom::http::Request;
+use http::Request;
 
 use super::{JSON, WALK, assert_problem};
 use crate::support::{Server, edgedoom, eventually, refusal};

@@ -5,13 +5,13 @@ use std::net::UdpSocket;
 use std::time::Instant;
 
 use base64::Engine as _;
-use edgedoom::http::header::ORIGIN;
-use edgedoom::model::{Cmd, NewGame, Start, Step};
-use edgedoom::wire::{self, Encoding, binary};
+use http::header::ORIGIN;
+use model::{Cmd, NewGame, Start, Step};
 use room::channel::Channel;
 use room::protocol::{ClientMessage, Frame, Hello, News, Reason, Request, RoomMessage, VERSION};
 use web_transport_quinn::proto::ConnectRequest;
 use web_transport_quinn::{ClientBuilder, ClientError, RecvStream, SendStream, Session};
+use wire::{Encoding, binary};
 
 use super::{Raw, assert_serves_as_usual, parse};
 use crate::support::{Server, edgedoom, freedoom1, refusal};
