@@ -1,4 +1,4 @@
-// Answers for the server when it cannot, from the copy that src/offline.js keeps. It is the same for every release.
+// Answers for the server when it cannot, from the copy that src/engine/offline.js keeps. It is the same for every release.
 
 /** A network that is this slow to answer is taken for none. */
 const PATIENCE_MS = 3000;

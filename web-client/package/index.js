@@ -1,17 +1,17 @@
 // The JavaScript package: a step against any deployment, made of the page's own modules.
 
-import { FrameDecoder } from "../src/frame-codec.js";
-import { httpStepper, StepError } from "../src/net/stepper.js";
-import { decodeReply, encodeRequest } from "../src/net/wire.js";
+import { FrameDecoder } from "../src/api/frame-codec.js";
+import { httpStepper, StepError } from "../src/api/stepper.js";
+import { decodeReply, encodeRequest } from "../src/api/wire.js";
 
-export { ACTIONS, TIC_RATE } from "../src/model.js";
+export { ACTIONS, TIC_RATE } from "../src/api/model.js";
 export { FrameDecoder, StepError };
 
-/** @typedef {import("../src/model.js").Info} Info */
-/** @typedef {import("../src/model.js").NewGame} NewGame */
-/** @typedef {import("../src/model.js").Tic} Tic */
+/** @typedef {import("../src/api/model.js").Info} Info */
+/** @typedef {import("../src/api/model.js").NewGame} NewGame */
+/** @typedef {import("../src/api/model.js").Tic} Tic */
 /** @typedef {ReturnType<FrameDecoder["decode"]>} Picture Palette indexes row by row, and 256 times red, green, blue. */
-/** @typedef {import("../src/model.js").StepRequest} WireRequest */
+/** @typedef {import("../src/api/model.js").StepRequest} WireRequest */
 
 /**
  * `start` is a state, or the rules of a new game. The frame is drawn unless `frame` is "none".
@@ -20,7 +20,7 @@ export { FrameDecoder, StepError };
  *   & {frame?: "coded" | "none"}} Step
  */
 
-/** @typedef {import("../src/model.js").Reply & {picture: Picture | null}} Reply */
+/** @typedef {import("../src/api/model.js").Reply & {picture: Picture | null}} Reply */
 
 const FIELDS = ["start", "tics", "stateAt", "view", "screen", "between", "preferences", "observe", "frame"];
 
@@ -42,7 +42,7 @@ export async function step(deployment, request, { decoder = new FrameDecoder(), 
   if (frame !== "coded" && frame !== "none") throw new TypeError('a step\'s frame is "coded" or "none"');
   const body = encodeRequest({ ...request, tics, frame, held: decoder.held() });
   const stepper = httpStepper(route(deployment, "step"));
-  const reply = decodeReply(await stepper.step(body, signal ?? new AbortController().signal));
+  const reply = decodeReply(await stepper.step(body, signal));
   return { ...reply, picture: reply.frame && decoder.decode(reply.frame.bytes) };
 }
 

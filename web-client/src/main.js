@@ -1,27 +1,28 @@
 // Puts the page together, and picks the game that it opens with.
 
-import { askedGame, changeAddress } from "./address.js";
-import { listenToFocus, watchAttention } from "./focus.js";
-import { addressOf } from "./home.js";
+import { retryAfter } from "./api/stepper.js";
+import { changeAddress } from "./browser/address.js";
+import { listenToFocus, watchAttention } from "./browser/focus.js";
+import { addressOf } from "./browser/home.js";
+import { Store } from "./browser/storage.js";
 import { Controls } from "./input/controls.js";
 import { listenToKeyboard } from "./input/keyboard.js";
 import { listenToMouse } from "./input/mouse.js";
-import { loadModule } from "./lazy.js";
 import { Edge } from "./net/edge.js";
-import { retryAfter } from "./net/stepper.js";
-import { reviewNotice } from "./notice.js";
-import { GamePage } from "./page.js";
-import { PreferenceStore } from "./preferences.js";
-import { Settings } from "./settings.js";
+import { GamePage } from "./page/page.js";
+import { PreferenceStore } from "./settings/preferences.js";
+import { Settings } from "./settings/settings.js";
 import { momentOf, ownerOf, readLink } from "./solo/formats.js";
 import { Saves } from "./solo/saves.js";
 import { newGame, Solo } from "./solo/session.js";
-import { Store } from "./storage.js";
+import { askedGame } from "./start/asked-game.js";
 import { byId } from "./ui/dom.js";
+import { loadModule } from "./ui/lazy.js";
 import { reason, toast } from "./ui/messages.js";
+import { reviewNotice } from "./ui/notice.js";
 import { listenToTabs, onFirstOpen, openPanel } from "./ui/tabs.js";
 
-/** @import { Info } from "./model.js" */
+/** @import { Info } from "./api/model.js" */
 
 /** The longest that the panels leave the network to the first frame. */
 const PANELS_WAIT_MS = 3000;
@@ -71,7 +72,9 @@ for (const complaint of asked.complaints) toast(complaint);
 chooseFirstGame();
 addEventListener("hashchange", openLink);
 if (info.settings.watch) {
-  loadModule("Watching", new URL("./watch.js", import.meta.url)).then((watch) => watch.followChanges(page, saves));
+  /** @type {Promise<typeof import("./solo/watch.js")>} */
+  const watching = loadModule("Watching", new URL("./solo/watch.js", import.meta.url));
+  watching.then(({ followChanges }) => followChanges(page, saves));
 }
 if (page.edgeless) await rest;
 if (info.settings.rooms) await offerRooms();
@@ -84,9 +87,8 @@ async function fetchInfo() {
     const found = response?.ok && (await response.json().catch(() => null));
     if (found) return found;
     reviewNotice({ game: () => ({ title: "Cannot reach the server", text: "Trying again…" }) });
-    await new Promise((resolve) =>
-      setTimeout(resolve, Math.max(wait, response ? retryAfter(response.headers) : 0)),
-    );
+    const pause = Math.max(wait, response ? retryAfter(response.headers) : 0);
+    await new Promise((resolve) => setTimeout(resolve, pause));
   }
 }
 
@@ -122,8 +124,8 @@ async function loadTheRest(controls) {
     .then((/** @type {typeof import("./input/gamepad.js")} */ { listenToGamepads }) =>
       listenToGamepads(controls),
     );
-  /** @type {Promise<typeof import("./ui/panels.js")>} */
-  const panels = later.then(() => loadModule("The panels", new URL("./ui/panels.js", import.meta.url)));
+  /** @type {Promise<typeof import("./panels/index.js")>} */
+  const panels = later.then(() => loadModule("The panels", new URL("./panels/index.js", import.meta.url)));
   const [{ fillPanels }] = await Promise.all([panels, touch, gamepads]);
   return fillPanels(page, solo, saves, { game: asked.game, engine: query.get("engine") });
 }
@@ -181,8 +183,8 @@ async function openLink() {
       return await (await (await rest)()).follow(address);
     }
     if (page.driver?.leaving?.()) {
-      /** @type {typeof import("./ui/ask.js")} */
-      const { mayLeave } = await loadModule("The panels", new URL("./ui/ask.js", import.meta.url));
+      /** @type {typeof import("./page/driver.js")} */
+      const { mayLeave } = await loadModule("The panels", new URL("./page/driver.js", import.meta.url));
       if (!(await mayLeave(page.driver))) return;
     }
     solo.open(moment, { intruding: true });
@@ -194,7 +196,7 @@ async function openLink() {
 /** Loads multiplayer when it is first wanted. Settles when a room in the address has had its turn. */
 async function offerRooms() {
   const load = async () => {
-    /** @type {{mount: import("./seams.js").MountRooms}} */
+    /** @type {typeof import("./rooms/index.js")} */
     const { mount } = await loadModule("Multiplayer", new URL("./rooms/index.js", import.meta.url));
     return mount(page, byId("panel-rooms"));
   };

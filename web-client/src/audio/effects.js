@@ -1,9 +1,9 @@
 // Sound effects: DS lumps played with the volume and pan that the engine worked out.
 
-import { TIC_RATE } from "../model.js";
+import { TIC_RATE } from "../api/model.js";
 import { decodeRecording } from "./recording.js";
 
-/** @import { Sound } from "../model.js" */
+/** @import { Sound } from "../api/model.js" */
 /** @import { Supply } from "./supply.js" */
 /** @typedef {{buffer: AudioBuffer, speed: number}} Clip */
 /** @typedef {{source: number, start: number, end: number, node?: AudioBufferSourceNode}} Voice */

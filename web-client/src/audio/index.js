@@ -4,8 +4,21 @@ import { Effects } from "./effects.js";
 import { Jukebox } from "./jukebox.js";
 import { Supply } from "./supply.js";
 
-/** @import { Info } from "../model.js" */
-/** @import { AudioOutput } from "../seams.js" */
+/** @import { Info, Music, Sound } from "../api/model.js" */
+/** @import { Read } from "./supply.js" */
+
+/**
+ * @typedef {object} AudioOutput
+ * @property {() => void} unlock called inside every key press, click and touch
+ * @property {(sounds: Sound[], tic: number) => void} play
+ *   Each sound comes once. `tic` is that of the frame now shown.
+ * @property {(music: Music | null, playing: boolean) => void} music
+ *   Called with every frame shown, and when the game stops (paused, hidden, idle, cut off, rewinding).
+ * @property {() => void} cut ends all sound effects: the game jumped to another moment
+ * @property {(volume: number) => void} setVolume the page's own, 0 to 1
+ * @property {(read: Read) => void} useDownload
+ *   Takes game data from what the engine in the page has downloaded, before asking the server.
+ */
 
 /**
  * @param {Info} info

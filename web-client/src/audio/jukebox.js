@@ -3,10 +3,10 @@
 // From a score, a worker synthesises short pieces, which are queued end to end. An AudioWorklet would need a
 // secure context, which a page on a LAN does not have. A recording is decoded whole, and is one piece that loops.
 
-import { TIC_RATE } from "../model.js";
+import { TIC_RATE } from "../api/model.js";
 import { decodeRecording, placeInLoop } from "./recording.js";
 
-/** @import { Music } from "../model.js" */
+/** @import { Music } from "../api/model.js" */
 /** @import { Recording } from "./recording.js" */
 /** @import { Supply } from "./supply.js" */
 /** @import { Piece } from "./synth-worker.js" */

@@ -1,9 +1,9 @@
 // What sound is made from: lumps, the synth module and its worker. The files come from the host, where their
 // addresses are immutable, or from the download of the engine in the page once there is one.
 
-import { addressOf } from "../home.js";
+import { addressOf } from "../browser/home.js";
 
-/** @import { Info } from "../model.js" */
+/** @import { Info } from "../api/model.js" */
 /** @import { Instruments, Piece } from "./synth-worker.js" */
 
 /**

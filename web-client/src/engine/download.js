@@ -1,9 +1,9 @@
 // The engine, its game data, the music's synthesiser and the loader, from the shelf or else from the host.
 
-import { addressOf } from "../home.js";
-import { retryAfter } from "../net/stepper.js";
+import { retryAfter } from "../api/stepper.js";
+import { addressOf } from "../browser/home.js";
 
-/** @import { Info } from "../model.js" */
+/** @import { Info } from "../api/model.js" */
 /** @import { Shelf } from "./shelf.js" */
 
 /**

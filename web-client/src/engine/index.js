@@ -1,11 +1,11 @@
 // The frame function in a worker of this page. It takes and gives the same bytes as a host, so a game can
 // move between the two on any tic.
 
-import { StepError } from "../net/stepper.js";
+import { StepError } from "../api/stepper.js";
 
-/** @import { Info } from "../model.js" */
+/** @import { Info } from "../api/model.js" */
+/** @import { Stepper } from "../api/stepper.js" */
 /** @import { Read } from "../audio/supply.js" */
-/** @import { Stepper } from "../seams.js" */
 /** @import { Progress } from "./download.js" */
 /** @import { Orders, Report } from "./worker.js" */
 

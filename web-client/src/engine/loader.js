@@ -1,9 +1,9 @@
 // The command's loader of game data and its reader of demos, which are one WebAssembly module.
 // docs/guests.md specifies its orders.
 
-import { Guest } from "../guest.js";
+import { Guest } from "./guest.js";
 
-/** @import { NewGame, Tic } from "../model.js" */
+/** @import { NewGame, Tic } from "../api/model.js" */
 
 /** @typedef {{name: string, bytes: Uint8Array}} Named */
 /** @typedef {Named & {hash: string}} Hashed */

@@ -1,13 +1,13 @@
 // Fetches the engine and its game data, boots it, and runs its steps off the page's thread. The loader of a
 // player's own files runs here too.
 
-import { Guest } from "../guest.js";
-import { StepError } from "../net/stepper.js";
+import { StepError } from "../api/stepper.js";
 import { download } from "./download.js";
+import { Guest } from "./guest.js";
 import { Loader } from "./loader.js";
 import { openShelf } from "./shelf.js";
 
-/** @import { Info } from "../model.js" */
+/** @import { Info } from "../api/model.js" */
 /** @import { Doing } from "./download.js" */
 /** @import { Named } from "./loader.js" */
 
@@ -72,7 +72,7 @@ function call(head, request) {
   const { status, body } = running.call(head, request);
   guest = running;
   if (status === 200) return body;
-  throw new StepError(status, JSON.parse(new TextDecoder().decode(body)).detail);
+  throw StepError.from(status, body);
 }
 
 const orders = {

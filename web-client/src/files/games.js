@@ -1,13 +1,13 @@
 // From the files that a player picked to a game on the shelf, and from there into the page.
 
+import { Store } from "../browser/storage.js";
 import { fileText } from "../solo/formats.js";
-import { Store } from "../storage.js";
 import { findIwad, IWADS, pickIwad } from "./iwads.js";
 import { idOf, shelve, shelvedGames } from "./shelf.js";
 import { kindOf, siteOf } from "./tools.js";
 
+/** @import { Info } from "../api/model.js" */
 /** @import { Hashed, Iwad, Sorted } from "../engine/loader.js" */
-/** @import { Info } from "../model.js" */
 /** @import { Kept, Shelved } from "./shelf.js" */
 /** @import { Tell, Tools } from "./tools.js" */
 

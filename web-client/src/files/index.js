@@ -1,22 +1,22 @@
 // A player's own files, and replays: what happens to whatever is dropped, chosen or linked to.
 
-import { loadModule, loadStyle } from "../lazy.js";
-import { StepError } from "../net/stepper.js";
-import { ownerOf, readLink } from "../solo/formats.js";
-import { Store } from "../storage.js";
-import { mayLeave } from "../ui/ask.js";
-import { byId } from "../ui/dom.js";
-import { failure } from "../ui/messages.js";
+import { StepError } from "../api/stepper.js";
+import { Store } from "../browser/storage.js";
+import { mayLeave } from "../page/driver.js";
 import { readRunLink } from "../replay/link.js";
 import { ownRun, recordable } from "../replay/runs.js";
+import { ownerOf, readLink } from "../solo/formats.js";
+import { byId } from "../ui/dom.js";
+import { loadModule, loadStyle } from "../ui/lazy.js";
+import { failure } from "../ui/messages.js";
 import { enterGame, makeGame, NeedsIwad, sortFiles } from "./games.js";
 import { describeNeed, gameWith } from "./needs.js";
 import { Panel } from "./panel.js";
 import { fetchKept, idOf } from "./shelf.js";
-import { fetchTools, kindOf, siteOf } from "./tools.js";
+import { fetchTools, kindOf, siteOf, telling } from "./tools.js";
 
 /** @import { Hashed, Run } from "../engine/loader.js" */
-/** @import { GamePage } from "../page.js" */
+/** @import { GamePage } from "../page/page.js" */
 /** @import { Solo } from "../solo/session.js" */
 /** @import { Pile } from "./games.js" */
 /** @import { Kept } from "./shelf.js" */
@@ -219,6 +219,7 @@ export class Files {
     /** @type {typeof import("../replay/index.js")} */
     const { watchRun } = await loadModule("The replays", new URL("../replay/index.js", import.meta.url));
     this.#waiting.demo = undefined;
-    await watchRun(this.#page, { name, run, demo }, { module, tell: this.#tell, box: this.#panel.replay });
+    const means = { module, progress: telling(this.#tell), box: this.#panel.replay };
+    await watchRun(this.#page, { name, run, demo }, means);
   }
 }

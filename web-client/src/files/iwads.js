@@ -1,12 +1,12 @@
 // Which IWAD a player's PWADs and patches go over.
 
-import { addressOf } from "../home.js";
+import { addressOf } from "../browser/home.js";
 import { choose } from "../ui/ask.js";
 import { fetchKept, idOf, shelvedGames } from "./shelf.js";
 import { kindOf, siteOf } from "./tools.js";
 
+/** @import { Info } from "../api/model.js" */
 /** @import { Iwad, Kind } from "../engine/loader.js" */
-/** @import { Info } from "../model.js" */
 /** @import { Tell, Tools } from "./tools.js" */
 
 /** A WAD's header: its mark, the number of its lumps, and where their list is. */

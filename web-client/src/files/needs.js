@@ -3,10 +3,10 @@
 import { idOf, shelvedGames } from "./shelf.js";
 import { siteOf } from "./tools.js";
 
-/** @import { Info } from "../model.js" */
+/** @import { Info } from "../api/model.js" */
 
 /**
- * A link to a whole game without mods does not name its data, and the first release's links name none.
+ * Titles for the links that do not name their data, as one to a whole game without mods does not.
  * @type {Record<string, string>}
  */
 const KNOWN = {

@@ -5,7 +5,7 @@ import { button, byId, el } from "../ui/dom.js";
 import { idOf, shelvedGames, unshelve } from "./shelf.js";
 import { siteOf } from "./tools.js";
 
-/** @import { Info } from "../model.js" */
+/** @import { Info } from "../api/model.js" */
 /** @import { Kept, Shelved } from "./shelf.js" */
 
 /**

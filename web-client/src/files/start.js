@@ -1,14 +1,14 @@
 // Starts the page on a game from the shelf, which its address names. The engine in the page then does all that a
 // host would.
 
-import { changeAddress } from "../address.js";
+import { changeAddress } from "../browser/address.js";
 import { engineOf } from "../engine/index.js";
-import { reviewNotice } from "../notice.js";
 import { reason, toast } from "../ui/messages.js";
+import { reviewNotice } from "../ui/notice.js";
 import { fetchKept, shelvedGames } from "./shelf.js";
 import { fetchTools } from "./tools.js";
 
-/** @import { Info } from "../model.js" */
+/** @import { Info } from "../api/model.js" */
 
 /**
  * Null, with a message to the player, if the deployment's game must do.

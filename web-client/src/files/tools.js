@@ -3,11 +3,11 @@
 import { download } from "../engine/download.js";
 import { startWorker } from "../engine/index.js";
 import { openShelf } from "../engine/shelf.js";
-import { fetchModules } from "../lazy.js";
+import { fetchModules } from "../ui/lazy.js";
 
+/** @import { Info } from "../api/model.js" */
 /** @import { Progress } from "../engine/download.js" */
 /** @import { Kind } from "../engine/loader.js" */
-/** @import { Info } from "../model.js" */
 
 /** @typedef {(what: string, share?: number) => void} Tell what is being done, and how much of it is */
 /** @typedef {Awaited<ReturnType<typeof fetchTools>>} Tools */

@@ -1,10 +1,10 @@
 // Where the keyboard, mouse, gamepad and touch screen meet, and become the game's events.
 
-import { HEIGHT, WIDTH } from "../model.js";
+import { HEIGHT, WIDTH } from "../api/model.js";
 
-/** @import { GameEvent, Interface } from "../model.js" */
-/** @import { Preferences } from "../settings.js" */
-/** @import { Control } from "./bindings.js" */
+/** @import { GameEvent, Interface } from "../api/model.js" */
+/** @import { Control } from "../settings/bindings.js" */
+/** @import { Preferences } from "../settings/settings.js" */
 
 /**
  * @typedef {object} Game

@@ -2,7 +2,7 @@
 
 import { button, byId, el } from "../ui/dom.js";
 
-/** @import { Control } from "./bindings.js" */
+/** @import { Control } from "../settings/bindings.js" */
 
 const SVG = "http://www.w3.org/2000/svg";
 const ARROW = "m5 15 7-7 7 7";

@@ -1,6 +1,6 @@
 // Gamepads in the standard layout.
 
-/** @import { Control } from "./bindings.js" */
+/** @import { Control } from "../settings/bindings.js" */
 /** @import { Controls } from "./controls.js" */
 
 const DEAD_ZONE = 0.18;

@@ -1,7 +1,7 @@
-import { giveKeysToGame, isForPage } from "../focus.js";
-import { controlFor } from "./bindings.js";
+import { giveKeysToGame, isForPage } from "../browser/focus.js";
+import { controlFor } from "../settings/bindings.js";
 
-/** @import { Preferences } from "../settings.js" */
+/** @import { Preferences } from "../settings/settings.js" */
 /** @import { Controls } from "./controls.js" */
 
 /** `.` stands for any character. */

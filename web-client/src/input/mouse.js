@@ -1,7 +1,7 @@
+import { controlFor } from "../settings/bindings.js";
 import { placeIn } from "../ui/dom.js";
-import { controlFor } from "./bindings.js";
 
-/** @import { Preferences } from "../settings.js" */
+/** @import { Preferences } from "../settings/settings.js" */
 /** @import { Controls } from "./controls.js" */
 
 /** A touchpad sends a stream of small scrolls for one gesture. */

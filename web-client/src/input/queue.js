@@ -1,4 +1,4 @@
-/** @import { GameEvent } from "../model.js" */
+/** @import { GameEvent } from "../api/model.js" */
 
 /** More than anyone does in a tic, and few enough that a long request stays within a host's limit. */
 const EVENTS_A_TIC = 16;

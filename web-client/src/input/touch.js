@@ -3,7 +3,7 @@
 import { byId, placeIn } from "../ui/dom.js";
 import { buildDeck } from "./deck.js";
 
-/** @import { Control } from "./bindings.js" */
+/** @import { Control } from "../settings/bindings.js" */
 /** @import { Controls } from "./controls.js" */
 
 /** Pixels from the stick's middle to full tilt. */

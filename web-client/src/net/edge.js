@@ -1,11 +1,11 @@
 // The frame function at the edge: by POST, or over WebTransport or a WebSocket where that is the better way.
 
-import { addressOf } from "../home.js";
-import { loadModule } from "../lazy.js";
-import { httpStepper } from "./stepper.js";
+import { httpStepper } from "../api/stepper.js";
+import { addressOf } from "../browser/home.js";
+import { loadModule } from "../ui/lazy.js";
 
-/** @import { Info } from "../model.js" */
-/** @import { Stepper } from "../seams.js" */
+/** @import { Info } from "../api/model.js" */
+/** @import { Stepper } from "../api/stepper.js" */
 
 /** @typedef {Stepper & {open: boolean, paused: boolean, connect: () => unknown}} Line */
 
@@ -14,8 +14,10 @@ const LONG_TRIP_MS = 150;
 /** So many of those in a row are the link's, and no passing queue's. */
 const LONG_TRIPS = 6;
 
-/** @param {string} path */
-const load = (path) => loadModule("The connection", new URL(path, import.meta.url));
+/** @type {() => Promise<typeof import("./streams.js")>} */
+const loadStreams = () => loadModule("The connection", new URL("./streams.js", import.meta.url));
+/** @type {() => Promise<typeof import("./socket.js")>} */
+const loadSocket = () => loadModule("The connection", new URL("./socket.js", import.meta.url));
 
 /** @implements {Stepper} */
 export class Edge {
@@ -43,10 +45,10 @@ export class Edge {
     const barred = asked === "http" || socket === "none";
     this.#patient = asked === "socket" || asked === "webtransport" || (!barred && socket === "preferred");
     if (!barred && socket === "offered" && asked !== "socket") {
-      this.#makers.push(async () => new (await load("./streams.js")).StreamStepper(url, offer));
+      this.#makers.push(async () => new (await loadStreams()).StreamStepper(url, offer));
     }
     if (asked === "socket" || (!barred && (this.#patient || !/^h[23]/.test(protocol ?? "")))) {
-      this.#makers.push(async () => new (await load("./socket.js")).SocketStepper(url.replace("http", "ws")));
+      this.#makers.push(async () => new (await loadSocket()).SocketStepper(url.replace("http", "ws")));
     }
     if (this.#patient) this.#load();
   }

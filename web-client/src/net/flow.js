@@ -5,7 +5,7 @@
 // window therefore aims at an almost empty queue, as FAST TCP does: it follows how far recent round
 // trips stand above the shortest one, and takes no notice of loss.
 
-import { TIC_RATE } from "../model.js";
+import { TIC_RATE } from "../api/model.js";
 
 /** Replies that the window keeps waiting at the bottleneck. More adds lag, fewer leaves it idle. */
 const QUEUED = 0.5;

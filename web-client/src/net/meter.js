@@ -1,5 +1,14 @@
 // Counts the traffic, for the network graph.
 
+/**
+ * A reply with the traffic that it took.
+ * @typedef {import("../api/model.js").Reply & {traffic: Traffic}} MeasuredReply
+ * @typedef {object} Traffic
+ * @property {number} roundTrip milliseconds
+ * @property {{state: number, input: number}} up bytes
+ * @property {{state: number, frame: number, other: number}} down bytes
+ */
+
 export const SLICE_MS = 250;
 /** Half a minute. */
 export const SLICES = 120;

@@ -1,10 +1,10 @@
 // The frame function over one WebSocket, as docs/wire.md specifies it. The socket holds nothing of the game, so
 // losing it costs only the steps that were under way, and the request loop sends those again.
 
-import { Reader, Writer } from "./bytes.js";
-import { StepError } from "./stepper.js";
+import { Reader, Writer } from "../api/bytes.js";
+import { StepError } from "../api/stepper.js";
 
-/** @import { Stepper } from "../seams.js" */
+/** @import { Stepper } from "../api/stepper.js" */
 
 /** A socket that takes longer than this to open, or to say anything while steps wait, is given up. */
 const SILENCE_MS = 2000;
@@ -89,7 +89,7 @@ export class SocketStepper {
     const waiter = this.#waiting.get(id);
     this.#waiting.delete(id);
     if (status === 200) waiter?.resolve(body);
-    else waiter?.reject(new StepError(status, JSON.parse(new TextDecoder().decode(body)).detail));
+    else waiter?.reject(StepError.from(status, body));
   }
 
   /** @param {number} milliseconds */

@@ -1,11 +1,11 @@
 // The frame function over WebTransport, as docs/wire.md specifies it. Each step has a stream of its own, so a lost
 // packet holds up no other step, and one that is given up costs nothing more.
 
-import { Reader } from "./bytes.js";
-import { StepError } from "./stepper.js";
+import { Reader } from "../api/bytes.js";
+import { StepError } from "../api/stepper.js";
 import { Dialer, readWhole, Silence } from "./webtransport.js";
 
-/** @import { Stepper } from "../seams.js" */
+/** @import { Stepper } from "../api/stepper.js" */
 
 /** A session that says nothing for this long while steps wait is given up. */
 const SILENCE_MS = 2000;
@@ -71,7 +71,7 @@ export class StreamStepper {
     this.#awaiting = false;
     const [status, body] = [answer.u16(), answer.raw()];
     if (status === 200) return body;
-    throw new StepError(status, JSON.parse(new TextDecoder().decode(body)).detail);
+    throw StepError.from(status, body);
   }
 
   /** @param {WebTransport} session */

@@ -1,14 +1,14 @@
 // Decides each frame's size and shape, and who asks for it: the game's own step, or the projector.
 
-import { HEIGHT } from "../model.js";
+import { HEIGHT } from "../api/model.js";
 import { byId } from "../ui/dom.js";
 import { LinkGauge } from "./link-gauge.js";
 import { Projector } from "./projector.js";
 import { CLASSIC, largest, rowsOf, sizesFor } from "./sizes.js";
 
-/** @import { Reply } from "../model.js" */
-/** @import { GamePage } from "../page.js" */
-/** @import { MeasuredReply, Page } from "../seams.js" */
+/** @import { Reply } from "../api/model.js" */
+/** @import { MeasuredReply } from "../net/meter.js" */
+/** @import { Stage, Step } from "./stage.js" */
 
 /** The limit of the engine in the page. */
 const LOCAL_PIXELS = 1920 * 1200;
@@ -21,7 +21,7 @@ export class Framing {
   /** @type {Reply | null} */
   #onShow;
 
-  /** @param {GamePage} page */
+  /** @param {Stage} page */
   constructor(page) {
     this.#page = page;
     this.#onShow = page.reply;
@@ -59,7 +59,7 @@ export class Framing {
 
   /**
    * A step whose frame is to be shown.
-   * @param {Parameters<Page["step"]>[0]} request
+   * @param {Parameters<Step>[0]} request
    * @param {AbortSignal} [signal]
    */
   step(request, signal) {

@@ -6,7 +6,7 @@
 // A link with room looks just like one that is nearly full. So before going up, the gauge has a few requests sent
 // twice, and sees how much longer the pair takes than one. The player sees nothing of these probes.
 
-import { HEIGHT } from "../model.js";
+import { HEIGHT } from "../api/model.js";
 import { Ladder } from "./sizes.js";
 
 const WINDOW_MS = 1500;

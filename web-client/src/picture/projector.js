@@ -3,13 +3,13 @@
 // The game's own steps ask for no frame. For each display frame, the projector runs the step on show once more, and has
 // it drawn part of the way through its last tic. The function is pure, so none of this can reach the game.
 
-import { TIC_MS } from "../model.js";
-import { decodeReply, encodeRequest } from "../net/wire.js";
+import { TIC_MS } from "../api/model.js";
+import { decodeReply, encodeRequest } from "../api/wire.js";
 import { DeviceGauge } from "./device-gauge.js";
 
-/** @import { Reply } from "../model.js" */
-/** @import { GamePage } from "../page.js" */
+/** @import { Reply } from "../api/model.js" */
 /** @import { Size } from "./sizes.js" */
+/** @import { Stage } from "./stage.js" */
 
 /** A step of more tics than this is a leap, which is drawn once. */
 const MOST_TICS = 64;
@@ -33,7 +33,7 @@ export class Projector {
   #running = false;
 
   /**
-   * @param {GamePage} page
+   * @param {Stage} page
    * @param {() => Size} size
    */
   constructor(page, size) {

@@ -1,6 +1,6 @@
 // The sizes that a frame may have, and the choice among them. No page and no clock.
 
-import { HEIGHT, WIDTH } from "../model.js";
+import { HEIGHT, WIDTH } from "../api/model.js";
 
 /** @typedef {{width: number, height: number, aspect: [number, number]}} Size */
 

@@ -1,13 +1,12 @@
 // Watching a run: a demo, the player's own, or a room's. It is read through once while it already plays, which
 // gives its results and a state for every second.
 
+import { SEATS } from "../api/model.js";
 import { createEngine } from "../engine/index.js";
-import { telling } from "../files/tools.js";
-import { loadStyle } from "../lazy.js";
-import { SEATS } from "../model.js";
-import { mayLeave } from "../ui/ask.js";
+import { mayLeave } from "../page/driver.js";
 import { copyText } from "../ui/clipboard.js";
 import { button, el } from "../ui/dom.js";
+import { loadStyle } from "../ui/lazy.js";
 import { reason } from "../ui/messages.js";
 import { Bar } from "./bar.js";
 import { requestOf, writeRunLink } from "./link.js";
@@ -15,10 +14,10 @@ import { Player } from "./player.js";
 import { drawResults } from "./results.js";
 import { momentIn } from "./runs.js";
 
+/** @import { Progress } from "../engine/download.js" */
 /** @import { Engine } from "../engine/index.js" */
 /** @import { Run } from "../engine/loader.js" */
-/** @import { Tell } from "../files/tools.js" */
-/** @import { GamePage } from "../page.js" */
+/** @import { GamePage } from "../page/page.js" */
 /** @import { Solo } from "../solo/session.js" */
 
 /** @typedef {{name: string, run: Run, demo?: {bytes: Uint8Array, lost: () => void}}} Show */
@@ -33,13 +32,14 @@ let styled;
  * Settles once the run has the page.
  * @param {GamePage} page
  * @param {Show} show
- * @param {{module: Uint8Array<ArrayBuffer>, tell: Tell, box: HTMLElement}} means the loader, and a box for results
+ * @param {{module: Uint8Array<ArrayBuffer>, progress: Progress, box: HTMLElement}} means
+ *   the loader, who hears of the engine's download, and a box for results
  */
-export async function watchRun(page, show, { module, tell, box }) {
+export async function watchRun(page, show, { module, progress, box }) {
   const { name, run } = show;
   // With the engine in the page, a seek waits for no network.
   const [engine] = await Promise.all([
-    page.info.own ? /** @type {Engine} */ (page.stepper) : createEngine(page.info, telling(tell)),
+    page.info.own ? /** @type {Engine} */ (page.stepper) : createEngine(page.info, progress),
     (styled ??= loadStyle("The replays", new URL("replay.css", import.meta.url))),
   ]);
   if (!(await mayLeave(page.driver))) return;

@@ -1,10 +1,10 @@
 // A link that carries a whole run. docs/saves.md specifies it; every later release must read what this writes.
 
-import { encodeRequest } from "../net/wire.js";
-import { fromLink, linkTo, toBase64Url } from "../solo/formats.js";
+import { encodeRequest } from "../api/wire.js";
+import { fromLink, linkTo, toBase64Url, toHex } from "../solo/formats.js";
 
+/** @import { Info } from "../api/model.js" */
 /** @import { Run } from "../engine/loader.js" */
-/** @import { Info } from "../model.js" */
 
 const VERSION = 1;
 const ID_BYTES = 8;
@@ -55,8 +55,5 @@ export async function readRunLink(hash) {
     () => null,
   );
   if (bytes[0] !== VERSION || !request) throw new Error("it is damaged or cut short");
-  const id = Array.from(bytes.subarray(1, 1 + ID_BYTES), (byte) => byte.toString(16).padStart(2, "0")).join(
-    "",
-  );
-  return { id, request };
+  return { id: toHex(bytes.subarray(1, 1 + ID_BYTES)), request };
 }

@@ -1,15 +1,15 @@
 // A run on the page's screen, at any place and speed. Every picture is one step from a state shortly before it,
 // so going backwards is no different from going forwards.
 
-import { SEATS, TIC_MS, TIC_RATE } from "../model.js";
+import { SEATS, TIC_MS, TIC_RATE } from "../api/model.js";
 import { reason } from "../ui/messages.js";
 import { Keyframes } from "./keyframes.js";
 
+/** @import { GameEvent, Reply } from "../api/model.js" */
 /** @import { Engine } from "../engine/index.js" */
 /** @import { Run, Stop } from "../engine/loader.js" */
-/** @import { GameEvent, Reply } from "../model.js" */
-/** @import { GamePage } from "../page.js" */
-/** @import { Driver } from "../seams.js" */
+/** @import { Driver } from "../page/driver.js" */
+/** @import { GamePage } from "../page/page.js" */
 /** @import { Keyframe } from "./keyframes.js" */
 
 export const SPEEDS = [0.125, 0.25, 0.5, 1, 2, 4, 8];

@@ -1,17 +1,17 @@
 // Runs made from the game played alone, and moments to play on from made from runs.
 
-import { SEATS } from "../model.js";
-import { Reader } from "../net/bytes.js";
+import { Reader } from "../api/bytes.js";
+import { SEATS } from "../api/model.js";
 import { Tape } from "../solo/tape.js";
 
+/** @import { Cmd, Tic } from "../api/model.js" */
 /** @import { Run } from "../engine/loader.js" */
-/** @import { Cmd, Tic } from "../model.js" */
-/** @import { Page } from "../seams.js" */
+/** @import { GamePage } from "../page/page.js" */
 /** @import { Moment } from "../solo/timeline.js" */
 
 /**
  * All that is known of the way to a moment. Throws with the reason if nothing is.
- * @param {Pick<Page, "step">} page
+ * @param {Pick<GamePage, "step">} page
  * @param {Moment} moment
  * @returns {Promise<Run>}
  */

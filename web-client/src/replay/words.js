@@ -1,4 +1,4 @@
-import { TIC_RATE } from "../model.js";
+import { TIC_RATE } from "../api/model.js";
 
 export const SKILLS = ["Very easy", "Easy", "Normal", "Hard", "Nightmare"];
 export const COLOURS = ["Green", "Indigo", "Brown", "Red"];

@@ -3,7 +3,7 @@
 //
 // The room's end is rooms/src/channel, and rooms/tests/channel-1.json holds both to the same bytes.
 
-import { Reader, Writer } from "../net/bytes.js";
+import { Reader, Writer } from "../api/bytes.js";
 
 const MAX_DATAGRAM_BYTES = 1000;
 const LONGEST_IN_DATAGRAM = 255;

@@ -2,11 +2,11 @@
 // the result instead. No sockets and no clock: callers pass the time, in milliseconds, and carry out what `poll`
 // returns.
 
+import { SEATS, TIC_MS } from "../api/model.js";
+import { StepError } from "../api/stepper.js";
+import { decodeReply } from "../api/wire.js";
 import { EventQueue } from "../input/queue.js";
-import { SEATS, TIC_MS } from "../model.js";
 import { Flow } from "../net/flow.js";
-import { StepError } from "../net/stepper.js";
-import { decodeReply } from "../net/wire.js";
 import { CommandBuilder } from "./commands.js";
 import { Cues } from "./cues.js";
 import { Link } from "./link.js";
@@ -16,7 +16,7 @@ import { BLANK, decode } from "./protocol.js";
 import { Views } from "./views.js";
 import { World } from "./world.js";
 
-/** @import { GameEvent, GamePreferences, Reply, Sound } from "../model.js" */
+/** @import { GameEvent, GamePreferences, Reply, Sound } from "../api/model.js" */
 /** @import { Identity, LinkOutput } from "./link.js" */
 /** @import { News, RoomMessage } from "./protocol.js" */
 /** @import { Plan } from "./world.js" */

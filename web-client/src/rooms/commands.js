@@ -5,10 +5,10 @@
 // results. A room has no pause, and a reply does not tell of a berserk pack, so this copy leaves those
 // two out.
 
-import { TIC_RATE } from "../model.js";
+import { TIC_RATE } from "../api/model.js";
 import { TOP_SPEED, TURN_STEP } from "./protocol.js";
 
-/** @import { Action, Cmd, GameEvent, Player } from "../model.js" */
+/** @import { Action, Cmd, GameEvent, Player } from "../api/model.js" */
 
 const WALK = { forward: 25, side: 24, turn: 640 };
 const RUN = { forward: 50, side: 40, turn: 1280 };

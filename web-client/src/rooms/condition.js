@@ -2,7 +2,7 @@
 
 import { SPECTATOR_DELAY_SECONDS } from "./protocol.js";
 
-/** @import { Notice } from "../notice.js" */
+/** @import { Notice } from "../ui/notice.js" */
 /** @import { RoomClient } from "./client.js" */
 /** @import { Link } from "./link.js" */
 

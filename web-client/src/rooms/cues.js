@@ -3,7 +3,7 @@
 // Every step runs the unconfirmed tics again, so a sound comes many times. A rollback can also move it by
 // a few tics, or put another player's shot into a tic that was shown long ago.
 
-/** @import { Reply, Sound } from "../model.js" */
+/** @import { Reply, Sound } from "../api/model.js" */
 
 /** How far a rollback can move a sound that is still the same one. */
 const SHIFT = 12;

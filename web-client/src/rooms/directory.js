@@ -1,10 +1,10 @@
 // The lobby's routes, on this deployment or on the one that it names for its rooms.
 
-import { addressOf } from "../home.js";
+import { addressOf } from "../browser/home.js";
 import { Dialer } from "../net/webtransport.js";
 import { Connection } from "./carriers.js";
 
-/** @import { Info } from "../model.js" */
+/** @import { Info } from "../api/model.js" */
 /** @import { Ears } from "./carriers.js" */
 /** @import { Rules } from "./protocol.js" */
 

@@ -1,8 +1,8 @@
 // Multiplayer: the lobby, and the room that the page's address names.
 
-import { changeAddress } from "../address.js";
-import { addressOf } from "../home.js";
-import { loadStyle } from "../lazy.js";
+import { changeAddress } from "../browser/address.js";
+import { addressOf } from "../browser/home.js";
+import { loadStyle } from "../ui/lazy.js";
 import { reason } from "../ui/messages.js";
 import { partingOf } from "./condition.js";
 import { Directory } from "./directory.js";
@@ -13,15 +13,8 @@ import { Session } from "./session.js";
 import { RoomView } from "./view.js";
 import { roomNameOf } from "./words.js";
 
-/** @import { GamePage } from "../page.js" */
-
-/**
- * How somebody comes to a room.
- * @typedef {object} Way
- * @property {boolean} [spectate]
- * @property {boolean} [made] they have just made it, so they need its link
- * @property {boolean} [unasked] they did not pass the lobby, which asks for a name
- */
+/** @import { GamePage } from "../page/page.js" */
+/** @import { Way } from "./lobby.js" */
 
 /**
  * The address always says where the player is, so that a reload comes back there.
@@ -50,6 +43,7 @@ function askedRoom() {
 }
 
 /**
+ * Called once: when the player first opens the panel or invites a friend, or at once if the address names a room.
  * @param {GamePage} page
  * @param {HTMLElement} panel
  */

@@ -3,7 +3,7 @@
 
 import { encode, VERSION } from "./protocol.js";
 
-/** @import { GamePreferences } from "../model.js" */
+/** @import { GamePreferences } from "../api/model.js" */
 /** @import { ClientMessage, Presence, RoomMessage, Rules } from "./protocol.js" */
 
 /** The room pings every few seconds, so a connection this quiet is dead. */

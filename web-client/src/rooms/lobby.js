@@ -9,7 +9,14 @@ import { ABOUT_REFEREE, describe, MAX_NAME, MODES, REGIONS } from "./words.js";
 
 /** @import { Directory, Listing } from "./directory.js" */
 /** @import { Rules } from "./protocol.js" */
-/** @import { Way } from "./index.js" */
+
+/**
+ * How somebody comes to a room.
+ * @typedef {object} Way
+ * @property {boolean} [spectate]
+ * @property {boolean} [made] they have just made it, so they need its link
+ * @property {boolean} [unasked] they did not pass the lobby, which asks for a name
+ */
 
 const REFRESH_MS = 3000;
 /** An idle page sends nothing, so the list stands still this long after the panel was last touched. */

@@ -1,7 +1,7 @@
 // What this page has seen of a room's game, for replays. A stretch is a checkpoint and every tic after it, so
 // whenever the page has missed tics another one begins.
 
-import { TIC_RATE } from "../model.js";
+import { TIC_RATE } from "../api/model.js";
 
 /** @import { Beat } from "./protocol.js" */
 

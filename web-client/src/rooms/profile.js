@@ -1,6 +1,6 @@
 // What the browser remembers of a player: their name, their region, and the tokens of their seats.
 
-import { Store } from "../storage.js";
+import { Store } from "../browser/storage.js";
 
 /** Tokens outlast their rooms, so only the newest few are kept. */
 const TOKENS_KEPT = 32;

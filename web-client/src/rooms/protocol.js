@@ -1,8 +1,8 @@
 // A client's side of docs/room-protocol.md.
 
-import { SEATS } from "../model.js";
+import { SEATS } from "../api/model.js";
 
-/** @import { Cmd, GameEvent, GamePreferences } from "../model.js" */
+/** @import { Cmd, GameEvent, GamePreferences } from "../api/model.js" */
 
 export const VERSION = 1;
 /** The room knows its world's hash at each multiple of this many tics. */

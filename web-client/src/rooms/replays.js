@@ -1,11 +1,11 @@
 // The way from a room to the replay of its match.
 
-import { TIC_RATE } from "../model.js";
+import { TIC_RATE } from "../api/model.js";
+import { withFiles } from "../files/opening.js";
 import { choose } from "../ui/ask.js";
 import { button } from "../ui/dom.js";
-import { withFiles } from "../ui/opening.js";
 
-/** @import { GamePage } from "../page.js" */
+/** @import { GamePage } from "../page/page.js" */
 /** @import { RoomClient } from "./client.js" */
 
 /**

@@ -81,9 +81,7 @@ export function roomForm(maps, create) {
     const numbers = ["skill", "seats", "frag_limit", "time_limit", "lockstep_ms", "tics_per_message"];
     const chosen = Object.fromEntries([...texts, ...numbers.map((name) => [name, Number(values.get(name))])]);
     chosen.name ||= roomNameOf(profile.name);
-    // Left out unless it is wanted: a deployment of the first release refuses the field.
-    if (values.has("refereed")) chosen.refereed = true;
-    create({ ...chosen, private: values.has("private"), nomonsters: !monsters.checked });
+    create({ ...chosen, refereed: values.has("refereed"), private: values.has("private"), nomonsters: !monsters.checked });
   };
   return form;
 }

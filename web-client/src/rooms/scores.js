@@ -1,6 +1,6 @@
 // The scoreboard.
 
-import { TIC_RATE } from "../model.js";
+import { TIC_RATE } from "../api/model.js";
 import { el } from "../ui/dom.js";
 import { count, nameOf } from "./words.js";
 

@@ -4,9 +4,9 @@ import { RoomClient } from "./client.js";
 import { conditionOf } from "./condition.js";
 import { describeRoute } from "./words.js";
 
-/** @import { GameEvent } from "../model.js" */
-/** @import { Notice } from "../notice.js" */
-/** @import { GamePage } from "../page.js" */
+/** @import { GameEvent } from "../api/model.js" */
+/** @import { GamePage } from "../page/page.js" */
+/** @import { Notice } from "../ui/notice.js" */
 /** @import { Connection, Ears } from "./carriers.js" */
 /** @import { Lapse, Output, Ticket } from "./client.js" */
 /** @import { Identity } from "./link.js" */

@@ -1,6 +1,6 @@
 // A room as the page shows it: its panel, and what lies over the picture.
 
-import { keyName } from "../input/bindings.js";
+import { keyName } from "../settings/bindings.js";
 import { button, el } from "../ui/dom.js";
 import { Cards } from "./cards.js";
 import { Chat } from "./chat.js";
@@ -12,7 +12,7 @@ import { movements } from "./roster.js";
 import { scores, scoreTable, verdict } from "./scores.js";
 import { describe, MAX_NAME } from "./words.js";
 
-/** @import { GamePage } from "../page.js" */
+/** @import { GamePage } from "../page/page.js" */
 /** @import { Lapse } from "./client.js" */
 /** @import { News, Presence } from "./protocol.js" */
 /** @import { Session } from "./session.js" */

@@ -6,7 +6,7 @@
 import { FIRE, USE } from "./commands.js";
 import { CHECKPOINT_TICS } from "./protocol.js";
 
-/** @import { Cmd, GameEvent, Reply, Tic } from "../model.js" */
+/** @import { Cmd, GameEvent, Reply, Tic } from "../api/model.js" */
 /** @import { Beat } from "./protocol.js" */
 
 /** @typedef {{cmd: Cmd, events: GameEvent[]}} Input one tic of this player's */

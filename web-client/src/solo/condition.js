@@ -1,6 +1,6 @@
 // What the player is told while a game played alone stands still.
 
-/** @import { Notice } from "../notice.js" */
+/** @import { Notice } from "../ui/notice.js" */
 /** @import { Loop } from "./loop.js" */
 
 const PAUSED = "The game is paused. It resumes by itself.";

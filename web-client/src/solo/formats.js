@@ -2,7 +2,7 @@
 
 import { Tape } from "./tape.js";
 
-/** @import { Info } from "../model.js" */
+/** @import { Info } from "../api/model.js" */
 /** @import { Moment } from "./timeline.js" */
 
 /**
@@ -122,9 +122,10 @@ const seatOf = (seat) => (/^[1-3]$/.test(String(seat)) ? { seat: Number(seat) } 
  * The start of the identity of the game data that a state was made on.
  * @param {Uint8Array} state
  */
-export function ownerOf(state) {
-  return Array.from(state.subarray(3, 11), (byte) => byte.toString(16).padStart(2, "0")).join("");
-}
+export const ownerOf = (state) => toHex(state.subarray(3, 11));
+
+/** @param {Uint8Array} bytes */
+export const toHex = (bytes) => Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 
 /**
  * @param {string} address of the page

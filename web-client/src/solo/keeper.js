@@ -1,11 +1,11 @@
 // What a game played alone takes from the browser's storage and leaves there: the slots, the player's
 // preferences, and the game to resume.
 
-import { DEFAULT_PREFERENCES } from "../model.js";
+import { DEFAULT_PREFERENCES } from "../api/model.js";
 import { momentOf, NAME_LENGTH } from "./formats.js";
 
-/** @import { GamePreferences } from "../model.js" */
-/** @import { GamePage } from "../page.js" */
+/** @import { GamePreferences } from "../api/model.js" */
+/** @import { GamePage } from "../page/page.js" */
 /** @import { Save } from "./formats.js" */
 /** @import { Saves } from "./saves.js" */
 /** @import { Belongings, Moment } from "./timeline.js" */

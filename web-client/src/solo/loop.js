@@ -2,15 +2,15 @@
 // to rest, and sorts out the replies. No sockets and no clock: `poll` and the `handle` methods take the
 // time in milliseconds, and session.js does what `poll` returns.
 
+import { TIC_MS, TIC_RATE } from "../api/model.js";
+import { StepError } from "../api/stepper.js";
 import { EventQueue } from "../input/queue.js";
-import { TIC_MS, TIC_RATE } from "../model.js";
 import { Flow } from "../net/flow.js";
-import { StepError } from "../net/stepper.js";
 import { History } from "./history.js";
 import { Hands, Timeline } from "./timeline.js";
 
-/** @import { GameEvent, Reply } from "../model.js" */
-/** @import { Driver } from "../seams.js" */
+/** @import { GameEvent, Reply } from "../api/model.js" */
+/** @import { Driver } from "../page/driver.js" */
 /** @import { Belongings, Moment, Showing, Ticket } from "./timeline.js" */
 
 /**

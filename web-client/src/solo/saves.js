@@ -1,10 +1,10 @@
 // Saves in the browser. Each has a key of its own, so that no failure to write or read one harms another.
 
-import { SAVE_SLOTS } from "../model.js";
+import { SAVE_SLOTS } from "../api/model.js";
 import { readSave, writeSave } from "./formats.js";
 
-/** @import { Info } from "../model.js" */
-/** @import { Store } from "../storage.js" */
+/** @import { Info } from "../api/model.js" */
+/** @import { Store } from "../browser/storage.js" */
 /** @import { Save } from "./formats.js" */
 
 /** @typedef {{save: Save, stored: boolean} | {damage: string} | null} Slot */

@@ -7,8 +7,8 @@ import { Keeper } from "./keeper.js";
 import { Loop } from "./loop.js";
 import { demoFile, Tape } from "./tape.js";
 
-/** @import { GameEvent, NewGame, Reply } from "../model.js" */
-/** @import { GamePage } from "../page.js" */
+/** @import { GameEvent, NewGame, Reply } from "../api/model.js" */
+/** @import { GamePage } from "../page/page.js" */
 /** @import { Save } from "./formats.js" */
 /** @import { Output } from "./loop.js" */
 /** @import { Saves } from "./saves.js" */

@@ -1,8 +1,8 @@
 // The commands of a recorded run, and the vanilla demo that they make; and the trail of any run, for its replay.
 
-import { Writer } from "../net/bytes.js";
+import { Writer } from "../api/bytes.js";
 
-/** @import { Cmd, GameEvent, NewGame, Recording } from "../model.js" */
+/** @import { Cmd, GameEvent, NewGame, Recording } from "../api/model.js" */
 
 /**
  * The way to a moment from where its game was last opened.

@@ -4,11 +4,11 @@
 // an effect that needs an answer gets it on the very next tic, however late the reply that told of it:
 // the input after that tic is simply sent again.
 
-import { ACTIONS, changedPreferences, DEFAULT_PREFERENCES } from "../model.js";
+import { ACTIONS, changedPreferences, DEFAULT_PREFERENCES } from "../api/model.js";
 import { extendTrail, Tape } from "./tape.js";
 
-/** @import { Action, Effect, GameEvent, GamePreferences, NewGame, Reply } from "../model.js" */
-/** @import { Sound, StepRequest, Tic } from "../model.js" */
+/** @import { Action, Effect, GameEvent, GamePreferences, NewGame, Reply } from "../api/model.js" */
+/** @import { Sound, StepRequest, Tic } from "../api/model.js" */
 
 /**
  * A place from which a game can go on.

@@ -1,16 +1,5 @@
 import { button, el } from "./dom.js";
 
-/** @import { Driver } from "../seams.js" */
-
-/**
- * Whether the game in charge may give way to another. Asks the player if that would lose something.
- * @param {Driver | null} driver
- */
-export async function mayLeave(driver) {
-  const text = driver?.leaving?.();
-  return !text || (await choose({ title: "Leave the room?", text, no: "Stay" }, ["Leave"])) === 0;
-}
-
 /**
  * Puts a question that must be answered before anything else. Escape, and Enter at once, mean no.
  * @param {{title: string, text: string, no: string}} words

@@ -1,7 +1,7 @@
 // The side panel. On a phone it is a sheet that stays shut until asked for.
 
-import { catchBack } from "../address.js";
-import { giveKeysToGame } from "../focus.js";
+import { catchBack } from "../browser/address.js";
+import { giveKeysToGame } from "../browser/focus.js";
 import { byId } from "./dom.js";
 
 /** @type {Map<string, () => unknown>} */

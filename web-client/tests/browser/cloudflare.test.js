@@ -7,7 +7,7 @@ import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { WebSocket } from "ws";
-import { encodeRequest } from "../../src/net/wire.js";
+import { encodeRequest } from "../../src/api/wire.js";
 import { seeded } from "../unit/simulation.js";
 import { launch, open, serve, status, stepJson, until } from "./harness.js";
 import { deploy, edgedoom, EVERYTHING, send, step } from "./hosts.js";

@@ -1,4 +1,4 @@
-// A save file and a link made by the first release. Every later one must open them: never make them again.
+// A frozen save file and link of version 1. Every release must open them: never make them again.
 
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
@@ -49,7 +49,7 @@ async function playedOn(page) {
   return { tic, x: players[0].x, y: players[0].y, world_hash };
 }
 
-test("the first release's save file opens, with its recorded moves", async (t) => {
+test("a save file of version 1 opens, with its recorded moves", async (t) => {
   const { folder, save } = await servedBuild();
   const page = await openStill(t, the.browser, the.url);
   await page.click("#tab-saves");
@@ -61,7 +61,7 @@ test("the first release's save file opens, with its recorded moves", async (t) =
   assert.equal((await downloaded(page, page.locator("#export-demo"))).buffer.length, 13 + 4 * save.tic + 1);
 });
 
-test("the first release's link opens", async (t) => {
+test("a link of version 1 opens", async (t) => {
   const { folder, link } = await servedBuild();
   const { hash } = new URL(fixture(folder, "v1.link.txt"));
   const page = await openStill(t, the.browser, `${the.url}/${hash}`);

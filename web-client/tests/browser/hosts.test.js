@@ -11,7 +11,7 @@ import { pipeline } from "node:stream";
 import { after, before, test } from "node:test";
 import { createServer } from "node:tls";
 import { gunzipSync } from "node:zlib";
-import { Guest } from "../../src/guest.js";
+import { Guest } from "../../src/engine/guest.js";
 import { launch, open, screenshot, serve, status, until } from "./harness.js";
 import { deploy, edgedoom, EVERYTHING, HOSTS, JSON_TYPE, offline, send, step } from "./hosts.js";
 

@@ -3,7 +3,7 @@
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { TIC_MS } from "../../src/model.js";
+import { TIC_MS } from "../../src/api/model.js";
 import { arena } from "./arena.js";
 import { DESKTOP, launch, serve, until } from "./harness.js";
 

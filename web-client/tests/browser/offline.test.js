@@ -67,7 +67,7 @@ test("a new deployment replaces the kept page, whole, and the game goes on in it
   await among([], async (folder) => {
     const filter = (path) => !/node_modules|tests/.test(path.slice(ROOT.length));
     cpSync(join(ROOT, "web-client"), folder, { recursive: true, filter });
-    appendFileSync(join(folder, "src/ui/panels.js"), "globalThis.isNew = true;");
+    appendFileSync(join(folder, "src/panels/index.js"), "globalThis.isNew = true;");
     const second = await serve(["--instances", "reuse"], { port: first.port, env: { EDGEDOOM_CLIENT_DIR: folder } });
     t.after(() => second.stop());
     await reload(page);

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
-import { FrameDecoder } from "../../src/frame-codec.js";
+import { FrameDecoder } from "../../src/api/frame-codec.js";
 
 // Written by the Rust encoder, from the same formula.
 const frozen = (format) =>

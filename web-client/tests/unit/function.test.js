@@ -2,8 +2,8 @@
 
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
-import { httpStepper } from "../../src/net/stepper.js";
-import { decodeReply, encodeRequest } from "../../src/net/wire.js";
+import { httpStepper } from "../../src/api/stepper.js";
+import { decodeReply, encodeRequest } from "../../src/api/wire.js";
 import { toBase64Url } from "../../src/solo/formats.js";
 import { demoFile } from "../../src/solo/tape.js";
 import { Hands } from "../../src/solo/timeline.js";

@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { controlFor, defaultBindings, rebind } from "../../src/input/bindings.js";
 import { Controls } from "../../src/input/controls.js";
 import { Pad } from "../../src/input/gamepad.js";
 import { inCheat, typedBy } from "../../src/input/keyboard.js";
 import { EventQueue } from "../../src/input/queue.js";
-import { Melt } from "../../src/screen.js";
-import { Settings } from "../../src/settings.js";
+import { Melt } from "../../src/picture/screen.js";
+import { controlFor, defaultBindings, rebind } from "../../src/settings/bindings.js";
+import { Settings } from "../../src/settings/settings.js";
 import { seeded } from "./simulation.js";
 
 function controlled(preferences = {}, view = {}) {

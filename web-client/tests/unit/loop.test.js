@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { StepError } from "../../src/net/stepper.js";
+import { StepError } from "../../src/api/stepper.js";
 import { condition } from "../../src/solo/condition.js";
 import { IDLE_MS } from "../../src/solo/loop.js";
 import { PRESETS, Simulation } from "./simulation.js";

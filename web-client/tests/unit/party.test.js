@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { before, test } from "node:test";
-import { TIC_MS } from "../../src/model.js";
+import { TIC_MS } from "../../src/api/model.js";
 import { loadModules, Party, Player } from "./party.js";
 import { seeded } from "./simulation.js";
 

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { TIC_MS } from "../../src/model.js";
+import { TIC_MS } from "../../src/api/model.js";
 import { Flow } from "../../src/net/flow.js";
 import { DeviceGauge } from "../../src/picture/device-gauge.js";
 import { LinkGauge } from "../../src/picture/link-gauge.js";

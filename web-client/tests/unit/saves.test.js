@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { askedGame } from "../../src/address.js";
-import { DEFAULT_PREFERENCES } from "../../src/model.js";
-import { retryAfter } from "../../src/net/stepper.js";
-import { PreferenceStore } from "../../src/preferences.js";
+import { DEFAULT_PREFERENCES } from "../../src/api/model.js";
+import { retryAfter } from "../../src/api/stepper.js";
+import { Store } from "../../src/browser/storage.js";
+import { PreferenceStore } from "../../src/settings/preferences.js";
 import { fileText, readLink, readSave, writeLink, writeSave } from "../../src/solo/formats.js";
 import { Saves } from "../../src/solo/saves.js";
 import { demoFile, Tape } from "../../src/solo/tape.js";
-import { Store } from "../../src/storage.js";
+import { askedGame } from "../../src/start/asked-game.js";
 import { seeded } from "./simulation.js";
 
 const GAME = { title: "Test", identity: "00ff" };

@@ -1,6 +1,6 @@
 // The request loop on a simulated network, with a clock that jumps from one happening to the next.
 
-import { DEFAULT_PREFERENCES } from "../../src/model.js";
+import { DEFAULT_PREFERENCES } from "../../src/api/model.js";
 import { Loop } from "../../src/solo/loop.js";
 import { Tape } from "../../src/solo/tape.js";
 

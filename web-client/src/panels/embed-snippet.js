@@ -1,10 +1,10 @@
 // The markup that puts this game into another site's page.
 
-import { addressOf } from "../home.js";
-import { copyText } from "./clipboard.js";
-import { button, byId, el } from "./dom.js";
+import { addressOf } from "../browser/home.js";
+import { copyText } from "../ui/clipboard.js";
+import { button, byId, el } from "../ui/dom.js";
 
-/** @import { GamePage } from "../page.js" */
+/** @import { GamePage } from "../page/page.js" */
 
 /** @param {GamePage} page */
 export function embedSnippet({ info, toast }) {

@@ -1,10 +1,10 @@
 // The page's side of the binary format of /v1/step, which docs/wire.md specifies.
 
-import { ACTIONS, DEFAULT_PREFERENCES, HEIGHT, SEATS, WIDTH } from "../model.js";
 import { Reader, Writer } from "./bytes.js";
+import { ACTIONS, DEFAULT_PREFERENCES, HEIGHT, SEATS, WIDTH } from "./model.js";
 
-/** @import { Cmd, GameEvent, GamePreferences, NewGame, Player, Reply } from "../model.js" */
-/** @import { StepRequest, Tic } from "../model.js" */
+/** @import { Cmd, GameEvent, GamePreferences, NewGame, Player, Reply } from "./model.js" */
+/** @import { StepRequest, Tic } from "./model.js" */
 
 const REQUEST_MAGIC = [0x45, 0x44, 0x51, 1];
 const REPLY_MAGIC = [0x45, 0x44, 0x52, 1];

@@ -1,13 +1,13 @@
 // The six slots of DOOM's menu, with export and import.
 
-import { StepError } from "../net/stepper.js";
+import { StepError } from "../api/stepper.js";
+import { mayLeave } from "../page/driver.js";
 import { fileText, momentOf, readSave, writeSave } from "../solo/formats.js";
-import { mayLeave } from "./ask.js";
-import { byId, el } from "./dom.js";
-import { download } from "./files.js";
-import { reason } from "./messages.js";
+import { byId, el } from "../ui/dom.js";
+import { download } from "../ui/download.js";
+import { reason } from "../ui/messages.js";
 
-/** @import { GamePage } from "../page.js" */
+/** @import { GamePage } from "../page/page.js" */
 /** @import { Save } from "../solo/formats.js" */
 /** @import { Saves, Slot } from "../solo/saves.js" */
 /** @import { Solo } from "../solo/session.js" */
@@ -86,7 +86,7 @@ export function savesPanel(page, solo, saves) {
   /** @param {Save} save */
   const exporter = (save) =>
     action("Export", "quiet", async () => {
-      // A save that was made during an outage, or by the first release, still holds the player's things.
+      // A stored save, such as one made during an outage, may still hold the player's things.
       const state = await solo.keeper.strip(save.state).catch(() => save.state);
       download(`${save.name}.edgedoom.json`, writeSave({ ...save, state }, page.info.game));
     });

@@ -1,19 +1,19 @@
 // The page around the picture. The first frame needs none of it, so main.js loads it afterwards.
 
-import { offerInstalling } from "../offline.js";
-import { controlsPanel } from "./controls-panel.js";
-import { byId } from "./dom.js";
+import { offerInstalling } from "../engine/offline.js";
+import { listenForFiles, loadFiles } from "../files/opening.js";
+import { byId } from "../ui/dom.js";
+import { controlsPanel } from "./controls.js";
 import { embedSnippet } from "./embed-snippet.js";
 import { engineChoice } from "./engine-choice.js";
 import { listenToFullScreen } from "./full-screen.js";
-import { networkPanel } from "./network-panel.js";
-import { listenForFiles, loadFiles } from "./opening.js";
+import { networkPanel } from "./network.js";
 import { pictureChoice } from "./picture-choice.js";
-import { playPanel } from "./play-panel.js";
-import { savesPanel } from "./saves-panel.js";
+import { playPanel } from "./play.js";
+import { savesPanel } from "./saves.js";
 
-/** @import { NewGame } from "../model.js" */
-/** @import { GamePage } from "../page.js" */
+/** @import { NewGame } from "../api/model.js" */
+/** @import { GamePage } from "../page/page.js" */
 /** @import { Saves } from "../solo/saves.js" */
 /** @import { Solo } from "../solo/session.js" */
 

@@ -1,20 +1,20 @@
 // Waits for a player's own files. All that handles them is loaded only then.
 
-import { loadModule } from "../lazy.js";
-import { byId } from "./dom.js";
-import { reason } from "./messages.js";
-import { onFirstOpen } from "./tabs.js";
+import { byId } from "../ui/dom.js";
+import { loadModule } from "../ui/lazy.js";
+import { reason } from "../ui/messages.js";
+import { onFirstOpen } from "../ui/tabs.js";
 
-/** @import { Files } from "../files/index.js" */
-/** @import { GamePage } from "../page.js" */
+/** @import { GamePage } from "../page/page.js" */
+/** @import { Files } from "./index.js" */
 
 /** @type {Promise<Files> | undefined} */
 let files;
 
 /** @param {GamePage} page */
 export function loadFiles(page) {
-  return (files ??= loadModule("The files", new URL("../files/index.js", import.meta.url)).then(
-    (/** @type {typeof import("../files/index.js")} */ { mountFiles }) => mountFiles(page),
+  return (files ??= loadModule("The files", new URL("./index.js", import.meta.url)).then(
+    (/** @type {typeof import("./index.js")} */ { mountFiles }) => mountFiles(page),
   ));
 }
 

@@ -1,6 +1,6 @@
 // The notice over the picture. Nobody sets it: it is worked out from how things stand.
 
-import { button, byId, el } from "./ui/dom.js";
+import { button, byId, el } from "./dom.js";
 
 /**
  * @typedef {object} Notice

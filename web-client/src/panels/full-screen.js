@@ -1,5 +1,5 @@
-import { byId } from "./dom.js";
-import { reason, toast } from "./messages.js";
+import { byId } from "../ui/dom.js";
+import { reason, toast } from "../ui/messages.js";
 
 /** @typedef {{keyboard?: {lock?: (codes: string[]) => Promise<void>, unlock?: () => void}}} Locking */
 

@@ -1,6 +1,6 @@
 // Which key does what. Keys are named by their place (`KeyboardEvent.code`), whatever the layout.
 
-/** @import { Action } from "../model.js" */
+/** @import { Action } from "../api/model.js" */
 
 /** @typedef {Action | "rewind" | "chat" | "scores"} Control */
 /** @typedef {Record<string, string[]>} Bindings codes by control */

@@ -1,16 +1,16 @@
 // The choice between frames from the edge and the same engine in the page.
 
-import { changeAddress } from "../address.js";
-import { fetchModules, loadModule } from "../lazy.js";
-import { reviewNotice } from "../notice.js";
-import { keepForOffline } from "../offline.js";
-import { byId } from "./dom.js";
-import { reason, toast } from "./messages.js";
-import { formatBytes } from "./network-panel.js";
+import { changeAddress } from "../browser/address.js";
+import { keepForOffline } from "../engine/offline.js";
+import { byId } from "../ui/dom.js";
+import { fetchModules, loadModule } from "../ui/lazy.js";
+import { reason, toast } from "../ui/messages.js";
+import { reviewNotice } from "../ui/notice.js";
+import { formatBytes } from "./network.js";
 
-/** @import { Info } from "../model.js" */
-/** @import { GamePage } from "../page.js" */
-/** @import { Stepper } from "../seams.js" */
+/** @import { Info } from "../api/model.js" */
+/** @import { Stepper } from "../api/stepper.js" */
+/** @import { GamePage } from "../page/page.js" */
 
 /** More than the engine and the synthesiser take, whose sizes `/v1/info` does not give. */
 const MODULES_BYTES = 2_000_000;
@@ -58,7 +58,7 @@ export async function engineChoice(page, asked, switched) {
       document.querySelector(".badge.loading")?.replaceChildren(`Loading… ${Math.floor((100 * done) / total)}%`);
       page.meter.add({ downloaded });
     });
-    page.audio.then((audio) => audio.useDownload?.(stepper.read));
+    page.audio.then((audio) => audio.useDownload(stepper.read));
     about.textContent = `The engine and the game are in this page.${info.settings.function ? " Switch whenever you like." : ""}`;
     keep(info);
     return stepper;

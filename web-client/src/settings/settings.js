@@ -1,8 +1,8 @@
 // The player's preferences, kept in the browser and shared by its tabs.
 
-import { defaultBindings, readBindings } from "./input/bindings.js";
+import { defaultBindings, readBindings } from "./bindings.js";
 
-/** @import { Store } from "./storage.js" */
+/** @import { Store } from "../browser/storage.js" */
 
 const defaults = () => ({
   bindings: defaultBindings(),

@@ -1,8 +1,8 @@
 // Asks what a control is to be bound to. The left button and the wheel are chosen from a list, so that
 // clicking and scrolling around the panel never binds anything.
 
-import { keyName } from "../input/bindings.js";
-import { button, el } from "./dom.js";
+import { keyName } from "../settings/bindings.js";
+import { button, el } from "../ui/dom.js";
 
 const POINTER_CODES = ["Mouse0", "Mouse1", "Mouse2", "WheelUp", "WheelDown"];
 

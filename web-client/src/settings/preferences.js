@@ -1,10 +1,10 @@
 // What the player has chosen in DOOM's own menus. A state holds these too, but they are the player's: the
 // page keeps them, and gives them to every state that it opens.
 
-import { DEFAULT_PREFERENCES, SAVE_SLOTS } from "./model.js";
+import { DEFAULT_PREFERENCES, SAVE_SLOTS } from "../api/model.js";
 
-/** @import { GamePreferences } from "./model.js" */
-/** @import { Store } from "./storage.js" */
+/** @import { GamePreferences } from "../api/model.js" */
+/** @import { Store } from "../browser/storage.js" */
 
 /** @type {Record<string, [least: number, most: number]>} The others are booleans. */
 const RANGES = {

@@ -1,7 +1,7 @@
 // Where the deployment is. It may lie under any path, so no address starts at the host's root.
 
-/** This file is at `app/HASH/src/` in it, which a worker can tell as well as the page. */
-const HOME = new URL("../../../", import.meta.url);
+/** This file is at `app/HASH/src/browser/` in it, which a worker can tell as well as the page. */
+const HOME = new URL("../../../../", import.meta.url);
 
 /**
  * @param {string} route as `/v1/info` writes them, such as "/v1/step"

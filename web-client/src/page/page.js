@@ -1,25 +1,28 @@
 // What every kind of game shares: the stepper, the screen, the sound, and the driver in charge of them.
 
-import { FrameDecoder } from "./frame-codec.js";
-import { loadModule } from "./lazy.js";
-import { Meter } from "./net/meter.js";
-import { decodeReply, encodeRequest } from "./net/wire.js";
-import { reviewNotice } from "./notice.js";
-import { Screen } from "./screen.js";
-import { byId } from "./ui/dom.js";
-import { toast } from "./ui/messages.js";
-import { openPanel } from "./ui/tabs.js";
+import { FrameDecoder } from "../api/frame-codec.js";
+import { decodeReply, encodeRequest } from "../api/wire.js";
+import { Meter } from "../net/meter.js";
+import { Screen } from "../picture/screen.js";
+import { byId } from "../ui/dom.js";
+import { loadModule } from "../ui/lazy.js";
+import { toast } from "../ui/messages.js";
+import { reviewNotice } from "../ui/notice.js";
+import { openPanel } from "../ui/tabs.js";
 
-/** @import { Info, Reply } from "./model.js" */
-/** @import { Framing } from "./picture/framing.js" */
-/** @import { PreferenceStore } from "./preferences.js" */
-/** @import { AudioOutput, Driver, Page, Stepper } from "./seams.js" */
-/** @import { Settings } from "./settings.js" */
+/** @import { Info, Reply, Sound } from "../api/model.js" */
+/** @import { Stepper } from "../api/stepper.js" */
+/** @import { AudioOutput } from "../audio/index.js" */
+/** @import { Framing } from "../picture/framing.js" */
+/** @import { Step } from "../picture/stage.js" */
+/** @import { PreferenceStore } from "../settings/preferences.js" */
+/** @import { Settings } from "../settings/settings.js" */
+/** @import { Driver } from "./driver.js" */
 
-/** @implements {Page} */
 export class GamePage {
   screen = new Screen(byId("screen"));
   meter = new Meter(() => performance.now());
+  /** Lies over the picture, for chat and scores. */
   overlay = byId("overlay");
   interface = { menu: false, typing: false, automap: false, paused: false };
   /** @type {Reply | null} The one whose frame is on show. */
@@ -28,6 +31,7 @@ export class GamePage {
   driver = null;
   /** @type {Driver | null} */
   solo = null;
+  /** The driver's `condition` may be new. */
   changed = () => reviewNotice();
   toast = toast;
   openPanel = openPanel;
@@ -88,6 +92,7 @@ export class GamePage {
     };
   }
 
+  /** The one in use, which can change between any two steps. */
   get stepper() {
     return this.driver?.stepper ?? this.#stepper;
   }
@@ -96,12 +101,12 @@ export class GamePage {
     this.#stepper = stepper;
   }
 
-  /** @type {Page["step"]} */
+  /** @type {Step} A step whose frame, if it is drawn, has the size that is now wanted. */
   step(request, draw, signal) {
     return draw && this.framing ? this.framing.step(request, signal) : this.call(request, draw, signal);
   }
 
-  /** @type {Page["step"]} The step just as it is given. */
+  /** @type {Step} The step just as it is given. Its traffic goes to the network graph. */
   async call(request, draw, signal) {
     const { stepper, meter } = this;
     const frame = !draw ? "none" : stepper.local ? "indexed" : "coded";
@@ -130,7 +135,11 @@ export class GamePage {
     return this.#decoder.held();
   }
 
-  /** @type {Page["present"]} */
+  /**
+   * Shows a reply's frame and follows its music.
+   * @param {Reply} reply
+   * @param {{sounds: Sound[], melt: boolean, silent?: boolean}} fresh what no earlier reply has brought
+   */
   present(reply, { sounds, melt, silent = false }) {
     if (this.framing) this.framing.present(reply, melt);
     else this.paint(reply, melt);
@@ -203,7 +212,7 @@ export class GamePage {
     if (tics) this.meter.add({ tics });
   }
 
-  /** @param {Driver} driver */
+  /** @param {Driver} driver takes over from the one in charge, which is stopped */
   run(driver) {
     if (driver === this.driver) return;
     this.release();
@@ -239,8 +248,8 @@ export class GamePage {
   }
 
   async #loadAudio() {
-    /** @type {typeof import("./audio/index.js")} */
-    const { createAudio } = await loadModule("The sound", new URL("./audio/index.js", import.meta.url));
+    /** @type {typeof import("../audio/index.js")} */
+    const { createAudio } = await loadModule("The sound", new URL("../audio/index.js", import.meta.url));
     const audio = (this.#audio = createAudio(this.info));
     audio.setVolume(this.#volume);
     if (this.ownFiles) audio.useDownload(this.ownFiles);

@@ -3,8 +3,8 @@
 // A browser remembers a failed `import()`, and each module that failed beneath it, until the page is
 // loaded again. So every module is first fetched into the HTTP cache, which can be tried any number of times.
 
+import { el } from "./dom.js";
 import { reviewNotice } from "./notice.js";
-import { el } from "./ui/dom.js";
 
 const FIRST_WAIT_MS = 250;
 const LONGEST_WAIT_MS = 5000;

@@ -1,16 +1,16 @@
 // Starting a game, and taking a link or a demo away from one.
 
-import { keyName } from "../input/bindings.js";
+import { mayLeave } from "../page/driver.js";
+import { keyName } from "../settings/bindings.js";
 import { writeLink } from "../solo/formats.js";
 import { newGame } from "../solo/session.js";
-import { mayLeave } from "./ask.js";
-import { copyText } from "./clipboard.js";
-import { byId, el } from "./dom.js";
-import { download } from "./files.js";
-import { failure } from "./messages.js";
+import { copyText } from "../ui/clipboard.js";
+import { byId, el } from "../ui/dom.js";
+import { download } from "../ui/download.js";
+import { failure } from "../ui/messages.js";
 
-/** @import { NewGame } from "../model.js" */
-/** @import { GamePage } from "../page.js" */
+/** @import { NewGame } from "../api/model.js" */
+/** @import { GamePage } from "../page/page.js" */
 /** @import { Solo } from "../solo/session.js" */
 
 /**

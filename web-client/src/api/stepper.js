@@ -1,6 +1,15 @@
-// The frame function over HTTP.
+// What runs the frame function, how it refuses, and the plain way to it: over HTTP.
 
-/** @import { Stepper } from "../seams.js" */
+/**
+ * Something that runs the frame function: a host, or the engine in the page.
+ * @typedef {object} Stepper
+ * @property {(request: Uint8Array, signal?: AbortSignal) => Promise<Uint8Array>} step
+ *   Binary request to binary reply. A refusal rejects with a `StepError`.
+ * @property {number} lanes how many steps can be under way at once
+ * @property {boolean} [cancels] giving a step up costs nothing, and saves the rest of its bytes
+ * @property {string} [transport] how steps travel now, unless it is local
+ * @property {boolean} local a step uses no network, so raw frames are best and no frame cap applies
+ */
 
 /** HTTP/1.1 gives a page six connections to a host; more requests would only queue in the browser. */
 const HTTP1_LANES = 6;
@@ -18,6 +27,14 @@ export class StepError extends Error {
     super(detail);
     this.status = status;
     this.retryAfter = retryAfter;
+  }
+
+  /**
+   * @param {number} status
+   * @param {Uint8Array} body of the refusal, in JSON
+   */
+  static from(status, body) {
+    return new StepError(status, JSON.parse(new TextDecoder().decode(body)).detail);
   }
 
   /** The function is pure, so the same request would be refused again. */

@@ -1,10 +1,10 @@
 // Follows `serve --watch`: when the map's author saves, the page goes on in the new map from the same spot.
 
-import { addressOf } from "./home.js";
-import { reviewNotice } from "./notice.js";
+import { addressOf } from "../browser/home.js";
+import { reviewNotice } from "../ui/notice.js";
 
-/** @import { GamePage } from "./page.js" */
-/** @import { Saves } from "./solo/saves.js" */
+/** @import { GamePage } from "../page/page.js" */
+/** @import { Saves } from "./saves.js" */
 
 const RETRY_MS = 1000;
 

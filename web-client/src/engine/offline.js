@@ -1,12 +1,13 @@
 // Keeps a copy of the page, from which service-worker.js starts it when there is no network. The engine and the game
 // are on the engine's shelf.
 
-import { addressOf } from "./home.js";
+import { addressOf } from "../browser/home.js";
+import { el } from "../ui/dom.js";
 
-/** @import { Info } from "./model.js" */
+/** @import { Info } from "../api/model.js" */
 
 /** `app/HASH/`, where this release's files are. */
-const RELEASE = new URL("../", import.meta.url).href;
+const RELEASE = new URL("../../", import.meta.url).href;
 /** The caches of this deployment. Others may share its origin. */
 const FAMILY = `edgedoom ${addressOf("/app/")}`;
 /** What the shelf has, and what is published only to be downloaded. */
@@ -47,6 +48,6 @@ export function offerInstalling() {
     ["manifest", "/manifest.webmanifest"],
     ["apple-touch-icon", "/icon.png"],
   ]) {
-    document.head.append(Object.assign(document.createElement("link"), { rel, href: addressOf(route) }));
+    document.head.append(el("link", { rel, href: addressOf(route) }));
   }
 }

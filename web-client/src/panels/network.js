@@ -1,11 +1,11 @@
 // The network graph, and the figures at the top of the page.
 
-import { TIC_RATE } from "../model.js";
+import { TIC_RATE } from "../api/model.js";
 import { SLICE_MS, SLICES } from "../net/meter.js";
-import { byId, el } from "./dom.js";
+import { byId, el } from "../ui/dom.js";
 
 /** @import { Meter } from "../net/meter.js" */
-/** @import { GamePage } from "../page.js" */
+/** @import { GamePage } from "../page/page.js" */
 
 /** @typedef {ReturnType<Meter["rates"]>} Rates */
 /** @typedef {{label: string, colour: string, of: (rates: Rates) => number}} Series */
@@ -171,7 +171,7 @@ function plot(canvas, lines, stacked) {
   if (!context) return;
   context.lineWidth = 1.5 * devicePixelRatio;
   context.lineJoin = "round";
-  for (const { heights, colour } of stacked ? [...lines].reverse() : lines) {
+  for (const { heights, colour } of stacked ? lines.toReversed() : lines) {
     context.beginPath();
     heights.forEach((part, at) =>
       context.lineTo((at / (heights.length - 1)) * width, height * (1 - 0.9 * part)),

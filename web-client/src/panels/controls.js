@@ -1,12 +1,12 @@
 // The keys in sight under the picture, and the panel that explains and changes the controls.
 
-import { controlFor, CONTROLS, defaultBindings, keyName, rebind } from "../input/bindings.js";
+import { controlFor, CONTROLS, defaultBindings, keyName, rebind } from "../settings/bindings.js";
+import { button, byId, el } from "../ui/dom.js";
+import { toast } from "../ui/messages.js";
 import { askForCode } from "./binding-prompt.js";
-import { button, byId, el } from "./dom.js";
-import { toast } from "./messages.js";
 
-/** @import { Bindings, Control } from "../input/bindings.js" */
-/** @import { Settings } from "../settings.js" */
+/** @import { Bindings, Control } from "../settings/bindings.js" */
+/** @import { Settings } from "../settings/settings.js" */
 
 /** @type {[string, Control[]][]} */
 const LEGEND = [

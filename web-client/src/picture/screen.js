@@ -1,8 +1,9 @@
 // The canvas. It has the frame's pixels, and the style sheet stretches it to the frame's shape.
 
-import { HEIGHT, TIC_MS, WIDTH } from "./model.js";
+import { HEIGHT, TIC_MS, WIDTH } from "../api/model.js";
+import { el } from "../ui/dom.js";
 
-/** @import { Picture } from "./model.js" */
+/** @import { Picture } from "../api/model.js" */
 
 /** Whatever the picture's size, the melt moves this many columns down 200 steps. */
 const COLUMNS = WIDTH / 2;
@@ -131,7 +132,7 @@ function context(canvas) {
 }
 
 /** @type {(width: number, height: number) => CanvasRenderingContext2D} */
-const blank = (width, height) => context(Object.assign(document.createElement("canvas"), { width, height }));
+const blank = (width, height) => context(el("canvas", { width, height }));
 
 /** @type {(canvas: HTMLCanvasElement, width: number, height: number) => CanvasRenderingContext2D} */
 function scaled(canvas, width, height) {

@@ -2,9 +2,9 @@
 
 import { Framing } from "../picture/framing.js";
 import { rowsOf } from "../picture/sizes.js";
-import { button, byId, el } from "./dom.js";
+import { button, byId, el } from "../ui/dom.js";
 
-/** @import { GamePage } from "../page.js" */
+/** @import { GamePage } from "../page/page.js" */
 
 const ABOUT = {
   classic: "320 by 200 at 4:3, 35 times a second, as in 1993.",
