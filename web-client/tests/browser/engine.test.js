@@ -83,6 +83,7 @@ test("the panels give the download's size first, count it, and then speak of no 
   const page = await open(t, fixture.browser, lanUrl("map=E1M1"));
   const megabytes = async (selector, pattern) => Number(pattern.exec(await page.innerText(selector))[1]);
   const promised = await megabytes("#engine", /up to ([\d.]+) MB/);
+  assert.match(await page.innerText("#panel-play"), /posts it[^]*one download|one download[^]*posts it/);
   const sizes = [];
   page.context().on("response", (response) => {
     if (/\/v1\/bundle\/|\.wasm$/.test(response.url())) sizes.push(response.headers()["content-length"]);

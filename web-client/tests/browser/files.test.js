@@ -42,7 +42,8 @@ async function commandsRefusal(given, iwad) {
 }
 
 test("a ZIP with a WAD and a patch plays, is saved, reloaded and loaded, and stays in the browser", async (t) => {
-  const page = await open(t, the.browser, `${the.url}/?map=E1M4&nomonsters`);
+  // Steps over a socket would pass unseen.
+  const page = await open(t, the.browser, `${the.url}/?map=E1M4&nomonsters&transport=http`);
   const sent = [];
   page.context().on("request", (request) => sent.push(request));
   // The edge's game fetches its own sounds until the page of the other has replaced it.
@@ -62,6 +63,7 @@ test("a ZIP with a WAD and a patch plays, is saved, reloaded and loaded, and sta
 
   const posted = () => sent.filter((request) => request.method() !== "GET");
   const edgeSteps = posted().length;
+  assert.ok(edgeSteps > 0, "no request was seen");
   assert.ok(
     posted().every((request) => request.url().endsWith("/v1/step") && request.postDataBuffer().length < 8000),
   );

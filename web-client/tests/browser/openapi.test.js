@@ -24,6 +24,7 @@ before(async () => {
   server = await serve();
   api = await (await fetch(`${server.url}/v1/openapi.json`)).json();
   tighten(api.components.schemas, "");
+  assert.ok(unseen.size > 50, `only ${unseen.size} fields of replies are described`);
   const count = (path, data) => Object.keys(data).every((name) => unseen.delete(`${path}.${name}`) || true);
   ajv = new Ajv({ strictRequired: false, allowUnionTypes: true })
     .addVocabulary(Object.keys(api))
@@ -104,6 +105,7 @@ test("the handler takes the requests that the document allows, and no others", a
 
   const game = (fields) => ({ new: { map: "E1M1", ...fields }, frame: "none" });
   const usual = await step(game({}));
+  assert.ok(["minimum", "maximum", "default"].every((word) => word in NewGame.properties.skill));
   for (const [name, { minimum, maximum, default: usually }] of Object.entries(NewGame.properties)) {
     if (usually !== undefined) assert.deepEqual(await step(game({ [name]: usually })), usual, name);
     if (maximum === undefined) continue;

@@ -165,6 +165,7 @@ test("the page's binary format says what JSON says", async () => {
   });
   assert.equal(toBase64Url(reply.state), json.state);
   assert.equal(reply.worldHash, BigInt(`0x${json.world_hash}`));
+  assert.ok(json.music && json.sounds.length, "too little to compare");
   for (const key of ["tic", "phase", "map", "interface", "music", "sounds", "effects"])
     assert.deepEqual(reply[key], json[key]);
   assert.deepEqual(reply.cmds.at(-1), json.cmds.at(-1));
@@ -172,4 +173,9 @@ test("the page's binary format says what JSON says", async () => {
     player && ["x", "y", "z", "angle", "health", "kills", "frags"].map((key) => player[key]);
   assert.deepEqual(reply.players.map(body), json.players.map(body));
   assert.equal(Buffer.from(reply.frame.bytes).toString("base64"), json.frame.palette + json.frame.pixels);
+
+  const saving = taps("save_menu", "confirm", "confirm").map((events) => ({ events }));
+  const { effects } = await stepJson(server.url, { new: { map: "E1M1" }, tics: saving });
+  assert.ok(effects.length > 0, "too little to compare");
+  assert.deepEqual((await step({ start: { map: "E1M1" }, tics: saving }, "none")).reply.effects, effects);
 });

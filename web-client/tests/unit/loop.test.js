@@ -290,6 +290,7 @@ test("rewinding goes back at twice the speed, shows the way, and stops at the st
   assert.equal(game(sim).typed, "");
   const shown = sim.of("show", 5150).map(({ reply }) => reply.tic);
   between(shown.length, 25, 35);
+  between(shown[0] - shown.at(-1), 50, 70);
   assert.deepEqual(
     shown,
     shown.toSorted((a, b) => b - a),

@@ -236,7 +236,8 @@ export class Player {
     let record;
     try {
       record = channel.send(data, this.#party.now);
-    } catch {
+    } catch (error) {
+      if (!/acknowledges nothing/.test(error.message)) throw error;
       // Stalls have run together for longer than a channel may go unacknowledged.
       return this.#party.at(this.#party.now, () => wire === this.#wire && this.cut());
     }

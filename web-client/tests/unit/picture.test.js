@@ -18,6 +18,7 @@ test("every size is one that the function draws, within the ceiling, and each is
     const most = round % 3 ? 64_000 + Math.floor(2_240_000 * random() ** 2) : 64_000;
     const sizes = sizesFor(box, most);
     const about = JSON.stringify({ box, most, sizes });
+    assert.ok(sizes.length > 0, about);
     sizes.forEach((size, at) => {
       const { width, height, aspect } = size;
       assert.ok([width, height, ...aspect].every(Number.isInteger) && width >= 64 && height >= 40, about);
