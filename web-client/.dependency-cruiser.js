@@ -4,7 +4,7 @@
 /** The folders of src/, from the bottom. Each uses only those before it, and main.js uses any. */
 const LAYERS = [
   "api", // the function's words, formats and plain POST: the npm package
-  "browser", // the address, the focus and storage
+  "browser", // the address, the focus, storage and IndexedDB
   "ui", // elements, messages, the notice, tabs, and loading the rest of the page
   "settings", // what the player has chosen
   "input", // keyboard, mouse, gamepad and touch

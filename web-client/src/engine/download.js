@@ -2,9 +2,10 @@
 
 import { retryAfter } from "../api/stepper.js";
 import { addressOf } from "../browser/home.js";
+import { readWhole } from "../net/reading.js";
+import * as shelf from "./shelf.js";
 
 /** @import { Info } from "../api/model.js" */
-/** @import { Shelf } from "./shelf.js" */
 
 /**
  * `received` is the bytes that crossed the network since the last call.
@@ -27,10 +28,9 @@ class Gone extends Error {}
  * Each is kept as it arrives, so a download that is cut short goes on where it was.
  * @param {Info["assets"]} assets
  * @param {"game" | "engine" | "loader"} wanted the engine with the deployment's game, without it, or the loader
- * @param {Shelf} shelf
  * @param {Progress} progress
  */
-export async function download({ engine, synth, files: loader, bundle }, wanted, shelf, progress) {
+export async function download({ engine, synth, files: loader, bundle }, wanted, progress) {
   const main = wanted === "loader" ? loader : engine;
   if (!main)
     throw new Error(`this deployment has no ${wanted === "loader" ? "loader" : "engine"} for the page`);
@@ -101,15 +101,11 @@ async function fetchBytes(url, progress) {
       throw new Error(`the server answered ${response.status}`, { cause: retryAfter(response.headers) });
     }
     let length = 0;
-    const counter = new TransformStream({
-      transform(chunk, stream) {
-        clearTimeout(timer);
-        timer = watch();
-        progress((length += chunk.length));
-        stream.enqueue(chunk);
-      },
+    const bytes = await readWhole(response.body, (chunk) => {
+      clearTimeout(timer);
+      timer = watch();
+      progress((length += chunk.length));
     });
-    const bytes = new Uint8Array(await new Response(response.body.pipeThrough(counter)).arrayBuffer());
     // The header counts a body as it was compressed.
     return { bytes, received: Number(response.headers.get("Content-Length")) || length };
   } finally {

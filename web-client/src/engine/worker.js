@@ -5,7 +5,7 @@ import { StepError } from "../api/stepper.js";
 import { download } from "./download.js";
 import { Guest } from "./guest.js";
 import { Loader } from "./loader.js";
-import { openShelf } from "./shelf.js";
+import * as shelf from "./shelf.js";
 
 /** @import { Info } from "../api/model.js" */
 /** @import { Doing } from "./download.js" */
@@ -40,8 +40,7 @@ const report = (message) =>
   });
 
 async function boot() {
-  const shelf = await openShelf();
-  const files = await download(assets, own ? "engine" : "game", shelf, (...progress) => report({ progress }));
+  const files = await download(assets, own ? "engine" : "game", (...progress) => report({ progress }));
   synth = files.synth;
   if (own) report({ progress: [0, 0, 0, "checking"] });
   const loaded = own && (await Loader.of(own.module)).load(own.iwad, own.mods);

@@ -1,6 +1,7 @@
 // Which IWAD a player's PWADs and patches go over.
 
 import { addressOf } from "../browser/home.js";
+import { readWhole } from "../net/reading.js";
 import { choose } from "../ui/ask.js";
 import { fetchKept, idOf, shelvedGames } from "./shelf.js";
 import { kindOf, siteOf } from "./tools.js";
@@ -68,17 +69,13 @@ async function download(tell) {
   if (response.status === 404) return null;
   if (!response.ok || !response.body) throw new Error(`the server answered ${response.status}`);
   let [done, total] = [0, 0];
-  const counter = new TransformStream({
-    transform(/** @type {Uint8Array} */ chunk, stream) {
-      // The response gives only the compressed size, but a WAD ends with its list of lumps.
-      if (done === 0 && chunk.length >= HEADER_BYTES) {
-        const header = new DataView(chunk.buffer, chunk.byteOffset);
-        total = header.getUint32(8, true) + ENTRY_BYTES * header.getUint32(4, true);
-      }
-      done += chunk.length;
-      tell(what, total ? done / total : undefined);
-      stream.enqueue(chunk);
-    },
+  return readWhole(response.body, (chunk) => {
+    // The response gives only the compressed size, but a WAD ends with its list of lumps.
+    if (done === 0 && chunk.length >= HEADER_BYTES) {
+      const header = new DataView(chunk.buffer, chunk.byteOffset);
+      total = header.getUint32(8, true) + ENTRY_BYTES * header.getUint32(4, true);
+    }
+    done += chunk.length;
+    tell(what, total ? done / total : undefined);
   });
-  return new Uint8Array(await new Response(response.body.pipeThrough(counter)).arrayBuffer());
 }

@@ -1,6 +1,8 @@
 // The player's own games, kept in the browser as the files that they were made of. A file that several games
 // share, as an IWAD, is kept once.
 
+import { database, outcome } from "../browser/database.js";
+
 /** @import { Hashed, Kind } from "../engine/loader.js" */
 
 /** @typedef {{name: string, hash: string}} Kept a file, without its bytes */
@@ -24,40 +26,7 @@
  */
 export const idOf = ({ identity }) => identity.slice(0, 16);
 
-/**
- * Runs `work` as one transaction, so that a full disk leaves the shelf as it was.
- * @template T
- * @param {IDBTransactionMode} mode
- * @param {(games: IDBObjectStore, files: IDBObjectStore) => Promise<T>} work
- */
-async function transact(mode, work) {
-  const opening = indexedDB.open("edgedoom-games");
-  opening.onupgradeneeded = () => {
-    opening.result.createObjectStore("games", { keyPath: "id" });
-    opening.result.createObjectStore("files");
-  };
-  const database = await outcome(opening);
-  const transaction = database.transaction(["games", "files"], mode);
-  database.close();
-  const stored = new Promise((resolve, reject) => {
-    transaction.oncomplete = resolve;
-    transaction.onabort = () => reject(transaction.error);
-  });
-  const working = work(transaction.objectStore("games"), transaction.objectStore("files"));
-  return (await Promise.all([working, stored]))[0];
-}
-
-/**
- * @template T
- * @param {IDBRequest<T>} request
- * @returns {Promise<T>}
- */
-function outcome(request) {
-  return new Promise((resolve, reject) => {
-    request.onsuccess = () => resolve(request.result);
-    request.onerror = () => reject(request.error);
-  });
-}
+const transact = database("edgedoom-games", { games: { keyPath: "id" }, files: {} });
 
 /**
  * The newest first. A browser that forbids storage has none.

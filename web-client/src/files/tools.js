@@ -2,7 +2,6 @@
 
 import { download } from "../engine/download.js";
 import { startWorker } from "../engine/index.js";
-import { openShelf } from "../engine/shelf.js";
 import { fetchModules } from "../ui/lazy.js";
 
 /** @import { Info } from "../api/model.js" */
@@ -46,7 +45,7 @@ export async function fetchTools({ assets }, tell) {
     tell("Fetching the loader", done / total);
   tell("Fetching the loader");
   const [{ module }] = await Promise.all([
-    openShelf().then((shelf) => download(assets, "loader", shelf, progress)),
+    download(assets, "loader", progress),
     fetchModules("The engine", new URL("../engine/worker.js", import.meta.url)),
   ]);
   return { module, ...startWorker(telling(tell)) };

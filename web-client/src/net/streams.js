@@ -3,7 +3,8 @@
 
 import { Reader } from "../api/bytes.js";
 import { StepError } from "../api/stepper.js";
-import { Dialer, readWhole, Silence } from "./webtransport.js";
+import { readWhole } from "./reading.js";
+import { Dialer, Silence } from "./webtransport.js";
 
 /** @import { Stepper } from "../api/stepper.js" */
 
@@ -61,13 +62,7 @@ export class StreamStepper {
     // The answer says what went wrong, and may come before the request is through.
     writer.write(request).catch(() => {});
     writer.close().catch(() => {});
-    const heard = new TransformStream({
-      transform(chunk, onward) {
-        silence.heard();
-        onward.enqueue(chunk);
-      },
-    });
-    const answer = new Reader(await readWhole(readable.pipeThrough(heard, { signal })));
+    const answer = new Reader(await readWhole(readable, () => silence.heard(), signal));
     this.#awaiting = false;
     const [status, body] = [answer.u16(), answer.raw()];
     if (status === 200) return body;

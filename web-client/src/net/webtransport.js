@@ -96,6 +96,3 @@ export async function readEach(stream, take) {
   const reader = stream.getReader();
   for (let next = await reader.read(); !next.done; next = await reader.read()) take(next.value);
 }
-
-/** @param {ReadableStream} stream */
-export const readWhole = async (stream) => new Uint8Array(await new Response(stream).arrayBuffer());

@@ -1,6 +1,7 @@
 // A link that carries a whole run. docs/saves.md specifies it; every later release must read what this writes.
 
 import { encodeRequest } from "../api/wire.js";
+import { readWhole } from "../net/reading.js";
 import { fromLink, linkTo, toBase64Url, toHex } from "../solo/formats.js";
 
 /** @import { Info } from "../api/model.js" */
@@ -21,10 +22,7 @@ export const requestOf = ({ start, tics, view }) => encodeRequest({ start, tics,
  * @param {Uint8Array} bytes
  * @param {CompressionStream | DecompressionStream} filter
  */
-async function through(bytes, filter) {
-  const stream = new Blob([/** @type {BlobPart} */ (bytes)]).stream().pipeThrough(filter);
-  return new Uint8Array(await new Response(stream).arrayBuffer());
-}
+const through = (bytes, filter) => readWhole(new Blob([/** @type {BlobPart} */ (bytes)]).stream().pipeThrough(filter));
 
 /**
  * Throws if the run is too long for one.

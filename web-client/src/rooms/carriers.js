@@ -1,6 +1,7 @@
 // What carries a room's messages: WebTransport where it works, and otherwise a WebSocket.
 
-import { readEach, readWhole, Silence } from "../net/webtransport.js";
+import { readWhole } from "../net/reading.js";
+import { readEach, Silence } from "../net/webtransport.js";
 import { Channel } from "./channel.js";
 
 /** @import { Dialer } from "../net/webtransport.js" */
