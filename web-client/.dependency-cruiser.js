@@ -34,7 +34,7 @@ export default {
     {
       name: "in-no-layer",
       severity: "error",
-      module: { path: "^src/", pathNot: `^src/(main\\.js$|(${LAYERS.join("|")})/)`, numberOfDependentsLessThan: 100 },
+      module: { path: "^src/", pathNot: `^src/(main\\.js$|guest\\.js$|(${LAYERS.join("|")})/)`, numberOfDependentsLessThan: 100 },
       from: {},
     },
   ],
