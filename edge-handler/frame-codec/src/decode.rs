@@ -1,4 +1,4 @@
-//! The decoder for Rust clients. The page has its own, in web-client/src/frame-codec.js.
+//! The decoder for Rust clients. The page has its own, in web-client/src/api/frame-codec.js.
 
 use std::collections::VecDeque;
 use std::sync::LazyLock;
