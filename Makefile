@@ -2,6 +2,7 @@
 
 EDGEDOOM := target/release/edgedoom
 NPM := cd web-client && npm
+HOST_CRATES := edgedoom $(notdir $(wildcard host/*))
 CARGO_FLAGS := --release --locked
 CACHE := $(or $(EDGEDOOM_CACHE_DIR),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/edgedoom)
 # Where the system's Node.js is too old, a newer one is kept there.
@@ -47,13 +48,13 @@ web-client/node_modules: web-client/package.json web-client/package-lock.json
 
 # In two runs: one for the whole workspace would merge all crates' features, and build wasmtime again.
 test-rust: frozen-freedoom test-tools node_modules
-	cargo test $(CARGO_FLAGS) --workspace --exclude edgedoom --exclude edgedoom-python --exclude runtime --exclude 'guest-*'
-	cargo test $(CARGO_FLAGS) -p edgedoom -p runtime -- $(CORPUS_TESTS)
+	cargo test $(CARGO_FLAGS) --workspace $(HOST_CRATES:%=--exclude %) --exclude edgedoom-python --exclude 'guest-*'
+	cargo test $(CARGO_FLAGS) $(HOST_CRATES:%=-p %) -- $(CORPUS_TESTS)
 
-# The library alone must run its example, and bring in nothing of the server.
+# The library alone must build, and bring in nothing of the server. Its example runs as its documentation.
 test-library: test-tools
-	cargo run $(CARGO_FLAGS) --no-default-features --example fork
-	cargo tree --locked --no-default-features --prefix none > target/library-crates.txt
+	cargo build $(CARGO_FLAGS) --no-default-features
+	cargo tree --locked --edges normal --no-default-features --prefix none > target/library-crates.txt
 	! grep -E '^(hyper|tokio|rustls|clap)' target/library-crates.txt
 
 test-web: frozen-freedoom test-tools node_modules

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::{env, fs};
 
 use serde_json::{Map, Value, json};
-use wire::json::schema::Schemas;
+use wire::json::Schemas;
 use wire::{Problem, binary};
 
 const JSON: &str = wire::json::MEDIA_TYPE;

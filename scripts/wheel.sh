@@ -8,7 +8,7 @@ rm -rf $stage target/wheels
 mkdir -p $stage/edgedoom/wads
 cp python/edgedoom/*.py python/edgedoom/*.pyi python/edgedoom/py.typed $stage/edgedoom
 cp LICENSE $stage
-cp src/cli/pack/notices/freedoom.txt $stage/LICENSE-freedoom
+cp host/pack/notices/freedoom.txt $stage/LICENSE-freedoom
 cp $stage/LICENSE-freedoom $stage/edgedoom/wads/LICENSE
 # The copies that the command would play, so that their states open in it.
 folders=${DOOMWADDIR:-}:${DOOMWADPATH:-}:${XDG_DATA_HOME:-$HOME/.local/share}/games/doom

@@ -15,10 +15,25 @@
 
 #![warn(missing_docs)]
 
-#[cfg(feature = "command")]
-#[doc(hidden)]
-pub mod cli;
-
 #[doc(inline)]
 pub use runtime::{Caps, Data, Error, Game, Instance, Resident};
-pub use {http, model, wad, wire};
+#[doc(inline)]
+pub use wad::{Error as DataError, GameVersion};
+
+/// What a step takes and what it gives.
+pub mod model {
+    #[doc(inline)]
+    pub use ::model::{
+        AMMO, Action, Agent, Between, Cmd, Effect, EffectKind, Event, ExploredLine, Feature, FeatureKind,
+        HEIGHT, Happening, HappeningKind, Hurt, Image, Interface, KEYS, Level, Line, Mode, Music, NamedThing,
+        NewGame, Observation, Observe, Outcome, Phase, Place, Player, Pose, Preferences, Recording, SEATS,
+        Screen, Sector, SeenThing, Size, Sound, Spawn, Start, Step, TIC_RATE, Thing, Tic, WEAPONS, WIDTH,
+        Way, World,
+    };
+}
+
+/// A step with the form of its frame, and its reply.
+pub mod wire {
+    #[doc(inline)]
+    pub use ::wire::{Encoding, Frame, Reply, Request};
+}

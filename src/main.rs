@@ -1,3 +1,5 @@
+mod cli;
+
 fn main() -> std::process::ExitCode {
-    edgedoom::cli::main()
+    cli::main()
 }

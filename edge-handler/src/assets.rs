@@ -77,7 +77,7 @@ impl<'a> Assets<'a> {
 
     pub(crate) fn file(&self, path: &str, request: &Request) -> Result<Response<'a>, Problem> {
         let (file, lifetime) = self.find(path).ok_or_else(|| not_found(path))?;
-        let response = cached(request, file.media_type(), file.hash, lifetime, Content::Packed(file));
+        let response = cached(request, &file.media_type, file.hash, lifetime, Content::Packed(file));
         let policy = self.site.settings.policy();
         // A worker takes its policy from its own script's response. Other files are spared the bytes.
         let has_policy = [".html", ".svg", "worker.js"].iter().any(|end| file.path.ends_with(end));

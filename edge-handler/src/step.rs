@@ -13,7 +13,8 @@ pub(crate) fn step<'a>(
     http: &Request,
     clock: Option<Clock>,
 ) -> Result<Response<'a>, Problem> {
-    let mut watch = Stopwatch::start(clock, http.query.split('&').any(|word| word == "profile"));
+    let profile = form_urlencoded::parse(http.query.as_bytes()).any(|(name, _)| name == "profile");
+    let mut watch = Stopwatch::start(clock, profile);
     http.check_body(limits)?;
     let is_json = http.is_json();
     let decode = if is_json { json::decode_request } else { binary::decode_request };
@@ -55,7 +56,7 @@ fn binary_reply<'a>(engine: &'a Engine, request: &wire::Request, outcome: &Outco
     let mut tail: &[u8] = &[];
     match request.frame {
         Encoding::None => {}
-        Encoding::Indexed => tail = binary::write_frame(&mut body, FrameRef::Sized(engine.image())),
+        Encoding::Indexed => tail = binary::write_frame(&mut body, FrameRef::Indexed(engine.image())),
         Encoding::Coded => {
             binary::write_coded(&mut body, |body| coded(engine, request, body));
         }
@@ -72,7 +73,7 @@ fn json_reply<'a>(engine: &'a Engine, request: &wire::Request, outcome: &Outcome
     let mut bytes = Vec::new();
     let frame = match request.frame {
         Encoding::None => None,
-        Encoding::Indexed => Some(FrameRef::Sized(engine.image())),
+        Encoding::Indexed => Some(FrameRef::Indexed(engine.image())),
         Encoding::Coded => {
             coded(engine, request, &mut bytes);
             Some(FrameRef::Coded(&bytes))
@@ -86,7 +87,7 @@ fn json_reply<'a>(engine: &'a Engine, request: &wire::Request, outcome: &Outcome
 }
 
 fn coded(engine: &Engine, request: &wire::Request, out: &mut Vec<u8>) {
-    frame_codec::encode_image(engine.image(), &request.step.screen, &request.held, out);
+    frame_codec::encode(engine.image(), &request.step.screen, &request.held, out);
 }
 
 fn png(image: Image) -> Vec<u8> {

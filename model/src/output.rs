@@ -34,15 +34,6 @@ pub struct Outcome {
     pub size: Size,
 }
 
-/// A frame of 320 by 200, lent by whatever holds it. [`Image`](crate::Image) is for any size.
-#[derive(Clone, Copy, Debug)]
-pub struct Picture<'a> {
-    /// Palette indexes, row by row.
-    pub pixels: &'a [u8; crate::WIDTH * crate::HEIGHT],
-    /// Red, green and blue of each index, tinted and gamma-corrected.
-    pub palette: &'a [u8; 768],
-}
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]

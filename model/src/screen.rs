@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, HEIGHT, Picture, WIDTH};
+use crate::{Error, HEIGHT, WIDTH};
 
 /// The frame's size and shape.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -124,7 +124,7 @@ impl Between {
     }
 }
 
-/// A frame of any size, lent by whatever holds it.
+/// A frame, lent by whatever holds it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Image<'a> {
     pub size: Size,
@@ -132,18 +132,4 @@ pub struct Image<'a> {
     pub pixels: &'a [u8],
     /// Red, green and blue of each index, tinted and gamma-corrected.
     pub palette: &'a [u8; 768],
-}
-
-impl<'a> Image<'a> {
-    /// The same frame, if it is 320 by 200.
-    pub fn picture(self) -> Option<Picture<'a>> {
-        let pixels = self.pixels.try_into().ok().filter(|_| self.size == Size::default())?;
-        Some(Picture { pixels, palette: self.palette })
-    }
-}
-
-impl<'a> From<Picture<'a>> for Image<'a> {
-    fn from(Picture { pixels, palette }: Picture<'a>) -> Self {
-        Self { size: Size::default(), pixels, palette }
-    }
 }

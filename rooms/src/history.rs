@@ -5,10 +5,9 @@ use std::collections::VecDeque;
 use model::{Outcome, Start, Step};
 use serde::{Deserialize, Serialize};
 
+use crate::CHECKPOINT_TICS;
 use crate::protocol::Beat;
 
-/// A checkpoint is made, and clients report their checksums, at each multiple of this many tics.
-pub const CHECKPOINT_TICS: u32 = 70;
 const HASHES_KEPT: usize = 32;
 
 /// What a room keeps of a step of the frame function.
@@ -44,6 +43,9 @@ pub(crate) struct History {
     /// The tics in the step that the host is running.
     #[serde(skip)]
     running: Option<usize>,
+    /// The most tics in a step, once the function has refused more as too much work.
+    #[serde(skip)]
+    affordable: Option<usize>,
 }
 
 impl History {
@@ -97,9 +99,16 @@ impl History {
         if self.running.is_some() || self.since.len() < due {
             return None;
         }
-        let count = *self.running.insert(due.min(most_tics.max(1) as usize));
+        let count =
+            *self.running.insert(due.min(most_tics.max(1) as usize).min(self.affordable.unwrap_or(due)));
         let tics = self.since[..count].iter().map(Into::into).collect();
         Some(Step { start: Start::State(self.checkpoint.state.clone()), tics, ..Step::default() })
+    }
+
+    /// The running step was past a limit, so the next has half its tics. False if it had only one.
+    pub fn halve_step(&mut self) -> bool {
+        self.affordable = self.running.take().map(|count| count / 2).filter(|&half| half > 0);
+        self.affordable.is_some()
     }
 
     /// At least `recall` tics before the new checkpoint can still be played afterwards, once there are so many.
@@ -115,6 +124,7 @@ impl History {
         if self.checkpoint_tic.is_multiple_of(CHECKPOINT_TICS) {
             self.hashes.push_front((self.checkpoint_tic, self.checkpoint.world_hash));
             self.hashes.truncate(HASHES_KEPT);
+            self.affordable = None;
         }
         self.forget_before(self.checkpoint_tic.saturating_sub(recall));
     }

@@ -15,7 +15,7 @@ mod room;
 mod rules;
 mod text;
 
-pub use history::{CHECKPOINT_TICS, Checkpoint};
+pub use history::Checkpoint;
 pub use limits::*;
 pub use lobby::{Answer, Call, Listing, Lobby};
 pub use room::{ConnectionId, Output, Room};

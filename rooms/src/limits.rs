@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::Time;
 
+/// A checkpoint is made, and clients report their checksums, at each multiple of this many tics.
+pub const CHECKPOINT_TICS: u32 = 70;
 /// The longest message that a client may send, and the longest body of a lobby's request.
 pub const MAX_MESSAGE_BYTES: usize = 2048;
 /// Commands in one message.
@@ -63,7 +65,7 @@ impl Default for Host {
         Self {
             game: String::new(),
             maps: Vec::new(),
-            step_tics: crate::CHECKPOINT_TICS,
+            step_tics: CHECKPOINT_TICS,
             max_rooms: DEFAULT_MAX_ROOMS,
             linger_seconds: DEFAULT_LINGER_SECONDS,
         }

@@ -3,9 +3,8 @@
 use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
+use runtime::Data;
 use wad::{Bundle, MapReport, Verdict};
-
-use crate::Data;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -21,7 +20,7 @@ pub struct Args {
 }
 
 pub fn run(Args { data }: Args) -> Result<()> {
-    let sources = wad::files::read(data.iwad.as_deref(), &data.files, &data.patches, data.gameversion)?;
+    let sources = data.read()?;
     let loaded = wad::survey(&sources)?;
     let mut out = io::stdout().lock();
     writeln!(out, "{}", Bundle::parse(&loaded.bundle)?.title)?;

@@ -24,6 +24,6 @@ pub fn page() -> anyhow::Result<Vec<(String, Cow<'static, [u8]>)>> {
 }
 
 fn read_folder(folder: &Path) -> std::io::Result<Vec<(String, Cow<'static, [u8]>)>> {
-    let files = crate::cli::client_files::list(folder)?.into_iter();
+    let files = super::client_files::list(folder)?.into_iter();
     files.map(|(name, path)| Ok((name, std::fs::read(path)?.into()))).collect()
 }

@@ -1,18 +1,14 @@
 //! `edgedoom inspect`: what a state holds and where its bytes go.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::Result;
 use clap::ValueHint;
-use model::{Anatomy, Observe, Outcome, Player, Start, Step, WEAPONS};
-use wad::GameMode;
-use wad::demo::Demo;
-use wire::{Encoding, Request};
-
-use crate::cli::replay::clock;
-use crate::cli::user_file;
-use crate::{Data, Game, Instance};
+use model::{Anatomy, Outcome, Player, WEAPONS};
+use runtime::Data;
+use tools::inspect::{Inspection, inspect};
+use wad::demo::clock;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -34,83 +30,18 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let (name, state) = if args.state == Path::new("-") || args.state.exists() {
-        (args.state.display().to_string(), from_file(user_file::read(&args.state)?))
-    } else {
-        let text = args.state.to_string_lossy();
-        // No state is this short, and none has a dot outside a link.
-        ensure!(
-            text.contains("://") || text.contains("#state=") || text.len() > 24 && !text.contains('.'),
-            "{text}: there is no such file"
-        );
-        ("the argument, which names no file".into(), from_text(&text))
-    };
-    let state = state.context(name.clone())?;
-    let mut instance = Game::load(&args.data)?.instance()?;
-    let observe = Observe { world: true, ..Observe::default() };
-    let step = Step { start: Start::State(state.clone()), observe, ..Step::default() };
-    let mut reply = instance.step(&Request::new(step, Encoding::None)).context(name)?;
-    let anatomy = anatomy(&mut instance, &state)?;
-
+    let Inspection { mut reply, anatomy, bytes } = inspect(&args.state, &args.data)?;
     let mut out = io::stdout().lock();
     if args.json {
         reply.outcome.observation.world = None;
         let game: serde_json::Value = serde_json::from_slice(&wire::json::encode_reply(&reply))?;
-        let all = serde_json::json!({ "bytes": state.len(), "format": anatomy.format, "parts": anatomy.parts, "game": game });
+        let all = serde_json::json!({ "bytes": bytes, "format": anatomy.format, "parts": anatomy.parts, "game": game });
         writeln!(out, "{all:#}")?;
     } else {
         write_game(&mut out, &reply.outcome)?;
-        write_parts(&mut out, &anatomy, state.len())?;
+        write_parts(&mut out, &anatomy, bytes)?;
     }
     Ok(())
-}
-
-fn from_file(bytes: Vec<u8>) -> Result<Vec<u8>> {
-    if bytes.starts_with(b"EDR")
-        && let Ok(reply) = wire::binary::decode_reply(&bytes)
-    {
-        return Ok(reply.outcome.state);
-    }
-    let is_demo =
-        [GameMode::Retail, GameMode::Commercial].into_iter().any(|mode| Demo::parse(&bytes, mode).is_ok());
-    ensure!(!is_demo, "this is a demo, not a state: play it with `edgedoom replay`");
-    let text = user_file::text(&bytes);
-    if text.chars().any(|letter| letter.is_ascii_control() && !letter.is_ascii_whitespace()) {
-        return Ok(bytes);
-    }
-    from_text(&text)
-}
-
-fn from_text(text: &str) -> Result<Vec<u8>> {
-    let text = text.trim();
-    ensure!(!text.is_empty(), "it is empty");
-    if text.starts_with('{') {
-        let file: serde_json::Value = serde_json::from_str(text).context("its JSON is damaged")?;
-        return from_base64(file["state"].as_str().context("its JSON has no \"state\"")?);
-    }
-    match text
-        .split_once('#')
-        .and_then(|(_, fragment)| fragment.split('&').find_map(|it| it.strip_prefix("state=")))
-    {
-        // Chat programs take the punctuation after a link for part of it.
-        Some(state) => from_base64(state.trim_end_matches(|letter| ".,;:!?)]>\"'".contains(letter))),
-        None if text.contains("://") => bail!("this link holds no moment: it has no #state="),
-        None => from_base64(text.trim_matches('"')),
-    }
-}
-
-/// Also as the `base64` command writes it: in lines, and in the standard alphabet.
-fn from_base64(text: &str) -> Result<Vec<u8>> {
-    let text: String = text.split_whitespace().collect();
-    Ok(wire::json::decode_state(&text.replace('+', "-").replace('/', "_"))?)
-}
-
-fn anatomy(instance: &mut Instance, state: &[u8]) -> Result<Anatomy> {
-    let response = instance.call(&http::Request::post("/v1/inspect").body(state)?)?;
-    if !response.status().is_success() {
-        bail!(serde_json::from_slice::<wire::Problem>(response.body())?);
-    }
-    Ok(serde_json::from_slice(response.body())?)
 }
 
 fn write_game(out: &mut impl Write, game: &Outcome) -> io::Result<()> {

@@ -1,23 +1,23 @@
-//! The `edgedoom` command. Start reading at [`main`].
+//! The `edgedoom` command: arguments in, text out. Each subcommand calls a library of `host/`.
 
 mod check;
 mod client_files;
 mod embedded;
+mod export;
 mod inspect;
-mod instances;
-mod lanes;
 mod mcp;
 mod pack;
 mod probe;
 mod replay;
 mod report;
-mod rooms;
+mod screen;
 mod serve;
-mod user_file;
+mod site;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, Parser, Subcommand};
 
 const EXAMPLES: &str = "\
@@ -48,7 +48,7 @@ enum Command {
     Pack(pack::Args),
     Probe(probe::Args),
     Replay(replay::Args),
-    Export(replay::export::Args),
+    Export(export::Args),
     Inspect(inspect::Args),
     Check(check::Args),
     Mcp(mcp::Args),
@@ -62,13 +62,13 @@ enum Command {
 /// Runs the command that this process was started with.
 pub fn main() -> ExitCode {
     let command = Cli::parse().command;
-    report::to(report::Audience::Person);
+    report::start();
     let outcome = match command {
         Command::Serve(args) => serve::run(args),
         Command::Pack(args) => pack::run(args),
         Command::Probe(args) => probe::run(args),
         Command::Replay(args) => replay::run(args),
-        Command::Export(args) => replay::export::run(args),
+        Command::Export(args) => export::run(args),
         Command::Inspect(args) => inspect::run(args),
         Command::Check(args) => check::run(args),
         Command::Mcp(args) => mcp::run(args),
@@ -81,10 +81,18 @@ pub fn main() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            report::error(format_args!("{error:#}"));
+            runtime::report::error(format_args!("{error:#}"));
             ExitCode::FAILURE
         }
     }
+}
+
+/// The values that a flag may have, each with its name and its help.
+type Choices<T> = &'static [(&'static str, T, &'static str)];
+
+fn one_of<T: Copy + Send + Sync>(choices: Choices<T>) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.iter().map(|(name, _, help)| PossibleValue::new(name).help(help)))
+        .map(|name| choices.iter().find(|choice| choice.0 == name).expect("the parser took it").1)
 }
 
 fn completions(shell: clap_complete::Shell) -> anyhow::Result<()> {

@@ -1,55 +1,40 @@
-//! Progress, warnings and errors on standard error. The command picks their audience.
+//! Progress, warnings and errors on standard error.
 
 use std::fmt::Display;
 use std::io::{IsTerminal, Write, stderr};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU8, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use runtime::report::{Listener, Progress};
 
-#[derive(Clone, Copy)]
-pub enum Audience {
-    Person = 1,
-    /// Everything becomes an event of the structured log.
-    Log = 2,
-}
+/// Whether everything becomes an event of the structured log, in place of a line for a person.
+static IS_LOGGED: AtomicBool = AtomicBool::new(false);
 
-static AUDIENCE: AtomicU8 = AtomicU8::new(0);
-
-pub fn to(audience: Audience) {
-    AUDIENCE.store(audience as u8, Ordering::Relaxed);
+pub fn start() {
     runtime::report::to(&Reporter);
 }
 
-fn audience() -> Option<Audience> {
-    [Audience::Person, Audience::Log].into_iter().find(|&one| one as u8 == AUDIENCE.load(Ordering::Relaxed))
+pub fn to_log() {
+    IS_LOGGED.store(true, Relaxed);
 }
 
 fn tell(prefix: &str, message: impl Display, log: impl FnOnce(&dyn Display)) {
-    match audience() {
-        // With standard error closed there is nobody left to tell.
-        Some(Audience::Person) => drop(writeln!(stderr(), "{prefix}: {message}")),
-        Some(Audience::Log) => log(&message),
-        None => {}
-    }
+    // With standard error closed there is nobody left to tell.
+    if IS_LOGGED.load(Relaxed) { log(&message) } else { drop(writeln!(stderr(), "{prefix}: {message}")) }
 }
 
-pub fn warning(message: impl Display) {
-    tell("warning", message, |message| tracing::warn!("{message}"));
-}
-
-pub fn error(message: impl Display) {
-    tell("error", message, |message| tracing::error!("{message}"));
-}
-
-/// Passes on what the runtime has to say.
+/// Passes on what the libraries have to say.
 struct Reporter;
 
 impl Listener for Reporter {
     fn warning(&self, message: &dyn Display) {
-        warning(message);
+        tell("warning", message, |message| tracing::warn!("{message}"));
+    }
+
+    fn error(&self, message: &dyn Display) {
+        tell("error", message, |message| tracing::error!("{message}"));
     }
 
     fn loaded(&self, files: &str) {
@@ -66,7 +51,7 @@ struct Bar(ProgressBar);
 
 impl Bar {
     fn new() -> Self {
-        if !(matches!(audience(), Some(Audience::Person)) && stderr().is_terminal()) {
+        if IS_LOGGED.load(Relaxed) || !stderr().is_terminal() {
             return Self(ProgressBar::hidden());
         }
         let bar = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
-use edgedoom::{Data, Game, Instance, wad};
+use edgedoom::{Data, Game, Instance};
 use frame_codec::Decoder;
 use http::{Request, Response};
 use indicatif::ProgressIterator;

@@ -1,4 +1,6 @@
 //! Our own engine and handler, built natively. A process holds one game, so each IWAD has a copy of this program.
+//!
+//! There is a process for each IWAD, so the caches are shared among four games, not eight.
 
 use std::io::{BufRead, BufReader, Lines, Write};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
-use edgedoom::{Data, Game, wad};
+use edgedoom::{Data, Game};
 use model::{Cmd, Step, TIC_RATE};
 use room::protocol::{ClientMessage, Hello, Request as RoomRequest, RoomMessage, VERSION};
 use room::{CHECKPOINT_TICS, Checkpoint, Host, Listing, Output, Region, Room, RoomId, Rules};

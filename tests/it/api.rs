@@ -127,8 +127,7 @@ fn every_format_and_encoding_carries_the_same_game_and_picture() {
         assert_eq!(indexed["state"], BASE64_URL_SAFE_NO_PAD.encode(&reply.outcome.state));
         let picture = match reply.frame {
             None => continue,
-            Some(wire::Frame::Indexed { pixels, palette }) => (pixels.to_vec(), palette.to_vec()),
-            Some(wire::Frame::Sized { size, .. }) => panic!("the frame is {size:?}"),
+            Some(wire::Frame::Indexed { pixels, palette, .. }) => (pixels, palette.to_vec()),
             Some(wire::Frame::Coded(bytes)) => {
                 let mut decoder = frame_codec::Decoder::default();
                 let picture = decoder.decode(&bytes).unwrap();

@@ -77,7 +77,7 @@ impl Pair {
             state = reply.outcome.state;
             process.stdout.as_mut().unwrap().read_exact(&mut theirs).unwrap();
             if tics.contains(&tic) {
-                let ours = reply.frame.as_ref().and_then(|frame| frame.picture()).unwrap();
+                let ours = reply.frame.as_ref().and_then(|frame| frame.image()).unwrap();
                 let (pixels, rest) = theirs.split_at(PIXELS);
                 let (palette, causes) = rest.split_at(768);
                 assert!(palette == ours.palette, "{}: the palettes differ at tic {tic}", track.lump);

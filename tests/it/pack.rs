@@ -84,8 +84,8 @@ fn all_of_freedoom_fits_in_a_component_of_the_proxy_world() {
             .current_dir(&source),
     );
     assert_eq!(
-        fs::read_to_string(source.join("src/cli/pack/mod.rs")).unwrap(),
-        include_str!("../../src/cli/pack/mod.rs")
+        fs::read_to_string(source.join("host/pack/src/lib.rs")).unwrap(),
+        include_str!("../../host/pack/src/lib.rs")
     );
 }
 
@@ -238,7 +238,9 @@ fn probe_names_the_tic_and_the_part_that_is_wrong() {
     check("description", |reply| reply.outcome.level.kills += 1);
     check("frame", |reply| {
         let mut blank = Vec::new();
-        frame_codec::encode(model::Picture { pixels: &[0; 64_000], palette: &[0; 768] }, &[], &mut blank);
+        let screen = model::Screen::default();
+        let image = model::Image { size: screen.size(), pixels: &[0; 64_000], palette: &[0; 768] };
+        frame_codec::encode(image, &screen, &[], &mut blank);
         reply.frame = Some(wire::Frame::Coded(blank));
     });
 }

@@ -199,7 +199,7 @@ fn every_encoding_carries_the_same_frame() {
         panic!()
     };
     let image = indexed.image().unwrap();
-    assert!(frame_codec::Decoder::default().decode_image(&coded) == Ok(image));
+    assert!(frame_codec::Decoder::default().decode(&coded) == Ok(image));
     let mut png = png::Decoder::new(std::io::Cursor::new(png)).read_info().unwrap();
     let mut pixels = vec![0; 333 * 101];
     assert!(png.next_frame(&mut pixels).unwrap().width == 333 && pixels == image.pixels);

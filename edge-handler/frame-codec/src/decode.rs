@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::LazyLock;
 
 use bits::Reader;
-use model::{Image, Picture, Size};
+use model::{Image, Size};
 
 use crate::codes::{Code, GROUPS, LONGEST, RANKS};
 use crate::layout::Layout;
@@ -47,16 +47,8 @@ impl Decoder {
         self.kept.iter().take(MAX_HELD).map(|kept| kept.tag).collect()
     }
 
-    /// As [`decode_image`](Self::decode_image), for a client that asks only for 320 by 200.
-    pub fn decode(&mut self, bytes: &[u8]) -> Result<Picture<'_>, Error> {
-        match bytes {
-            [format, _, ..] if *format != 1 => Err(Error::Format(*format)),
-            _ => self.decode_image(bytes)?.picture().ok_or(Error::Damaged),
-        }
-    }
-
     /// A frame that is refused changes nothing that the decoder holds.
-    pub fn decode_image(&mut self, bytes: &[u8]) -> Result<Image<'_>, Error> {
+    pub fn decode(&mut self, bytes: &[u8]) -> Result<Image<'_>, Error> {
         let (&[format, sent], rest) = bytes.split_first_chunk().ok_or(Error::Damaged)?;
         if !matches!(format, 1 | 2) {
             return Err(Error::Format(format));

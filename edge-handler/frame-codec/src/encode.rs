@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use bits::{Burst, Writer};
-use model::{Image, Picture, Screen};
+use model::{Image, Screen};
 use wide::bytemuck::cast;
 use wide::{ShuffleExt, u8x16, u32x4};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -17,13 +17,9 @@ use crate::{MAX_HELD, PARTS, ranks};
 
 type Chunk = [u8; CHUNK];
 
-/// Appends a frame of 320 by 200 to `out`, leaving out the parts whose tags are in `held`.
-pub fn encode(picture: Picture<'_>, held: &[u32], out: &mut Vec<u8>) {
-    encode_image(picture.into(), &Screen::default(), held, out);
-}
-
-/// As [`encode`], for a frame of any size. The screen that it was drawn for says where its status bar is.
-pub fn encode_image(image: Image<'_>, screen: &Screen, held: &[u32], out: &mut Vec<u8>) {
+/// Appends a frame to `out`, leaving out the parts whose tags are in `held`. The screen that it was drawn for says
+/// where its status bar is.
+pub fn encode(image: Image<'_>, screen: &Screen, held: &[u32], out: &mut Vec<u8>) {
     assert_eq!(image.size, screen.size());
     let (layout, held) = (Layout::of(screen), &held[..held.len().min(MAX_HELD)]);
     let pixels = padded(image.pixels, &layout);

@@ -12,7 +12,7 @@ mod ranks;
 mod recent;
 
 pub use decode::Decoder;
-pub use encode::{encode, encode_image};
+pub use encode::encode;
 
 /// The most tags that a client may say it holds. The encoder ignores any more.
 pub const MAX_HELD: usize = 16;

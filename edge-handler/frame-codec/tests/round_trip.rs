@@ -1,5 +1,5 @@
-use frame_codec::{Decoder, Error, MAX_HELD, encode, encode_image};
-use model::{HEIGHT, Image, Picture, Screen, WIDTH};
+use frame_codec::{Decoder, Error, MAX_HELD, encode};
+use model::{HEIGHT, Image, Screen, WIDTH};
 
 #[derive(Clone)]
 struct Frame {
@@ -27,13 +27,19 @@ impl Frame {
 
     fn encode(&self, held: &[u32]) -> Vec<u8> {
         let mut bytes = Vec::new();
-        encode(Picture { pixels: &self.pixels, palette: &self.palette }, held, &mut bytes);
+        let screen = Screen::default();
+        encode(
+            Image { size: screen.size(), pixels: &*self.pixels, palette: &self.palette },
+            &screen,
+            held,
+            &mut bytes,
+        );
         bytes
     }
 
     fn check(&self, decoder: &mut Decoder, bytes: &[u8]) {
         let picture = decoder.decode(bytes).unwrap();
-        assert!(picture.pixels == &*self.pixels && picture.palette == &self.palette);
+        assert!(picture.pixels == *self.pixels && picture.palette == &self.palette);
     }
 }
 
@@ -110,9 +116,9 @@ fn a_picture_of_any_size_comes_back_and_its_status_bar_is_sent_once() {
         let image = Image { size: screen.size(), pixels, palette: &frame.palette };
         let sent = [(); 2].map(|()| {
             let mut bytes = Vec::new();
-            encode_image(image, &screen, &decoder.held(), &mut bytes);
+            encode(image, &screen, &decoder.held(), &mut bytes);
             assert_eq!(decoder.decode(&bytes).err(), Some(Error::Format(2)));
-            assert!(decoder.decode_image(&bytes) == Ok(image), "{screen:?}");
+            assert!(decoder.decode(&bytes) == Ok(image), "{screen:?}");
             bytes[1]
         });
         assert_eq!(sent[1], 0, "{screen:?}");
@@ -126,7 +132,7 @@ fn a_damaged_layout_is_refused() {
     {
         let mut bytes = include_bytes!("format-2.frame").to_vec();
         bytes[at..at + 2].copy_from_slice(&value.to_le_bytes());
-        assert_eq!(Decoder::default().decode_image(&bytes).err(), Some(Error::Damaged), "{value} at {at}");
+        assert_eq!(Decoder::default().decode(&bytes).err(), Some(Error::Damaged), "{value} at {at}");
     }
 }
 
@@ -146,7 +152,7 @@ fn each_format_stays_as_released() {
         let (pixels, palette) = frozen_picture(screen);
         let (image, mut bytes) =
             (Image { size: screen.size(), pixels: &pixels, palette: &palette }, Vec::new());
-        encode_image(image, screen, &[], &mut bytes);
-        assert!(Decoder::default().decode_image(frozen) == Ok(image) && bytes == frozen, "{screen:?}");
+        encode(image, screen, &[], &mut bytes);
+        assert!(Decoder::default().decode(frozen) == Ok(image) && bytes == frozen, "{screen:?}");
     }
 }

@@ -46,6 +46,7 @@ pub struct Site<'a> {
 pub struct File<'a> {
     /// Without a leading slash.
     pub path: String,
+    pub media_type: String,
     pub hash: u64,
     pub gzip: &'a [u8],
 }
@@ -55,7 +56,7 @@ pub struct File<'a> {
 struct Directory {
     settings: Settings,
     prefix: String,
-    files: Vec<(String, u64, Range<usize>)>,
+    files: Vec<(String, String, u64, Range<usize>)>,
 }
 
 /// Packs files, given by path, with the settings. Links in `index.html` that start `="./` are pointed at the
@@ -79,7 +80,14 @@ pub fn build<'a>(settings: &Settings, files: impl IntoIterator<Item = (&'a str, 
         let bytes = page.as_ref().map_or(bytes, String::as_bytes);
         let start = out.len();
         out.extend(gzip(bytes, 9));
-        directory.files.push((path.into(), xxh3_64(bytes), start..out.len()));
+        let media_type = mime_guess::from_path(path).first_or_octet_stream();
+        let charset = if media_type.type_() == "text" { "; charset=utf-8" } else { "" };
+        directory.files.push((
+            path.into(),
+            format!("{media_type}{charset}"),
+            xxh3_64(bytes),
+            start..out.len(),
+        ));
     }
     let directory = serde_json::to_vec(&directory).expect("plain data is always JSON");
     out.extend(&directory);
@@ -97,7 +105,9 @@ impl<'a> Site<'a> {
         let start = bytes.len().checked_sub(u32::from_le_bytes(*len) as usize).ok_or(Damaged)?;
         let Directory { settings, prefix, files } =
             serde_json::from_slice(&bytes[start..]).map_err(|_| Damaged)?;
-        let files = files.into_iter().map(|(path, hash, at)| Some(File { path, hash, gzip: bytes.get(at)? }));
+        let files = files
+            .into_iter()
+            .map(|(path, media_type, hash, at)| Some(File { path, media_type, hash, gzip: bytes.get(at)? }));
         Ok(Self { settings, prefix, files: files.collect::<Option<_>>().ok_or(Damaged)? })
     }
 
@@ -112,23 +122,6 @@ impl File<'_> {
         let mut bytes = Vec::new();
         GzDecoder::new(self.gzip).read_to_end(&mut bytes).map_err(|_| Damaged)?;
         Ok(bytes)
-    }
-
-    pub fn media_type(&self) -> &'static str {
-        match self.path.rsplit_once('.').map_or("", |(_, extension)| extension) {
-            "html" => "text/html; charset=utf-8",
-            "js" | "mjs" => "text/javascript; charset=utf-8",
-            "css" => "text/css; charset=utf-8",
-            "txt" | "md" => "text/plain; charset=utf-8",
-            "json" => "application/json",
-            "webmanifest" => "application/manifest+json",
-            "wasm" => "application/wasm",
-            "svg" => "image/svg+xml",
-            "png" => "image/png",
-            "ico" => "image/x-icon",
-            "woff2" => "font/woff2",
-            _ => "application/octet-stream",
-        }
     }
 }
 

@@ -7,7 +7,7 @@ pub mod binary;
 pub mod json;
 mod limits;
 
-use model::{Error, HEIGHT, Image, Outcome, Size, Step, WIDTH};
+use model::{Error, Image, Outcome, Size, Step};
 use serde::{Deserialize, Serialize};
 
 pub use limits::Limits;
@@ -63,33 +63,21 @@ pub struct Reply {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Frame {
-    /// An indexed frame of 320 by 200.
     Indexed {
-        pixels: Box<[u8; WIDTH * HEIGHT]>,
+        size: Size,
+        pixels: Vec<u8>,
         palette: Box<[u8; 768]>,
     },
     Png(Vec<u8>),
     /// For `frame_codec::Decoder`.
     Coded(Vec<u8>),
-    /// An indexed frame of any other size.
-    Sized {
-        size: Size,
-        pixels: Vec<u8>,
-        palette: Box<[u8; 768]>,
-    },
 }
 
 impl Frame {
-    /// The picture in an indexed frame of 320 by 200.
-    pub fn picture(&self) -> Option<model::Picture<'_>> {
-        self.image()?.picture()
-    }
-
-    /// The picture in an indexed frame of any size.
+    /// The picture in an indexed frame.
     pub fn image(&self) -> Option<Image<'_>> {
         match self.lend() {
-            FrameRef::Indexed(picture) => Some(picture.into()),
-            FrameRef::Sized(image) => Some(image),
+            FrameRef::Indexed(image) => Some(image),
             FrameRef::Png(_) | FrameRef::Coded(_) => None,
         }
     }
@@ -100,16 +88,14 @@ impl Frame {
         let palette = palette.ok_or_else(|| {
             malformed(format!("an indexed frame has {} pixels and 768 bytes of palette", size.pixels()))
         })?;
-        Ok(match size == Size::default() {
-            true => Self::Indexed { pixels: pixels.try_into().expect("its length was checked"), palette },
-            false => Self::Sized { size, pixels, palette },
-        })
+        Ok(Self::Indexed { size, pixels, palette })
     }
 
     fn lend(&self) -> FrameRef<'_> {
         match self {
-            Self::Indexed { pixels, palette } => FrameRef::Indexed(model::Picture { pixels, palette }),
-            Self::Sized { size, pixels, palette } => FrameRef::Sized(Image { size: *size, pixels, palette }),
+            Self::Indexed { size, pixels, palette } => {
+                FrameRef::Indexed(Image { size: *size, pixels, palette })
+            }
             Self::Png(bytes) => FrameRef::Png(bytes),
             Self::Coded(bytes) => FrameRef::Coded(bytes),
         }
@@ -119,11 +105,9 @@ impl Frame {
 /// A [`Frame`] that lies somewhere else.
 #[derive(Clone, Copy, Debug)]
 pub enum FrameRef<'a> {
-    Indexed(model::Picture<'a>),
+    Indexed(Image<'a>),
     Png(&'a [u8]),
     Coded(&'a [u8]),
-    /// An indexed frame of any size.
-    Sized(Image<'a>),
 }
 
 /// The body of an error response, `application/problem+json`.
@@ -140,20 +124,8 @@ impl Problem {
     pub const MEDIA_TYPE: &str = "application/problem+json";
 
     pub fn new(status: u16, detail: impl Into<String>) -> Self {
-        let title = match status {
-            400 => "Bad Request",
-            404 => "Not Found",
-            405 => "Method Not Allowed",
-            408 => "Request Timeout",
-            409 => "Conflict",
-            413 => "Content Too Large",
-            415 => "Unsupported Media Type",
-            422 => "Unprocessable Content",
-            500 => "Internal Server Error",
-            503 => "Service Unavailable",
-            _ => "Error",
-        };
-        Self { status, title: title.into(), detail: detail.into() }
+        let title = http::StatusCode::from_u16(status).ok().and_then(|status| status.canonical_reason());
+        Self { status, title: title.unwrap_or("Error").into(), detail: detail.into() }
     }
 
     pub fn to_json(&self) -> Vec<u8> {

@@ -1,6 +1,6 @@
 //! What both decoders check, so that a request is refused before it costs memory.
 
-use model::{Error, Event, SAVE_SLOTS, SEATS, Screen, Size, Tic};
+use model::{Error, Event, SAVE_SLOTS, SEATS, Screen, Tic};
 use serde::{Deserialize, Serialize};
 
 use crate::{Encoding, Request, malformed};
@@ -18,25 +18,14 @@ pub struct Limits {
     pub events: u32,
     pub body_bytes: u32,
     /// A frame's width times its height.
-    #[serde(default = "classic_pixels")]
     pub pixels: u32,
     /// All that a request does, in units of about one collision test: its tics, its frame and its observations.
-    #[serde(default = "usual_work")]
     pub work: u32,
-}
-
-fn usual_work() -> u32 {
-    200_000_000
-}
-
-/// The limit of a deployment that names none, which is too old to draw any other size.
-fn classic_pixels() -> u32 {
-    Size::default().pixels() as u32
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { tics: 1024, events: 16_384, body_bytes: 2 << 20, pixels: 1920 * 1200, work: usual_work() }
+        Self { tics: 1024, events: 16_384, body_bytes: 2 << 20, pixels: 1920 * 1200, work: 200_000_000 }
     }
 }
 

@@ -208,13 +208,9 @@ fn reply(rng: &mut Rng, whole: bool) -> Reply {
         0 => None,
         1 => Some(Frame::Png(list(rng, 200, |rng| rng.u8(..)))),
         2 => Some(Frame::Coded(list(rng, 200, |rng| rng.u8(..)))),
-        _ if size != Size::default() => Some(Frame::Sized {
+        _ => Some(Frame::Indexed {
             size,
             pixels: (0..size.pixels()).map(|_| rng.u8(..)).collect(),
-            palette: Box::new(std::array::from_fn(|_| rng.u8(..))),
-        }),
-        _ => Some(Frame::Indexed {
-            pixels: Box::new(std::array::from_fn(|_| rng.u8(..))),
             palette: Box::new(std::array::from_fn(|_| rng.u8(..))),
         }),
     };

@@ -44,10 +44,17 @@ impl Data {
         self
     }
 
+    /// Finds and reads the files.
+    #[doc(hidden)]
+    pub fn read(&self) -> Result<wad::Sources, Error> {
+        Ok(wad::files::read(self.iwad.as_deref(), &self.files, &self.patches, self.gameversion)?)
+    }
+
     /// Reads, checks and merges the files, without baking them. The result also lists what will not play
     /// as its author meant.
+    #[doc(hidden)]
     pub fn load(&self) -> Result<wad::Loaded, Error> {
-        let sources = wad::files::read(self.iwad.as_deref(), &self.files, &self.patches, self.gameversion)?;
+        let sources = self.read()?;
         let loaded = wad::load(&sources)?;
         if !(sources.files.is_empty() && sources.patches.is_empty()) {
             let files = [&sources.iwad].into_iter().chain(&sources.files).chain(&sources.patches);

@@ -3,15 +3,17 @@
 use std::borrow::Cow;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use http::{Request, Response, header};
-use wasmtime::component::{Component, Func, Linker, Resource, Val, WasmList, WasmStr};
+use wasmtime::component::{
+    Component, ComponentExportIndex, Func, InstancePre, Linker, Resource, Val, WasmList, WasmStr,
+};
 use wasmtime::{ResourceLimiter, Store, StoreContextMut, WasmBacktrace};
 
-use crate::memory::Lease;
-use crate::{Caps, Error, Game, ThreadClock};
+use crate::memory::{Lease, Pool};
+use crate::{Error, ThreadClock};
 
 /// A panic's message is cut to this length.
 const LAST_WORDS_BYTES: usize = 1024;
@@ -21,10 +23,50 @@ type Began = (Instant, ThreadClock);
 /// The status, the headers and the two parts of the body.
 type Returned = (u16, WasmStr, WasmList<u8>, WasmList<u8>);
 
+/// What one request may use before it is stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Caps {
+    /// Processor time, checked between tics and at a request's end. By default a minute.
+    pub deadline: Duration,
+    /// The size of an instance's memory, game data included. By default 2 GiB.
+    pub memory_bytes: usize,
+}
+
+impl Default for Caps {
+    fn default() -> Self {
+        Self { deadline: Duration::from_secs(60), memory_bytes: 2 << 30 }
+    }
+}
+
+/// What every instance of one game starts from.
+#[derive(Clone)]
+pub(crate) struct Template {
+    linked: InstancePre<Host>,
+    call: ComponentExportIndex,
+    memories: Arc<Pool>,
+    caps: Caps,
+}
+
+impl Template {
+    pub fn new(component: &Component, memories: Arc<Pool>) -> Result<Self, Error> {
+        let call = component.get_export_index(None, "call").context("the guest does not export `call`")?;
+        Ok(Self {
+            linked: linker(component)?.instantiate_pre(component)?,
+            call,
+            memories,
+            caps: Caps::default(),
+        })
+    }
+
+    pub fn with_caps(&self, caps: Caps) -> Self {
+        Self { caps, ..self.clone() }
+    }
+}
+
 /// A sandbox that answers requests, one at a time. No reply depends on an earlier request, so one
 /// instance can serve any number of games in turn; use one for each thread.
 pub struct Instance {
-    game: Game,
+    template: Template,
     /// `None` after a trap: what trapped is dropped, and the next call gets a new sandbox.
     sandbox: Option<Sandbox>,
     must_stop: Option<Arc<AtomicBool>>,
@@ -37,8 +79,8 @@ struct Sandbox {
 }
 
 impl Instance {
-    pub(crate) fn new(game: Game) -> Result<Self, Error> {
-        Ok(Self { sandbox: Some(Sandbox::new(&game)?), game, must_stop: None })
+    pub(crate) fn new(template: Template) -> Result<Self, Error> {
+        Ok(Self { sandbox: Some(Sandbox::new(&template)?), template, must_stop: None })
     }
 
     /// Runs tics on a state or a new game.
@@ -83,7 +125,7 @@ impl Instance {
 
     /// Calls the guest. The deadline counts from `began`.
     pub(crate) fn ask(&mut self, head: &str, body: &[u8], began: Option<Began>) -> Result<Answer<'_>, Error> {
-        let mut sandbox = self.sandbox.take().map_or_else(|| Sandbox::new(&self.game), Ok)?;
+        let mut sandbox = self.sandbox.take().map_or_else(|| Sandbox::new(&self.template), Ok)?;
         let host = sandbox.store.data_mut();
         host.must_stop.clone_from(&self.must_stop);
         host.began = began;
@@ -115,14 +157,19 @@ impl Answer<'_> {
 }
 
 impl Sandbox {
-    fn new(game: &Game) -> Result<Self, Error> {
-        let host =
-            Host { caps: game.caps, began: None, must_stop: None, memory_bytes: 0, last_words: Vec::new() };
-        let mut store = Store::new(game.linked.engine(), host);
+    fn new(template: &Template) -> Result<Self, Error> {
+        let host = Host {
+            caps: template.caps,
+            began: None,
+            must_stop: None,
+            memory_bytes: 0,
+            last_words: Vec::new(),
+        };
+        let mut store = Store::new(template.linked.engine(), host);
         store.limiter(|host| host);
-        let memory = game.memories.lease();
-        let instance = memory.supply(|| game.linked.instantiate(&mut store))?;
-        let call = instance.get_func(&mut store, game.call).context("`call` is not a function")?;
+        let memory = template.memories.lease();
+        let instance = memory.supply(|| template.linked.instantiate(&mut store))?;
+        let call = instance.get_func(&mut store, template.call).context("`call` is not a function")?;
         Ok(Self { store, call, memory })
     }
 
@@ -145,7 +192,7 @@ impl Sandbox {
     }
 }
 
-pub(crate) struct Host {
+struct Host {
     caps: Caps,
     began: Option<Began>,
     must_stop: Option<Arc<AtomicBool>>,
@@ -182,7 +229,7 @@ impl ResourceLimiter for Host {
 
 /// `call` reads the clock, and writes to standard error if it panics. All other imports serve `wasi:http`,
 /// which is not used here, and trap.
-pub(crate) fn linker(component: &Component) -> wasmtime::Result<Linker<Host>> {
+fn linker(component: &Component) -> wasmtime::Result<Linker<Host>> {
     static START: LazyLock<Instant> = LazyLock::new(Instant::now);
     let mut linker = Linker::<Host>::new(component.engine());
     for (name, _) in component.component_type().imports(component.engine()) {

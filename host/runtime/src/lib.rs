@@ -14,12 +14,13 @@ mod instance;
 mod memory;
 pub mod report;
 mod resident;
+pub mod user_file;
 
 pub use clock::ThreadClock;
 pub use data::Data;
 pub use error::Error;
-pub use game::{Caps, Game};
+pub use game::{Game, bake_game};
 pub use guests::Guest;
-pub use instance::Instance;
+pub use instance::{Caps, Instance};
 pub use memory::MAX_INSTANCES;
 pub use resident::Resident;

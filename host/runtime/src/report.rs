@@ -1,10 +1,14 @@
-//! Warnings and the progress of a bake. They go unheard unless the program has set a listener.
+//! Warnings, errors and the progress of a bake. They go unheard unless the program has set a listener.
 
 use std::fmt::Display;
 use std::sync::{Arc, OnceLock};
 
 pub trait Listener: Sync {
     fn warning(&self, message: &dyn Display);
+
+    fn error(&self, message: &dyn Display) {
+        self.warning(message);
+    }
 
     /// Game data was read from these files, in this order.
     fn loaded(&self, _files: &str) {}
@@ -31,7 +35,11 @@ pub fn to(listener: &'static dyn Listener) {
     LISTENER.get_or_init(|| listener);
 }
 
-pub(crate) fn warning(message: impl Display) {
+pub fn error(message: impl Display) {
+    LISTENER.get().inspect(|listener| listener.error(&message));
+}
+
+pub fn warning(message: impl Display) {
     LISTENER.get().inspect(|listener| listener.warning(&message));
 }
 

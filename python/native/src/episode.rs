@@ -222,7 +222,7 @@ impl Episode {
         let (sounds, effects) = if is_first_seat { (sounds, effects) } else { Default::default() };
         Ok(Reply {
             outcome: Outcome { happenings, cmds, sounds, effects, ..outcome },
-            frame: image.map(|it| Frame::Sized {
+            frame: image.map(|it| Frame::Indexed {
                 size: it.size,
                 pixels: it.pixels.into(),
                 palette: Box::new(*it.palette),

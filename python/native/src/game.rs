@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use runtime::Error;
-use runtime::bake::{self, Keep};
+use runtime::bake::Keep;
 use wad::{Source, Sources};
 
 use crate::raise;
@@ -55,7 +55,7 @@ impl Game {
         // The compiler would use rayon's global threads, and wait for them for ever in a child that Python has forked.
         let threads = rayon::ThreadPoolBuilder::new().build().map_err(|error| Error::Host(error.into()))?;
         Ok(Self {
-            baked: threads.install(|| bake::game(&loaded.bundle, &[], Keep::Yes))?,
+            baked: threads.install(|| runtime::bake_game(&loaded.bundle, &[], Keep::Yes))?,
             maps: wad::Bundle::parse(&loaded.bundle)?.maps.into_iter().map(|map| map.name).collect(),
             warnings: loaded.warnings,
         })

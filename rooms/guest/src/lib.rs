@@ -7,8 +7,6 @@
 #![cfg(target_family = "wasm")]
 #![allow(unsafe_code, reason = "exports need unmangled names")]
 
-mod errand;
-
 use std::cell::RefCell;
 
 use room::protocol::{Frame, no_such_room};
@@ -17,9 +15,7 @@ use room::{
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
-use wire::{Encoding, Request, binary};
-
-use crate::errand::Errand;
+use wire::{Encoding, Problem, Request, binary};
 
 #[derive(Deserialize)]
 struct Timed {
@@ -100,8 +96,6 @@ struct Guest {
     host: Host,
     lobby: Lobby,
     room: Option<Room>,
-    /// The room's step that is under way, and whether the host is yet to be given its next part.
-    errand: Option<(Errand, bool)>,
     input: Vec<u8>,
     output: Vec<u8>,
 }
@@ -137,15 +131,7 @@ impl Guest {
         let value = self.perform(Time::from_millis(now), operation, bytes)?;
         let mut outputs = Vec::new();
         while let Some(output) = self.room.as_mut().and_then(Room::poll) {
-            match output {
-                Output::Step(step) => self.errand = Some((Errand::new(step), true)),
-                output => outputs.push(self.describe(output)),
-            }
-        }
-        if let Some((errand, is_due @ true)) = &mut self.errand {
-            *is_due = false;
-            let part = errand.next_part();
-            outputs.push(self.describe(Output::Step(part)));
+            outputs.push(self.describe(output));
         }
         let deadline = self.room.as_ref().map(|room| room.deadline().as_nanos().div_ceil(1_000_000) as u64);
         Ok(json!({ "value": value, "outputs": outputs, "deadline": deadline }))
@@ -190,16 +176,11 @@ impl Guest {
                 room?.drawn(now, id, binary::decode_response(status, bytes));
             }
             Operation::Checkpointed { failure, too_large } => {
-                let (mut errand, _) = self.errand.take().ok_or("no step is under way")?;
                 let result = failure.map_or_else(|| checkpoint(bytes), Err);
-                let goes_on = match &result {
-                    Ok(reached) => errand.advance(&reached.state),
-                    Err(_) => too_large && errand.halve(),
-                };
-                match goes_on {
-                    true => self.errand = Some((errand, true)),
-                    false => room?.checkpointed(now, result),
-                }
+                room?.checkpointed(
+                    now,
+                    result.map_err(|why| Problem::new(if too_large { 413 } else { 422 }, why)),
+                );
             }
         }
         Ok(Value::Null)

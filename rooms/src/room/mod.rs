@@ -198,8 +198,9 @@ impl Room {
         self.settle(now);
     }
 
-    /// Takes the result of an [`Output::Step`]. The function is pure, so a failure ends the room.
-    pub fn checkpointed(&mut self, now: Time, result: Result<Checkpoint, String>) {
+    /// Takes the result of an [`Output::Step`]. One that was past a limit is asked for again in smaller parts. The
+    /// function is pure, so any other failure ends the room.
+    pub fn checkpointed(&mut self, now: Time, result: Result<Checkpoint, wire::Problem>) {
         match result {
             _ if self.over => {}
             Ok(checkpoint) => {
@@ -209,7 +210,8 @@ impl Room {
                 self.outputs.push_back(Output::Store);
                 self.compare_checksums();
             }
-            Err(cause) => self.end(now, &format!("The game cannot go on: {cause}")),
+            Err(problem) if problem.status == 413 && self.kept.history.halve_step() => {}
+            Err(problem) => self.end(now, &format!("The game cannot go on: {}", problem.detail)),
         }
         self.settle(now);
     }

@@ -169,7 +169,7 @@ fn an_empty_room_stops_beating_and_ends_on_time_across_restarts() {
 fn a_room_ends_with_the_cause_when_its_checkpoints_fail_or_never_come() {
     let mut table = Table::new(Rules::default());
     let ann = table.join("Ann");
-    table.room.checkpointed(table.now, Err("too many things".into()));
+    table.room.checkpointed(table.now, Err(wire::Problem::new(422, "too many things")));
     table.deliver();
     let goodbye =
         News::Goodbye { reason: Reason::Over, detail: "The game cannot go on: too many things".into() };
@@ -180,4 +180,20 @@ fn a_room_ends_with_the_cause_when_its_checkpoints_fail_or_never_come() {
     table.busy = true;
     table.wait(seconds(61));
     assert_eq!((table.over, table[ann].goodbye()), (true, Some(Reason::Over)));
+}
+
+#[test]
+fn a_checkpoint_that_is_too_much_work_is_made_in_parts_and_comes_out_the_same() {
+    let play = |most_tics| {
+        let mut table = Table::new(Rules::default());
+        table.most_tics = most_tics;
+        table.join("Ann");
+        table.wait(seconds(9));
+        (table.over, table.longest_step, table.stored)
+    };
+    let (over, longest, whole) = play(usize::MAX);
+    assert_eq!((over, longest), (false, 70));
+    assert_eq!(play(22), (false, 17, whole.clone()));
+    assert_eq!(play(1), (false, 1, whole));
+    assert!(play(0).0);
 }

@@ -119,6 +119,8 @@ pub struct Table {
     /// While set, the host does not get round to the room's steps.
     pub busy: bool,
     pub longest_step: usize,
+    /// The function refuses a step of more tics.
+    pub most_tics: usize,
     /// Why the host will not draw this, if it will not.
     pub refuses: fn(&Step) -> Option<u16>,
     pub drawn: Vec<Step>,
@@ -161,6 +163,7 @@ impl Table {
             over,
             busy,
             longest_step: 0,
+            most_tics: usize::MAX,
             refuses: |_| None,
             drawn: vec![],
             waiting: None,
@@ -249,8 +252,12 @@ impl Table {
         loop {
             if let Some(Step { start: Start::State(state), tics, .. }) = self.waiting.take_if(|_| !self.busy)
             {
-                self.longest_step = self.longest_step.max(tics.len());
-                self.room.checkpointed(self.now, Ok(fold(&state, tics)));
+                if tics.len() > self.most_tics {
+                    self.room.checkpointed(self.now, Err(wire::Problem::new(413, "too much work")));
+                } else {
+                    self.longest_step = self.longest_step.max(tics.len());
+                    self.room.checkpointed(self.now, Ok(fold(&state, tics)));
+                }
             }
             match self.room.poll() {
                 None => return,

@@ -1,4 +1,7 @@
 //! How many players a server holds with 99 of 100 requests answered in time.
+//!
+//! A request's time runs from when it was due, so it includes 1 to 2 ms of the generator's own timer. One that is
+//! refused or lost counts as infinitely late.
 
 use std::path::Path;
 use std::process::{Command, Stdio};

@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use frame_codec::{Decoder, encode, encode_image};
-use model::{HEIGHT, Picture, Screen, WIDTH};
+use frame_codec::{Decoder, encode};
+use model::{HEIGHT, Image, Screen, WIDTH};
 
 /// The decoder has seen this frame, so an input can name parts of it as held.
 static FIRST: LazyLock<Vec<u8>> = LazyLock::new(|| frame(|_, _| 0, &[]));
@@ -11,7 +11,8 @@ static FIRST: LazyLock<Vec<u8>> = LazyLock::new(|| frame(|_, _| 0, &[]));
 fn frame(colour: fn(usize, usize) -> usize, held: &[u32]) -> Vec<u8> {
     let pixels: [u8; WIDTH * HEIGHT] = std::array::from_fn(|at| colour(at % WIDTH, at / WIDTH) as u8);
     let mut bytes = Vec::new();
-    encode(Picture { pixels: &pixels, palette: &[7; 768] }, held, &mut bytes);
+    let screen = Screen::default();
+    encode(Image { size: screen.size(), pixels: &pixels, palette: &[7; 768] }, &screen, held, &mut bytes);
     bytes
 }
 
@@ -25,14 +26,14 @@ pub fn run(input: &[u8]) -> bool {
     let mut decoder =
         if input.get(1).is_some_and(|&sent| sent & 63 != 63) { decoder() } else { Decoder::default() };
     let held = decoder.held();
-    let Ok(image) = decoder.decode_image(input) else {
+    let Ok(image) = decoder.decode(input) else {
         assert_eq!(decoder.held(), held);
         return false;
     };
     let (mut bytes, mut other) = (Vec::new(), Decoder::default());
     let screen = Screen { width: image.size.width, height: image.size.height, ..Screen::default() };
-    encode_image(image, &screen, &[], &mut bytes);
-    assert!(other.decode_image(&bytes) == Ok(image));
+    encode(image, &screen, &[], &mut bytes);
+    assert!(other.decode(&bytes) == Ok(image));
     true
 }
 

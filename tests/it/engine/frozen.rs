@@ -53,7 +53,7 @@ fn results(game: &Game, state: &[u8]) -> Result<Value, Error> {
         });
         let sectors = world.sectors.iter().flat_map(|it| [it.floor, it.ceiling, it.light.into()]);
         let numbers: Vec<u8> = things.chain(sectors).flat_map(i32::to_le_bytes).collect();
-        let picture = reply.frame.as_ref().unwrap().picture().unwrap();
+        let picture = reply.frame.as_ref().unwrap().image().unwrap();
         let seats =
             outcome.players.iter().map(|seat| seat.as_ref().map(|it| [it.x, it.y, it.health, it.ammo[0]]));
         Ok(json!({

@@ -135,7 +135,7 @@ fn a_pixel_left_from_another_game_is_caught() {
     let (mut function, mut left) = (reused(freedoom2()), None);
     let leaky = &mut |request: &Request| {
         let mut reply = function(request);
-        if let Some(Frame::Sized { pixels, .. }) = &mut reply.frame {
+        if let Some(Frame::Indexed { pixels, .. }) = &mut reply.frame {
             pixels[2000] = left.replace(pixels[2000]).unwrap_or(pixels[2000]);
         }
         reply
@@ -177,7 +177,7 @@ fn a_native_build_answers_as_the_component_does() {
         let model::Image { size, pixels, palette } = engine.image();
         Reply {
             outcome,
-            frame: Some(Frame::Sized { size, pixels: pixels.to_vec(), palette: Box::new(*palette) }),
+            frame: Some(Frame::Indexed { size, pixels: pixels.to_vec(), palette: Box::new(*palette) }),
         }
     };
     for seed in rounds(4) {

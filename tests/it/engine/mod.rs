@@ -105,7 +105,7 @@ impl Play {
     }
 
     fn pixels(&self) -> Vec<u8> {
-        self.reply.frame.as_ref().unwrap().picture().unwrap().pixels.to_vec()
+        self.reply.frame.as_ref().unwrap().image().unwrap().pixels.to_vec()
     }
 
     fn effects(&self) -> Vec<EffectKind> {

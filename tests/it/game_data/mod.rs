@@ -69,7 +69,7 @@ fn wait(repeat: u32) -> Tic {
 }
 
 fn pixels(reply: &Reply) -> &[u8] {
-    reply.frame.as_ref().unwrap().picture().unwrap().pixels
+    reply.frame.as_ref().unwrap().image().unwrap().pixels
 }
 
 /// How many seeds a random test tries: `usual`, unless EDGEDOOM_DATA_ROUNDS asks for a longer search.

@@ -6,7 +6,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
-use edgedoom::{Data, http};
+use edgedoom::Data;
 use model::{Cmd, NewGame, Start, Step, Tic};
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -119,7 +119,7 @@ fn replay_writes_a_lumps_frames_as_png_and_gif() {
     let mut hundredths = Vec::new();
     for tic in (100..=170).step_by(10) {
         let expected = play(demo.game.clone(), &demo.tics[..tic]).frame.unwrap();
-        let expected = expected.picture().unwrap();
+        let expected = expected.image().unwrap();
         let file = fs::read(folder.path(&format!("out/{tic:06}.png"))).unwrap();
         let mut png = png::Decoder::new(std::io::Cursor::new(file)).read_info().unwrap();
         let mut pixels = [0; 64000];

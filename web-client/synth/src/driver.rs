@@ -2,8 +2,8 @@
 
 use oplon::{OPL3_CHANNELS, Opl3};
 
+use crate::events::{DRUMS, Event, Kind};
 use crate::genmidi::{Bank, Operator, Patch};
-use crate::score::{DRUMS, Event, Kind};
 
 const SILENT: u8 = 0x3f;
 const KEY_ON: u8 = 0x20;

@@ -6,6 +6,7 @@
 #![cfg_attr(target_arch = "wasm32", no_std)]
 
 mod driver;
+mod events;
 #[cfg(target_arch = "wasm32")]
 mod exports;
 mod genmidi;
@@ -14,8 +15,9 @@ mod mus;
 mod score;
 
 use driver::Driver;
+use events::Event;
 use genmidi::Bank;
-use score::{Event, Score};
+use score::Score;
 
 const MICROSECONDS: u128 = 1_000_000;
 

@@ -3,7 +3,7 @@
 use midly::{EventIter, Fps, MetaMessage, MidiMessage, Timing, TrackEventKind};
 
 use crate::Error;
-use crate::score::{Clock, DRUMS, Event, Kind};
+use crate::events::{Clock, DRUMS, Event, Kind};
 
 const MAX_TRACKS: usize = 256;
 const MIDI_DRUMS: u8 = 9;

@@ -1,7 +1,7 @@
 //! MUS, DOOM's own score format: one stream of events at 140 ticks a second.
 
 use crate::Error;
-use crate::score::{Clock, Event, Kind};
+use crate::events::{Clock, Event, Kind};
 
 #[derive(Clone)]
 pub struct Mus<'a> {

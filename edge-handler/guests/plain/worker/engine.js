@@ -48,7 +48,7 @@ export function call(head, body) {
   } catch (error) {
     console.error("the engine trapped, and its instance was dropped:", error);
     // The same request would trap again, so the status is one that clients do not retry.
-    return problem(422, "Unprocessable Content", `the engine trapped: ${error}`);
+    return problem(422, "Unprocessable Entity", `the engine trapped: ${error}`);
   }
 }
 

@@ -113,8 +113,7 @@ pub fn write_outcome(out: &mut Vec<u8>, outcome: &Outcome) {
 #[must_use]
 pub fn write_frame<'a>(out: &mut Vec<u8>, frame: FrameRef<'a>) -> &'a [u8] {
     let (tag, first, rest): (_, &[u8], &[u8]) = match frame {
-        FrameRef::Indexed(picture) => (INDEXED, picture.palette, picture.pixels),
-        FrameRef::Sized(image) => (INDEXED, image.palette, image.pixels),
+        FrameRef::Indexed(image) => (INDEXED, image.palette, image.pixels),
         FrameRef::Png(bytes) => (PNG, &[], bytes),
         FrameRef::Coded(bytes) => (CODED, &[], bytes),
     };

@@ -2,10 +2,14 @@
 //!
 //! `/v1/openapi.json` is generated from the `*Fields` types here, their doc comments included.
 
+#[cfg(feature = "schema")]
+mod plain;
 mod reply;
 mod request;
 #[cfg(feature = "schema")]
-pub mod schema;
+mod schema;
+#[cfg(feature = "schema")]
+mod schemas;
 
 use base64::Engine as _;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
@@ -13,6 +17,8 @@ use model::{Cmd, Error, SEATS};
 
 pub use reply::{decode_reply, encode_reply, write_reply};
 pub use request::{decode_request, encode_request};
+#[cfg(feature = "schema")]
+pub use schemas::Schemas;
 
 pub const MEDIA_TYPE: &str = "application/json";
 

@@ -179,13 +179,11 @@ pub fn write_reply(outcome: &Outcome, frame: Option<FrameRef>) -> Vec<u8> {
     if let Some(frame) = frame {
         let Size { width, height } = outcome.size;
         out.extend(format!(r#","frame":{{"width":{width},"height":{height}"#).as_bytes());
-        let mut indexed = |palette: &[u8], pixels: &[u8]| {
-            append_base64(&mut out, "palette", palette);
-            append_base64(&mut out, "pixels", pixels);
-        };
         match frame {
-            FrameRef::Indexed(picture) => indexed(picture.palette, picture.pixels),
-            FrameRef::Sized(image) => indexed(image.palette, image.pixels),
+            FrameRef::Indexed(image) => {
+                append_base64(&mut out, "palette", image.palette);
+                append_base64(&mut out, "pixels", image.pixels);
+            }
             FrameRef::Png(bytes) => append_base64(&mut out, "png", bytes),
             FrameRef::Coded(bytes) => append_base64(&mut out, "coded", bytes),
         }

@@ -17,9 +17,10 @@ use xxhash_rust::xxh3::Xxh3;
 use self::cache::{Cache, Entry, Key};
 use self::functions::Functions;
 use self::snapshot::MemoryTaker;
+use crate::instance::Template;
 use crate::memory::{self, Pool};
 use crate::report::{self, Progress};
-use crate::{Error, Game, Guest, engine};
+use crate::{Error, Guest, engine};
 
 /// Boots a guest on a game's bundle and a site, and gives the core module that starts from there.
 pub fn snapshot(guest: &[u8], bundle: &[u8], site: &[u8]) -> Result<Vec<u8>> {
@@ -37,7 +38,7 @@ pub enum Keep {
 ///
 /// Its code is that of the component that `pack --host wasi-http` would write, compiled for this machine. Its memory
 /// is mapped from a file of its own, so that all processes share one copy.
-pub fn game(bundle: &[u8], site: &[u8], keep: Keep) -> Result<Game, Error> {
+pub(crate) fn template(bundle: &[u8], site: &[u8], keep: Keep) -> Result<Template, Error> {
     let engine = engine::shared()?;
     let guest = Guest::WasiHttp.wasm()?;
     let cache = tolerate(Cache::open());
@@ -51,7 +52,7 @@ pub fn game(bundle: &[u8], site: &[u8], keep: Keep) -> Result<Game, Error> {
         && let Some((component, memories)) =
             code.read().and_then(|code| load_code(engine, &code).ok()).zip(map_memory(memory))
     {
-        return Game::new(&component, memories);
+        return Template::new(&component, memories);
     }
 
     let (oven, mut memories) = (Oven::new(guest, cache.as_ref())?, None);
@@ -67,7 +68,7 @@ pub fn game(bundle: &[u8], site: &[u8], keep: Keep) -> Result<Game, Error> {
     let code = oven.engine.precompile_component(&link::component(&module)?)?;
     drop(oven);
     entries.and_then(|[entry, _]| tolerate(entry.write(&code)));
-    Game::new(&load_code(engine, &code)?, memories)
+    Template::new(&load_code(engine, &code)?, memories)
 }
 
 /// The code must be wasmtime's own output.

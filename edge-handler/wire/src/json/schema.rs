@@ -1,0 +1,54 @@
+//! What the `schemars` attributes of the API's fields refer to.
+
+use model::{KEYS, SAVE_SLOTS, SEATS, WEAPONS};
+use schemars::{JsonSchema, Schema};
+use serde_json::json;
+
+use super::CmdList;
+pub(super) use super::plain::omit_null;
+
+/// An object has exactly one of these fields, whose names are separated by spaces.
+pub(super) fn one_of(names: &str) -> impl FnMut(&mut Schema) {
+    |schema| {
+        _ = schema
+            .insert("oneOf".into(), names.split(' ').map(|name| json!({ "required": [name] })).collect())
+    }
+}
+
+pub(super) use values::*;
+
+/// For `schemars(with = "...")`, on a field whose Rust type allows more than the API does.
+#[expect(dead_code, reason = "only the schemas of these are used")]
+mod values {
+    use super::*;
+
+    /// A whole game, in unpadded base64url.
+    #[derive(JsonSchema)]
+    #[schemars(extend("contentEncoding" = "base64url"))]
+    pub struct State(String);
+
+    /// By seat. In a request, null is built from that seat's events.
+    #[derive(JsonSchema)]
+    pub struct Cmds(#[schemars(length(max = SEATS))] Vec<Cmd>);
+
+    /// forwardmove, sidemove, angleturn, buttons
+    #[derive(JsonSchema)]
+    #[schemars(inline)]
+    struct Cmd(Option<CmdList>);
+
+    #[derive(JsonSchema)]
+    #[schemars(inline)]
+    pub struct Seat(#[schemars(range(max = SEATS - 1))] u8);
+
+    #[derive(JsonSchema)]
+    #[schemars(inline)]
+    pub struct SaveSlot(#[schemars(range(max = SAVE_SLOTS - 1))] u8);
+
+    #[derive(JsonSchema)]
+    #[schemars(extend("enum" = WEAPONS))]
+    pub struct Weapon(String);
+
+    #[derive(JsonSchema)]
+    #[schemars(inline, extend("enum" = KEYS))]
+    pub struct Key(String);
+}

@@ -1,0 +1,70 @@
+//! The game as tools for a language model, over the Model Context Protocol.
+
+mod chart;
+mod moves;
+mod table;
+mod tools;
+
+use std::sync::Mutex;
+
+use anyhow::Result;
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig,
+};
+use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use runtime::Game;
+
+use crate::table::Table;
+
+const INSTRUCTIONS: &str = "\
+This is DOOM. Begin with new_game, then find each level's exit alive. Time passes only within act. Distances are in \
+map units: you are 32 wide, and reach 64 with use. A bearing is in degrees from where you face, positive to the left, \
+so turn by a thing's bearing to face it. Walk over items to take them. Fork before a risk, and return_to if it goes badly.";
+
+/// Serves on standard input and output, until the input closes.
+pub fn serve(game: &Game) -> Result<()> {
+    let server = Server(Mutex::new(Table::new(game)?));
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let served = runtime.block_on(async {
+        match server.serve(rmcp::transport::stdio()).await {
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            service => Ok(service?.waiting().await.map(drop)?),
+        }
+    });
+    // A read of standard input cannot be cancelled, and would otherwise be waited for.
+    runtime.shutdown_background();
+    served
+}
+
+struct Server(Mutex<Table>);
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("edgedoom", env!("CARGO_PKG_VERSION")))
+            .with_instructions(INSTRUCTIONS)
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(tools::all().into_iter().map(|it| it.description).collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let mut table = self.0.lock().map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
+        // As a result and not as an error of the protocol, so that the model reads it and can try again.
+        let refusal = |error| CallToolResult::error(vec![ContentBlock::text(format!("{error:#}"))]);
+        Ok(tools::call(&mut table, &request.name, request.arguments.unwrap_or_default())
+            .unwrap_or_else(refusal)
+            .into())
+    }
+}

@@ -1,0 +1,91 @@
+//! Who answers a request: the runner itself, or the function.
+
+use std::sync::Arc;
+use std::time::{Instant, SystemTime};
+
+use bytes::Bytes;
+use http::{HeaderValue, Method, Request, Response, header};
+use hyper::body::Incoming;
+use runtime::Error;
+use tokio::sync::watch::Receiver;
+
+use crate::client::{Client, parameter};
+use crate::gateway::Gateway;
+use crate::iwad::Iwad;
+use crate::net::{Carrier, Lost};
+use crate::refusal::{self, Refusal, own_response};
+use crate::rooms::Rooms;
+use crate::watch::{Bulletin, next_bulletin};
+use crate::webtransport::{self, Port};
+use crate::{metrics, websocket};
+
+pub struct Routes {
+    pub gateway: Arc<Gateway>,
+    pub iwad: Iwad,
+    pub webtransport: Option<Port>,
+    pub bulletins: Receiver<Bulletin>,
+}
+
+impl Routes {
+    pub async fn respond(
+        &self,
+        mut request: Request<Incoming>,
+        client: &Client,
+    ) -> Result<Response<Bytes>, Lost> {
+        let (gateway, settings) = (&self.gateway, &self.gateway.settings);
+        if !settings.base.is_empty()
+            && let Some(Ok(uri)) =
+                request.uri().path_and_query().map(|it| settings.route(it.as_str()).parse())
+        {
+            *request.uri_mut() = uri;
+        }
+        let (started, method, uri) = (Instant::now(), request.method().clone(), request.uri().clone());
+        let reader = refusal::reader(request.headers(), &settings.cors);
+        let reads = matches!(method, Method::GET | Method::HEAD);
+        let outcome = match uri.path() {
+            // An operator needs these most when the runner is full.
+            "/healthz" if reads => Ok(own_response("text/plain", "ok\n")),
+            "/metrics" if reads => Ok(own_response(metrics::CONTENT_TYPE, gateway.render_metrics())),
+            _ if !client.admitted => Err(Refusal::Connections),
+            "/v1/watch" if reads && settings.watch => Ok(self.bulletin(uri.query()).await),
+            path if reads && path.strip_prefix('/') == Some(site::IWAD) => {
+                Ok(self.iwad.respond(request.headers()).await)
+            }
+            webtransport::ROUTE if reads && let Some(port) = &self.webtransport => offer(port),
+            websocket::ROUTE => websocket::accept(gateway, request, client),
+            path if Rooms::claims(path)
+                && let Some(rooms) = gateway.rooms() =>
+            {
+                Ok(rooms.respond(request, client.address).await)
+            }
+            path => {
+                let carrier = if path == "/v1/step" { Carrier::Post } else { Carrier::Fetch };
+                let (head, body) = request.into_parts();
+                match gateway.bodies.receive(body).await {
+                    Ok(body) => gateway.function(Request::from_parts(head, body), carrier).await?,
+                    Err(refusal) => Err(refusal),
+                }
+            }
+        };
+        let response = outcome.unwrap_or_else(|refusal| gateway.refuse(&refusal, client, reader));
+        let status = response.status().as_u16();
+        gateway.metrics.responses.get_or_create(&[("status", status)]).inc();
+        let (peer, micros) = (client.address, started.elapsed().as_micros() as u64);
+        tracing::debug!(%peer, %method, path = uri.path(), status, micros, "request");
+        Ok(response)
+    }
+
+    async fn bulletin(&self, query: Option<&str>) -> Response<Bytes> {
+        let seen = parameter(query, "seen").and_then(|seen| seen.parse().ok());
+        let bulletin = next_bulletin(self.bulletins.clone(), seen).await;
+        own_response(wire::json::MEDIA_TYPE, serde_json::json!(bulletin).to_string())
+    }
+}
+
+/// Any page may read it, as any may enter a room.
+fn offer(port: &Port) -> Result<Response<Bytes>, Refusal> {
+    let offer = port.offer(SystemTime::now()).map_err(Error::Host)?;
+    let mut response = own_response(wire::json::MEDIA_TYPE, offer.to_string());
+    response.headers_mut().insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, HeaderValue::from_static("*"));
+    Ok(response)
+}
