@@ -26,7 +26,7 @@ pub fn worker(name: &str, own_rooms: bool) -> Result<Vec<File>> {
         File::configuration("wrangler.toml", &toml.concat(), name),
         File::new("engine.js", guests!("plain/worker/engine.js")),
         File::new("steps.js", guests!("plain/worker/steps.js")),
-        File::new("guest.js", include_str!("../../../web-client/src/guest.js")),
+        File::new("guest.js", include_str!("../../../web-client/src/engine/guest.js")),
     ];
     match own_rooms {
         true => files.extend([

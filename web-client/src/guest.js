@@ -1,1 +1,0 @@
-engine/guest.js
