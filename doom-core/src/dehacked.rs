@@ -17,8 +17,7 @@ const _: () = assert!(
 
 /// What a patch's numbers with a decimal point change in the tables that a state is coded against.
 ///
-/// The first release skipped such numbers, and its states must still open. So a game plays by them, but its states
-/// are read and written without them.
+/// A game plays by them, but format 1 is read and written without them.
 #[derive(Default)]
 pub struct Decimals(Vec<Decimal>);
 
@@ -29,7 +28,7 @@ struct Decimal {
 }
 
 impl Decimals {
-    /// Runs `action` on the tables as the first release had them.
+    /// Runs `action` on the tables as format 1 has them.
     #[inline(always)]
     pub fn skipped<T>(&self, pace: &Pace, action: impl FnOnce() -> T) -> T {
         self.put(pace, |decimal| decimal.skipped);

@@ -3,7 +3,7 @@
 //! The only crate that knows C. It knows nothing of HTTP or JSON. Start reading at [`Engine::step`].
 //!
 //! Each module uses only those before it: `ffi`, `platform`, `level`, `render`, `seat`, `data`, `game`, and then
-//! `state`, `describe`, `agent`, `screen` and `resident`.
+//! `state`, `meter`, `describe`, `agent`, `screen` and `resident`.
 
 mod agent;
 mod data;
@@ -13,6 +13,7 @@ mod extensions;
 mod ffi;
 mod game;
 mod level;
+mod meter;
 mod names;
 mod pace;
 mod platform;
@@ -32,6 +33,7 @@ pub use state::{Crowd, reseal};
 use crate::data::Data;
 use crate::game::{Cmds, Game};
 use crate::level::motion;
+use crate::meter::Meter;
 use crate::platform::journal::{self, JOURNAL};
 use crate::platform::{fuel, palette, zone};
 use crate::render::Canvas;
@@ -74,7 +76,7 @@ impl Engine {
     /// Runs a step. Its result depends on nothing else, and an error leaves the engine as good as new.
     /// `done` is called at the end of each stage, and now and then during a long run of tics.
     pub fn step(&mut self, step: &Step, done: &mut dyn FnMut(Stage)) -> Result<Outcome, Error> {
-        self.step_within(fuel::FOR_A_STEP, step, done)
+        self.step_within(meter::FOR_A_STEP, step, done)
     }
 
     /// The same, refusing a step of more than this much work (docs/limits.md).
@@ -114,7 +116,7 @@ impl Engine {
         done(Stage::Restore);
 
         let is_drawn_early = screen::is_needed(step) && step.between != Between::default();
-        let mut meter = fuel::Meter::new(work, step, screen::is_needed(step), game.map.is_some());
+        let mut meter = Meter::new(work, step, screen::is_needed(step), game.map.is_some());
         let mut cmds = Vec::new();
         for (input, round) in
             step.tics.iter().flat_map(|input| (0..input.repeat).map(move |round| (input, round)))
@@ -211,7 +213,7 @@ impl Engine {
 struct Played {
     saved: Saved,
     cmds: Vec<Cmds>,
-    meter: fuel::Meter,
+    meter: Meter,
 }
 
 /// Replaces the game. From a state, it returns the world's hash.

@@ -5,8 +5,8 @@ use std::process::Command;
 
 use edgedoom::{Data, Game};
 use model::{Cmd, NewGame, Observe, Outcome, Phase, SEATS, Start, Step, Tic};
-use wad::GameVersion;
-use wad::demo::{Demo, episode_and_map};
+use wad::demo::Demo;
+use wad::{GameVersion, episode_and_map};
 use wire::{Encoding, Request};
 
 use crate::support::{iwad, output, tool};

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::dehacked::Patch;
 use crate::extensions::Extensions;
-use crate::{Error, Rules, lump_name, refuse};
+use crate::{Error, Lump, Rules, lump_name, refuse};
 
 const MAGIC: &[u8; 4] = b"EDB1";
 const ALIGNMENT: usize = 4;
@@ -17,13 +17,6 @@ const ALIGNMENT: usize = 4;
 const TAIL: usize = 256;
 /// The most that a map's ten lumps may add up to.
 pub(crate) const MAX_MAP_BYTES: usize = 32 << 20;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Lump<'a> {
-    /// Upper case, zero padded.
-    pub name: [u8; 8],
-    pub data: &'a [u8],
-}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Map<'a> {

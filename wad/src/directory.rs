@@ -1,7 +1,7 @@
 //! A WAD file's header and directory.
 
 use crate::name::{Name, shown};
-use crate::{Error, Lump, lump_name, refuse};
+use crate::{Error, lump_name, refuse};
 
 const MAX_LUMPS: usize = 65_536;
 /// Lumps may share bytes, so a small file could otherwise ask for any amount of work.
@@ -13,6 +13,13 @@ struct Entry {
     offset: [u8; 4],
     length: [u8; 4],
     name: Name,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Lump<'a> {
+    /// Upper case, zero padded.
+    pub name: [u8; 8],
+    pub data: &'a [u8],
 }
 
 /// A WAD's lumps, in order.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use crate::dehacked::Patch;
 use crate::extensions::Extensions;
-use crate::name::Name;
+use crate::name::{Name, Named};
 use crate::textures::{self, RESERVED, Texture};
 use crate::{Bundle, Error, Lump, Map, Rules, lump_name, refuse};
 
@@ -15,7 +15,6 @@ const MAX_LUMPS: usize = i16::MAX as usize;
 const MAX_BYTES: usize = 256 << 20;
 const MAX_TEXTURE_PIXELS: u64 = 256 << 20;
 
-pub(crate) type Named<'a> = (Name, Cow<'a, [u8]>);
 pub(crate) type Lumps<'a> = BTreeMap<Name, Cow<'a, [u8]>>;
 
 pub(crate) struct Draft<'a> {

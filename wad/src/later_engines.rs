@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use crate::map::Level;
 use crate::map::records::{Line, Sector, Thing};
+use crate::map::{Available, Level};
 use crate::merge::Merged;
 use crate::warnings::Warnings;
-use crate::{lump_name, vanilla};
+use crate::{GameMode, lump_name, vanilla};
 
 /// Lumps that would change the game, and what goes missing without them.
 const UNREAD: [(&str, &str); 5] = [
@@ -50,8 +50,41 @@ pub(crate) fn warn_of_lumps(merged: &Merged, warnings: &mut Warnings) {
     }
 }
 
+/// Reports what the map asks for and vanilla does not know: the marks of a map for Boom or later.
+pub(crate) fn warn_of_map(level: &Level, available: &Available, place: &str, warnings: &mut Warnings) {
+    let patched: HashSet<_> = available.patch.thing_numbers().collect();
+    if let Some(rules) = needed_by(level, &patched) {
+        warnings.add(place, "the map may be impossible to finish, as it needs the rules of", rules);
+    }
+    for special in level.all::<Line>().iter().map(|line| line.special) {
+        if !is_line_special(special.get()) {
+            warnings.add(
+                place,
+                "unknown line specials (for Boom or a later engine) do nothing",
+                special.index(),
+            );
+        }
+    }
+    for special in level.all::<Sector>().iter().map(|sector| sector.special) {
+        if !vanilla::is_sector_special(special.get()) {
+            warnings.add(
+                place,
+                "unknown sector specials (for Boom or a later engine) do nothing",
+                special.index(),
+            );
+        }
+    }
+    for kind in level.all::<Thing>().iter().map(|thing| thing.kind.get()) {
+        if available.mode != GameMode::Commercial && vanilla::is_sequel_monster(kind) {
+            warnings.add(place, "as in vanilla, no thing after one of DOOM II's monsters is placed", kind);
+        } else if !vanilla::is_thing(kind) && !patched.contains(&kind.into()) {
+            warnings.add(place, "unknown things are left out", kind);
+        }
+    }
+}
+
 /// Whether the engine knows a special: vanilla's, and MBF's two sky transfers, which change no rule of play.
-pub(crate) fn is_line_special(special: i16) -> bool {
+fn is_line_special(special: i16) -> bool {
     vanilla::is_line_special(special) || matches!(special, 271 | 272)
 }
 
@@ -66,7 +99,7 @@ enum Rules {
 
 /// The name of the earliest rules that have all that a map uses, unless those are vanilla's. `patched` has
 /// the numbers that a patch gives to things.
-pub(crate) fn needed_by(level: &Level, patched: &HashSet<i32>) -> Option<&'static str> {
+fn needed_by(level: &Level, patched: &HashSet<i32>) -> Option<&'static str> {
     let lines = level.all::<Line>().iter().flat_map(|line| {
         let special = match line.special.get() {
             known if is_line_special(known) => None,

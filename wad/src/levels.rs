@@ -1,12 +1,12 @@
 //! Decides which of a game's maps can be played, and puts those in its bundle.
 
 use crate::draft::Draft;
-use crate::map::{Available, Level, RawMap, Uses};
-use crate::merge::Merged;
+use crate::map::{Available, Level, Uses};
+use crate::merge::{Merged, RawMap};
 use crate::textures::RESERVED;
 use crate::trim::BLANK_FLAT;
 use crate::warnings::Warnings;
-use crate::{Error, lump_name, refuse, vanilla};
+use crate::{Error, later_engines, lump_name, refuse, vanilla};
 
 /// How one map will play.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -79,7 +79,7 @@ fn prepare(map: &RawMap, available: &Available, place: &str) -> Result<(Level, W
     level.mend_names(available, place, &mut flaws);
     // Freedoom has a few stray specials of its own, which are no news to someone who starts it.
     if map.marker.layer > 0 {
-        level.warn_of_extensions(available, place, &mut flaws);
+        later_engines::warn_of_map(&level, available, place, &mut flaws);
     }
     Ok((level, flaws))
 }

@@ -10,6 +10,7 @@ pub mod dehacked;
 pub mod demo;
 mod directory;
 mod draft;
+mod extend;
 pub mod extensions;
 #[cfg(feature = "files")]
 pub mod files;
@@ -32,10 +33,11 @@ mod trim;
 mod vanilla;
 mod warnings;
 
-pub use bundle::{Bundle, Lump, Map};
+pub use bundle::{Bundle, Map};
+pub use directory::Lump;
 pub use levels::{MapReport, Verdict};
 pub use load::{Loaded, Source, Sources, load, survey};
-pub use name::lump_name;
+pub use name::{Place, episode_and_map, lump_name};
 pub use rules::{GameMode, GameVersion, Mission, Rules};
 
 /// Why game data or a demo cannot be used, in words for the user.

@@ -3,16 +3,18 @@
 use std::borrow::Cow;
 
 use crate::dehacked::Patch;
-use crate::draft::{Draft, Named};
-use crate::extensions::{self, Extensions};
+use crate::draft::Draft;
+use crate::extensions::Extensions;
 use crate::iwad::{self, Iwad};
 use crate::merge::{FLAT_BYTES, Merged};
-use crate::name::shown;
+use crate::name::{Named, shown};
 use crate::png_lumps::Converted;
 use crate::trim::BLANK_FLAT;
 use crate::warnings::Warnings;
 use crate::{Error, GameMode, GameVersion, MapReport, lump_name, refuse};
-use crate::{directory, identity, interface, later_engines, levels, sprites, textures, title, vanilla};
+use crate::{
+    directory, extend, identity, interface, later_engines, levels, sprites, textures, title, vanilla,
+};
 
 const MAX_PATCH_LUMPS: usize = 64;
 
@@ -73,7 +75,7 @@ fn build(sources: &Sources, judge: fn(&Merged, &[MapReport]) -> Result<(), Error
     let lumps = interface::collect(&merged, iwad.rules.mode, &mut patch, &mut warnings);
     let mut draft = Draft {
         rules: iwad.rules,
-        title: title::of(iwad.title, sources),
+        title: title::of(iwad.title, sources.files.iter().chain(&sources.patches).map(|it| &it.name)),
         identity,
         sprites: sprites::merge(&merged.sprites, &mut warnings),
         flats: flats(&merged, &patch, &mut warnings),
@@ -83,7 +85,7 @@ fn build(sources: &Sources, judge: fn(&Merged, &[MapReport]) -> Result<(), Error
         patch,
         extensions: Extensions::default(),
     };
-    extensions::add(&mut draft, &merged, &mut warnings);
+    extend::add(&mut draft, &merged, &mut warnings);
     let (uses, maps) = levels::add(&mut draft, &merged, &mut warnings);
     judge(&merged, &maps)?;
     let last = &sources.files.last().unwrap_or(&sources.iwad).name;

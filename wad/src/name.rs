@@ -1,6 +1,9 @@
 //! The eight-byte names of lumps, textures, flats and maps.
 
+use std::borrow::Cow;
+
 pub(crate) type Name = [u8; 8];
+pub(crate) type Named<'a> = (Name, Cow<'a, [u8]>);
 
 /// A name as a bundle holds it: cut at the first zero or at eight bytes, in upper case, zero padded.
 pub fn lump_name(text: impl AsRef<[u8]>) -> [u8; 8] {
@@ -21,8 +24,11 @@ pub(crate) fn shown(name: &Name) -> String {
     trimmed(name).escape_ascii().to_string()
 }
 
-/// The numbers in `E2M4`, `E1M10`, `MAP07` or `MAP100`, in any letter case. Doom II's episode is 1.
-pub fn episode_and_map(name: &str) -> Option<(u8, u8)> {
+/// A map's episode and number. Doom II's episode is 1.
+pub type Place = (u8, u8);
+
+/// The numbers in `E2M4`, `E1M10`, `MAP07` or `MAP100`, in any letter case.
+pub fn episode_and_map(name: &str) -> Option<Place> {
     let number = |digits: &[u8]| {
         let add =
             |sum: u8, digit: &u8| sum.checked_mul(10)?.checked_add(char::from(*digit).to_digit(10)? as u8);

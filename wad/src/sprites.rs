@@ -6,9 +6,8 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use crate::draft::Named;
 use crate::merge::Entry;
-use crate::name::{shown, trimmed};
+use crate::name::{Named, shown, trimmed};
 use crate::warnings::Warnings;
 use crate::{lump_name, picture};
 

@@ -3,9 +3,8 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use crate::directory::{i16_at, slice, u32_at};
-use crate::draft::Named;
 use crate::merge::{Entry, Merged};
-use crate::name::{Name, shown};
+use crate::name::{Name, Named, shown};
 use crate::picture::{self, BLANK, MAX_SIDE};
 use crate::warnings::Warnings;
 use crate::{Error, lump_name, refuse};

@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 
 use crate::dehacked::Table;
-use crate::demo::{Demo, episode_and_map};
+use crate::demo::Demo;
 use crate::draft::Draft;
 use crate::extensions::{Ending, LevelInfo};
 use crate::map::{Level, Uses};
 use crate::merge::FLAT_BYTES;
 use crate::name::{Name, trimmed};
-use crate::{Bundle, Error, lump_name, picture, refuse, vanilla};
+use crate::{Bundle, Error, episode_and_map, lump_name, picture, refuse, vanilla};
 
 pub(crate) static BLANK_FLAT: [u8; FLAT_BYTES] = [0; FLAT_BYTES];
 

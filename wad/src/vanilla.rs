@@ -1,8 +1,6 @@
 //! Names and numbers that are built into the engine, and that game data must be checked against.
 
-use crate::GameMode;
-use crate::demo::episode_and_map;
-use crate::extensions::Place;
+use crate::{GameMode, Place, episode_and_map};
 
 /// Each is a lump after `DS`.
 pub(crate) const SOUNDS: &str = "pistol shotgn sgcock dshtgn dbopn dbcls dbload plasma bfg sawup sawidl sawful sawhit rlaunc rxplod \

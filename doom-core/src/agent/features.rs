@@ -6,7 +6,6 @@ use model::{Feature, FeatureKind, MAX_AGENT_ENTRIES, Trigger};
 
 use super::specials::{self, Special};
 use super::viewpoint::{Point, Viewpoint, ends_of, side_of};
-use super::ways::Passage;
 use crate::ffi::*;
 
 /// Only the nearest sides are tested for a line of sight, which bounds the work.
@@ -75,15 +74,6 @@ fn all_sides_of_features() -> Vec<Side> {
     all_lines().iter().filter_map(side).collect()
 }
 
-/// A door's name says whether one can walk through.
-pub fn name(line: &line_t, special: Special) -> &'static str {
-    match (special.kind, Passage::through(line)) {
-        (FeatureKind::Door, Some(passage)) if !passage.is_too_low() => "open door",
-        (FeatureKind::Door, _) => "closed door",
-        _ => special.name,
-    }
-}
-
 impl Side {
     fn is_in_sight(&self, eye: &Viewpoint) -> bool {
         let (side, [[x1, y1], [x2, y2]]) = (side_of(self.line, eye.at), ends_of(self.line));
@@ -100,7 +90,7 @@ impl Side {
         Feature {
             id: self.id,
             kind,
-            name: name(self.line, self.special).into(),
+            name: specials::name(self.line, self.special).into(),
             key,
             by,
             bearing,

@@ -1,6 +1,7 @@
 //! Tells an agent what its player knows. It only reads the game. docs/agents.md describes the result.
 
 mod features;
+mod passage;
 mod specials;
 mod text;
 mod things;
@@ -10,9 +11,9 @@ mod ways;
 use model::{Agent, ExploredLine, HappeningKind, Hurt, Observe, Outcome, Phase};
 
 use self::features::Seen;
+use self::passage::Passage;
 use self::things::Census;
 use self::viewpoint::{Viewpoint, whole};
-use self::ways::Passage;
 use crate::ffi::*;
 use crate::game::Game;
 use crate::render;

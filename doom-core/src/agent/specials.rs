@@ -2,6 +2,7 @@
 
 use model::{Colour, FeatureKind, Trigger};
 
+use super::passage::Passage;
 use crate::ffi::*;
 
 #[derive(Clone, Copy)]
@@ -54,6 +55,15 @@ pub fn of(line: &line_t) -> Option<Special> {
         _ => None,
     };
     Some(Special { kind, name, by, key })
+}
+
+/// A door's name says whether one can walk through.
+pub fn name(line: &line_t, special: Special) -> &'static str {
+    match (special.kind, Passage::through(line)) {
+        (FeatureKind::Door, Some(passage)) if !passage.is_too_low() => "open door",
+        (FeatureKind::Door, _) => "closed door",
+        _ => special.name,
+    }
 }
 
 fn borders_its_target(line: &line_t) -> bool {

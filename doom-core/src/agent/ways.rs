@@ -2,54 +2,18 @@
 
 use model::{Trigger, Way};
 
+use super::passage::{HIGHEST_STEP, Passage, player_height};
+use super::specials;
 use super::viewpoint::{Point, Viewpoint, ends_of, place_of, side_of, subsector_at, units};
-use super::{features, specials};
 use crate::ffi::*;
 use crate::names::thing_name;
 
 const FARTHEST: f64 = 1024.0;
-const HIGHEST_STEP: f64 = 24.0;
 const USE_RANGE: f64 = 64.0;
 /// The engine's sines are coarse, so a walk along a wall must not count as a walk into it.
 const SLACK: f64 = 1.0 / 16.0;
 /// The lines crossed on one way that are looked at, which bounds the work.
 const MOST_CROSSED: usize = 64;
-
-/// The gap in a line that has a sector on each side.
-#[derive(Clone, Copy)]
-pub struct Passage {
-    /// Front and back.
-    floors: [f64; 2],
-    top: f64,
-}
-
-impl Passage {
-    pub fn through(line: &line_t) -> Option<Self> {
-        Self::ignoring_bars(line).filter(|_| line.flags.get() & ML_BLOCKING == 0)
-    }
-
-    fn ignoring_bars(line: &line_t) -> Option<Self> {
-        let sides = [line.frontsector.get()?, line.backsector.get()?];
-        let [front, back] = sides.map(|sector| units(&sector.ceilingheight));
-        Some(Self { floors: sides.map(|sector| units(&sector.floorheight)), top: front.min(back) })
-    }
-
-    fn bottom(self) -> f64 {
-        self.floors[0].max(self.floors[1])
-    }
-
-    pub fn is_too_low(self) -> bool {
-        self.top - self.bottom() < player_height()
-    }
-
-    pub fn is_a_ledge(self) -> bool {
-        (self.floors[0] - self.floors[1]).abs() > HIGHEST_STEP
-    }
-}
-
-fn player_height() -> f64 {
-    units(&mobjinfo[MT_PLAYER as usize].height)
-}
 
 pub fn around(eye: &Viewpoint) -> Vec<Way> {
     let is_near = |line: &&line_t| {
@@ -120,7 +84,7 @@ impl Sweep {
             let floor = underfoot.iter().fold(floor, |floor, &(other, _)| floor.max(other));
             let stop = |plain| {
                 let special = specials::of(line).filter(|it| it.by != Trigger::Walk);
-                (distance, special.map_or(plain, |it| features::name(line, it)), true)
+                (distance, special.map_or(plain, |it| specials::name(line, it)), true)
             };
             let gap = match Passage::through(line) {
                 Some(gap) if gap.top <= gap.bottom() => return stop("wall"),

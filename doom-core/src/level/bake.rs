@@ -39,7 +39,7 @@ pub fn bake(bundle: &wad::Bundle, progress: &mut dyn FnMut(usize)) -> Result<Vec
     let habits = Habit::trace_all();
     let bake_one = |(done, map): (usize, &wad::Map)| {
         progress(done);
-        let place = wad::demo::episode_and_map(&map.name);
+        let place = wad::episode_and_map(&map.name);
         let place = place.ok_or_else(|| Error::Malformed(format!("{} is not a map's name", map.name)))?;
         let info = bundle.extensions.levels.iter().find(|info| info.place == place);
         Ok(load(&map.name, place, info, &unpack(map)?, habits))

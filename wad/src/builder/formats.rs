@@ -1,6 +1,6 @@
 //! A built map's nodes, written again in the formats of later engines.
 
-use super::Wad;
+use super::{Wad, bytes, short};
 use crate::map::records::Vertex;
 use crate::map::tree::{DEEP_SIGNATURE, DeepSeg, DeepSubsector, Tree};
 use crate::map::{LUMPS, Level};
@@ -41,8 +41,6 @@ impl Wad {
 }
 
 fn deep(tree: &Tree) -> [Vec<u8>; 3] {
-    use super::plan::{bytes, short};
-
     let segs = tree.segs.iter().map(|seg| {
         let [angle, offset] = seg.angle_and_offset.unwrap_or_default();
         DeepSeg {

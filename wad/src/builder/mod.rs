@@ -20,6 +20,7 @@ mod plan;
 pub use formats::NodeFormat;
 pub use plan::{Plan, Room};
 
+use crate::map::records::Short;
 use crate::name::Name;
 use crate::{Error, directory, lump_name, map};
 
@@ -170,4 +171,12 @@ pub fn png(width: u32, height: u32, origin: (i32, i32), colour: impl Fn(u32, u32
     });
     written.expect("a picture with any pixels can be written to memory");
     bytes
+}
+
+fn short(index: usize) -> Short {
+    (index as i16).into()
+}
+
+fn bytes<R: bytemuck::Pod>(records: &[R]) -> Vec<u8> {
+    bytemuck::cast_slice(records).into()
 }

@@ -1,6 +1,6 @@
 //! The nodes and the blockmap of a grid of cells.
 
-use super::plan::short;
+use super::short;
 use crate::map::records::{LEAF, Line, Node, Short, Vertex};
 
 const BLOCK: i16 = 128;

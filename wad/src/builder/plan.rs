@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::nodes::{self, Cell};
+use super::{bytes, short};
 use crate::lump_name;
 use crate::map::records::{Line, Sector, Seg, Short, Side, Subsector, Thing, Vertex};
 
@@ -204,12 +205,4 @@ impl Parts {
             self.lines.len() - 1
         })
     }
-}
-
-pub(super) fn short(index: usize) -> Short {
-    (index as i16).into()
-}
-
-pub(super) fn bytes<R: bytemuck::Pod>(records: &[R]) -> Vec<u8> {
-    bytemuck::cast_slice(records).into()
 }

@@ -2,10 +2,8 @@
 
 use std::fmt;
 
-use model::{Outcome, Phase, TIC_RATE};
+use model::{HappeningKind, Outcome, Phase, TIC_RATE};
 use serde::Serialize;
-
-use super::reading::deaths;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(transparent)]
@@ -100,4 +98,12 @@ impl fmt::Display for Levels {
 pub fn clock(tics: u32) -> String {
     let (seconds, rest) = (tics / TIC_RATE, tics % TIC_RATE);
     format!("{}:{:02}.{:02}", seconds / 60, seconds % 60, (100 * rest + TIC_RATE / 2) / TIC_RATE)
+}
+
+/// The seats of the players who died.
+pub(super) fn deaths(outcome: &Outcome) -> impl Iterator<Item = u8> {
+    outcome.happenings.iter().filter_map(|it| match it.kind {
+        HappeningKind::Death { player, .. } => player,
+        _ => None,
+    })
 }

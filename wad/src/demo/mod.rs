@@ -10,8 +10,7 @@ use model::{Cmd, Mode, NewGame, SEATS, Tic};
 pub use self::fit::Origin;
 pub use self::levels::{Levels, Row, Share, clock};
 pub use self::reading::{Function, Mark, Reading, Results};
-pub use crate::name::episode_and_map;
-use crate::{Error, GameMode, refuse};
+use crate::{Error, GameMode, episode_and_map, refuse};
 
 const VERSION: u8 = 109;
 /// Chocolate Doom's `-longtics`: turns take two bytes.

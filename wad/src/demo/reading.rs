@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::category::Judge;
 use super::fit::{Fit, Origin};
-use super::levels::Levels;
+use super::levels::{Levels, deaths};
 
 /// [`Reading::advance`] goes this far.
 const STRIDE: usize = TIC_RATE as usize;
@@ -185,12 +185,4 @@ fn things<E>(outcome: &Outcome, function: Function<E>) -> Result<Vec<Thing>, E> 
 
 fn ends_level(outcome: &Outcome) -> bool {
     outcome.happenings.iter().any(|it| matches!(it.kind, HappeningKind::LevelEnd { .. }))
-}
-
-/// The seats of the players who died.
-pub(super) fn deaths(outcome: &Outcome) -> impl Iterator<Item = u8> {
-    outcome.happenings.iter().filter_map(|it| match it.kind {
-        HappeningKind::Death { player, .. } => player,
-        _ => None,
-    })
 }

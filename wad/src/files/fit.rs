@@ -1,9 +1,8 @@
 //! Whether a WAD's maps are for Doom or for Doom II.
 
 use super::Contents;
-use crate::demo::episode_and_map;
 use crate::name::shown;
-use crate::{Source, directory};
+use crate::{Source, directory, episode_and_map};
 
 /// The two kinds of game, whose maps are named apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,7 +1,9 @@
 //! Checks every index in a map, as the engine follows them blindly, and mends what other ports play through.
 
 use super::blockmap::Blockmap;
-use super::records::{Line, Node, REJECT, Record, Sector, Seg, Short, Side, Subsector, Thing, Vertex};
+use super::records::{
+    Line, Node, REJECT, Record, Sector, Seg, Short, Side, Subsector, Thing, Vertex, refers,
+};
 use super::tree::Tree;
 use super::{LUMPS, Level, partition};
 use crate::bundle::MAX_MAP_BYTES;
@@ -126,17 +128,4 @@ impl Level {
             reject.truncate(used.min(MAX_REJECT_BYTES));
         }
     }
-}
-
-pub(super) fn refers(
-    record: &str,
-    number: usize,
-    target: &str,
-    index: usize,
-    count: usize,
-) -> Result<(), Error> {
-    if index >= count {
-        refuse!("{record} {number} refers to {target} {index}, and there are only {count}");
-    }
-    Ok(())
 }

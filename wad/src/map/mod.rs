@@ -9,62 +9,17 @@ mod wide;
 
 use std::collections::HashSet;
 
-use records::{Line, Record, Sector, Side, Thing, Vertex};
+use records::{Record, Sector, Side, Thing, Vertex};
 
 use crate::dehacked::Patch;
-use crate::merge::Entry;
 use crate::name::{Name, shown, trimmed};
 use crate::warnings::Warnings;
-use crate::{GameMode, Lump, Map, later_engines, lump_name, vanilla};
+use crate::{GameMode, Map, lump_name};
 
 pub(crate) const LUMPS: [&str; 10] = [
     "THINGS", "LINEDEFS", "SIDEDEFS", "VERTEXES", "SEGS", "SSECTORS", "NODES", "SECTORS", "REJECT",
     "BLOCKMAP",
 ];
-
-/// How far the end of a map in UDMF format is looked for.
-const MAX_UDMF_LUMPS: usize = 16;
-
-/// A map as its WAD has it. A lump that it lacks is empty.
-pub(crate) struct RawMap<'a> {
-    pub(crate) marker: Entry<'a>,
-    pub(crate) lumps: [&'a [u8]; 10],
-    /// Why it cannot be played, if its format is another engine's.
-    pub(crate) foreign: Option<&'static str>,
-}
-
-/// If `marker` starts a map, takes its lumps off the front of `rest`.
-pub(crate) fn take<'a>(marker: Entry<'a>, rest: &mut &[Lump<'a>]) -> Option<RawMap<'a>> {
-    let next = |rest: &[Lump]| rest.first().map(|lump| shown(&lump.name)).unwrap_or_default();
-    let first = next(rest);
-    if first == "TEXTMAP" {
-        let end =
-            rest.iter().take(MAX_UDMF_LUMPS).position(|lump| trimmed(&lump.name) == b"ENDMAP").unwrap_or(0);
-        *rest = &rest[end + 1..];
-        let foreign = Some("the map is in UDMF format, which a vanilla engine cannot play");
-        return Some(RawMap { marker, lumps: [&[]; 10], foreign });
-    }
-    // What counts as a map reaches a game's identity, so this must not learn of longer names.
-    let has_usual_name = matches!(
-        trimmed(&marker.name),
-        [b'E', b'0'..=b'9', b'M', b'0'..=b'9'] | [b'M', b'A', b'P', b'0'..=b'9', b'0'..=b'9']
-    );
-    if first != "THINGS" && !(LUMPS.contains(&first.as_str()) && has_usual_name) {
-        return None;
-    }
-    let mut lumps = [None; 10];
-    while let Some(slot) =
-        LUMPS.iter().position(|name| *name == next(rest)).filter(|&slot| lumps[slot].is_none())
-    {
-        lumps[slot] = rest.split_off_first().map(|lump| lump.data);
-    }
-    let foreign = match next(rest).as_str() {
-        "BEHAVIOR" => Some("the map is in Hexen format, which a vanilla engine cannot play"),
-        "LEAFS" => Some("the map is for DOOM 64 or a console, and a vanilla engine cannot play it"),
-        _ => None,
-    };
-    Some(RawMap { marker, lumps: lumps.map(Option::unwrap_or_default), foreign })
-}
 
 /// What some maps name.
 #[derive(Default)]
@@ -149,43 +104,6 @@ impl Level {
             if !available.flats.contains(flat) {
                 warnings.add(place, "missing flats are drawn as another", shown(flat));
                 *flat = available.spare_flat;
-            }
-        }
-    }
-
-    /// Reports what the map asks for and vanilla does not know: the marks of a map for Boom or later.
-    pub(crate) fn warn_of_extensions(&self, available: &Available, place: &str, warnings: &mut Warnings) {
-        let patched: HashSet<_> = available.patch.thing_numbers().collect();
-        if let Some(rules) = later_engines::needed_by(self, &patched) {
-            warnings.add(place, "the map may be impossible to finish, as it needs the rules of", rules);
-        }
-        for special in self.all::<Line>().iter().map(|line| line.special) {
-            if !later_engines::is_line_special(special.get()) {
-                warnings.add(
-                    place,
-                    "unknown line specials (for Boom or a later engine) do nothing",
-                    special.index(),
-                );
-            }
-        }
-        for special in self.all::<Sector>().iter().map(|sector| sector.special) {
-            if !vanilla::is_sector_special(special.get()) {
-                warnings.add(
-                    place,
-                    "unknown sector specials (for Boom or a later engine) do nothing",
-                    special.index(),
-                );
-            }
-        }
-        for kind in self.all::<Thing>().iter().map(|thing| thing.kind.get()) {
-            if available.mode != GameMode::Commercial && vanilla::is_sequel_monster(kind) {
-                warnings.add(
-                    place,
-                    "as in vanilla, no thing after one of DOOM II's monsters is placed",
-                    kind,
-                );
-            } else if !vanilla::is_thing(kind) && !patched.contains(&kind.into()) {
-                warnings.add(place, "unknown things are left out", kind);
             }
         }
     }

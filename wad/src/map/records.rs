@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::name::Name;
+use crate::{Error, refuse};
 
 /// A little-endian 16-bit number at any address.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
@@ -86,3 +87,16 @@ impl Record for Short {
 
 /// Set in a node's child that is a subsector.
 pub(crate) const LEAF: usize = 0x8000;
+
+pub(super) fn refers(
+    record: &str,
+    number: usize,
+    target: &str,
+    index: usize,
+    count: usize,
+) -> Result<(), Error> {
+    if index >= count {
+        refuse!("{record} {number} refers to {target} {index}, and there are only {count}");
+    }
+    Ok(())
+}

@@ -3,8 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::Level;
-use super::check::refers;
-use super::records::{self, Line, Long, Record, Short, Vertex};
+use super::records::{self, Line, Long, Record, Short, Vertex, refers};
 use crate::{Error, refuse};
 
 /// Set in a node's child that is a subsector.

@@ -1,8 +1,30 @@
 //! Everything that points to a thing, coded once all the things are known.
 
-use super::thinkers::Things;
 use crate::ffi::*;
 use crate::state::coder::{Coder, Result, require};
+
+/// The things of a state. A reference is a place in `all`.
+#[derive(Default)]
+pub struct Things {
+    pub all: Vec<&'static mobj_t>,
+    /// Those that are not idle, and so may refer to others.
+    pub stirred: Vec<&'static mobj_t>,
+    /// For a writer, the runs of sectors that last heard the same thing.
+    hearers: Vec<&'static [sector_t]>,
+}
+
+impl Things {
+    #[inline(always)]
+    pub fn add(&mut self, thing: &'static mobj_t) {
+        thing.number.set(self.all.len() as i32);
+        self.all.push(thing);
+    }
+
+    /// A thing's `number` may be left from another save.
+    fn contains(&self, thing: &mobj_t) -> bool {
+        same(self.all.get(thing.number.get() as usize).copied(), Some(thing))
+    }
+}
 
 fn bodies() -> &'static [Ref<mobj_t>] {
     &bodyque[..BODY_QUEUE.min(bodyqueslot.get() as usize)]

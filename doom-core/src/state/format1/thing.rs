@@ -1,7 +1,6 @@
 //! A thing that is not idle, but for its references: field by field, each against the best guess from those before.
 
 use super::player::frame;
-use super::world::spawn_point;
 use crate::ffi::*;
 use crate::level::{ANGLE_45, Map, Record, links};
 use crate::state::coder::{Coder, Damage, Result};
@@ -78,6 +77,19 @@ pub fn full<C: Coder>(
         links::link(thing, sector);
     }
     Ok(was_relinked)
+}
+
+/// A copy of one of the map's THINGS records, or of none.
+pub fn spawn_point<C: Coder>(c: &mut C, point: &mapthing_t, map: &Map) -> Result {
+    let record = usize::from(point.record.get());
+    if c.flag(record != 0) {
+        let record =
+            c.index(record.wrapping_sub(1), map.records.len(), "a thing's record is not in the map")?;
+        point.assign(&map.records[record].point);
+    } else {
+        point.clear();
+    }
+    Ok(())
 }
 
 /// Health, flags, size and frame.

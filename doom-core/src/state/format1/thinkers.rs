@@ -5,8 +5,9 @@
 
 use model::Error;
 
+use super::references::{self, Things};
 use super::thing::{self, Near};
-use super::{idle, movers, references};
+use super::{idle, movers};
 use crate::MAX_THINKERS;
 use crate::ffi::*;
 use crate::level::{Map, Record, Spawning, links};
@@ -36,29 +37,6 @@ impl Entry {
         const ALL: [Entry; 10] =
             [Idle, Stirred, MapLight, Skip, OtherThing, Door, Floor, Lift, Ceiling, Strobe];
         ALL[c.unary(self as u32, ALL.len() as u32 - 1) as usize]
-    }
-}
-
-/// The things of a state. A reference is a place in `all`.
-#[derive(Default)]
-pub struct Things {
-    pub all: Vec<&'static mobj_t>,
-    /// Those that are not idle, and so may refer to others.
-    pub stirred: Vec<&'static mobj_t>,
-    /// For a writer, the runs of sectors that last heard the same thing.
-    pub hearers: Vec<&'static [sector_t]>,
-}
-
-impl Things {
-    #[inline(always)]
-    pub fn add(&mut self, thing: &'static mobj_t) {
-        thing.number.set(self.all.len() as i32);
-        self.all.push(thing);
-    }
-
-    /// A thing's `number` may be left from another save.
-    pub fn contains(&self, thing: &mobj_t) -> bool {
-        same(self.all.get(thing.number.get() as usize).copied(), Some(thing))
     }
 }
 

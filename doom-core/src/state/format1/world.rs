@@ -2,6 +2,7 @@
 
 use model::{Error, Mode};
 
+use super::thing::spawn_point;
 use super::{map_changes, player, references, thinkers};
 use crate::ffi::*;
 use crate::game::{Game, Take, Title};
@@ -147,19 +148,6 @@ fn item_queue<C: Coder>(c: &mut C, map: &Map) -> Result {
     for at in (tail..tail + length).map(|at| at % ITEMQUESIZE) {
         spawn_point(c, &itemrespawnque[at], map)?;
         c.int(&itemrespawntime[at], leveltime.get(), 10);
-    }
-    Ok(())
-}
-
-/// A copy of one of the map's THINGS records, or of none.
-pub fn spawn_point<C: Coder>(c: &mut C, point: &mapthing_t, map: &Map) -> Result {
-    let record = usize::from(point.record.get());
-    if c.flag(record != 0) {
-        let record =
-            c.index(record.wrapping_sub(1), map.records.len(), "a thing's record is not in the map")?;
-        point.assign(&map.records[record].point);
-    } else {
-        point.clear();
     }
     Ok(())
 }

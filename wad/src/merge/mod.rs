@@ -2,9 +2,11 @@
 //!
 //! A game's identity is taken from the result, so what goes where must never change.
 
+mod maps;
+
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use crate::map::{self, RawMap};
+pub(crate) use self::maps::RawMap;
 use crate::name::{Name, shown, trimmed};
 use crate::vanilla::ANIMATED_FLATS;
 use crate::warnings::Warnings;
@@ -73,7 +75,7 @@ impl<'a> Merged<'a> {
         while let [Lump { name, data }, after @ ..] = rest {
             let entry = Entry { name: *name, data, file, layer };
             rest = after;
-            if let Some(map) = map::take(entry, &mut rest) {
+            if let Some(map) = maps::take(entry, &mut rest) {
                 maps.push(shown(name));
                 self.maps.insert(shown(name), map);
             } else if let Some(next) = marker(name, section) {

@@ -2,18 +2,9 @@
 //!
 //! None of this reaches a game's identity but as the lumps that it is read from.
 
-mod assets;
-mod keys;
-mod lettering;
-mod levels;
-mod syntax;
-mod tables;
-
 use serde::{Deserialize, Serialize};
 
-use crate::draft::Draft;
-use crate::merge::Merged;
-use crate::warnings::Warnings;
+use crate::Place;
 
 /// The most animations, and the most switches.
 pub const MAX_TABLE_ENTRIES: usize = 1024;
@@ -42,9 +33,6 @@ pub struct Animation {
     /// For each frame.
     pub tics: u16,
 }
-
-/// A map's episode and number. Doom II's episode is 1.
-pub type Place = (u8, u8);
 
 /// Where a field is `None`, vanilla decides. Pairs are for the normal exit and the secret one.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -100,11 +88,4 @@ pub struct Episode {
     pub picture: String,
     /// The key that picks it in the menu, or 0.
     pub key: u8,
-}
-
-/// Fills in the draft's extensions, and adds the lumps that they name.
-pub(crate) fn add<'a>(draft: &mut Draft<'a>, merged: &Merged<'a>, warnings: &mut Warnings) {
-    draft.extensions.animations = tables::animations(draft, merged, warnings);
-    draft.extensions.switches = tables::switches(draft, merged, warnings);
-    levels::add(draft, merged, warnings);
 }

@@ -2,9 +2,8 @@
 
 use super::syntax::Value::{Text, Word};
 use super::syntax::{Setting, Value};
-use super::{BossAction, Ending, LevelInfo, MAX_BOSS_ACTIONS, MAX_EPISODES, Place};
-use crate::demo::episode_and_map;
-use crate::{GameMode, vanilla};
+use crate::extensions::{BossAction, Ending, LevelInfo, MAX_BOSS_ACTIONS, MAX_EPISODES};
+use crate::{GameMode, Place, episode_and_map, vanilla};
 
 const MAX_NAME_LETTERS: usize = 80;
 const MAX_STORY_LETTERS: usize = 4096;

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use super::assets::Assets;
 use super::keys::{Entry, MenuItem, NO_SUCH_MAP, place_of};
-use super::{Ending, Episode, LevelInfo, MAX_EPISODES, Place, syntax};
+use super::syntax;
 use crate::draft::Draft;
+use crate::extensions::{Ending, Episode, LevelInfo, MAX_EPISODES};
 use crate::merge::Merged;
 use crate::warnings::Warnings;
-use crate::{Error, GameMode, dehacked, lump_name, refuse, vanilla};
+use crate::{Error, GameMode, Place, dehacked, lump_name, refuse, vanilla};
 
 /// For all of a game's UMAPINFO lumps together.
 const MAX_BYTES: usize = 1 << 20;

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::{Animation, MAX_TABLE_ENTRIES};
 use crate::draft::Draft;
+use crate::extensions::{Animation, MAX_TABLE_ENTRIES};
 use crate::merge::{Entry, Merged};
 use crate::name::{Name, shown};
 use crate::warnings::Warnings;
