@@ -23,13 +23,12 @@ pub struct Map<'a> {
     /// Such as `E1M1` or `MAP01`.
     pub name: String,
     /// Deflated, as it is only read while baking.
-    pub packed: &'a [u8],
+    pub(crate) packed: &'a [u8],
 }
 
 impl Map<'_> {
-    /// THINGS, LINEDEFS, SIDEDEFS, VERTEXES, SEGS, SSECTORS, NODES, SECTORS, REJECT and BLOCKMAP.
     /// The nodes may be in any format that is read, and a BLOCKMAP that has to be built has at most its header.
-    pub fn unpack(&self) -> Result<[Vec<u8>; 10], Error> {
+    pub(crate) fn inflate(&self) -> Result<[Vec<u8>; 10], Error> {
         miniz_oxide::inflate::decompress_to_vec_with_limit(self.packed, MAX_MAP_BYTES + 64)
             .ok()
             .and_then(|bytes| {
@@ -74,7 +73,7 @@ struct Index {
 }
 
 impl<'a> Bundle<'a> {
-    /// Reads what [`Bundle::to_bytes`] wrote, borrowing the lumps. They are 4-aligned if `bytes` is.
+    /// Reads what [`load`](crate::load) made, borrowing the lumps. They are 4-aligned if `bytes` is.
     pub fn parse(bytes: &'a [u8]) -> Result<Self, Error> {
         let Some(rest) = bytes.strip_prefix(MAGIC) else { refuse!("this is not a bundle of game data") };
         Self::parse_body(rest).ok_or_else(|| Error("the bundle of game data is cut short or damaged".into()))
@@ -94,7 +93,7 @@ impl<'a> Bundle<'a> {
     }
 
     /// Lumps with the same contents share their bytes.
-    pub fn to_bytes(&self) -> Vec<u8> {
+    pub(crate) fn to_bytes(&self) -> Vec<u8> {
         let mut pieces = Vec::new();
         let mut offsets = BTreeMap::new();
         let mut end = 0;
@@ -143,4 +142,25 @@ impl<'a> Bundle<'a> {
 
 fn encode(value: &impl Serialize) -> Vec<u8> {
     postcard::to_allocvec(value).expect("plain data always encodes")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{GameMode, GameVersion, Mission};
+
+    #[test]
+    fn a_bundle_reads_back() {
+        let lumps = [("A", &b"odd"[..]), ("B", b""), ("C", b"odd"), ("A", b"other")];
+        let bundle = Bundle {
+            rules: Rules { mode: GameMode::Retail, mission: Mission::Doom, version: GameVersion::Final },
+            title: "A game".into(),
+            identity: [7; 16],
+            lumps: lumps.map(|(name, data)| Lump { name: lump_name(name), data }).into(),
+            maps: vec![Map { name: "E1M1".into(), packed: b"packed" }],
+            patch: Patch { cheats: [(2, "hero".into())].into(), ..Patch::default() },
+            extensions: Extensions { switches: Some(vec![[1, 2]]), ..Extensions::default() },
+        };
+        assert_eq!(Bundle::parse(&bundle.to_bytes()), Ok(bundle));
+    }
 }

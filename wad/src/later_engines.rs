@@ -8,6 +8,9 @@ use crate::merge::Merged;
 use crate::warnings::Warnings;
 use crate::{GameMode, lump_name, vanilla};
 
+const UNKNOWN_LINES: &str = "unknown line specials (for Boom or a later engine) do nothing";
+const UNKNOWN_SECTORS: &str = "unknown sector specials (for Boom or a later engine) do nothing";
+
 /// Lumps that would change the game, and what goes missing without them.
 const UNREAD: [(&str, &str); 5] = [
     (
@@ -56,23 +59,11 @@ pub(crate) fn warn_of_map(level: &Level, available: &Available, place: &str, war
     if let Some(rules) = needed_by(level, &patched) {
         warnings.add(place, "the map may be impossible to finish, as it needs the rules of", rules);
     }
-    for special in level.all::<Line>().iter().map(|line| line.special) {
-        if !is_line_special(special.get()) {
-            warnings.add(
-                place,
-                "unknown line specials (for Boom or a later engine) do nothing",
-                special.index(),
-            );
-        }
+    for line in level.all::<Line>().iter().filter(|line| !is_line_special(line.special.get())) {
+        warnings.add(place, UNKNOWN_LINES, line.special.index());
     }
-    for special in level.all::<Sector>().iter().map(|sector| sector.special) {
-        if !vanilla::is_sector_special(special.get()) {
-            warnings.add(
-                place,
-                "unknown sector specials (for Boom or a later engine) do nothing",
-                special.index(),
-            );
-        }
+    for sector in level.all::<Sector>().iter().filter(|it| !vanilla::is_sector_special(it.special.get())) {
+        warnings.add(place, UNKNOWN_SECTORS, sector.special.index());
     }
     for kind in level.all::<Thing>().iter().map(|thing| thing.kind.get()) {
         if available.mode != GameMode::Commercial && vanilla::is_sequel_monster(kind) {

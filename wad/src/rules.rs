@@ -34,8 +34,6 @@ pub enum GameVersion {
 }
 
 impl GameVersion {
-    pub const ALL: [Self; 4] = [Self::V1_9, Self::Ultimate, Self::Final, Self::Final2];
-
     /// As `--gameversion` spells it.
     pub const fn name(self) -> &'static str {
         match self {
@@ -51,7 +49,8 @@ impl FromStr for GameVersion {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        match Self::ALL.into_iter().find(|version| version.name().eq_ignore_ascii_case(text)) {
+        let all = [Self::V1_9, Self::Ultimate, Self::Final, Self::Final2];
+        match all.into_iter().find(|version| version.name().eq_ignore_ascii_case(text)) {
             Some(version) => Ok(version),
             None => refuse!("{text:?} is not a game version: use 1.9, ultimate, final or final2"),
         }

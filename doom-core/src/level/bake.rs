@@ -24,7 +24,7 @@ const DOOM_2_MONSTERS: [i16; 10] = [64, 65, 66, 67, 68, 69, 71, 84, 88, 89];
 
 pub fn bake(bundle: &wad::Bundle, progress: &mut dyn FnMut(usize)) -> Result<Vec<Map>, Error> {
     let maps = &bundle.maps;
-    let unpack = |map: &wad::Map| map.unpack_wide().map_err(|error| Error::Malformed(error.to_string()));
+    let unpack = |map: &wad::Map| map.unpack().map_err(|error| Error::Malformed(error.to_string()));
     let (mut most_sectors, mut most_lines, mut most_blocks) = (0, 0, 0);
     for map in maps {
         let lumps = unpack(map)?;

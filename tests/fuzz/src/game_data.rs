@@ -51,7 +51,7 @@ pub fn wad(input: &[u8]) -> bool {
     match wad::load(&Sources { iwad, files, patches: Vec::new(), version: None }) {
         Ok(loaded) => {
             let bundle = Bundle::parse(&loaded.bundle).unwrap();
-            bundle.maps.iter().for_each(|map| drop(map.unpack_wide().unwrap()));
+            bundle.maps.iter().for_each(|map| drop(map.unpack().unwrap()));
             check_patch(&bundle.patch);
             check_extensions(&bundle);
             Bundle::parse(&bundle.only_maps(&[&bundle.maps[0].name]).unwrap()).unwrap();
@@ -94,7 +94,7 @@ fn load(pwad: &Wad) -> Loaded {
         wad::load(&Sources { iwad: source(IWAD.clone()), files, patches: Vec::new(), version: None })
             .unwrap();
     let bundle = Bundle::parse(&loaded.bundle).unwrap();
-    bundle.maps.iter().for_each(|map| drop(map.unpack_wide().unwrap()));
+    bundle.maps.iter().for_each(|map| drop(map.unpack().unwrap()));
     check_extensions(&bundle);
     loaded
 }
@@ -219,7 +219,7 @@ pub fn zip_seeds() -> Vec<Vec<u8>> {
 
 pub fn dehacked(input: &[u8]) -> bool {
     let mut patch = Patch::default();
-    let read = patch.read(input);
+    let read = wad::builder::read_patch(&mut patch, input);
     check_patch(&patch);
     read.is_ok_and(|warnings| warnings.is_empty() || patch != Patch::default())
 }

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use edgedoom::{Data, Game};
 use model::{Observe, Thing, World};
-use wad::{Bundle, episode_and_map};
 use wad::builder::Wad;
 use wad::demo::Demo;
+use wad::{Bundle, episode_and_map};
 
 use crate::dsda::play;
 use crate::support::{corpus, iwad};

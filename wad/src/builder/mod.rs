@@ -20,8 +20,10 @@ mod plan;
 pub use formats::NodeFormat;
 pub use plan::{Plan, Room};
 
+use crate::dehacked::Patch;
 use crate::map::records::Short;
 use crate::name::Name;
+use crate::warnings::Warnings;
 use crate::{Error, directory, lump_name, map};
 
 /// A WAD to write, or one to alter.
@@ -86,6 +88,12 @@ impl Wad {
         let magic = if self.iwad { b"IWAD" } else { b"PWAD" };
         [magic, &word(self.lumps.len())[..], &word(HEADER + data.len()), &data, &directory].concat()
     }
+}
+
+/// Lays `bytes` over a patch with no game around it, and gives the warnings.
+pub fn read_patch(patch: &mut Patch, bytes: &[u8]) -> Result<Vec<String>, Error> {
+    let mut warnings = Warnings::default();
+    patch.read_from("patch", bytes, &mut warnings).map(|()| warnings.into_lines())
 }
 
 /// A picture whose palette index at each `x` and `y` is `colour(x, y)`. It hangs from `origin`, which for a

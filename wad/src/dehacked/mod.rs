@@ -9,8 +9,6 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::text::decode;
-use crate::Error;
-use crate::warnings::Warnings;
 
 /// The sizes of the engine's tables.
 pub const THINGS: u16 = 137;
@@ -67,9 +65,8 @@ impl Text {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Patch {
     pub numbers: BTreeMap<Field, i32>,
-    /// Numbers that were written with a decimal point, which win over `numbers`. The first release skipped them, so
-    /// they reach neither a game's identity nor the values that a state is coded against.
-    #[serde(default)]
+    /// Numbers that were written with a decimal point, which win over `numbers`. They reach neither a game's
+    /// identity nor the values that format 1 is coded against.
     pub decimals: BTreeMap<Field, i32>,
     /// Each key once. Two keys can mean the same string, and then the later one wins.
     pub texts: Vec<(Text, String)>,
@@ -79,15 +76,8 @@ pub struct Patch {
 }
 
 impl Patch {
-    /// Lays a patch over this one, and returns a warning for each kind of line that it could not use.
-    pub fn read(&mut self, bytes: &[u8]) -> Result<Vec<String>, Error> {
-        let mut warnings = Warnings::default();
-        self.read_from("patch", bytes, &mut warnings)?;
-        Ok(warnings.into_lines())
-    }
-
     /// What stands in place of one of the engine's strings, going by its original words alone.
-    pub fn text<'a>(&'a self, original: &'a str) -> &'a str {
+    pub(crate) fn text<'a>(&'a self, original: &'a str) -> &'a str {
         self.texts.iter().find(|(key, _)| key.is_original(original)).map_or(original, |(_, text)| text)
     }
 
@@ -110,7 +100,7 @@ impl Patch {
     }
 
     /// Each field that is set, once, with the value that wins.
-    pub fn settings(&self) -> impl Iterator<Item = (&Field, &i32)> {
+    pub(crate) fn settings(&self) -> impl Iterator<Item = (&Field, &i32)> {
         self.numbers.iter().filter(|(field, _)| !self.decimals.contains_key(field)).chain(&self.decimals)
     }
 

@@ -6,6 +6,7 @@ use crate::{Error, refuse};
 const MAX_BYTES: usize = 4 << 20;
 
 /// Reads UTF-8, UTF-16 with a byte order mark, or Latin-1, with any line ends.
+/// By hand, as `encoding_rs` adds 165 KB to the 413 KB that the page downloads for its loader.
 pub(crate) fn decode(bytes: &[u8]) -> Result<String, Error> {
     let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
         String::from_utf16_lossy(&bytes.as_chunks().0.iter().map(|&pair| unit(pair)).collect::<Vec<_>>())

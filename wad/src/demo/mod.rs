@@ -9,7 +9,7 @@ use model::{Cmd, Mode, NewGame, SEATS, Tic};
 
 pub use self::fit::Origin;
 pub use self::levels::{Levels, Row, Share, clock};
-pub use self::reading::{Function, Mark, Reading, Results};
+pub use self::reading::{Mark, Reading, Results};
 use crate::{Error, GameMode, episode_and_map, refuse};
 
 const VERSION: u8 = 109;

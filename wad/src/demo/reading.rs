@@ -11,7 +11,7 @@ use super::levels::{Levels, deaths};
 const STRIDE: usize = TIC_RATE as usize;
 
 /// The frame function, without frames.
-pub type Function<'a, E> = &'a mut dyn FnMut(Step) -> Result<Outcome, E>;
+type Function<'a, E> = &'a mut dyn FnMut(Step) -> Result<Outcome, E>;
 
 /// A second of play takes one step, unless something happens in it whose exact tic matters.
 pub struct Reading {

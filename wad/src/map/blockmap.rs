@@ -25,8 +25,8 @@ impl Blockmap {
         if Self::is_overflowed(level) { None } else { Self::read_words(level) }
     }
 
-    /// Whether an overflowed lump's offsets all lead to lists, even if to the wrong ones. The first release played
-    /// such a map, and its states number the blocks of this grid.
+    /// Whether an overflowed lump's offsets all lead to lists, even if to the wrong ones. Format 1 numbers the blocks
+    /// of such a map by its own grid.
     pub(super) fn has_grid_in_use(level: &Level) -> bool {
         Self::read_words(level).is_some()
     }

@@ -10,7 +10,7 @@ use crate::{Error, Map};
 const LINES_ANGLE: i32 = -1;
 
 impl Map<'_> {
-    /// As [`Map::unpack`], but five of the lumps are little-endian 32-bit numbers, with lengths in 16.16 fixed point:
+    /// The ten lumps, in a WAD's order. Five are little-endian 32-bit numbers, with lengths in 16.16 fixed point:
     ///
     /// | Lump | Holds |
     /// |---|---|
@@ -19,8 +19,8 @@ impl Map<'_> {
     /// | SSECTORS | The number of segs, and the first |
     /// | NODES | x, y, dx, dy, two boxes, and two children, whose top bit marks a subsector |
     /// | BLOCKMAP | Vanilla's header, an offset for each block, and then the 16-bit lists that those count from |
-    pub fn unpack_wide(&self) -> Result<[Vec<u8>; 10], Error> {
-        let level = Level::new(self.unpack()?);
+    pub fn unpack(&self) -> Result<[Vec<u8>; 10], Error> {
+        let level = Level::new(self.inflate()?);
         let tree = Tree::read(&level)?;
         let blockmap = Blockmap::read(&level).map_or_else(|| Blockmap::build(&level), Ok)?;
         let own = level.all::<Vertex>().iter().map(|vertex| vertex.at.map(fixed));

@@ -26,7 +26,7 @@ impl Folder {
         path
     }
 
-    fn load(&self, files: &[PathBuf], patches: &[PathBuf]) -> Result<Vec<u8>, wad::Error> {
+    fn load(&self, files: &[PathBuf], patches: &[PathBuf]) -> Result<Bundle<'static>, wad::Error> {
         let sources = wad::files::read(Some(&self.0.path().join("doom2")), files, patches, None)?;
         Ok(untitled(&wad::load(&sources)?.bundle))
     }
@@ -65,9 +65,9 @@ fn a_download_gives_the_same_game_as_its_clean_files() {
 fn an_archives_wads_load_in_the_order_of_their_names() {
     let folder = Folder::new();
     let [first, second] = [1, 2].map(|colour| Wad::new().lump("STBAR", solid(colour)).to_bytes());
-    let bytes =
+    let game =
         folder.load(&[folder.put("x.zip", &zip(&[("B.wad", &second), ("a.wad", &first)]))], &[]).unwrap();
-    assert_eq!(Bundle::parse(&bytes).unwrap().lump("STBAR").unwrap(), solid(2));
+    assert_eq!(game.lump("STBAR").unwrap(), solid(2));
 }
 
 #[test]

@@ -22,6 +22,35 @@ fn the_identity_is_frozen() {
     assert_eq!(identity(&over_doom2(&[&wad])), 0x1f76_cb74_f894_5264_e16f_e019_4477_1a90);
 }
 
+/// A patch's strings reach the identity, so each way of saving one must go on giving the same letters.
+#[test]
+fn the_identity_of_a_patch_is_frozen_in_every_encoding() {
+    let of = |parts: &[&[u8]]| {
+        identity(&Sources { patches: vec![source("a.deh", parts.concat())], ..over_doom2(&[]) })
+    };
+    // Windows-1252 has the euro sign at 0x80, and Latin-1 does not.
+    let text = "[STRINGS]\r\nGOTARMOR = caf\u{e9} \u{80}\u{ff}";
+    let latin1 = Vec::from_iter(text.chars().map(|letter| letter as u8));
+    let [little, big] =
+        [u16::to_le_bytes, u16::to_be_bytes].map(|unit| Vec::from_iter(text.encode_utf16().flat_map(unit)));
+    let alike: [&[&[u8]]; 8] = [
+        &[text.as_bytes()],
+        &[b"\xef\xbb\xbf", text.as_bytes()],
+        &[&latin1],
+        &[b"\xef\xbb\xbf", &latin1],
+        &[b"\xff\xfe", &little],
+        &[b"\xfe\xff", &big],
+        &[b"\xff\xfe", &little, b"\x1a"],
+        &[b"\xfe\xff", &big, b"\0\0\0"],
+    ];
+    assert_eq!(alike.map(of), [0xdf94_938c_97b1_b3a1_e49d_a558_e881_f0e5; 8]);
+    // A pair of surrogates, and then one without its partner.
+    assert_eq!(
+        of(&[b"\xfe\xff", &big, b"\xd8\x3d\xde\x00\xd8\x3d"]),
+        of(&[text.as_bytes(), "\u{1f600}\u{fffd}".as_bytes()])
+    );
+}
+
 #[test]
 fn packaging_does_not_reach_the_identity() {
     let (map, sprite) =
@@ -67,7 +96,7 @@ fn the_title_names_the_mods_without_their_folders() {
     assert!(title(&over_doom2(&[&Wad::new(); 8])).ends_with("5.wad, 6.wad and 2 more"));
 }
 
-/// The first release skipped such a line, and its states must still open.
+/// Stored states of such a game carry the identity that it has without the line.
 #[test]
 fn a_decimal_does_not_reach_the_identity() {
     let [without, with] = ["", "Speed = 3.0\nWidth = 65536.0\n"].map(|more| {

@@ -82,8 +82,8 @@ fn holds(bundle: &Bundle, data: &[u8]) -> bool {
 }
 
 /// A bundle's bytes but for the title, which names its files.
-fn untitled(bytes: &[u8]) -> Vec<u8> {
-    Bundle { title: String::new(), ..Bundle::parse(bytes).unwrap() }.to_bytes()
+fn untitled(bytes: &[u8]) -> Bundle<'static> {
+    Bundle { title: String::new(), ..Bundle::parse(bytes.to_vec().leak()).unwrap() }
 }
 
 #[track_caller]

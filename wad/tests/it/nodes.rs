@@ -10,7 +10,7 @@ struct Wide([Vec<u8>; 10]);
 
 impl Wide {
     fn of(loaded: &Loaded) -> Self {
-        Self(bundle(loaded).map("MAP07").unwrap().unpack_wide().unwrap())
+        Self(bundle(loaded).map("MAP07").unwrap().unpack().unwrap())
     }
 
     fn records<const N: usize>(&self, lump: usize) -> Vec<[i32; N]> {
@@ -146,9 +146,9 @@ fn a_built_blockmap_lists_a_sloping_line_only_where_it_passes() {
     assert_eq!(wide.block(800, -200), [0]);
 }
 
-/// A state numbers blocks, and the first release took any blockmap whose offsets led to lists.
+/// Format 1 numbers blocks by any blockmap whose offsets lead to lists.
 #[test]
-fn an_overflowed_blockmap_that_the_first_release_played_keeps_its_grid() {
+fn an_overflowed_blockmap_whose_offsets_lead_to_lists_keeps_its_grid() {
     let grid = |mut wad: Wad| {
         wad.get_mut("BLOCKMAP").unwrap().resize(1 << 17, 0);
         Wide::of(&load(&[&wad]).unwrap()).records::<4>(9)[0]

@@ -51,7 +51,7 @@ gotarmor = A déjà \\
 
 fn parse(bytes: impl AsRef<[u8]>) -> (Patch, Vec<String>) {
     let mut patch = Patch::default();
-    let warnings = patch.read(bytes.as_ref()).unwrap();
+    let warnings = wad::builder::read_patch(&mut patch, bytes.as_ref()).unwrap();
     (patch, warnings)
 }
 
@@ -199,7 +199,7 @@ fn a_number_may_have_a_decimal_point() {
     let mut patch = wad::dehacked::Patch::default();
     let text = "Thing 1\nWidth = 2097152.0\nSpeed = -8.75\nMass = 1.0\nMass = 2\nID # = 5.0\nHeight = 1.x\n\
         Bits = 4.0+SOLID\nDeath frame = 7.\nPain sound = 999.0\n[PARS]\npar 2 3 45.0\n";
-    let warnings = patch.read(text.as_bytes()).unwrap();
+    let warnings = wad::builder::read_patch(&mut patch, text.as_bytes()).unwrap();
     let slots = |numbers: &std::collections::BTreeMap<wad::dehacked::Field, i32>| {
         Vec::from_iter(numbers.iter().map(|(field, &value)| (field.slot, value)))
     };

@@ -64,7 +64,7 @@ fn a_map_that_is_not_there_is_refused() {
 }
 
 #[test]
-fn a_bundle_is_aligned_shares_equal_lumps_and_reads_back() {
+fn a_bundle_is_aligned_and_shares_equal_lumps() {
     let loaded = two_maps();
     let game = bundle(&loaded);
     assert!(
@@ -73,6 +73,5 @@ fn a_bundle_is_aligned_shares_equal_lumps_and_reads_back() {
             .all(|lump| (lump.data.as_ptr().addr() - loaded.bundle.as_ptr().addr()).is_multiple_of(4))
     );
     assert_eq!(game.lump("TROOA1").unwrap().as_ptr(), game.lump("TROOA5").unwrap().as_ptr());
-    assert!(game.to_bytes() == loaded.bundle);
     assert_refused(Bundle::parse(&loaded.bundle[..loaded.bundle.len() - 8]), &["cut short"]);
 }
