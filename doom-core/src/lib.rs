@@ -177,27 +177,6 @@ impl Engine {
         state::dissect(self.prepare(0), state)
     }
 
-    /// A state like the given one but for a few changes that no game would make, with a right checksum.
-    #[cfg(feature = "mutation")]
-    pub fn mutant(&mut self, state: &[u8], seed: u64) -> Vec<u8> {
-        state::mutant(self.prepare(0), state, seed)
-    }
-
-    /// The given state as if an exit had just been used, if it is in a level.
-    #[cfg(feature = "mutation")]
-    pub fn exited(&mut self, state: &[u8]) -> Vec<u8> {
-        state::exited(self.prepare(0), state).unwrap_or_else(|| state.to_vec())
-    }
-
-    /// The given state with more things in it than any game would have.
-    ///
-    /// # Panics
-    /// If it is not in a level, or the crowd does not fit in a state.
-    #[cfg(feature = "mutation")]
-    pub fn crowded(&mut self, state: &[u8], crowd: Crowd) -> Vec<u8> {
-        state::crowded(self.prepare(0), state, crowd).expect("the state takes the crowd")
-    }
-
     fn prepare(&mut self, view: usize) -> &mut Game {
         self.resident = None;
         journal::begin(view);

@@ -26,7 +26,6 @@ typedef float floats_t __attribute__((vector_size(16), aligned(1)));
 #define SHORTS(value) ((shorts_t) { 0 } + (int16_t) (value))
 #define BYTES(value) ((bytes_t) { 0 } + (uint8_t) (value))
 #define SHORT_LANES ((shorts_t) { 0, 1, 2, 3, 4, 5, 6, 7 })
-#define BYTE_LANES ((bytes_t) { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15 })
 #define CHOOSE(mask, chosen, otherwise) (((mask) & (chosen)) | (~(mask) & (otherwise)))
 
 #ifdef __wasm_simd128__

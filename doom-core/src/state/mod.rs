@@ -16,7 +16,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 pub use anatomy::dissect;
 #[cfg(feature = "mutation")]
-pub use mutation::{Crowd, crowded, exited, mutant, reseal};
+pub use mutation::{Crowd, reseal};
 
 use self::coder::{Coder, Damage};
 /// The format that is written.

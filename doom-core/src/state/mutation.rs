@@ -9,6 +9,7 @@ use model::Error;
 
 use super::coder::{Coder, Result};
 use super::{CHECKSUM_BYTES, MAGIC, Records, Tap, checksum, newest, read, restore, save};
+use crate::Engine;
 use crate::ffi::*;
 use crate::game::Game;
 use crate::level::links;
@@ -20,20 +21,32 @@ const MF_NOCLIP: i32 = 0x1000;
 /// The envelope's mark and number, and the game data's identity.
 const HEADER_BYTES: usize = MAGIC.len() + 1 + newest::IDENTITY_BYTES;
 
-pub fn mutant(game: &mut Game, state: &[u8], seed: u64) -> Vec<u8> {
-    let rng = &mut Rng::with_seed(seed);
-    let restructured =
-        (rng.u8(..5) > 0).then(|| (0..8).find_map(|_| restructure(game, state, rng))).flatten();
-    match restructured {
-        Some(mutant) if rng.u8(..10) > 0 => mutant,
-        other => flip_bits(other.as_deref().unwrap_or(state), rng),
+impl Engine {
+    /// A state like the given one but for a few changes that no game would make, with a right checksum.
+    pub fn mutant(&mut self, state: &[u8], seed: u64) -> Vec<u8> {
+        let (game, rng) = (self.prepare(0), &mut Rng::with_seed(seed));
+        let restructured =
+            (rng.u8(..5) > 0).then(|| (0..8).find_map(|_| restructure(game, state, rng))).flatten();
+        match restructured {
+            Some(mutant) if rng.u8(..10) > 0 => mutant,
+            other => flip_bits(other.as_deref().unwrap_or(state), rng),
+        }
     }
-}
 
-pub fn exited(game: &mut Game, state: &[u8]) -> Option<Vec<u8>> {
-    restore(game, state).ok().filter(|_| gamestate.get() == GS_LEVEL)?;
-    G_ExitLevel();
-    save(game).ok().map(|saved| saved.bytes)
+    /// The given state as if an exit had just been used, if it is in a level.
+    pub fn exited(&mut self, state: &[u8]) -> Vec<u8> {
+        let game = self.prepare(0);
+        if restore(game, state).is_err() || gamestate.get() != GS_LEVEL {
+            return state.to_vec();
+        }
+        G_ExitLevel();
+        save(game).map_or_else(|_| state.to_vec(), |saved| saved.bytes)
+    }
+
+    /// The given state with more things in it than any game would have. Panics unless it is in a level, and they fit.
+    pub fn crowded(&mut self, state: &[u8], crowd: Crowd) -> Vec<u8> {
+        crowded(self.prepare(0), state, crowd).expect("the state takes the crowd")
+    }
 }
 
 /// Things of one kind, all after the first player.
@@ -51,7 +64,7 @@ pub struct Crowd {
     pub tics: i32,
 }
 
-pub fn crowded(game: &mut Game, state: &[u8], crowd: Crowd) -> Option<Vec<u8>> {
+fn crowded(game: &mut Game, state: &[u8], crowd: Crowd) -> Option<Vec<u8>> {
     restore(game, state).ok()?;
     let kind = (0..NUMMOBJTYPES as i32).find(|&kind| thing_name(kind) == crowd.thing)?;
     let (player, rng) = (players[0].mo.get()?, &mut Rng::with_seed(0));

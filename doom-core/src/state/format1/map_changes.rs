@@ -1,5 +1,6 @@
 //! The sectors, lines and sides that differ from the baked map, and the switches that will pop back.
 
+use super::sizes::SWITCH_TICS;
 use crate::ffi::*;
 use crate::level::{Map, changes};
 use crate::state::coder::{Coder, Result, require};
@@ -73,6 +74,6 @@ fn button(c: &mut impl Coder, button: &button_t) -> Result {
     changes::ed_side_changes(line.sidenum[0].get().into());
     c.choice(&button.where_, 3, "a switch is on no part of its wall")?;
     button.btexture.set(texture(c, button.btexture.get())?);
-    c.choice(&button.btimer, BUTTONTIME as usize + 1, "a switch stays in too long")?;
+    c.choice(&button.btimer, SWITCH_TICS + 1, "a switch stays in too long")?;
     require(button.btimer.get() != 0, "a switch has already popped back")
 }

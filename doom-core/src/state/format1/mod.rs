@@ -8,12 +8,13 @@ mod movers;
 mod player;
 mod references;
 mod seat;
+mod sizes;
 mod thing;
 mod thinkers;
 mod world;
 
 use bits::{Reader, Writer};
-use model::{Error, SEATS};
+use model::Error;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Records, Saved, Tap};
@@ -33,7 +34,7 @@ enum Section {
 }
 
 impl Section {
-    const ALL: [Self; 2 + SEATS] =
+    const ALL: [Self; 2 + sizes::PLAYERS] =
         [Self::World, Self::Session, Self::Seat(0), Self::Seat(1), Self::Seat(2), Self::Seat(3)];
 
     fn tag(self) -> u8 {

@@ -1,5 +1,6 @@
 //! The players, but for their references to things.
 
+use super::sizes::{FRAMES, WEAPONS};
 use crate::ffi::*;
 use crate::state::coder::{Coder, Result, require};
 
@@ -47,11 +48,11 @@ fn player(c: &mut impl Coder, player: &player_t) -> Result {
         c.int(most, plain_most.get() << player.backpack.get(), 7);
     }
 
-    c.choice(&player.readyweapon, NUMWEAPONS, "there is no such weapon")?;
+    c.choice(&player.readyweapon, WEAPONS, "there is no such weapon")?;
     if c.flag(player.pendingweapon.get() == wp_nochange) {
         player.pendingweapon.set(wp_nochange);
     } else {
-        c.choice(&player.pendingweapon, NUMWEAPONS, "there is no such weapon")?;
+        c.choice(&player.pendingweapon, WEAPONS, "there is no such weapon")?;
     }
     c.choice(&player.extralight, 3, "a muzzle flash is too bright")?;
     let colormap = COLORMAPS.iter().position(|&colormap| colormap == player.fixedcolormap.get());
@@ -76,5 +77,5 @@ fn player(c: &mut impl Coder, player: &player_t) -> Result {
 #[inline(always)]
 pub fn frame(c: &mut impl Coder, frame: Option<&state_t>) -> Result<&'static state_t> {
     let number = frame.and_then(|frame| position(&states, frame)).unwrap_or(0);
-    Ok(&states[c.index(number, NUMSTATES, "there is no such frame")?])
+    Ok(&states[c.index(number, FRAMES, "there is no such frame")?])
 }

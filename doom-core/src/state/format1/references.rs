@@ -1,5 +1,6 @@
 //! Everything that points to a thing, coded once all the things are known.
 
+use super::sizes::{BODIES, PLAYERS};
 use crate::ffi::*;
 use crate::state::coder::{Coder, Result, require};
 
@@ -27,7 +28,7 @@ impl Things {
 }
 
 fn bodies() -> &'static [Ref<mobj_t>] {
-    &bodyque[..BODY_QUEUE.min(bodyqueslot.get() as usize)]
+    &bodyque[..BODIES.min(bodyqueslot.get() as usize)]
 }
 
 fn boss_targets() -> &'static [Ref<mobj_t>] {
@@ -131,7 +132,7 @@ pub fn code<C: Coder>(c: &mut C, things: &Things) -> Result {
         }
         references.code(c, &thing.tracer)?;
         if c.flag(seat.is_some()) {
-            let player = &players[c.index(seat.unwrap_or(0), players.len(), "")?];
+            let player = &players[c.index(seat.unwrap_or(0), PLAYERS, "")?];
             require(player.mo.get().is_some(), "a thing belongs to a player who is not there")?;
             thing.player.set(Some(player));
         }
@@ -139,8 +140,8 @@ pub fn code<C: Coder>(c: &mut C, things: &Things) -> Result {
 
     // Past the first round of the queue, only the place in it matters.
     let turns = bodyqueslot.get() as usize;
-    let turns = if turns < BODY_QUEUE { turns } else { BODY_QUEUE + turns % BODY_QUEUE };
-    bodyqueslot.set(c.count(turns, 2 * BODY_QUEUE - 1, "the queue of bodies is too long")? as i32);
+    let turns = if turns < BODIES { turns } else { BODIES + turns % BODIES };
+    bodyqueslot.set(c.count(turns, 2 * BODIES - 1, "the queue of bodies is too long")? as i32);
     if C::READS {
         Ref::zero(bodies());
     }

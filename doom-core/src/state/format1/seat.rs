@@ -1,9 +1,10 @@
 //! A seat's section. The seat is entered, and a reader's is as new.
 
+use super::sizes::{HELD_KEYS, MESSAGE_LETTERS, TURNING_TICS};
 use crate::ffi::*;
 use crate::game::Game;
 use crate::platform::strings;
-use crate::seat::{self, Keys, MESSAGE_LENGTH, Message};
+use crate::seat::{self, Keys, Message};
 use crate::state::coder::{Coder, Result, require};
 
 pub fn code<C: Coder>(c: &mut C, game: &mut Game) -> Result {
@@ -25,10 +26,9 @@ pub fn code<C: Coder>(c: &mut C, game: &mut Game) -> Result {
 }
 
 fn keys(c: &mut impl Coder, keys: &mut Keys) -> Result {
-    keys.held = c.bits(keys.held, Keys::WIDTH);
-    let most = Keys::SLOW_TURN_TICS as usize;
+    keys.held = c.bits(keys.held, HELD_KEYS as u32);
     keys.turning_for =
-        c.index(keys.turning_for as usize, most + 1, "a turning key's count is too high")? as u32;
+        c.index(keys.turning_for as usize, TURNING_TICS + 1, "a turning key's count is too high")? as u32;
     for value in keys.stick.iter_mut().chain([&mut keys.carry]) {
         *value = c.near((*value).into(), 0, 7) as i8;
     }
@@ -40,7 +40,7 @@ fn message(c: &mut impl Coder, message: &mut Message) -> Result {
         message.tics = c.bits(message.tics.saturating_sub(1), 8) + 1;
         message.is_urgent = c.flag(message.is_urgent);
         let length =
-            c.index(strings::until_zero(&message.text).len(), MESSAGE_LENGTH + 1, "a message is too long")?;
+            c.index(strings::until_zero(&message.text).len(), MESSAGE_LETTERS + 1, "a message is too long")?;
         message.text[..length].iter_mut().for_each(|letter| *letter = c.bits((*letter).into(), 8) as u8);
     }
     Ok(())

@@ -1,6 +1,7 @@
 //! A thing that is not idle, but for its references: field by field, each against the best guess from those before.
 
 use super::player::frame;
+use super::sizes::KINDS;
 use crate::ffi::*;
 use crate::level::{ANGLE_45, Map, Record, links};
 use crate::state::coder::{Coder, Damage, Result};
@@ -50,7 +51,7 @@ pub fn full<C: Coder>(
         thing.type_.set(record.kind.into());
         thing.spawnpoint.assign(&record.point);
     } else {
-        c.choice(&thing.type_, NUMMOBJTYPES, "there is no such kind of thing")?;
+        c.choice(&thing.type_, KINDS, "there is no such kind of thing")?;
         spawn_point(c, &thing.spawnpoint, map)?;
     }
     let info = &mobjinfo[thing.type_.get() as usize];

@@ -2,6 +2,7 @@
 
 use model::{Error, Mode};
 
+use super::sizes::{MODES, TITLE_TURNS, TUNES, WAITING_ITEMS};
 use super::thing::spawn_point;
 use super::{map_changes, player, references, thinkers};
 use crate::ffi::*;
@@ -36,13 +37,13 @@ pub fn code<C: Coder>(c: &mut C, game: &mut Game) -> std::result::Result<(), Err
 }
 
 fn title(c: &mut impl Coder, title: Title) -> Result<Title> {
-    let turn = c.index(title.turn as usize, Title::TURNS as usize, "the title loop has no such turn")? as u32;
+    let turn = c.index(title.turn as usize, TITLE_TURNS, "the title loop has no such turn")? as u32;
     Ok(Title { turn, age: c.number(title.age, 8) })
 }
 
 fn rules<C: Coder>(c: &mut C, game: &mut Game) -> Result {
     c.choice(&gameskill, 5, "there is no such skill")?;
-    c.choice(&deathmatch, Mode::ALL.len(), "there is no such mode")?;
+    c.choice(&deathmatch, MODES, "there is no such mode")?;
     for flag in [&netgame, &nomonsters, &fastparm, &respawnparm] {
         c.boolean(flag);
     }
@@ -143,9 +144,10 @@ fn start_spot(c: &mut impl Coder, start: &mapthing_t, loaded: &mapthing_t) {
 /// Items waiting to respawn, oldest first.
 fn item_queue<C: Coder>(c: &mut C, map: &Map) -> Result {
     let tail = iquetail.get() as usize;
-    let length = c.index((iquehead.get() as usize + ITEMQUESIZE - tail) % ITEMQUESIZE, ITEMQUESIZE, "")?;
+    let length =
+        c.index((iquehead.get() as usize + WAITING_ITEMS - tail) % WAITING_ITEMS, WAITING_ITEMS, "")?;
     c.store(&iquehead, length as i32);
-    for at in (tail..tail + length).map(|at| at % ITEMQUESIZE) {
+    for at in (tail..tail + length).map(|at| at % WAITING_ITEMS) {
         spawn_point(c, &itemrespawnque[at], map)?;
         c.int(&itemrespawntime[at], leveltime.get(), 10);
     }
@@ -155,7 +157,7 @@ fn item_queue<C: Coder>(c: &mut C, map: &Map) -> Result {
 pub fn session<C: Coder>(c: &mut C, game: &mut Game) -> Result {
     c.part("session");
     game.clock = c.near(game.clock as i32, gametic.get(), 8) as u32;
-    c.choice(&TUNE.number, NUMMUSIC, "there is no such tune")?;
+    c.choice(&TUNE.number, TUNES, "there is no such tune")?;
     if TUNE.number.get() != 0 {
         c.boolean(&TUNE.looping);
         c.int(&TUNE.position, game.clock as i32, 10);
