@@ -5,10 +5,12 @@ mod recording;
 
 use edgedoom::{Data, Game};
 use model::{Mode, NewGame};
+use wad::builder::{Plan, Wad};
 use wad::demo::Demo;
 use wad::{Bundle, GameMode};
 
-use crate::dsda::{Trace, assert_in_sync, random_play};
+use crate::dsda::{Trace, assert_in_sync, can_tap, random_play};
+use crate::game_data::{Files, bake};
 use crate::support::{corpus, freedoom1, freedoom2};
 
 fn own_demos_stay_in_sync(game: &Game, data: &Data) {
@@ -108,4 +110,26 @@ fn the_comparison_notices_one_changed_command_and_another_random_index() {
     assert!(desync(&Demo { game: NewGame { seed: 1, ..demo.game.clone() }, ..demo.clone() }).is_some());
     demo.tics[29][2].as_mut().unwrap().turn += 256;
     assert!(desync(&demo).unwrap().starts_with("tic 30, player 2"));
+}
+
+/// The player is in a room apart, so only the world shows what differs next door.
+#[test]
+fn the_comparison_notices_a_thing_and_a_sector_that_no_player_meets() {
+    assert!(can_tap(), "things are compared only with dsda-doom 0.25 on 64-bit Linux, as Debian 12 has it");
+    let plan = Plan::new(&["a#bb"]).thing(1, (0, 0), 0);
+    let files = Files::new();
+    let data =
+        |name, plan: &Plan| Data::default().file(files.put(name, Wad::new().map("E1M1", plan).to_bytes()));
+    let ours = data("ours.wad", &plan.clone().thing(3001, (2, 0), 0));
+    let demo = random_play(rules("E1M1", 0), 1, 100);
+    let trace = assert_in_sync(&bake(&ours, &["E1M1"]), &ours, &demo);
+    let desync = |plan: Plan| trace.desync(&data("theirs.wad", &plan), &demo.to_bytes().unwrap()).unwrap();
+
+    assert!(desync(plan.clone().thing(3001, (3, 0), 0)).starts_with("tic 1, thing 1: x is"));
+    let plan = plan.thing(3001, (2, 0), 0);
+    assert_eq!(desync(plan.clone().thing(2035, (3, 0), 0)), "tic 1, 2 things, not 3");
+    assert_eq!(desync(plan.sector('b', |room| room.light = 9)), "tic 1, sector 1: light is 255, not 9");
+
+    let cut = Demo::new(demo.game.clone(), demo.tics[..99].to_vec()).to_bytes().unwrap();
+    assert!(trace.desync(&ours, &cut).is_some(), "the last tic is not compared");
 }

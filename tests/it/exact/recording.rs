@@ -21,7 +21,8 @@ struct Player {
 impl Player {
     fn tic(&mut self, events: impl IntoIterator<Item = Event>) {
         let tic = Tic { events: events.into_iter().map(|event| (0, event)).collect(), ..Tic::default() };
-        let step = Step { start: self.start.clone(), tics: vec![tic], ..Step::default() };
+        let step =
+            Step { start: self.start.clone(), tics: vec![tic], observe: Trace::observe(), ..Step::default() };
         self.last = self.instance.step(&Request::new(step, Encoding::None)).unwrap().outcome;
         self.start = Start::State(self.last.state.clone());
         if self.last.effects.iter().any(|effect| effect.kind == EffectKind::NewGame) {

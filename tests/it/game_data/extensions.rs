@@ -37,7 +37,8 @@ fn tapping(map: &str, buttons: u8, tics: usize) -> Demo {
 }
 
 fn next(game: &Game, last: &Reply, tic: Tic) -> Reply {
-    let step = Step { start: Start::State(last.outcome.state.clone()), tics: vec![tic], ..Step::default() };
+    let start = Start::State(last.outcome.state.clone());
+    let step = Step { start, tics: vec![tic], observe: Trace::observe(), ..Step::default() };
     game.instance().unwrap().step(&Request::new(step, Encoding::Indexed)).unwrap()
 }
 
