@@ -4,10 +4,11 @@
 //! `NAME.json` and run the second test with `EDGEDOOM_ADD_FIXTURES=1`.
 
 use std::fs;
+use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
 use http::Request;
-use model::{Observation, Outcome};
+use model::{Image, Outcome};
 use wire::{Frame, Limits, binary, json};
 
 use crate::fixtures;
@@ -29,17 +30,31 @@ fn answer(request: &[u8]) -> Vec<u8> {
         .into_body()
 }
 
+/// A picture's width, and the red, green and blue of each pixel.
+type Colours = (u32, Vec<u8>);
+
 /// A reply without what a later release may write differently: the state's format and the frame's packing.
-fn meaning(reply: &[u8]) -> (Outcome, Vec<u8>) {
+fn meaning(reply: &[u8]) -> (Outcome, Option<Colours>) {
     let reply = binary::decode_reply(reply).unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(reply)));
-    let pixels = match &reply.frame {
-        Some(Frame::Coded(bytes)) => frame_codec::Decoder::default().decode(bytes).unwrap().pixels.to_vec(),
-        Some(Frame::Png(bytes)) => bytes[..24].to_vec(),
-        Some(indexed) => indexed.image().unwrap().pixels.to_vec(),
-        None => Vec::new(),
+    let colours = |image: Image| {
+        let pixels =
+            image.pixels.iter().flat_map(|&index| image.palette.as_chunks::<3>().0[usize::from(index)]);
+        (image.size.width, pixels.collect())
     };
-    let observation = Observation { things: reply.outcome.observation.things, ..Observation::default() };
-    (Outcome { state: Vec::new(), world_hash: 0, observation, ..reply.outcome }, pixels)
+    let picture = reply.frame.map(|frame| match frame {
+        Frame::Coded(bytes) => colours(frame_codec::Decoder::default().decode_image(&bytes).unwrap()),
+        Frame::Png(bytes) => decode_png(&bytes),
+        indexed => colours(indexed.image().unwrap()),
+    });
+    (Outcome { state: Vec::new(), world_hash: 0, ..reply.outcome }, picture)
+}
+
+fn decode_png(bytes: &[u8]) -> Colours {
+    let mut decoder = png::Decoder::new(Cursor::new(bytes));
+    decoder.set_transformations(png::Transformations::EXPAND);
+    let mut reader = decoder.read_info().unwrap();
+    let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
+    (reader.next_frame(&mut pixels).unwrap().width, pixels)
 }
 
 fn meant(path: &Path) -> wire::Request {

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::monkey::Monkey;
-use super::{Play, native, on, request};
+use super::{Play, native, on, request, rewritten};
 use crate::fixtures;
 use crate::support::{freedoom1, freedoom2};
 
@@ -83,7 +83,10 @@ fn every_released_state_opens_and_plays_to_its_recorded_result() {
         let recorded: Value =
             serde_json::from_slice(&fs::read(path.with_extension("json")).unwrap()).unwrap();
         let name = path.file_name().unwrap().to_str().unwrap();
-        assert_eq!(results(game_of(name), &fs::read(&path).unwrap()).unwrap(), recorded, "{name}");
+        let state = fs::read(&path).unwrap();
+        assert_eq!(results(game_of(name), &state).unwrap(), recorded, "{name}");
+        let again = rewritten(game_of(name), &state);
+        assert!(again == state || again[2] > state[2], "{name} is written otherwise in the same format");
     }
 }
 

@@ -128,3 +128,13 @@ impl std::ops::Deref for Play {
         &self.reply.outcome
     }
 }
+
+/// A state read and written again. A step of no tics would not do: it hands back the bytes that it was given.
+pub fn rewritten(game: &Game, state: &[u8]) -> Vec<u8> {
+    let mut resident = game.resident().unwrap();
+    let [_, written] = [Start::State(state.to_vec()), edgedoom::Resident::GO_ON].map(|start| {
+        let step = Step { start, state_at: Some(0), ..Step::default() };
+        resident.step(&Request::new(step, Encoding::None)).unwrap().0.state
+    });
+    written
+}

@@ -1,4 +1,4 @@
-//! A patch's numbers with a decimal point, which the first release skipped.
+//! A patch's numbers with a decimal point, which format 1 is coded without.
 
 use model::{Cmd, Observe, Outcome};
 
@@ -23,7 +23,7 @@ fn they_count_and_a_state_made_without_them_opens_whole() {
     let text =
         "Thing 1\nWidth = 2097152.0\nThing 12\nHit points = 7.0\nHeight = 65536.0\nReaction time = 2.0\n";
     let patched = bake(&data.clone().patch(files.put("decimal.deh", text)), &["MAP01"]);
-    // With those lines skipped, this is the game that the first release made of the same files.
+    // Those lines do not reach the identity, so this game's states belong to the patched one too.
     let skipped = bake(&data, &["MAP01"]);
 
     let old = step(&skipped, Start::New(on("MAP01")), hold(Cmd { buttons: 1, ..Cmd::default() }, 30));

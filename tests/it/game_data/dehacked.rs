@@ -137,13 +137,15 @@ fn frames_of_no_duration_in_a_loop_are_refused_and_the_instance_goes_on() {
     let before = step(wait(30)).unwrap();
     assert!(matches!(step(hold(0, 1, 30)), Err(Error::Refused { status: 422, .. })));
     assert!(step(wait(30)).unwrap() == before);
+    assert!(survive(&game, &random_play(on("MAP01"), 1, 700)).unwrap() < 700, "a refused tic counts as run");
 }
 
 #[test]
 fn random_patches_never_trap() {
     const NUMBERS: [i32; 10] = [0, 0, 1, 7, -1, -9, 65536, 20 << 16, i32::MAX, i32::MIN];
     let files = Files::new();
-    for seed in 0..rounds(3) {
+    let (seeds, mut ran) = (rounds(3), 0);
+    for seed in 0..seeds {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut patch = String::new();
         for _ in 0..40 {
@@ -170,7 +172,8 @@ fn random_patches_never_trap() {
                 _ => format!("Ammo {}\nPer ammo = {number}\n", random.u8(..4)),
             };
         }
-        survive(&patched(&files, &arena(), &patch).0, &random_play(on("MAP01"), seed, 700))
+        ran += survive(&patched(&files, &arena(), &patch).0, &random_play(on("MAP01"), seed, 700))
             .unwrap_or_else(|error| panic!("seed {seed}: {error}\n{patch}"));
     }
+    assert!(ran as u64 > seeds * 700 / 2, "only {ran} tics ran");
 }

@@ -159,7 +159,7 @@ fn assert_follow(iwad: &str, info: &str, exits: &[(&str, i16)]) {
     if names.iter().all(|name| name.len() < 6) {
         assert_eq!(Trace::of(&game, &demo).desync(&data, &with_ports_header(&demo)), None);
     }
-    survive(&game, &demo).unwrap();
+    assert_eq!(survive(&game, &demo).unwrap(), demo.tics.len());
 }
 
 #[test]

@@ -5,12 +5,12 @@ mod corpus;
 mod decimals;
 mod dehacked;
 mod extensions;
-mod first_release;
 mod indexes;
 mod merging;
 mod nodes;
 mod nonsense;
 mod size;
+mod stored_states;
 mod tall;
 mod trimming;
 
@@ -78,16 +78,16 @@ fn rounds(usual: u64) -> u64 {
 }
 
 /// Plays and draws a demo one request a tic. A game may say that it cannot go on, but it must not trap, and
-/// its own state must never be taken for a damaged one.
-fn survive(game: &Game, demo: &Demo) -> Result<(), Error> {
+/// its own state must never be taken for a damaged one. Gives the number of tics that ran.
+fn survive(game: &Game, demo: &Demo) -> Result<usize, Error> {
     let mut instance = game.instance()?;
     let mut start = Start::New(demo.game.clone());
-    for &cmds in &demo.tics {
+    for (ran, &cmds) in demo.tics.iter().enumerate() {
         let step = Step { start, tics: vec![Tic { cmds, ..Tic::default() }], ..Step::default() };
         start = match instance.step(&Request::new(step, Encoding::Indexed)) {
-            Err(Error::Refused { status: 413 | 422, .. }) => break,
+            Err(Error::Refused { status: 413 | 422, .. }) => return Ok(ran),
             reply => Start::State(reply?.outcome.state),
         };
     }
-    Ok(())
+    Ok(demo.tics.len())
 }

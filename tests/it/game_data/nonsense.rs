@@ -48,9 +48,11 @@ fn maps_of_nonsense_never_trap() {
         let data = Data::iwad("freedoom2.wad")
             .file(files.put("nonsense.wad", Wad { iwad: false, lumps }.to_bytes()));
         let game = Game::from_bundle(&data.load().unwrap().bundle).unwrap();
+        let mut ran = 0;
         for name in &names {
-            survive(&game, &random_play(on(name), seed, 200))
+            ran += survive(&game, &random_play(on(name), seed, 200))
                 .unwrap_or_else(|error| panic!("seed {seed}, {name}: {error}"));
         }
+        assert!(ran > names.len() * 200 / 2, "seed {seed}: only {ran} tics ran");
     }
 }

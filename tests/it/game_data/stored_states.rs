@@ -1,8 +1,8 @@
-//! States that the first release made of files which it read only in part. They must open whole, and play on.
+//! States of format 1 from an engine that read only vanilla's part of their files. They must open whole, and play on.
 //!
 //! `tests/fixtures/game-data` has a tiny IWAD, and a PWAD with a UMAPINFO, ANIMATED, SWITCHES, a tall patch, a PNG, an
 //! Ogg tune, a WAV sound, E1M10, E5M1, and a patch with a decimal in each field that a state is coded against. Beside
-//! each state is the world that the first release found in it. None of them is ever made again.
+//! each state is the world that it held then. None of them is ever made again.
 
 use std::fs;
 use std::path::Path;
@@ -10,6 +10,7 @@ use std::path::Path;
 use model::{Cmd, Observe, Outcome};
 
 use super::*;
+use crate::engine::rewritten;
 
 fn describe(outcome: &Outcome) -> String {
     let world = outcome.observation.world.as_ref().unwrap();
@@ -26,7 +27,7 @@ fn describe(outcome: &Outcome) -> String {
 }
 
 #[test]
-fn its_states_open_whole_although_their_files_are_now_read_better() {
+fn they_open_whole_with_all_of_their_files_read() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/game-data");
     let loaded = Data::iwad(folder.join("game.wad")).file(folder.join("mod.wad")).load().unwrap();
     assert_eq!(loaded.warnings, [""; 0]);
@@ -34,7 +35,8 @@ fn its_states_open_whole_although_their_files_are_now_read_better() {
     assert!(bundle.map("E1M10").and(bundle.map("E5M1")).and(bundle.lump("DSPISTOL")).is_some());
     assert!(bundle.lump("D_E1M1").unwrap().starts_with(b"OggS") && bundle.patch.decimals.len() >= 9);
 
-    let mut instance = Game::from_bundle(&loaded.bundle).unwrap().instance().unwrap();
+    let game = Game::from_bundle(&loaded.bundle).unwrap();
+    let mut instance = game.instance().unwrap();
     let mut step = |state: Vec<u8>, tics| {
         let observe = Observe { world: true, ..Observe::default() };
         let step = Step { start: Start::State(state), tics, observe, ..Step::default() };
@@ -44,7 +46,7 @@ fn its_states_open_whole_although_their_files_are_now_read_better() {
         let state = fs::read(folder.join(name).with_extension("state")).unwrap();
         let mut outcome = step(state.clone(), Vec::new());
         assert_eq!(describe(&outcome), fs::read_to_string(folder.join(name).with_extension("txt")).unwrap());
-        assert!(outcome.state == state, "{name} is written again otherwise");
+        assert!(rewritten(&game, &state) == state, "{name} is written again otherwise");
         for tic in 0..300 {
             let cmd = Cmd { buttons: if tic % 8 == 0 { 3 } else { 0 }, ..Cmd::default() };
             outcome =
