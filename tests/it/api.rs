@@ -120,8 +120,8 @@ fn every_format_and_encoding_carries_the_same_game_and_picture() {
         request["frame"] = json!(encoding);
         request["observe"] = json!(["things", "depth", "labels", "lines", "world"]);
         let text = request.to_string();
-        let reply = wire::json::decode_reply(post(instance, "Application/JSON; charset=utf-8", &text).body())
-            .unwrap();
+        let reply =
+            crate::json_client::decode_reply(post(instance, "Application/JSON; charset=utf-8", &text).body());
         let request = wire::json::decode_request(text.as_bytes(), &Limits::default()).unwrap();
         assert!(instance.step(&request).unwrap() == reply, "{encoding}");
         assert_eq!(indexed["state"], BASE64_URL_SAFE_NO_PAD.encode(&reply.outcome.state));

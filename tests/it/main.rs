@@ -10,6 +10,8 @@ mod frames;
 mod frozen_names;
 mod frozen_requests;
 mod game_data;
+#[path = "../../edge-handler/wire/tests/json_client/mod.rs"]
+mod json_client;
 mod limits;
 mod pack;
 mod referee;

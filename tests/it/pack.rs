@@ -36,7 +36,12 @@ fn the_iwad_is_served_by_the_runner_and_packed_only_when_asked_for() {
     let (server, whole) = (Server::start(&[]), fs::read(iwad("freedoom1.wad")).unwrap());
     let asking = Request::get(format!("{}/iwad.wad", server.url)).header("accept-encoding", "gzip");
     let served = server.send(asking.body(()).unwrap()).into_body();
-    assert!(site::File { path: String::new(), hash: 0, gzip: &served }.unpack().unwrap() == whole);
+    assert!(
+        site::File { path: String::new(), media_type: String::new(), hash: 0, gzip: &served }
+            .unpack()
+            .unwrap()
+            == whole
+    );
     assert_eq!(server.get("/iwad.wad").status(), 406);
 
     let sizes = [&["--maps", "E1M1"][..], &["--maps", "E1M1", "--with-iwad"]].map(|flags| {

@@ -1,5 +1,7 @@
 //! Both formats carry everything, and refuse damage with its cause.
 
+mod json_client;
+
 use fastrand::Rng;
 use model::*;
 use wire::{Encoding, Frame, Limits, Reply, Request, binary, json};
@@ -229,9 +231,12 @@ fn requests_and_replies_survive_both_formats() {
         let rng = &mut Rng::with_seed(seed);
         let (request, reply) = (request(rng), reply(rng, seed < 20));
         assert_eq!(binary::decode_request(&binary::encode_request(&request), limits).as_ref(), Ok(&request));
-        assert_eq!(json::decode_request(&json::encode_request(&request), limits).as_ref(), Ok(&request));
+        assert_eq!(
+            json::decode_request(&json_client::encode_request(&request), limits).as_ref(),
+            Ok(&request)
+        );
         assert!(binary::decode_reply(&binary::encode_reply(&reply)).unwrap() == reply, "seed {seed}");
-        assert!(json::decode_reply(&json::encode_reply(&reply)).unwrap() == reply, "seed {seed}");
+        assert!(json_client::decode_reply(&json::encode_reply(&reply)) == reply, "seed {seed}");
     }
 }
 
@@ -252,14 +257,12 @@ fn a_damaged_message_is_refused_or_is_another_good_message() {
     for _ in 0..3000 {
         let (request, reply) = (request(rng), reply(rng, false));
         let from_binary = binary::decode_request(&damage(rng, binary::encode_request(&request)), limits);
-        let from_json = json::decode_request(&damage(rng, json::encode_request(&request)), limits);
+        let from_json = json::decode_request(&damage(rng, json_client::encode_request(&request)), limits);
         for request in [from_binary, from_json].into_iter().flatten() {
-            assert_eq!(json::decode_request(&json::encode_request(&request), limits), Ok(request));
+            assert_eq!(json::decode_request(&json_client::encode_request(&request), limits), Ok(request));
             accepted += 1;
         }
-        let from_binary = binary::decode_reply(&damage(rng, binary::encode_reply(&reply)));
-        let from_json = json::decode_reply(&damage(rng, json::encode_reply(&reply)));
-        for reply in [from_binary, from_json].into_iter().flatten() {
+        if let Ok(reply) = binary::decode_reply(&damage(rng, binary::encode_reply(&reply))) {
             assert!(binary::decode_reply(&binary::encode_reply(&reply)).is_ok());
         }
     }
@@ -311,7 +314,7 @@ fn both_formats_stop_exactly_at_each_limit() {
         let step = Step { start: Start::State(vec![0; state]), tics, ..Step::default() };
         let request = Request::new(step, Encoding::None);
         let binary = binary::decode_request(&binary::encode_request(&request), limits);
-        let json = json::decode_request(&json::encode_request(&request), limits);
+        let json = json::decode_request(&json_client::encode_request(&request), limits);
         [binary, json].map(|result| result.map_or_else(|error| wire::Problem::from(error).status, |_| 200))
     };
     let repeat = |repeat| Tic { repeat, ..Tic::default() };
@@ -333,7 +336,7 @@ fn both_formats_stop_exactly_at_the_most_things_to_spawn() {
         let request = Request::new(Step { start, ..Step::default() }, Encoding::None);
         let expected = if count > MAX_SPAWNS { Err(NewGame::too_many_spawns()) } else { Ok(request.clone()) };
         assert!(binary::decode_request(&binary::encode_request(&request), &Limits::default()) == expected);
-        assert!(json::decode_request(&json::encode_request(&request), &Limits::default()) == expected);
+        assert!(json::decode_request(&json_client::encode_request(&request), &Limits::default()) == expected);
     }
 }
 
@@ -399,7 +402,10 @@ fn a_screen_past_a_limit_is_too_large_in_both_formats() {
         let request = Request::new(Step { screen, ..Step::default() }, Encoding::Indexed);
         let (status, detail) = refusal(binary::decode_request(&binary::encode_request(&request), limits));
         assert!(status == 413 && detail.contains(limit), "{status} {detail}");
-        assert_eq!(refusal(json::decode_request(&json::encode_request(&request), limits)), (status, detail));
+        assert_eq!(
+            refusal(json::decode_request(&json_client::encode_request(&request), limits)),
+            (status, detail)
+        );
     }
 }
 

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use model::{Cmd, NewGame, Observe, Screen, Start, Step, Tic};
-use wire::{Encoding, Limits, Request, json};
+use wire::{Encoding, Limits, Request};
 
 use crate::players::{percentile, play};
 use crate::server::Server;
@@ -25,7 +25,7 @@ fn heaviest() -> Vec<u8> {
         screen: Screen { width: 1920, height: 1200, ..Screen::default() },
         ..Step::default()
     };
-    json::encode_request(&Request::new(step, Encoding::Png))
+    crate::json_client::encode_request(&Request::new(step, Encoding::Png))
 }
 
 /// Calls `request` until `is_over`, and gives the times that it took, sorted.

@@ -5,6 +5,8 @@
 mod capacity;
 mod endurance;
 mod fairness;
+#[path = "../../../edge-handler/wire/tests/json_client/mod.rs"]
+mod json_client;
 mod players;
 mod plot;
 mod server;

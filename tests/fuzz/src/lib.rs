@@ -4,6 +4,8 @@
 mod channels;
 mod frames;
 mod game_data;
+#[path = "../../../edge-handler/wire/tests/json_client/mod.rs"]
+mod json_client;
 #[path = "../../../doom-core/tests/engine/monkey.rs"]
 #[allow(dead_code, reason = "the tests use the rest")]
 mod monkey;

@@ -34,7 +34,7 @@ fn check(decoded: Result<Request, Error>) -> bool {
     assert!(tics.iter().map(|tic| u64::from(tic.repeat)).sum::<u64>() <= LIMITS.tics.into());
     assert!(tics.iter().map(|tic| tic.events.len()).sum::<usize>() <= LIMITS.events as usize);
     assert_eq!(binary::decode_request(&binary::encode_request(request), &LIMITS), decoded);
-    assert_eq!(json::decode_request(&json::encode_request(request), &LIMITS), decoded);
+    assert_eq!(json::decode_request(&crate::json_client::encode_request(request), &LIMITS), decoded);
     true
 }
 

@@ -66,7 +66,7 @@ fn assert_refused(
     let usual = capped(WHILE).step(&known_game()).unwrap();
     let bodies = [
         (binary::MEDIA_TYPE, binary::encode_request(request)),
-        (wire::json::MEDIA_TYPE, wire::json::encode_request(request)),
+        (wire::json::MEDIA_TYPE, crate::json_client::encode_request(request)),
     ];
     let (mut slowest, mut most, mut detail) = (Duration::ZERO, 0, String::new());
     for (media_type, body) in bodies {
@@ -228,7 +228,7 @@ fn the_largest_requests_fit_in_the_working_memory_and_leak_nothing() {
         let mut request = request(start, tics);
         request.step.observe = Observe::EVERYTHING;
         request.step.screen = model::Screen { width: 1280, height: 800, ..Default::default() };
-        let mut body = wire::json::encode_request(&request);
+        let mut body = crate::json_client::encode_request(&request);
         body.resize(limits.body_bytes as usize, b' ');
         body
     };

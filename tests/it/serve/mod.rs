@@ -120,7 +120,7 @@ fn fresh_means_an_instance_for_each_request_and_reuse_one_for_all() {
 #[test]
 fn a_bad_request_gets_its_error_and_the_next_is_served_as_usual() {
     let state = |game, body| {
-        let reply = wire::json::decode_reply(&answer(game, body)).unwrap();
+        let reply = crate::json_client::decode_reply(&answer(game, body));
         reply.outcome.state
     };
     let from = |state: &[u8]| json!({"state": wire::json::encode_state(state), "tics": [{}]}).to_string();

@@ -15,8 +15,8 @@ use base64::Engine as _;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use model::{Cmd, Error, SEATS};
 
-pub use reply::{decode_reply, encode_reply, write_reply};
-pub use request::{decode_request, encode_request};
+pub use reply::{encode_reply, write_reply};
+pub use request::decode_request;
 #[cfg(feature = "schema")]
 pub use schemas::Schemas;
 

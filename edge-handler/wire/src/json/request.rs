@@ -7,13 +7,13 @@ use model::{
     Start, Step, Tic,
 };
 use serde::de::{self, DeserializeOwned, SeqAccess, Visitor};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 #[cfg(feature = "schema")]
 use super::schema;
-use super::{CmdList, decode_state, encode_state, list_cmds, to_cmd};
+use super::{CmdList, decode_state, to_cmd};
 use crate::limits::{Budget, check_seat};
 use crate::{Encoding, Limits, MAX_HELD, Request, malformed};
 
@@ -120,7 +120,7 @@ struct EventFields {
     click: Option<(i16, i16)>,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
 enum Observed {
@@ -136,18 +136,6 @@ enum Observed {
 }
 
 impl Observed {
-    const ALL: [Self; 9] = [
-        Self::Things,
-        Self::Depth,
-        Self::Labels,
-        Self::Lines,
-        Self::World,
-        Self::Preferences,
-        Self::Rules,
-        Self::Agent,
-        Self::Explored,
-    ];
-
     fn flag(self, observe: &mut Observe) -> &mut bool {
         match self {
             Self::Things => &mut observe.things,
@@ -161,60 +149,6 @@ impl Observed {
             Self::Explored => &mut observe.explored,
         }
     }
-}
-
-pub fn encode_request(request: &Request) -> Vec<u8> {
-    let step = &request.step;
-    let mut body = match &step.start {
-        Start::New(game) => json!({ "new": game }),
-        Start::State(state) => json!({ "state": encode_state(state) }),
-    };
-    let mut observe = step.observe;
-    body["tics"] = step.tics.iter().map(tic_to_json).collect();
-    body["state_at"] = json!(step.state_at);
-    body["view"] = json!(step.view);
-    body["frame"] = json!(request.frame);
-    body["observe"] =
-        Observed::ALL.iter().filter(|kind| *kind.flag(&mut observe)).map(|kind| json!(kind)).collect();
-    body["held"] = json!(request.held);
-    body["screen"] = json!(Some(step.screen).filter(|&screen| screen != Screen::default()));
-    body["between"] = json!(Some(step.between.fraction()).filter(|&fraction| fraction < 1.0));
-    body["look"] = json!(Some(step.look).filter(|&turn| turn != 0));
-    body["preferences"] = json!(step.preferences);
-    crate::to_json(&without_blanks(body))
-}
-
-fn tic_to_json(tic: &Tic) -> Value {
-    let seats = |mask: u8| (0..u8::BITS).filter(|seat| mask >> seat & 1 != 0).collect::<Vec<_>>();
-    let events = tic.events.iter().map(|(seat, event)| {
-        let mut object = match event {
-            Event::Down(action) => json!({ "down": action }),
-            Event::Up(action) => json!({ "up": action }),
-            Event::Mouse(x, y) => json!({ "mouse": [x, y] }),
-            Event::Click(x, y) => json!({ "click": [x, y] }),
-            Event::Stick(x, y) => json!({ "stick": [x, y] }),
-            Event::Text(text) => json!({ "text": text }),
-            Event::Slot(slot, name) => json!({ "slot": [slot, name] }),
-        };
-        if *seat != 0 {
-            object["player"] = json!(seat);
-        }
-        object
-    });
-    without_blanks(json!({
-        "repeat": Some(tic.repeat).filter(|&repeat| repeat != 1),
-        "events": events.collect::<Value>(),
-        "cmds": list_cmds(&tic.cmds),
-        "join": seats(tic.join),
-        "leave": seats(tic.leave),
-    }))
-}
-
-fn without_blanks(mut object: Value) -> Value {
-    if let Value::Object(fields) = &mut object {
-        fields.retain(|_, value| !value.is_null() && !value.as_array().is_some_and(Vec::is_empty));
-    }
-    object
 }
 
 pub fn decode_request(bytes: &[u8], limits: &Limits) -> Result<Request, Error> {

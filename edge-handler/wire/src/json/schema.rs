@@ -27,6 +27,37 @@ mod values {
     #[schemars(extend("contentEncoding" = "base64url"))]
     pub struct State(String);
 
+    #[derive(JsonSchema)]
+    pub struct Buffers {
+        /// A little-endian u16 for each pixel: map units ahead of the eye.
+        #[schemars(skip_serializing_if = "Option::is_none")]
+        depth: Option<Base64>,
+        /// A little-endian u16 for each pixel: 0 outside the view, 1 wall, 2 floor, 3 ceiling, 4 sky, 5 weapon, or a
+        /// thing's label.
+        #[schemars(skip_serializing_if = "Option::is_none")]
+        labels: Option<Base64>,
+        #[schemars(skip_serializing_if = "Option::is_none")]
+        frame: Option<Frame>,
+    }
+
+    /// It has `pixels` and `palette`, or `png`, or `coded`, as the request chose.
+    #[derive(JsonSchema)]
+    #[schemars(extend("required" = ["width", "height"]))]
+    struct Frame {
+        width: u32,
+        height: u32,
+        /// Palette indexes, row by row.
+        pixels: Base64,
+        /// 256 times red, green and blue.
+        palette: Base64,
+        png: Base64,
+        coded: Base64,
+    }
+
+    #[derive(JsonSchema)]
+    #[schemars(inline, extend("contentEncoding" = "base64"))]
+    struct Base64(String);
+
     /// By seat. In a request, null is built from that seat's events.
     #[derive(JsonSchema)]
     pub struct Cmds(#[schemars(length(max = SEATS))] Vec<Cmd>);
