@@ -1,7 +1,9 @@
 //! Which files of a folder make up the page. build.rs shares this module.
 
-use std::io;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
 
 /// What lies beside the page in web-client/, to build and check it, and to make the JavaScript package.
 const TOOLING: [&str; 9] = [
@@ -16,28 +18,15 @@ const TOOLING: [&str; 9] = [
     "tsconfig.json",
 ];
 
-/// Each file's name in URLs and its path, in the order of the names.
-pub fn list(folder: &Path) -> io::Result<Vec<(String, PathBuf)>> {
-    let mut files = Vec::new();
-    collect(folder, "", &mut files)?;
-    files.sort();
-    Ok(files)
-}
-
-fn collect(folder: &Path, prefix: &str, files: &mut Vec<(String, PathBuf)>) -> io::Result<()> {
-    for entry in folder.read_dir()? {
-        let entry = entry?;
-        let (own_name, path) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
-        let name = format!("{prefix}{own_name}");
-        let is_aside = own_name.starts_with('.') || [".md", ".ts", "~"].iter().any(|end| name.ends_with(end));
-        if is_aside || TOOLING.contains(&&*name) {
-            continue;
-        }
-        if path.is_dir() {
-            collect(&path, &(name + "/"), files)?;
-        } else {
-            files.push((name, path));
-        }
-    }
-    Ok(())
+/// Each file's name in URLs and its path.
+pub fn list(folder: &Path) -> walkdir::Result<BTreeMap<String, PathBuf>> {
+    let name =
+        |entry: &DirEntry| entry.path().strip_prefix(folder).unwrap_or(folder).to_string_lossy().into_owned();
+    let is_aside = |name: String| {
+        let is_hidden = name.starts_with('.') || name.contains("/.");
+        is_hidden || [".md", ".ts", "~"].iter().any(|end| name.ends_with(end)) || TOOLING.contains(&&*name)
+    };
+    let entries = WalkDir::new(folder).follow_links(true).into_iter().filter_entry(|it| !is_aside(name(it)));
+    let files = entries.filter(|entry| !entry.as_ref().is_ok_and(|it| it.file_type().is_dir()));
+    files.map(|entry| entry.map(|it| (name(&it), it.into_path()))).collect()
 }

@@ -32,7 +32,7 @@ impl ScreenArgs {
     }
 }
 
-fn pair(text: &str) -> Result<[u32; 2], String> {
+pub fn pair(text: &str) -> Result<[u32; 2], String> {
     let number = |text: &str| text.trim().parse::<u16>().ok().map(u32::from);
     let pair = text.split_once(['x', 'X', '×', ':']).and_then(|(a, b)| Some([number(a)?, number(b)?]));
     pair.ok_or("expected two whole numbers up to 65535, such as 1280x720 or 16:9".into())

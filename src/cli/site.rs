@@ -140,12 +140,7 @@ fn base(text: &str) -> Result<String, String> {
 }
 
 fn frame_pixels(text: &str) -> Result<u32, String> {
-    let sides = text
-        .split_once(['x', 'X', '×'])
-        .map(|(width, height)| [width, height].map(|side| side.trim().parse()));
-    let Some([Ok(width), Ok(height)]) = sides else {
-        return Err("expected a width and a height, such as 854x400".into());
-    };
+    let [width, height] = super::screen::pair(text)?;
     let screen = model::Screen { width, height, ..Default::default() };
     screen.check().map(|()| width * height).map_err(|error| error.to_string())
 }

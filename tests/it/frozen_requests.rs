@@ -42,7 +42,7 @@ fn meaning(reply: &[u8]) -> (Outcome, Option<Colours>) {
         (image.size.width, pixels.collect())
     };
     let picture = reply.frame.map(|frame| match frame {
-        Frame::Coded(bytes) => colours(frame_codec::Decoder::default().decode_image(&bytes).unwrap()),
+        Frame::Coded(bytes) => colours(frame_codec::Decoder::default().decode(&bytes).unwrap()),
         Frame::Png(bytes) => decode_png(&bytes),
         indexed => colours(indexed.image().unwrap()),
     });

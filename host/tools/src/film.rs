@@ -79,20 +79,13 @@ fn png(image: Image, screen: &Screen) -> Result<Vec<u8>> {
     // Filters subtract neighbours, which means nothing for indexes.
     png.set_filter(png::Filter::NoFilter);
     // Pixels need not be square: at 320 by 200 they are a fifth taller than they are wide.
-    let [xppu, yppu] = lowest_terms(screen.width * screen.aspect[1], screen.height * screen.aspect[0]);
+    let (across, down) = (screen.width * screen.aspect[1], screen.height * screen.aspect[0]);
+    let [xppu, yppu] = [across, down].map(|count| count / num_integer::gcd(across, down));
     png.set_pixel_dims(Some(png::PixelDimensions { xppu, yppu, unit: png::Unit::Unspecified }));
     let mut writer = png.write_header()?;
     writer.write_image_data(image.pixels)?;
     writer.finish()?;
     Ok(file)
-}
-
-fn lowest_terms(above: u32, below: u32) -> [u32; 2] {
-    let (mut divisor, mut rest) = (above, below);
-    while rest != 0 {
-        (divisor, rest) = (rest, divisor % rest);
-    }
-    [above / divisor, below / divisor]
 }
 
 fn named(path: &Path) -> impl FnOnce() -> String {

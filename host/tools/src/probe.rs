@@ -9,27 +9,18 @@ use http::Response;
 use model::{Start, Step, TIC_RATE, Tic};
 use runtime::{Data, Game};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use wad::demo::Demo;
 use wire::{Encoding, Frame, Reply, Request, binary};
 
+/// Of `/v1/info`, what every release has.
 #[derive(Deserialize)]
 struct Info {
     version: String,
-    game: GameInfo,
+    game: Value,
     maps: Vec<String>,
-    settings: SettingsInfo,
-}
-
-#[derive(Deserialize)]
-struct GameInfo {
-    title: String,
-    identity: String,
-}
-
-#[derive(Deserialize)]
-struct SettingsInfo {
-    max_fps: u32,
+    settings: Value,
 }
 
 /// Times are in milliseconds, and bytes are those of bodies.
@@ -70,12 +61,12 @@ pub fn probe(url: &str, data: &Data, demo: Option<&str>, tics: usize) -> Result<
     let remote = Remote::new(url);
     let (info, first_request_ms) = remote.info()?;
     let identity = format!("{:032x}", u128::from_be_bytes(game.identity));
-    if info.game.identity != identity {
+    if info.game["identity"] != identity {
         bail!(
-            "{url} runs other game data, {:?} ({}), than {:?} ({identity}); give the --iwad, --file and --deh \
+            "{url} runs other game data, {} ({}), than {:?} ({identity}); give the --iwad, --file and --deh \
              that it was packed with",
-            info.game.title,
-            info.game.identity.escape_debug(),
+            info.game["title"],
+            info.game["identity"].as_str().unwrap_or_default().escape_debug(),
             game.title,
         );
     }
@@ -96,7 +87,7 @@ pub fn probe(url: &str, data: &Data, demo: Option<&str>, tics: usize) -> Result<
     let mean =
         |bytes: fn(&Sample) -> usize| (samples.iter().map(bytes).sum::<usize>() / requests.max(1)) as u64;
     let (bytes_up, bytes_down) = (mean(|sample| sample.up), mean(|sample| sample.down));
-    let fps = info.settings.max_fps.min(TIC_RATE);
+    let fps = u32::deserialize(&info.settings["max_fps"])?.min(TIC_RATE);
     let hourly = u64::from(fps) * 3600;
     Ok(Report {
         latency_ms: Percentiles::of(samples.iter().map(|sample| sample.latency_ms))
