@@ -22,7 +22,7 @@ import gymnasium
 import numpy as np
 import vizdoom  # type: ignore[import-not-found, unused-ignore]
 
-from edgedoom import ACTIONS, FIRE, USE
+from edgedoom import ACTIONS, FIRE, USE, serve
 
 ROUNDS = 7
 SECONDS = 0.5
@@ -80,9 +80,8 @@ def our_vector(stack: ExitStack, cores: int, envs: int = ENVS, forks: bool = Fal
 
 
 def our_single(stack: ExitStack, cores: int, version: int = 1, forks: bool = False) -> Runner:
-    env: Any = stack.enter_context(
-        gymnasium.make(f"edgedoom/Doom-v{version}", **(STACKED if version else GAME))
-    )
+    options = STACKED if version else {**GAME, "iwad": None, "url": stack.enter_context(serve(IWAD)).url}
+    env: Any = stack.enter_context(gymnasium.make(f"edgedoom/Doom-v{version}", **options))
     env.reset(seed=1)
 
     def step(action: int) -> None:

@@ -4,8 +4,8 @@
 ...     start = doom.step(NewGame("E1M1"))
 ...     ahead = doom.step(start.state, [Tic(repeat=35, events=[Down("forward")])])
 
-Importing the package registers two Gymnasium environments: `edgedoom/Doom-v0`, which calls a host, and
-`edgedoom/Doom-v1`, which has the engine in this process and needs the wheel.
+Importing the package registers its Gymnasium environment as `edgedoom/Doom-v1`, and with other defaults as
+`edgedoom/Doom-v0`.
 """
 
 import warnings
@@ -14,9 +14,8 @@ import gymnasium
 
 from .client import Client, StepError
 from .engine import Engine
-from .env import ACTIONS, DoomEnv, default_reward
+from .env import DoomEnv
 from .games import State, link
-from .local import LocalEnv
 from .reply import Frame, Happening, Level, Music, Player, Recording, Reply, Sound
 from .request import (
     FIRE,
@@ -36,8 +35,9 @@ from .request import (
     Tic,
     Up,
 )
+from .reward import Reward, default_reward
 from .server import Server, serve
-from .task import Layout, Reward, Sector, Task
+from .task import ACTIONS, Layout, Sector, Task
 from .tasks import TASKS
 from .vector import VectorEnv
 
@@ -57,7 +57,6 @@ __all__ = [
     "Happening",
     "Layout",
     "Level",
-    "LocalEnv",
     "Mouse",
     "Music",
     "NewGame",
@@ -85,9 +84,11 @@ __all__ = [
     "serve",
 ]
 
-# Gymnasium takes every earlier version for obsolete, but v0 is the one that calls a host.
+# Gymnasium takes every earlier version for obsolete.
 warnings.filterwarnings("ignore", ".*edgedoom/Doom-v0 is out of date")
-gymnasium.register("edgedoom/Doom-v0", entry_point="edgedoom.env:DoomEnv")
 gymnasium.register(
-    "edgedoom/Doom-v1", entry_point="edgedoom.local:LocalEnv", vector_entry_point="edgedoom.vector:VectorEnv"
+    "edgedoom/Doom-v0", entry_point="edgedoom.env:DoomEnv", kwargs={"hud": True, "info": "player"}
+)
+gymnasium.register(
+    "edgedoom/Doom-v1", entry_point="edgedoom.env:DoomEnv", vector_entry_point="edgedoom.vector:VectorEnv"
 )

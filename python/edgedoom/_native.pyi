@@ -1,19 +1,13 @@
 # python/native, which only the wheel has.
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 from numpy.typing import NDArray
 
 from .options import Options
 from .server import StrPath
 from .task import Layout
-
-INFO: list[str]
-MAX_INSTANCES: int
-
-# A request or a state, then its frame stacks, its demo, and whether its episode has terminated.
-_Start: TypeAlias = tuple[bytes, bytes | None, bytes | None, bool]
 
 class Game:
     maps: list[str]
@@ -36,12 +30,13 @@ class Batch:
     def __init__(self, game: Game, options: Options, count: int, threads: int) -> None: ...
     def run(
         self,
-        actions: NDArray[Any] | None,
-        starts: Mapping[int, _Start],
+        cmds: bytes | None,
+        openings: Mapping[int, tuple[bytes, bytes | None, bytes | None]],
         planes: Sequence[NDArray[Any]],
-        results: tuple[NDArray[Any], NDArray[Any], NDArray[Any]],
-    ) -> list[int]: ...
-    def copy(self, index: int) -> _Start: ...
+        numbers: NDArray[Any],
+        ends: NDArray[Any],
+    ) -> tuple[list[int], dict[int, str]]: ...
+    def copy(self, index: int) -> tuple[bytes, bytes | None, bytes | None]: ...
     def reply(self, index: int, request: bytes) -> bytes: ...
     def demo(self, index: int) -> bytes: ...
 

@@ -1,5 +1,6 @@
 """The engine in this process, which only the wheel has."""
 
+import importlib.util
 import json
 import os
 import warnings
@@ -18,15 +19,17 @@ if TYPE_CHECKING:
 _GAMES: "weakref.WeakValueDictionary[object, Game]" = weakref.WeakValueDictionary()
 
 
+def has_native() -> bool:
+    return importlib.util.find_spec("edgedoom._native") is not None
+
+
 def native() -> Any:
-    try:
-        from . import _native
-    except ImportError as error:
+    if not has_native():
         raise ImportError(
-            "this copy of edgedoom has only the HTTP client and edgedoom/Doom-v0. For the engine in this "
-            "process, run `make wheel` and then `pip install --force-reinstall target/wheels/*.whl`"
-        ) from error
-    return _native
+            "this copy of edgedoom can only call a host. For tasks and the engine in this process, run "
+            "`make wheel` and then `pip install --force-reinstall target/wheels/*.whl`"
+        )
+    return importlib.import_module("edgedoom._native")
 
 
 def paths(given: StrPath | Sequence[StrPath]) -> tuple[str, ...]:

@@ -1,25 +1,32 @@
-"""Resident games, stepped together. The three in-process environments are thin layers over this."""
+"""Episodes, stepped together on either engine. The single, vector and multiplayer environments are layers over this."""
 
 import base64
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+import json
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from .engine import native
+from .batch import NUMBERS, Batch, Opening
+from .engine import has_native
+from .hosted import HostedBatch
+from .local import LocalBatch
 from .options import Options, whole
 from .reply import Reply
-from .request import NewGame, Observable, Screen, encode
+from .request import USE, NewGame, Observable, Screen
+from .reward import events, worth
 from .server import StrPath
-from .task import save
 
-if TYPE_CHECKING:
-    from ._native import Batch
+Observation = NDArray[np.uint8] | dict[str, NDArray[Any]]
 
+INFO = NUMBERS[:-1]
 DEFAULT_URL = "http://127.0.0.1:8666"
+_MOST_GAMES = 1000
 _MOST_BYTES = 4 << 30
+_AMMO, _DEAD = slice(NUMBERS.index("bullets"), NUMBERS.index("rockets") + 1), NUMBERS.index("dead")
 
 
 class State(bytes):
@@ -49,13 +56,13 @@ class Results(NamedTuple):
     ends: NDArray[np.bool_]
     """Two rows: terminated and truncated."""
     info: NDArray[np.int64]
-    """A row for each of `Games.info_names`."""
+    """A row for each of `INFO`."""
 
 
 class Games:
     def __init__(self, options: Options, count: int = 1, threads: int = 1) -> None:
         self.options = options
-        self.count = whole("num_envs", count, 1, native().MAX_INSTANCES)
+        self.count = whole("num_envs", count, 1, _MOST_GAMES)
         self._threads = min(whole("threads", threads, 1, 1024), count)
         self._rows = count * options.players
         if self._rows * options.observation_bytes() > _MOST_BYTES:
@@ -63,15 +70,19 @@ class Games:
                 f"one step's observations would take {self._rows * options.observation_bytes() >> 20} MiB, "
                 f"and the limit is {_MOST_BYTES >> 20}"
             )
-        self.info_names: list[str] = native().INFO
         self._planes = [((self._rows, *shape), kind) for shape, kind in options.planes.values()]
-        self._view = options.planes, options.screen, options.aspect, options.hud, options.players
+        self._view = options.planes, options.screen, options.view.aspect, options.view.hud, options.players
         self._unopened = set(range(count))
         self.over: list[int] = []
         """The games whose episodes have ended."""
-        self._game = options.data.load()
-        options.settle_map(self._game.maps)
-        self._open: Batch | None = native().Batch(self._game, options, count, self._threads)
+        self._ended: set[int] = set()
+        """Those that an event has ended, which their states need not show."""
+        self._numbers = np.zeros((len(NUMBERS), self._rows), np.int64)
+        self._counts_ammo = bool(options.prices.ammo) or "ammo" in options.ends
+        is_local = not options.url and has_native()
+        self._open: Batch | None = (
+            LocalBatch(options, count, self._threads) if is_local else HostedBatch(options)
+        )
 
     def __getstate__(self) -> tuple[Any, ...]:
         opened = [index for index in range(self.count) if index not in self._unopened]
@@ -83,10 +94,11 @@ class Games:
         self.run(None, states)
 
     def close(self) -> None:
+        if self._open:
+            self._open.close()
         self._open = None
-        vars(self).pop("_game", None)
 
-    def _batch(self, index: int | None = None) -> "Batch":
+    def _batch(self, index: int | None = None) -> Batch:
         if self._open is None:
             raise gymnasium.error.ClosedEnvironmentError("this environment is closed")
         if index is not None and whole("the environment's index", index, 0, self.count - 1) in self._unopened:
@@ -97,54 +109,115 @@ class Games:
         for index in self._unopened.difference(but):
             self._batch(index)
 
-    def run(self, actions: NDArray[np.int64] | None, starts: Mapping[int, NewGame | bytes]) -> Results:
+    def run(self, actions: Iterable[int] | None, starts: Mapping[int, NewGame | bytes]) -> Results:
         """Opens the games in `starts`, and steps the others if there are `actions`, one for each player."""
-        if actions is not None and self._unopened:
-            self.need_opened()
-        planes = [np.empty(shape, kind) for shape, kind in self._planes]
-        info = np.empty((len(self.info_names), self._rows), np.int64)
-        rewards, ends = np.empty(self._rows), np.empty((2, self.count), np.bool_)
+        cmds = None if actions is None else self._cmds(actions)
         openings = {index: self._opening(start) for index, start in starts.items()}
-        self.over = self._batch().run(actions, openings, planes, (info, rewards, ends))
-        self._unopened.difference_update(starts)
-        if actions is not None and self.options.judge:
-            for row in range(self._rows):
-                index, seat = divmod(row, self.options.players)
-                if index not in starts:
-                    rewards[row] = self.options.judge(self.reply(index, seat=seat))
+        planes = [np.empty(shape, kind) for shape, kind in self._planes]
+        rewards, ends = np.zeros(self._rows), np.empty((2, self.count), np.bool_)
+        before = self._numbers.copy() if self._counts_ammo else None
+        self.over, happened = self._batch().run(cmds, openings, planes, self._numbers, ends)
+        if cmds:
+            self._judge(rewards, happened, before, starts)
+        for index, start in starts.items():
+            self._unopened.discard(index)
+            self._ended.discard(index)
+            if isinstance(start, State) and start.is_terminated:
+                self._ended.add(index)
+        if self._ended:
+            ends[0, list(self._ended)] = True
+            self.over = sorted(self._ended.union(self.over))
         observations = dict(zip(self.options.planes, planes, strict=True)) if len(planes) > 1 else planes[0]
-        return Results(observations, rewards, ends, info)
+        return Results(observations, rewards, ends, self._numbers[: len(INFO)].copy())
 
-    def _opening(self, start: NewGame | bytes) -> tuple[bytes, bytes | None, bytes | None, bool]:
+    def _cmds(self, actions: Iterable[int]) -> bytes:
+        if self._unopened:
+            self.need_opened()
+        table = self.options.actions
+        try:
+            cmds = [table[action] for action in actions]
+        except KeyError as error:
+            raise ValueError(f"action {error} is not in Discrete({len(table)})") from None
+        if self.options.players > 1:
+            # With others to play on, the dead come back at once.
+            for row in self._numbers[_DEAD].nonzero()[0]:
+                cmds[row] = cmds[row][:-1] + bytes([USE])
+        return b"".join(cmds)
+
+    def _opening(self, start: NewGame | bytes) -> Opening:
+        if isinstance(start, State):
+            return bytes(start), start.frames if start.view == self._view else None, start.demo
         if not isinstance(start, NewGame | bytes | bytearray | memoryview):
             raise TypeError(f"a state is bytes, not {type(start).__name__}")
-        request = encode(start if isinstance(start, NewGame) else bytes(start), (), False, (), 0, None)
-        if not isinstance(start, State):
-            return request, None, None, False
-        return request, start.frames if start.view == self._view else None, start.demo, start.is_terminated
+        return start if isinstance(start, NewGame) else bytes(start), None, None
+
+    def _judge(
+        self,
+        rewards: NDArray[Any],
+        happened: dict[int, str],
+        before: NDArray[Any] | None,
+        opened: Collection[int],
+    ) -> None:
+        """Fills in a step's rewards, and notes the episodes that it ended. Most games of most steps have no event,
+        and cost no time here."""
+        options, seats = self.options, self.options.players
+        befell: dict[int, list[tuple[str, int]]] = {}
+        for index, text in happened.items():
+            happenings = json.loads(text)
+            for seat in range(seats):
+                befell[index * seats + seat] = list(events(happenings, seat))
+        if before is not None:
+            fallen = before[_AMMO] - self._numbers[_AMMO]
+            for kind, row in zip(*(it.tolist() for it in (fallen > 0).nonzero()), strict=True):
+                # What a new life takes away was not fired.
+                if not before[_DEAD, row] and ("death", 1) not in befell.setdefault(row, []):
+                    befell[row].append(("ammo", fallen.item(kind, row)))
+        self._ended = set(range(self.count)) if "tic" in options.ends else set()
+        if options.prices.tic:
+            rewards.fill(options.prices.tic * options.frame_skip)
+        for row, amounts in befell.items():
+            rewards[row] += worth(amounts, options.prices)
+            if any(amount and name in options.ends for name, amount in amounts):
+                self._ended.add(row // seats)
+        if options.judge:
+            for row in range(self._rows):
+                if row // seats not in opened:
+                    rewards[row] = options.judge(self.seen(*divmod(row, seats)))
+        for index in opened:
+            rewards[index * seats : (index + 1) * seats] = 0
 
     def clone(self, index: int) -> State:
-        content, frames, demo, is_terminated = self._batch(index).copy(index)
+        content, frames, demo = self._batch(index).copy(index)
         state = State(content)
-        state.frames, state.view, state.demo, state.is_terminated = frames, self._view, demo, is_terminated
+        state.frames, state.view, state.demo = frames, self._view, demo
+        state.is_terminated = index in self._ended
         return state
 
     def reply(
         self, index: int, observe: Iterable[Observable] = (), screen: Screen | None = None, seat: int = 0
     ) -> Reply:
-        request = encode(b"?", (), screen is not None, observe, seat, None, screen)
-        return Reply(self._batch(index).reply(index, request))
+        return self._batch(index).reply(index, tuple(observe), screen, seat)
+
+    def seen(self, index: int, seat: int = 0) -> Reply:
+        """The last step's reply, with the frame and the buffers that the player saw."""
+        return self.reply(index, self.options.buffers, self.options.view, seat)
 
     def render(self, index: int, seat: int = 0) -> NDArray[np.uint8]:
         return self.reply(index, screen=Screen(), seat=seat).frame.rgb()
 
     def export_demo(self, index: int, path: StrPath | None) -> bytes:
-        return save(self._batch(index).demo(index), path)
+        return _save(self._batch(index).demo(index), path)
 
     def export_wad(self, path: StrPath | None) -> bytes:
         if self.options.data.built is None:
             raise ValueError("only a task has a WAD of its own")
-        return save(self.options.data.built, path)
+        return _save(self.options.data.built, path)
+
+
+def _save(content: bytes, path: StrPath | None) -> bytes:
+    if path is not None:
+        Path(path).write_bytes(content)
+    return content
 
 
 def pick(observations: Any, row: int) -> Any:

@@ -1,81 +1,42 @@
-"""`edgedoom/Doom-v1`: one level for one player, with the engine in this process."""
+"""A `Batch` in this process, whose games stay in their instances between steps."""
 
-import operator
-from collections.abc import Iterable
-from typing import Any, SupportsIndex
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
-import gymnasium
-import numpy as np
-from gymnasium import spaces
-
-from .env import Observation
-from .games import DEFAULT_URL, Games, Results, State, link, pick
+from .batch import Opening
+from .engine import native
 from .options import Options
 from .reply import Reply
-from .request import Observable, Screen
-from .server import StrPath
+from .request import Observable, Screen, encode
+
+if TYPE_CHECKING:
+    from . import _native
 
 
-class LocalEnv(gymnasium.Env[Observation, SupportsIndex]):
-    """It takes the arguments of `edgedoom.options.Options`, which docs/learning.md explains."""
+class LocalBatch:
+    def __init__(self, options: Options, count: int, threads: int) -> None:
+        self._game = options.data.load()
+        options.settle_map(self._game.maps)
+        self._games: _native.Batch = native().Batch(self._game, options, count, threads)
 
-    metadata = {"render_modes": ["rgb_array"], "render_fps": 35 / 4}  # noqa: RUF012 (Gymnasium asks for it)
+    def run(
+        self, cmds: bytes | None, openings: Mapping[int, Opening], *arrays: Any
+    ) -> tuple[list[int], dict[int, str]]:
+        encoded = {
+            index: (encode(start, (), False, (), 0, None), frames, demo)
+            for index, (start, frames, demo) in openings.items()
+        }
+        return self._games.run(cmds, encoded, *arrays)
 
-    def __init__(self, map: str | None = None, **options: Any) -> None:
-        checked = Options(map, **options).alone()
-        self._games = Games(checked)
-        self.render_mode = checked.render_mode
-        self.metadata = {**self.metadata, "render_fps": 35 / checked.frame_skip}
-        self.action_space = spaces.Discrete(len(checked.actions))
-        self.observation_space = checked.observation_space()
+    def copy(self, index: int) -> tuple[bytes, bytes | None, bytes | None]:
+        return self._games.copy(index)
 
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Observation, dict[str, Any]]:
-        """`options` may set any field of `NewGame` for this episode."""
-        super().reset(seed=seed)
-        return self._seen(self._games.run(None, {0: self._games.options.new_game(self.np_random, options)}))
+    def reply(self, index: int, observe: tuple[Observable, ...], screen: Screen | None, seat: int) -> Reply:
+        request = encode(b"?", (), screen is not None, observe, seat, None, screen)
+        return Reply(self._games.reply(index, request))
 
-    def step(self, action: SupportsIndex) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        results = self._games.run(np.array([operator.index(action)], np.int64), {})
-        (observation, info), ends = self._seen(results), results.ends
-        return observation, results.rewards.item(), ends.item(0), ends.item(1), info
-
-    def clone_state(self) -> State:
-        """The episode as it stands, with its time limit and its stack of frames."""
-        return self._games.clone(0)
-
-    def restore_state(self, state: bytes) -> tuple[Observation, dict[str, Any]]:
-        """Goes on from a clone, or from any state of the same game data. Returns what `reset` would."""
-        return self._seen(self._games.run(None, {0: state}))
-
-    def describe(self, observe: Iterable[Observable] = (), screen: Screen | None = None) -> Reply:
-        """The last step's reply, with these observations, and with a frame if there is a `screen`."""
-        return self._games.reply(0, observe, screen)
-
-    @property
-    def reply(self) -> Reply:
-        """The last step's reply, with the usual frame of 320 by 200."""
-        return self.describe(screen=Screen())
-
-    def export_demo(self, path: StrPath | None = None) -> bytes:
-        """The episode so far as a vanilla demo, also written to `path`. It needs `record=True`."""
-        return self._games.export_demo(0, path)
-
-    def export_wad(self, path: StrPath | None = None) -> bytes:
-        """The PWAD with a task's map, which a host needs to open its states."""
-        return self._games.export_wad(path)
-
-    def link(self, url: str = DEFAULT_URL) -> str:
-        """The address at which the page opens this moment."""
-        return link(self.clone_state(), url)
-
-    def render(self) -> Any:
-        return self._games.render(0) if self.render_mode else None
+    def demo(self, index: int) -> bytes:
+        return self._games.demo(index)
 
     def close(self) -> None:
-        self._games.close()
-
-    def _seen(self, results: Results) -> tuple[Observation, dict[str, Any]]:
-        info = dict(zip(self._games.info_names, results.info.ravel().tolist(), strict=True))
-        return pick(results.observations, 0), info
+        """The games' memory goes with this object."""

@@ -9,8 +9,7 @@ from gymnasium import spaces
 from gymnasium.utils import seeding
 from pettingzoo import ParallelEnv  # type: ignore[import-untyped, unused-ignore]
 
-from .env import Observation
-from .games import DEFAULT_URL, Games, Results, State, link, pick
+from .games import DEFAULT_URL, INFO, Games, Observation, Results, State, link, pick
 from .options import Options, whole
 from .reply import Reply
 from .request import SEATS, Mode, NewGame, Observable, Screen
@@ -61,9 +60,7 @@ class MultiplayerEnv(ParallelEnv):  # type: ignore[misc, type-arg, unused-ignore
             return {}, {}, {}, {}, {}
         if actions.keys() != set(agents):
             raise ValueError(f"actions has one for each of {', '.join(agents)}, not for {list(actions)}")
-        results = self._games.run(
-            np.array([operator.index(actions[agent]) for agent in agents], np.int64), {}
-        )
+        results = self._games.run([operator.index(actions[agent]) for agent in agents], {})
         observations, infos = self._seen(results)
         terminated, truncated = (dict.fromkeys(agents, end) for end in results.ends.ravel().tolist())
         return (
@@ -107,9 +104,9 @@ class MultiplayerEnv(ParallelEnv):  # type: ignore[misc, type-arg, unused-ignore
         self._games.close()
 
     def _seen(self, results: Results) -> tuple[dict[str, Observation], Infos]:
-        agents, names = self.possible_agents, self._games.info_names
+        agents = self.possible_agents
         self.agents = [] if self._games.over else agents.copy()
-        infos = (dict(zip(names, numbers, strict=True)) for numbers in results.info.T.tolist())
+        infos = (dict(zip(INFO, numbers, strict=True)) for numbers in results.info.T.tolist())
         observations = {agent: pick(results.observations, seat) for seat, agent in enumerate(agents)}
         return observations, dict(zip(agents, infos, strict=True))
 

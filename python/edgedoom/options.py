@@ -1,8 +1,9 @@
-"""The options that the in-process environments share, checked."""
+"""The options that the environments share, checked."""
 
 import math
 import operator
 import struct
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal, Self
@@ -11,15 +12,14 @@ import numpy as np
 from gymnasium import spaces
 
 from .engine import Data, paths
-from .env import ACTIONS
 from .reply import HEIGHT, WIDTH, Reply
-from .request import CMD, SEATS, Cmd, Mode, NewGame
+from .request import CMD, SEATS, Cmd, Mode, NewGame, Observable, Screen
+from .reward import DEFAULT_PRICES, Reward
 from .server import StrPath
-from .task import Reward, Task, build_wad
+from .task import ACTIONS, Task, build_wad
 from .tasks import TASKS
 
-_DEFAULT_REWARD = Reward(exit=10, kill=1, frag=1, secret=1, pickup=0.1, damage=-0.01, death=-1)
-_BUFFERS = ("depth", "labels")
+_BUFFERS: tuple[Observable, ...] = ("depth", "labels")
 
 
 def whole(name: str, value: Any, least: int, most: int) -> int:
@@ -34,9 +34,9 @@ def _pair(name: str, value: Any) -> tuple[int, int]:
     return whole(f"{name}'s width", value[0], 1, 16384), whole(f"{name}'s height", value[1], 1, 16384)
 
 
-def _cmd(action: Any) -> Cmd:
+def _packed(action: Any) -> bytes:
     try:
-        return Cmd(*CMD.unpack(CMD.pack(*action)))
+        return CMD.pack(*action)
     except (struct.error, TypeError) as error:
         raise ValueError(f"actions has {action!r}, which is not a tic command ({error})") from None
 
@@ -62,6 +62,7 @@ class Options:
         hud: bool = False,
         buffers: Sequence[Literal["depth", "labels"]] = (),
         frame_stack: int = 1,
+        url: str | None = None,
         iwad: StrPath | None = None,
         files: Sequence[StrPath] = (),
         patches: Sequence[StrPath] = (),
@@ -82,8 +83,12 @@ class Options:
             raise ValueError("a task has its own map: leave out one of the two")
         if task is not None and record:
             raise ValueError("a task cannot be recorded: a demo begins with everything where its map has it")
+        if url and (iwad or files or patches or gameversion or task):
+            raise ValueError(
+                "the host at `url` has its own game data: leave out iwad, files, patches, gameversion and task"
+            )
 
-        built = None
+        self.url, built = url, None
         if isinstance(task, Task):
             map, built = "MAP01", build_wad([task.layout])
         elif task is not None:
@@ -106,28 +111,28 @@ class Options:
         if max_tics is None:
             max_tics = task.max_tics if task else 35 * 60 * 5
         self.max_tics = whole("max_tics", max_tics, 1, 2**32 - 1)
-        self.actions = [
-            _cmd(it) for it in ((task.actions if task else ACTIONS) if actions is None else actions)
-        ]
+        if actions is None:
+            actions = task.actions if task else ACTIONS
+        self.actions = dict(enumerate(_packed(it) for it in actions))
         if not self.actions:
             raise ValueError("actions is empty")
 
         if reward is None:
-            reward = task.reward if task else _DEFAULT_REWARD
+            reward = task.reward if task else DEFAULT_PRICES
         self.prices = reward if isinstance(reward, Reward) else Reward()
         self.judge = None if isinstance(reward, Reward) else reward
-        ends = {"exit", *(["death"] if players == 1 else []), *(task.ends if task else ())}
-        if not ends.issubset(Reward._fields):
+        self.ends = {"exit", *(["death"] if players == 1 else []), *(task.ends if task else ())}
+        if not self.ends.issubset(Reward._fields):
             raise ValueError(
                 f"a task's ends are among {', '.join(Reward._fields)}, not {task and task.ends!r}"
             )
-        self.ends = Reward(**dict.fromkeys(ends, 1))
+        self.death_ends = "death" in self.ends
 
-        self.screen, self.hud, self.render_mode = screen, bool(hud), render_mode
-        self.size, self.aspect = _pair("size", size), _pair("aspect", aspect)
-        self.buffers = [name for name in _BUFFERS if name in buffers]
+        self.screen, self.render_mode = screen, render_mode
+        self.view = Screen(*_pair("size", size), _pair("aspect", aspect), bool(hud))
+        self.buffers = tuple(name for name in _BUFFERS if name in buffers)
         self.frame_stack = whole("frame_stack", frame_stack, 1, 64)
-        shape = (*([self.frame_stack] if self.frame_stack > 1 else []), *self.size[::-1])
+        shape = (*([self.frame_stack] if self.frame_stack > 1 else []), self.view.height, self.view.width)
         self.planes: dict[str, tuple[tuple[int, ...], type[np.unsignedinteger[Any]]]] = {
             "screen": ((*shape, 3) if screen == "rgb" else shape, np.uint8),
             **dict.fromkeys(self.buffers, (shape, np.uint16)),
@@ -135,9 +140,7 @@ class Options:
 
     def alone(self) -> Self:
         if self.players != 1:
-            raise ValueError(
-                "edgedoom/Doom-v1 has one player: for more, use edgedoom.multiplayer.parallel_env"
-            )
+            raise ValueError("this environment has one player: for more, use edgedoom.multiplayer")
         return self
 
     def observation_bytes(self) -> int:
@@ -163,4 +166,9 @@ class Options:
         drawn = {"seed": int(rng.integers(256)), **(self._begin(rng) if self._begin else {}), **self._skill}
         if (fields or {}).get("record", self._game.record):
             drawn["seed"] = 0
-        return replace(self._game, **{**drawn, **(fields or {})})
+        game = replace(self._game, **{**drawn, **(fields or {})})
+        if game.record and game.seed:
+            warnings.warn(
+                'this run cannot be exported: use options={"record": True, "seed": 0}', stacklevel=3
+            )
+        return game

@@ -2,40 +2,33 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from .engine import native
-from .env import ACTIONS
-from .request import SEATS, Cmd
-from .server import StrPath
+from .request import FIRE, SEATS, USE, Cmd
+from .reward import Reward
 
 _ROCK = "#"
 _MOST_CELLS = 48
 _MOST_UNITS = 4096
 _DEATHMATCH_START = 11
 
-
-class Reward(NamedTuple):
-    """What each event of a step is worth to the player."""
-
-    exit: float = 0
-    death: float = 0
-    kill: float = 0
-    """Of a monster."""
-    frag: float = 0
-    """A kill of another player."""
-    hit: float = 0
-    """Each time that the player harms a monster, a barrel or another player."""
-    secret: float = 0
-    pickup: float = 0
-    damage: float = 0
-    """Each point taken, up to 100 a blow."""
-    ammo: float = 0
-    """Each round by which a kind of ammunition has fallen."""
-    tic: float = 0
+ACTIONS = (
+    Cmd(),
+    Cmd(forward=50),
+    Cmd(forward=-50),
+    Cmd(side=-40),
+    Cmd(side=40),
+    Cmd(turn=768),
+    Cmd(turn=-768),
+    Cmd(forward=50, turn=768),
+    Cmd(forward=50, turn=-768),
+    Cmd(buttons=FIRE),
+    Cmd(forward=50, buttons=FIRE),
+    Cmd(buttons=USE),
+)
 
 
 @dataclass(frozen=True)
@@ -112,9 +105,3 @@ class Task:
 def build_wad(layouts: Sequence[Layout]) -> bytes:
     """A PWAD for Freedoom Phase 2, from MAP01 on."""
     return bytes(native().build_wad([(f"MAP{at:02}", it, it._starts()) for at, it in enumerate(layouts, 1)]))
-
-
-def save(content: bytes, path: StrPath | None) -> bytes:
-    if path is not None:
-        Path(path).write_bytes(content)
-    return content

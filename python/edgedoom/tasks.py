@@ -7,7 +7,8 @@ from typing import Any
 from numpy.random import Generator
 
 from .request import FIRE, Cmd, Place, Spawn
-from .task import Layout, Reward, Sector, Task
+from .reward import Reward
+from .task import Layout, Sector, Task
 
 _WAIT, _FORWARD, _FIRE = Cmd(), Cmd(forward=50), Cmd(buttons=FIRE)
 _LEFT, _RIGHT = Cmd(turn=768), Cmd(turn=-768)

@@ -1,4 +1,4 @@
-"""`edgedoom/Doom-v1` as a vector environment: one call steps all its games, on threads that do not hold the GIL."""
+"""Many games as a Gymnasium vector environment. One call steps them all."""
 
 import copy
 import os
@@ -12,7 +12,7 @@ from gymnasium.utils import seeding
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from .games import DEFAULT_URL, Games, Results, State, link, pick
+from .games import DEFAULT_URL, INFO, Games, Results, State, link, pick
 from .options import Options, whole
 from .reply import Reply
 from .request import NewGame, Observable, Screen
@@ -24,7 +24,7 @@ def _cores() -> int:
 
 
 class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
-    """It gives what Gymnasium's `SyncVectorEnv` of `LocalEnv`s would, and takes their options. `threads` includes
+    """It gives what Gymnasium's `SyncVectorEnv` of `DoomEnv`s would, and takes their options. `threads` includes
     the caller's, and is by default the number of cores."""
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 35 / 4}  # noqa: RUF012 (Gymnasium asks for it)
@@ -89,7 +89,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
             raise gymnasium.error.ResetNeeded(
                 f"the episodes of environments {games.over} are over: reset them with options={{'reset_mask': ...}}"
             )
-        results = games.run(actions.astype(np.int64, copy=False), self._new_games(games.over))
+        results = games.run(actions.tolist(), self._new_games(games.over))
         observations, rewards, ends, _ = results
         if games.over and self._resets_at_once:
             observations, info = self._reset_at_once(results)
@@ -153,18 +153,18 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
 
     def _masks_of(self, mask: NDArray[np.bool_]) -> dict[str, Any]:
         mask.flags.writeable = False
-        return {f"_{name}": mask for name in self._games.info_names}
+        return {f"_{name}": mask for name in INFO}
 
     def _info(self, results: Results) -> dict[str, Any]:
         info = self._masks.copy()
-        info.update(zip(self._games.info_names, results.info, strict=False))
+        info.update(zip(INFO, results.info, strict=False))
         return info
 
     def _reset_at_once(self, last: Results) -> tuple[Any, dict[str, Any]]:
         mask, final = last.ends[0] | last.ends[1], np.full(self.num_envs, None, object)
         for index in self._games.over:
             final[index] = copy.deepcopy(pick(last.observations, index))
-        final_info = dict(zip(self._games.info_names, last.info * mask, strict=True)) | self._masks_of(mask)
+        final_info = dict(zip(INFO, last.info * mask, strict=True)) | self._masks_of(mask)
         observations, info = self._open(self._new_games(self._games.over))
         return observations, info | {
             "final_obs": final,

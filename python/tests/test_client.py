@@ -87,7 +87,9 @@ def test_every_part_of_a_reply_is_read(doom: Client, url: str) -> None:
     assert text(reply.state) == expected["state"]
     for name in ("tic", "phase", "map", "world_hash", "happenings", "effects", "things", "lines", "world"):
         assert getattr(reply, name) == expected[name], name
-    assert reply.happenings and reply.sounds and reply.lines and reply.music and reply.recording
+    assert (
+        reply.happenings and reply.sounds and reply.lines and reply.music and reply.recording and reply.world
+    )
     assert reply.players[0]._asdict() == expected["players"][0]
     assert len(reply.players[0].keys) == 6
     assert reply.level._asdict() == expected["level"]
@@ -188,6 +190,7 @@ def test_a_server_ends_with_its_python(end: signal.Signals) -> None:
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as python:
         assert python.stdout
         address = urlsplit(python.stdout.readline().decode().strip())
+        socket.create_connection((address.hostname, address.port or 0)).close()
         python.send_signal(end)
         python.wait()
     with pytest.raises(ConnectionError):

@@ -1,104 +1,152 @@
+"""The environment as `edgedoom/Doom-v1`."""
+
 import copy
+import json
+import os
 import pickle
-import random
-from typing import Any
+import subprocess
 
 import gymnasium
+import numpy as np
 import pytest
-from gymnasium.utils.env_checker import check_env, data_equivalence
+from gymnasium.utils.env_checker import check_env
 
-from edgedoom import FIRE, USE, Client, Cmd, DoomEnv, NewGame, Text, Tic
+from edgedoom import ACTIONS, DoomEnv, Engine, NewGame, Screen, StepError, Tic
 
-# Mostly forward and firing, so that monsters wake and rewards come.
-MOVES = [1] * 12 + random.Random(0).choices([1, 1, 10, 10, 9, 5, 6, 11], k=150)
-
-
-def play(env: DoomEnv, actions: list[int]) -> list[Any]:
-    return [env.step(action) for action in actions]
+SMALL = {"screen": "gray", "size": (84, 84)}
 
 
-@pytest.mark.filterwarnings("error", "ignore:.*Doom-v0 is out of date")
-@pytest.mark.parametrize(
-    "options", [{}, {"screen": "gray", "buffers": ["depth", "labels"]}, {"screen": "indexed"}]
-)
-def test_gymnasium_accepts_it(url: str, options: dict[str, Any]) -> None:
-    with gymnasium.make("edgedoom/Doom-v0", url=url, render_mode="rgb_array", **options) as env:
-        check_env(env.unwrapped)
-
-
-def test_a_restored_state_repeats_observations_and_rewards(url: str) -> None:
-    env = DoomEnv(url=url, skill=4, buffers=["labels"])
-    env.reset(seed=1)
-    observation, *_, info = play(env, MOVES[:10])[-1]
-    state = env.clone_state()
-    first = play(env, MOVES[10:])
-    assert any(reward for _, reward, *_ in first)
-
-    # Another environment, on a server of its own, that has never been reset.
-    other = DoomEnv(buffers=["labels"])
-    for fork in (env, other):
-        assert data_equivalence(fork.restore_state(state), (observation, info), exact=True)
-        assert data_equivalence(play(fork, MOVES[10:]), first, exact=True)
-        fork.close()
-
-
-def test_equal_seeds_give_equal_episodes_and_others_differ(url: str) -> None:
-    env = DoomEnv(url=url, skill=4, screen="indexed")
-    episodes = [[env.reset(seed=seed), *play(env, MOVES), env.reset()] for seed in (5, 6, 5)]
-    assert data_equivalence(episodes[0], episodes[2], exact=True)
-    assert not data_equivalence(episodes[0], episodes[1], exact=True)
-    env.close()
-
-
-def test_the_time_limit_is_part_of_the_state(url: str) -> None:
-    env = DoomEnv(url=url, frame_skip=5, max_tics=15)
-    env.reset(options={"map": "E1M3"})
-    env.step(0)
-    state = env.clone_state()
-    for _ in range(2):
-        assert [result[2:4] for result in play(env, [0, 0])] == [(False, False), (False, True)]
-        env.restore_state(state)
-    assert env.reply.map == "E1M3"
-    env.close()
-
-
-def test_a_death_ends_the_episode_even_if_use_starts_the_level_again(url: str, doom: Client) -> None:
-    # Rockets into the nearest wall.
-    arm = [Tic(events=[Text("idfa")]), Tic([Cmd(turn=-32768, buttons=4 | 4 << 3)]), Tic([Cmd(50)], 70)]
-    env = DoomEnv(url=url, frame_skip=200, actions=[Cmd(50, buttons=FIRE | USE)])
-    env.restore_state(doom.step(NewGame("E1M1", nomonsters=True), arm).state)
-    _, reward, terminated, _, info = env.step(0)
-    assert terminated and not info["dead"] and reward <= -2
-    env.close()
-
-
-def test_mistakes_are_named(url: str) -> None:
-    with pytest.raises(ValueError, match="'rgba'"):
-        DoomEnv(url=url, screen="rgba")  # type: ignore[arg-type]
-    env = DoomEnv(url=url)
-    with pytest.raises(gymnasium.error.ResetNeeded):
-        env.step(0)
-    env.reset()
-    with pytest.raises(ValueError, match="action -1"):
-        env.step(-1)
-    env.close()
-
-
-def test_a_copy_goes_on_from_the_same_moment_by_itself() -> None:
-    with DoomEnv(screen="gray") as env:
-        env.reset(seed=3)
-        play(env, MOVES[:20])
-        copies = [pickle.loads(pickle.dumps(env)), copy.deepcopy(env)]
-        expected = play(env, MOVES[:20]), env.reset()
-    for other in copies:
-        with other:
-            assert data_equivalence((play(other, MOVES[:20]), other.reset()), expected, exact=True)
+def play(env, seed, steps):
+    """Observations, rewards and ends."""
+    actions = np.random.default_rng(seed).integers(env.action_space.n, size=steps)
+    return [(step[0].tobytes(), *step[1:]) for step in map(env.step, actions)]
 
 
 @pytest.mark.filterwarnings("error")
-def test_a_recording_that_a_seed_would_spoil_says_what_to_do(url: str) -> None:
-    with DoomEnv(url=url) as env:
-        with pytest.warns(UserWarning, match='"seed": 0'):
-            env.reset(seed=1, options={"record": True})
-        env.reset(seed=1, options={"record": True, "seed": 0})
-        assert env.reply.recording and env.reply.recording.spoiled is None
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {**SMALL, "frame_stack": 4},
+        {"buffers": ["depth", "labels"], "size": (100, 60)},
+        {"task": "target"},
+    ],
+)
+def test_gymnasiums_checker_passes(options):
+    check_env(gymnasium.make("edgedoom/Doom-v1", render_mode="rgb_array", **options).unwrapped)
+
+
+def test_the_same_actions_give_the_same_states_and_frames_as_over_http(doom):
+    env = DoomEnv("E1M3", skill=4, buffers=["depth", "labels"], size=(120, 90))
+    env.reset(options={"seed": 7})
+    reply = doom.step(NewGame("E1M3", skill=4, seed=7))
+    for action in np.random.default_rng(1).integers(len(ACTIONS), size=300):
+        seen, _, terminated, _, info = env.step(action)
+        tics, screen = [Tic([ACTIONS[action]], repeat=4)], Screen(120, 90, hud=False)
+        reply = doom.step(reply.state, tics, observe=["depth", "labels", "agent"], screen=screen)
+        assert env.clone_state() == reply.state and info["health"] == reply.players[0].health
+        assert np.array_equal(seen["screen"], reply.frame.rgb())
+        assert np.array_equal(seen["depth"], reply.depth) and np.array_equal(seen["labels"], reply.labels)
+        assert env.describe(["agent"]).agent["things"] == reply.agent["things"]
+        if terminated:
+            break
+    assert reply.tic > 400
+
+
+def test_a_stack_has_the_last_frames_oldest_first(engine):
+    single, stacked = DoomEnv(**SMALL, **engine), DoomEnv(**SMALL, **engine, frame_stack=3)
+    frames = [single.reset(seed=1)[0]] * 3
+    assert np.array_equal(stacked.reset(seed=1)[0], frames)
+    for _ in range(5):
+        frames.append(single.step(5)[0])
+        assert np.array_equal(stacked.step(5)[0], frames[-3:])
+    assert np.array_equal(frames[-1], single.describe(screen=Screen(84, 84, hud=False)).frame.gray())
+
+
+def test_a_clone_a_copy_and_a_pickle_go_on_alike(engine):
+    env = DoomEnv("E1M2", **SMALL, **engine, frame_stack=4)
+    env.reset(seed=2)
+    play(env, 1, 30)
+    state, copies = env.clone_state(), [copy.deepcopy(env), pickle.loads(pickle.dumps(env))]
+    future = play(env, 2, 40)
+    env.restore_state(pickle.loads(pickle.dumps(state)))
+    assert [play(it, 2, 40) for it in (env, *copies)] == [future] * 3
+
+
+def test_a_refused_state_or_action_leaves_the_episode_as_it_was(engine):
+    env, other = DoomEnv(**SMALL, **engine), DoomEnv("MAP01", **SMALL)
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        env.step(0)
+    env.reset(seed=1)
+    other.reset(seed=1)
+    play(env, 1, 10)
+    state = env.clone_state()
+    for bad, words in [(b"nonsense", "state"), (b"", "state"), (other.clone_state(), "game data")]:
+        with pytest.raises((StepError, ValueError), match=words):
+            env.restore_state(bad)
+    with pytest.raises(ValueError, match="action"):
+        env.step(len(ACTIONS))
+    assert env.clone_state() == state
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"map": "E9M9"}, "choose from E1M1"),
+        ({"size": (8, 8)}, "64 by 40"),
+        ({"screen": "grey"}, "rgb, gray, indexed"),
+        ({"frame_stack": 0}, "from 1 to 64"),
+        ({"task": "basic"}, "target, centre"),
+        ({"info": "all"}, "'numbers' or 'player'"),
+        ({"url": "http://127.0.0.1:1", "task": "target"}, "its own game data"),
+        ({"iwad": "absent.wad"}, "absent.wad"),
+    ],
+)
+def test_a_bad_option_is_named(options, words):
+    with pytest.raises(ValueError, match=words):
+        DoomEnv(**options).reset()
+
+
+def test_an_episode_is_truncated_at_its_limit(engine):
+    env = DoomEnv(**SMALL, **engine, max_tics=40)
+    env.reset(seed=1)
+    assert [env.step(0)[3] for _ in range(10)] == [False] * 9 + [True]
+
+
+def test_a_demo_replays_to_the_same_world_without_the_forks_that_were_left(tmp_path):
+    env = DoomEnv(**SMALL, record=True)
+    env.reset(seed=1)
+    play(env, 1, 50)
+    state = env.clone_state()
+    play(env, 2, 20)
+    env.restore_state(state)
+    play(env, 3, 50)
+    env.export_demo(tmp_path / "run.lmp")
+    command = [os.environ.get("EDGEDOOM_BIN", "edgedoom"), "replay", tmp_path / "run.lmp", "--json"]
+    replayed = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+    assert (replayed["tics"], replayed["world_hash"]) == (400, env.reply.world_hash)
+
+
+def test_a_link_opens_the_moment():
+    env = DoomEnv("E2M2", **SMALL)
+    env.reset(seed=1)
+    play(env, 1, 10)
+    command = [
+        os.environ.get("EDGEDOOM_BIN", "edgedoom"),
+        "inspect",
+        env.link("https://example.org/doom"),
+        "--json",
+    ]
+    assert (
+        env.reply.world_hash in subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    )
+
+
+def test_the_engine_answers_as_a_host_does(doom):
+    arguments = NewGame("E1M1"), [Tic([ACTIONS[1]], repeat=35)]
+    own, hosted = (
+        Engine().step(*arguments, observe=["agent", "explored"]),
+        doom.step(*arguments, observe=["agent"]),
+    )
+    assert (own.state, own.agent) == (hosted.state, hosted.agent) and own.explored
+    assert own.agent["text"].startswith("E1M1: you are at")

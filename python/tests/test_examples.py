@@ -6,6 +6,7 @@ import sys
 import zlib
 from pathlib import Path
 
+import edgedoom
 from edgedoom import Client, Cmd, DoomEnv, Down, NewGame, Tic
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
@@ -29,19 +30,28 @@ def test_curl_saves_the_frame(url: str, doom: Client, tmp_path: Path) -> None:
 
 
 def test_the_search_finds_a_key_that_its_moves_lead_to(url: str, tmp_path: Path) -> None:
-    edgedoom, way, demo = (
+    command, way, demo = (
         os.environ.get("EDGEDOOM_BIN", "edgedoom"),
         tmp_path / "run.json",
         tmp_path / "run.lmp",
     )
     assert "_card after" in run(sys.executable, EXAMPLES / "search.py", "E2M1", way)
-    run(edgedoom, "export", way, "--out", demo)
-    replayed = json.loads(run(edgedoom, "replay", demo, "--json"))
+    run(command, "export", way, "--out", demo)
+    replayed = json.loads(run(command, "replay", demo, "--json"))
 
     tics = json.loads(way.read_text())["tics"]
     cmds = [Cmd(*tic["cmds"][0]) for tic in tics for _ in range(tic["repeat"])]
     assert (replayed["levels"][0]["map"], replayed["tics"]) == ("E2M1", len(cmds))
-    env = DoomEnv("E2M1", url=url, nomonsters=True, frame_skip=1, actions=cmds, screen="indexed")
+    env = DoomEnv(
+        "E2M1",
+        url=url,
+        nomonsters=True,
+        frame_skip=1,
+        actions=cmds,
+        screen="indexed",
+        hud=True,
+        info="player",
+    )
     env.reset(options={"seed": 0})
     keys = [env.step(action)[4]["keys"] for action in range(len(cmds))]
     assert keys[-1] and not keys[0]
@@ -49,6 +59,9 @@ def test_the_search_finds_a_key_that_its_moves_lead_to(url: str, tmp_path: Path)
 
 
 def test_the_first_steps_need_only_the_wheel(tmp_path: Path) -> None:
+    # A system's own Freedoom comes first, and would hide the lack of these.
+    for name in ("freedoom1.wad", "freedoom2.wad"):
+        assert (Path(edgedoom.__file__).parent / "wads" / name).read_bytes().startswith(b"IWAD")
     alone = {"HOME": str(tmp_path), "PATH": "", "XDG_DATA_DIRS": str(tmp_path)}
     done = subprocess.run(
         [sys.executable, EXAMPLES / "first_steps.py"],

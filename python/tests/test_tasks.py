@@ -10,8 +10,8 @@ from edgedoom import (
     TASKS,
     Client,
     Cmd,
+    DoomEnv,
     Layout,
-    LocalEnv,
     Place,
     Reward,
     Sector,
@@ -48,7 +48,7 @@ def towards(env, wanted):
     [("target", "explosive"), ("centre", "monster"), ("health", "health"), ("corridor", "armor")],
 )
 def test_a_task_pays_more_for_purpose_than_for_chance(task, wanted):
-    env, rng = LocalEnv(task=task, **SMALL), np.random.default_rng(1)
+    env, rng = DoomEnv(task=task, **SMALL), np.random.default_rng(1)
     env.task = task
 
     def earned(policy):
@@ -65,7 +65,7 @@ def test_a_task_pays_more_for_purpose_than_for_chance(task, wanted):
 
 
 def test_home_ends_at_its_goal():
-    env = LocalEnv(task="home", **SMALL)
+    env = DoomEnv(task="home", **SMALL)
     env.reset(options={"starts": [Place(832, -960, 0)]})
     while not (step := env.step(0))[2]:
         assert not step[3]
@@ -74,7 +74,7 @@ def test_home_ends_at_its_goal():
 
 def test_a_task_of_ones_own_opens_on_a_host_that_has_its_wad(tmp_path):
     layout = Layout(["aae"], {"e": Sector(exit=True)})
-    env = LocalEnv(task=Task(layout, lambda _: {"starts": [Place(64, -64)]}, Reward(exit=3)), **SMALL)
+    env = DoomEnv(task=Task(layout, lambda _: {"starts": [Place(64, -64)]}, Reward(exit=3)), **SMALL)
     env.reset(seed=1)
     env.export_wad(tmp_path / "task.wad")
     with serve("freedoom2.wad", [tmp_path / "task.wad"]) as server, Client(server.url) as doom:

@@ -8,12 +8,12 @@ import pytest
 from gymnasium.utils.env_checker import data_equivalence
 from gymnasium.vector import AutoresetMode, SyncVectorEnv
 
-from edgedoom import LocalEnv, VectorEnv
+from edgedoom import DoomEnv, StepError, VectorEnv
 
 OPTIONS = {"task": "target", "screen": "gray", "size": (64, 40), "frame_stack": 2, "max_tics": 60}
 
 
-def test_the_contracts_call_gives_its_shape():
+def test_observations_have_their_shape_and_are_not_written_over():
     envs = gymnasium.make_vec(
         "edgedoom/Doom-v1", num_envs=8, map="MAP01", iwad="freedoom2.wad", screen="gray", size=(84, 84),
         frame_stack=4, frame_skip=4, threads=1,
@@ -29,16 +29,18 @@ def test_the_contracts_call_gives_its_shape():
 @pytest.mark.parametrize("threads", [1, 3])
 def test_it_gives_what_gymnasiums_own_would(mode, threads):
     ours = VectorEnv(5, threads=threads, autoreset_mode=mode, **OPTIONS)
-    theirs = SyncVectorEnv([lambda: LocalEnv(**OPTIONS)] * 5, autoreset_mode=mode)
-    assert data_equivalence(ours.reset(seed=4), theirs.reset(seed=4))
+    theirs = SyncVectorEnv([lambda: DoomEnv(**OPTIONS)] * 5, autoreset_mode=mode)
+    assert data_equivalence(ours.reset(seed=4), theirs.reset(seed=4), exact=True)
     ends = 0
     for actions in np.random.default_rng(1).integers(3, size=(100, 5)):
         mine, other = ours.step(actions), theirs.step(actions)
-        assert data_equivalence(mine, other)
+        assert data_equivalence(mine, other, exact=True)
         is_over = mine[2] | mine[3]
         ends += is_over.sum()
         if mode is AutoresetMode.DISABLED and is_over.any():
-            assert data_equivalence(*(it.reset(options={"reset_mask": is_over})[0] for it in (ours, theirs)))
+            assert data_equivalence(
+                *(it.reset(options={"reset_mask": is_over})[0] for it in (ours, theirs)), exact=True
+            )
     assert ends > 25
 
 
@@ -58,7 +60,7 @@ def test_a_pickle_goes_on_alike_through_resets():
     envs.reset(seed=1)
     for actions in np.random.default_rng(2).integers(3, size=(40, 3)):
         twin = pickle.loads(pickle.dumps(envs))
-        assert data_equivalence(twin.step(actions), envs.step(actions))
+        assert data_equivalence(twin.step(actions), envs.step(actions), exact=True)
 
 
 def test_misuse_is_refused_and_loses_nothing():
@@ -68,7 +70,7 @@ def test_misuse_is_refused_and_loses_nothing():
     for actions in ([0], [0.5, 1], [0, 3], [-1, 0]):
         with pytest.raises(ValueError, match="action"):
             envs.step(actions)
-    with pytest.raises(Exception, match="state"):
+    with pytest.raises(StepError, match="state"):
         envs.restore_state([states[1], b"nonsense"])
     assert envs.clone_state(1) == states[1]
     with pytest.raises(gymnasium.error.ResetNeeded):

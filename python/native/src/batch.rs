@@ -4,15 +4,14 @@ use std::collections::BTreeMap;
 use std::sync::Mutex;
 
 use model::{Cmd, Observe, SEATS, Screen};
-use pyo3::buffer::{PyBuffer, PyUntypedBuffer};
+use pyo3::buffer::PyUntypedBuffer;
 use pyo3::exceptions::{PyIndexError, PyValueError};
 use pyo3::prelude::*;
 use runtime::{Error, Resident};
 use wire::{Limits, Request};
 
 use crate::crew::Crew;
-use crate::episode::{Episode, INFO, Opening, Settings};
-use crate::events::Events;
+use crate::episode::{Episode, NUMBERS, Opening, Settings};
 use crate::frames::Colors;
 use crate::game::Game;
 use crate::{raise, refusal};
@@ -22,20 +21,25 @@ use crate::{raise, refusal};
 struct Options {
     players: usize,
     screen: String,
-    size: [u32; 2],
-    aspect: [u32; 2],
-    hud: bool,
+    view: View,
     buffers: Vec<String>,
     frame_stack: usize,
     frame_skip: u32,
     max_tics: u32,
-    actions: Vec<(i8, i8, i16, u8)>,
-    prices: Events,
-    ends: Events,
+    death_ends: bool,
 }
 
-/// A request that has only a start, or a state. Then a clone's frames and demo, and whether it has terminated.
-type Start = (Vec<u8>, Option<Vec<u8>>, Option<Vec<u8>>, bool);
+/// `edgedoom.Screen`.
+#[derive(FromPyObject)]
+struct View {
+    width: u32,
+    height: u32,
+    aspect: [u32; 2],
+    hud: bool,
+}
+
+/// A request that has only a start, or a state. Then a clone's frames and demo.
+type Start = (Vec<u8>, Option<Vec<u8>>, Option<Vec<u8>>);
 
 enum Order {
     Open(Opening),
@@ -47,13 +51,14 @@ struct Job<'a> {
     episode: &'a mut Episode,
     order: Option<Order>,
     planes: [&'a mut [u8]; 3],
-    done: Result<(), Error>,
+    /// With the happenings as JSON, if it was a step that had any.
+    done: Result<Option<String>, Error>,
 }
 
+/// `edgedoom.batch.Batch` describes its methods.
 #[pyclass(module = "edgedoom._native")]
 pub struct Batch {
     settings: Settings,
-    actions: Vec<Cmd>,
     episodes: Vec<Episode>,
     crew: Crew,
 }
@@ -62,8 +67,8 @@ pub struct Batch {
 impl Batch {
     #[new]
     fn new(game: &Game, options: Options, count: usize, threads: usize) -> PyResult<Self> {
-        let Options { size: [width, height], aspect, hud, frame_stack, frame_skip, max_tics, ends, .. } =
-            options;
+        let Options { players: seats, frame_stack, frame_skip, max_tics, death_ends, .. } = options;
+        let View { width, height, aspect, hud } = options.view;
         let screen = Screen { width, height, aspect, hud };
         Limits::default().check_screen(&screen).map_err(|error| PyValueError::new_err(error.to_string()))?;
         let colors = match options.screen.as_str() {
@@ -73,31 +78,22 @@ impl Batch {
         };
         let [depth, labels] = ["depth", "labels"].map(|name| options.buffers.iter().any(|it| it == name));
         let buffers = Observe { depth, labels, ..Observe::default() };
-        let (seats, reward) = (options.players, options.prices);
         let settings =
-            Settings { seats, screen, colors, buffers, frame_stack, frame_skip, max_tics, reward, ends };
-        let cmd = |(forward, side, turn, buttons)| Cmd { forward, side, turn, buttons };
+            Settings { seats, screen, colors, buffers, frame_stack, frame_skip, max_tics, death_ends };
         let episodes: Result<_, _> = (0..count).map(|_| Episode::new(&game.baked, &settings)).collect();
-        Ok(Self {
-            settings,
-            actions: options.actions.into_iter().map(cmd).collect(),
-            episodes: episodes.map_err(raise)?,
-            crew: Crew::new(threads, count)?,
-        })
+        Ok(Self { settings, episodes: episodes.map_err(raise)?, crew: Crew::new(threads, count)? })
     }
 
-    /// Opens the episodes in `starts`, and steps the rest if there are `actions`. Then fills the arrays for all of
-    /// them, and returns those that are over.
     fn run(
         &mut self,
         py: Python,
-        actions: Option<PyBuffer<i64>>,
+        cmds: Option<&[u8]>,
         starts: BTreeMap<usize, Start>,
         mut planes: Vec<Array>,
-        results: [Array; 3],
-    ) -> PyResult<Vec<usize>> {
-        let [mut info, mut rewards, mut ends] = results;
-        let orders = self.orders(actions.map(|it| it.to_vec(py)).transpose()?, starts)?;
+        mut numbers: Array,
+        mut ends: Array,
+    ) -> PyResult<(Vec<usize>, BTreeMap<usize, String>)> {
+        let orders = self.orders(cmds.unwrap_or_default(), starts)?;
         let Self { settings, episodes, crew, .. } = self;
         let (count, seats) = (episodes.len(), settings.seats);
         let mut shares = Vec::new();
@@ -108,38 +104,41 @@ impl Batch {
         let jobs = Vec::from_iter(episodes.iter_mut().zip(orders).map(|(episode, order)| {
             let planes =
                 [0, 1, 2].map(|plane| shares.get_mut(plane).and_then(Iterator::next).unwrap_or_default());
-            Mutex::new(Job { episode, order, planes, done: Ok(()) })
+            Mutex::new(Job { episode, order, planes, done: Ok(None) })
         }));
         py.detach(|| crew.run(&|index| jobs[index].lock().expect("a job is run once").run(settings)));
-        for (index, job) in jobs.into_iter().enumerate() {
-            job.into_inner().expect("the crew reports a panic").done.map_err(|error| match error {
+        let done = Vec::from_iter(
+            jobs.into_iter().map(|job| job.into_inner().expect("the crew reports a panic").done),
+        );
+
+        // Before any refusal is raised, since the other games have moved.
+        let numbers = numbers.bytes(NUMBERS * count * seats * 8)?.as_chunks_mut().0;
+        let ends = ends.bytes(2 * count)?;
+        for (index, episode) in episodes.iter().enumerate() {
+            for (seat, player) in (index * seats..).take(seats).enumerate() {
+                let column = numbers[player..].iter_mut().step_by(count * seats);
+                column.zip(episode.numbers(seat)).for_each(|(to, number)| *to = number.to_ne_bytes());
+            }
+            [ends[index], ends[count + index]] = episode.ends(settings).map(u8::from);
+        }
+        let mut happened = BTreeMap::new();
+        for (index, done) in done.into_iter().enumerate() {
+            let json = done.map_err(|error| match error {
                 Error::Refused { status, detail } if count > 1 => {
                     raise(Error::Refused { status, detail: format!("environment {index}: {detail}") })
                 }
                 error => raise(error),
             })?;
+            happened.extend(json.map(|json| (index, json)));
         }
-
-        let info = info.bytes(INFO.len() * count * seats * 8)?.as_chunks_mut().0;
-        let rewards = rewards.bytes(count * seats * 8)?.as_chunks_mut().0;
-        let ends = ends.bytes(2 * count)?;
-        for (index, episode) in episodes.iter().enumerate() {
-            for (seat, player) in (index * seats..).take(seats).enumerate() {
-                let column = info[player..].iter_mut().step_by(count * seats);
-                column.zip(episode.info(seat)).for_each(|(to, number)| *to = number.to_ne_bytes());
-                rewards[player] = episode.rewards[seat].to_ne_bytes();
-            }
-            (ends[index], ends[count + index]) = (episode.is_terminated.into(), episode.is_truncated.into());
-        }
-        Ok((0..count).filter(|&index| ends[index] | ends[count + index] != 0).collect())
+        Ok(((0..count).filter(|&index| ends[index] | ends[count + index] != 0).collect(), happened))
     }
 
-    /// The state, the stacks if they hold more than the state would draw, and the demo if there can be one.
     fn copy(&mut self, index: usize) -> PyResult<Start> {
         let is_stacked = self.settings.frame_stack > 1;
         let episode = self.episode(index)?;
         let frames = is_stacked.then(|| episode.frames());
-        Ok((episode.state().map_err(raise)?, frames, episode.demo().ok(), episode.is_terminated))
+        Ok((episode.state().map_err(raise)?, frames, episode.demo().ok()))
     }
 
     fn reply(&mut self, py: Python, index: usize, request: &[u8]) -> PyResult<Vec<u8>> {
@@ -159,30 +158,18 @@ impl Batch {
     }
 
     /// Checks all the input, so that a mistake in it steps nothing.
-    fn orders(
-        &self,
-        actions: Option<Vec<i64>>,
-        starts: BTreeMap<usize, Start>,
-    ) -> PyResult<Vec<Option<Order>>> {
+    fn orders(&self, cmds: &[u8], starts: BTreeMap<usize, Start>) -> PyResult<Vec<Option<Order>>> {
         let mut orders = Vec::from_iter(self.episodes.iter().map(|_| None));
-        for (order, actions) in orders.iter_mut().zip(actions.unwrap_or_default().chunks(self.settings.seats))
-        {
-            let mut cmds = [None; SEATS];
-            for (cmd, &action) in cmds.iter_mut().zip(actions) {
-                let chosen = usize::try_from(action).ok().and_then(|action| self.actions.get(action));
-                let count = self.actions.len();
-                let refuse = || PyValueError::new_err(format!("action {action} is not in Discrete({count})"));
-                *cmd = Some(*chosen.ok_or_else(refuse)?);
-            }
-            *order = Some(Order::Step(cmds));
+        for (order, cmds) in orders.iter_mut().zip(cmds.as_chunks().0.chunks(self.settings.seats)) {
+            *order = Some(Order::Step(std::array::from_fn(|seat| cmds.get(seat).map(unpack))));
         }
-        for (index, (request, frames, demo, is_terminated)) in starts {
+        for (index, (request, frames, demo)) in starts {
             let start = decode(&request)?.step.start;
             if start == Resident::GO_ON {
                 return Err(raise(refusal(model::Error::Malformed("the state is empty".into()))));
             }
             *orders.get_mut(index).ok_or_else(|| no_such(index))? =
-                Some(Order::Open(Opening { start, frames, demo, is_terminated }));
+                Some(Order::Open(Opening { start, frames, demo }));
         }
         Ok(orders)
     }
@@ -191,14 +178,22 @@ impl Batch {
 impl Job<'_> {
     fn run(&mut self, settings: &Settings) {
         self.done = match self.order.take() {
-            Some(Order::Open(opening)) => self.episode.open(settings, opening),
-            Some(Order::Step(cmds)) => self.episode.step(settings, cmds),
-            None => Ok(()),
+            Some(Order::Open(opening)) => self.episode.open(settings, opening).map(|()| None),
+            Some(Order::Step(cmds)) => self.episode.step(settings, cmds).map(|()| {
+                let happenings = Some(self.episode.happenings()).filter(|list| !list.is_empty());
+                happenings.map(|list| serde_json::to_string(list).expect("happenings are plain data"))
+            }),
+            None => Ok(None),
         };
         for (plane, out) in self.planes.iter_mut().enumerate().filter(|(_, out)| !out.is_empty()) {
             self.episode.write(plane, out);
         }
     }
+}
+
+/// As `edgedoom.request.CMD` packs it.
+fn unpack(&[forward, side, low, high, buttons]: &[u8; 5]) -> Cmd {
+    Cmd { forward: forward as i8, side: side as i8, turn: i16::from_le_bytes([low, high]), buttons }
 }
 
 fn decode(request: &[u8]) -> PyResult<Request> {
@@ -209,7 +204,7 @@ fn no_such(index: usize) -> PyErr {
     PyIndexError::new_err(format!("there is no environment {index}"))
 }
 
-/// An array to fill, which the caller has just made and has given to nothing else.
+/// An array to fill, which the caller has made and has given to nothing else.
 struct Array(PyUntypedBuffer);
 
 impl FromPyObject<'_, '_> for Array {

@@ -1,22 +1,15 @@
-//! One environment: a resident game, and what its players have seen and earned.
+//! One environment: a resident game, and what its players have seen.
 
-use model::{Cmd, Observe, Outcome, Phase, SEATS, Screen, Start, Step, Tic};
+use model::{Cmd, Happening, Observe, Outcome, Phase, SEATS, Screen, Start, Step, Tic};
 use runtime::{Error, Game, Resident};
 use wad::GameMode;
 use wad::demo::Demo;
 use wire::{Encoding, Frame, Reply, Request};
 
-use crate::events::Events;
 use crate::frames::{Colors, Painter, Stack};
 
-/// The names of [`Episode::info`]'s numbers.
-#[rustfmt::skip]
-pub const INFO: [&str; 17] = [
-    "tic", "x", "y", "z", "angle", "health", "armor", "kills", "items", "secrets", "frags", "weapon", "keys",
-    "bullets", "shells", "cells", "rockets",
-];
-
-const USE: u8 = 2;
+/// How many `edgedoom.batch.NUMBERS` names.
+pub const NUMBERS: usize = 18;
 
 /// What all the episodes of a batch share.
 pub struct Settings {
@@ -28,9 +21,7 @@ pub struct Settings {
     pub frame_stack: usize,
     pub frame_skip: u32,
     pub max_tics: u32,
-    pub reward: Events,
-    /// Above 0 for what ends an episode.
-    pub ends: Events,
+    pub death_ends: bool,
 }
 
 impl Settings {
@@ -51,8 +42,6 @@ pub struct Opening {
     pub frames: Option<Vec<u8>>,
     /// From [`Episode::demo`].
     pub demo: Option<Vec<u8>>,
-    /// By an event, which the state need not show.
-    pub is_terminated: bool,
 }
 
 pub struct Episode {
@@ -64,9 +53,6 @@ pub struct Episode {
     stacks: Vec<Vec<Stack>>,
     /// In a game started with `record`, the commands that are known to have led here.
     moves: Vec<[Option<Cmd>; SEATS]>,
-    pub rewards: [f64; SEATS],
-    pub is_terminated: bool,
-    pub is_truncated: bool,
 }
 
 impl Episode {
@@ -79,16 +65,13 @@ impl Episode {
             painter: Painter::new(settings.colors),
             stacks: (0..settings.seats).map(planes).collect(),
             moves: Vec::new(),
-            rewards: [0.0; _],
-            is_terminated: false,
-            is_truncated: false,
         })
     }
 
     pub fn open(
         &mut self,
         settings: &Settings,
-        Opening { start, frames, demo, is_terminated }: Opening,
+        Opening { start, frames, demo }: Opening,
     ) -> Result<(), Error> {
         // As the last seat, so that a game without it is refused before it replaces this one.
         let step = Step { start, view: settings.seats as u8 - 1, ..Step::default() };
@@ -107,36 +90,18 @@ impl Episode {
         }
         let demo = demo.and_then(|demo| Demo::parse(&demo, GameMode::Commercial).ok());
         self.moves = demo.map(|demo| demo.tics).unwrap_or_default();
-        self.rewards = [0.0; _];
-        self.judge(settings, is_terminated);
         Ok(())
     }
 
     /// Holds each seat's command for `frame_skip` tics, which are simulated once for all views.
-    pub fn step(&mut self, settings: &Settings, mut cmds: [Option<Cmd>; SEATS]) -> Result<(), Error> {
-        if settings.seats > 1 {
-            // With others to play on, the dead come back at once.
-            for (cmd, player) in cmds.iter_mut().zip(&self.outcome.players) {
-                if let Some(cmd) = cmd.as_mut().filter(|_| player.as_ref().is_some_and(|it| it.dead)) {
-                    cmd.buttons = USE;
-                }
-            }
-        }
+    pub fn step(&mut self, settings: &Settings, cmds: [Option<Cmd>; SEATS]) -> Result<(), Error> {
         let tic = Tic { repeat: settings.frame_skip, cmds, ..Tic::default() };
         let outcome = self.look(settings, 0, Some(tic), false)?;
         (1..settings.seats).try_for_each(|seat| self.look(settings, seat, None, false).map(drop))?;
-
-        let mut has_ended = false;
-        for seat in 0..settings.seats {
-            let events = Events::of(seat as u8, &self.outcome, &outcome);
-            self.rewards[seat] = events.worth(&settings.reward);
-            has_ended |= events.worth(&settings.ends) > 0.0;
-        }
         if outcome.recording.is_some() {
             self.moves.extend(outcome.cmds.iter().filter(|cmds| cmds.iter().any(Option::is_some)));
         }
         self.outcome = outcome;
-        self.judge(settings, has_ended);
         Ok(())
     }
 
@@ -168,11 +133,15 @@ impl Episode {
         Ok(outcome)
     }
 
-    fn judge(&mut self, settings: &Settings, has_ended: bool) {
+    /// Whether the game stands outside a level or at a death that ends it, and whether its time is up.
+    pub fn ends(&self, settings: &Settings) -> [bool; 2] {
         let Outcome { phase, players, level, .. } = &self.outcome;
-        let is_dead = settings.ends.death > 0.0 && players.iter().flatten().any(|player| player.dead);
-        self.is_terminated = has_ended || is_dead || *phase != Phase::Level;
-        self.is_truncated = level.time >= settings.max_tics;
+        let is_dead = settings.death_ends && players.iter().flatten().any(|player| player.dead);
+        [is_dead || *phase != Phase::Level, level.time >= settings.max_tics]
+    }
+
+    pub fn happenings(&self) -> &[Happening] {
+        &self.outcome.happenings
     }
 
     /// Writes each seat's stack of one plane.
@@ -182,18 +151,18 @@ impl Episode {
         }
     }
 
-    pub fn info(&self, seat: usize) -> [i64; INFO.len()] {
+    pub fn numbers(&self, seat: usize) -> [i64; NUMBERS] {
         let Some(it) = &self.outcome.players[seat] else { return [0; _] };
         let frags = it.frags.iter().enumerate().map(|(victim, &frags)| (victim, i64::from(frags)));
         let frags = frags.map(|(victim, frags)| if victim == seat { -frags } else { frags }).sum();
         let [x, y, z, health, armor, kills, items, secrets] =
             [it.x, it.y, it.z, it.health, it.armor, it.kills, it.items, it.secrets].map(i64::from);
-        let [tic, angle, weapon, keys] =
-            [self.outcome.tic, it.angle, it.weapon.into(), it.keys.into()].map(i64::from);
+        let [tic, angle, weapon, keys, dead] =
+            [self.outcome.tic, it.angle, it.weapon.into(), it.keys.into(), it.dead.into()].map(i64::from);
         let [bullets, shells, cells, rockets] = it.ammo.map(i64::from);
         [
             tic, x, y, z, angle, health, armor, kills, items, secrets, frags, weapon, keys, bullets, shells,
-            cells, rockets,
+            cells, rockets, dead,
         ]
     }
 

@@ -6,7 +6,6 @@
 mod batch;
 mod crew;
 mod episode;
-mod events;
 mod frames;
 mod game;
 mod maps;
@@ -36,7 +35,5 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<game::Game>()?;
     module.add_class::<game::Instance>()?;
     module.add_class::<batch::Batch>()?;
-    module.add_function(wrap_pyfunction!(maps::build_wad, module)?)?;
-    module.add("INFO", episode::INFO)?;
-    module.add("MAX_INSTANCES", runtime::MAX_INSTANCES)
+    module.add_function(wrap_pyfunction!(maps::build_wad, module)?)
 }

@@ -1,0 +1,55 @@
+"""What a step is worth to a player."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from .reply import Happening, Reply
+
+
+class Reward(NamedTuple):
+    """The price of each kind of event."""
+
+    exit: float = 0
+    death: float = 0
+    kill: float = 0
+    """Of a monster."""
+    frag: float = 0
+    """A kill of another player."""
+    hit: float = 0
+    """Each time that the player harms a monster, a barrel or another player."""
+    secret: float = 0
+    pickup: float = 0
+    damage: float = 0
+    """Each point taken, up to 100 a blow."""
+    ammo: float = 0
+    """Each round by which a kind of ammunition has fallen."""
+    tic: float = 0
+
+
+DEFAULT_PRICES = Reward(exit=10, kill=1, frag=1, secret=1, pickup=0.1, damage=-0.01, death=-1)
+
+
+def default_reward(reply: Reply) -> float:
+    """10 for the exit, 1 for a kill or a secret, 0.1 for a pickup, -0.01 a point of damage, -1 for dying."""
+    return worth(events(reply.happenings, 0), DEFAULT_PRICES)
+
+
+def events(happenings: Iterable[Happening], seat: int) -> Iterator[tuple[str, int]]:
+    """What befell a seat: a field of `Reward`, and how much of it. No happening tells of `ammo` or `tic`."""
+    for it in happenings:
+        kind, is_own, is_by = it["kind"], it.get("player") == seat, it.get("by") == seat
+        if kind == "level_end":
+            yield "exit", 1
+        elif kind == "damage" and is_own:
+            # Being telefragged or crushed deals thousands.
+            yield "damage", min(it["amount"], 100)
+        elif kind == "damage" and is_by:
+            yield "hit", 1
+        elif kind in ("death", "secret", "pickup") and is_own:
+            yield kind, 1
+        elif kind == "death" and is_by and it["thing"] != "barrel":
+            yield "kill" if it.get("player") is None else "frag", 1
+
+
+def worth(amounts: Iterable[tuple[str, int]], prices: Reward) -> float:
+    return float(sum(getattr(prices, name) * amount for name, amount in amounts))
