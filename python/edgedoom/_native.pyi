@@ -5,6 +5,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from .batch import Report
 from .options import Options
 from .server import StrPath
 from .task import Layout
@@ -35,7 +36,7 @@ class Batch:
         planes: Sequence[NDArray[Any]],
         numbers: NDArray[Any],
         ends: NDArray[Any],
-    ) -> tuple[list[int], dict[int, str]]: ...
+    ) -> Report: ...
     def copy(self, index: int) -> tuple[bytes, bytes | None, bytes | None]: ...
     def reply(self, index: int, request: bytes) -> bytes: ...
     def demo(self, index: int) -> bytes: ...

@@ -17,6 +17,10 @@ NUMBERS = (
 Opening = tuple[NewGame | bytes, bytes | None, bytes | None]
 """A start, and a clone's stacks of frames and demo."""
 
+Report = tuple[list[int], dict[int, str], dict[int, int]]
+"""The games that `ends` marks. By game, a step's happenings as JSON. By player, the rounds by which the ammunition
+of one who was alive has fallen. Most steps have none of these, and so cost little time in Python."""
+
 
 class Batch(Protocol):
     def run(
@@ -27,11 +31,10 @@ class Batch(Protocol):
         numbers: NDArray[Any],
         ends: NDArray[Any],
         /,
-    ) -> tuple[list[int], dict[int, str]]:
+    ) -> Report:
         """Opens these games, and steps the others if there are `cmds`, packed, one for each player. Then fills
         the arrays for all games. `ends` has two rows: whether the game stands outside a level or at a death that
-        ends it, and whether its time is up. Returns the games of which either is true, and the happenings, as
-        JSON, of each that was stepped and had any."""
+        ends it, and whether its time is up."""
 
     def copy(self, index: int) -> tuple[bytes, bytes | None, bytes | None]:
         """The state, the stacks if they hold more than the state would draw, and the demo if there is one."""

@@ -17,7 +17,7 @@ from .local import LocalBatch
 from .options import Options, whole
 from .reply import Reply
 from .request import USE, NewGame, Observable, Screen
-from .reward import events, worth
+from .reward import events
 from .server import StrPath
 
 Observation = NDArray[np.uint8] | dict[str, NDArray[Any]]
@@ -26,7 +26,7 @@ INFO = NUMBERS[:-1]
 DEFAULT_URL = "http://127.0.0.1:8666"
 _MOST_GAMES = 1000
 _MOST_BYTES = 4 << 30
-_AMMO, _DEAD = slice(NUMBERS.index("bullets"), NUMBERS.index("rockets") + 1), NUMBERS.index("dead")
+_DEAD = NUMBERS.index("dead")
 
 
 class State(bytes):
@@ -78,7 +78,6 @@ class Games:
         self._ended: set[int] = set()
         """Those that an event has ended, which their states need not show."""
         self._numbers = np.zeros((len(NUMBERS), self._rows), np.int64)
-        self._counts_ammo = bool(options.prices.ammo) or "ammo" in options.ends
         is_local = not options.url and has_native()
         self._open: Batch | None = (
             LocalBatch(options, count, self._threads) if is_local else HostedBatch(options)
@@ -115,10 +114,9 @@ class Games:
         openings = {index: self._opening(start) for index, start in starts.items()}
         planes = [np.empty(shape, kind) for shape, kind in self._planes]
         rewards, ends = np.zeros(self._rows), np.empty((2, self.count), np.bool_)
-        before = self._numbers.copy() if self._counts_ammo else None
-        self.over, happened = self._batch().run(cmds, openings, planes, self._numbers, ends)
+        self.over, happened, spent = self._batch().run(cmds, openings, planes, self._numbers, ends)
         if cmds:
-            self._judge(rewards, happened, before, starts)
+            self._judge(rewards, happened, spent, starts)
         for index, start in starts.items():
             self._unopened.discard(index)
             self._ended.discard(index)
@@ -155,30 +153,30 @@ class Games:
         self,
         rewards: NDArray[Any],
         happened: dict[int, str],
-        before: NDArray[Any] | None,
+        spent: dict[int, int],
         opened: Collection[int],
     ) -> None:
-        """Fills in a step's rewards, and notes the episodes that it ended. Most games of most steps have no event,
-        and cost no time here."""
+        """Fills in a step's rewards, and notes the episodes that it ended."""
         options, seats = self.options, self.options.players
-        befell: dict[int, list[tuple[str, int]]] = {}
+        prices, ends = options.prices, options.ends
+        self._ended = set(range(self.count)) if "tic" in ends else set()
+        if prices.tic:
+            rewards.fill(prices.tic * options.frame_skip)
         for index, text in happened.items():
             happenings = json.loads(text)
-            for seat in range(seats):
-                befell[index * seats + seat] = list(events(happenings, seat))
-        if before is not None:
-            fallen = before[_AMMO] - self._numbers[_AMMO]
-            for kind, row in zip(*(it.tolist() for it in (fallen > 0).nonzero()), strict=True):
-                # What a new life takes away was not fired.
-                if not before[_DEAD, row] and ("death", 1) not in befell.setdefault(row, []):
-                    befell[row].append(("ammo", fallen.item(kind, row)))
-        self._ended = set(range(self.count)) if "tic" in options.ends else set()
-        if options.prices.tic:
-            rewards.fill(options.prices.tic * options.frame_skip)
-        for row, amounts in befell.items():
-            rewards[row] += worth(amounts, options.prices)
-            if any(amount and name in options.ends for name, amount in amounts):
-                self._ended.add(row // seats)
+            for row in range(index * seats, (index + 1) * seats):
+                for name, amount in events(happenings, row % seats):
+                    rewards[row] += getattr(prices, name) * amount
+                    if name in ends and amount:
+                        self._ended.add(index)
+                    if name == "death":
+                        # What a new life takes away was not fired.
+                        spent.pop(row, None)
+        if prices.ammo or "ammo" in ends:
+            for row, rounds in spent.items():
+                rewards[row] += prices.ammo * rounds
+                if "ammo" in ends and rounds:
+                    self._ended.add(row // seats)
         if options.judge:
             for row in range(self._rows):
                 if row // seats not in opened:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .batch import NUMBERS, Opening
+from .batch import NUMBERS, Opening, Report
 from .client import Client
 from .options import Options
 from .reply import KEYS, WEAPONS, Reply
@@ -41,13 +41,18 @@ class HostedBatch:
         planes: Sequence[NDArray[Any]],
         numbers: NDArray[Any],
         ends: NDArray[Any],
-    ) -> tuple[list[int], dict[int, str]]:
+    ) -> Report:
         options, seats = self._options, self._options.players
         steps = {index: self._open(start, frames) for index, (start, frames, _) in openings.items()}
         each = [Cmd(*cmd) for cmd in CMD.iter_unpack(cmds or b"")]
+        happened, spent = {}, dict[int, int]()
         for index in range(len(each) // seats):
             if index not in openings:
-                steps[index] = self._step(self._steps[index], each[index * seats : (index + 1) * seats])
+                last = self._steps[index]
+                steps[index] = self._step(last, each[index * seats : (index + 1) * seats])
+                before, after = last.replies[0], steps[index].replies[0]
+                happened[index] = json.dumps(after.happenings)
+                spent |= {index * seats + seat: _spent(before, after, seat) for seat in range(seats)}
         self._steps |= steps
 
         for index, (_, _, replies, stacks) in self._steps.items():
@@ -57,9 +62,7 @@ class HostedBatch:
                     plane[index * seats + seat] = stack
             is_dead = options.death_ends and any(player.dead for player in reply.players.values())
             ends[:, index] = is_dead or reply.phase != "level", reply.level.time >= options.max_tics
-        happened = {index: it.replies[0].happenings for index, it in steps.items() if it.tics}
-        over = np.flatnonzero(ends.any(axis=0)).tolist()
-        return over, {index: json.dumps(it) for index, it in happened.items() if it}
+        return np.flatnonzero(ends.any(axis=0)).tolist(), happened, spent
 
     def copy(self, index: int) -> tuple[bytes, bytes | None, None]:
         step = self._steps[index]
@@ -106,6 +109,11 @@ class HostedBatch:
             step.replies.append(reply)
             step.stacks.append([plane[None] for plane in planes])
         return step
+
+
+def _spent(before: Reply, after: Reply, seat: int) -> int:
+    had, has = before.players.get(seat), after.players.get(seat)
+    return sum(max(had.ammo[it] - has.ammo[it], 0) for it in had.ammo) if had and has and not had.dead else 0
 
 
 def _numbers(reply: Reply, seat: int) -> list[int]:

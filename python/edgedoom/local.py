@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from .batch import Opening
+from .batch import Opening, Report
 from .engine import native
 from .options import Options
 from .reply import Reply
@@ -19,9 +19,7 @@ class LocalBatch:
         options.settle_map(self._game.maps)
         self._games: _native.Batch = native().Batch(self._game, options, count, threads)
 
-    def run(
-        self, cmds: bytes | None, openings: Mapping[int, Opening], *arrays: Any
-    ) -> tuple[list[int], dict[int, str]]:
+    def run(self, cmds: bytes | None, openings: Mapping[int, Opening], *arrays: Any) -> Report:
         encoded = {
             index: (encode(start, (), False, (), 0, None), frames, demo)
             for index, (start, frames, demo) in openings.items()

@@ -31,7 +31,7 @@ DEFAULT_PRICES = Reward(exit=10, kill=1, frag=1, secret=1, pickup=0.1, damage=-0
 
 def default_reward(reply: Reply) -> float:
     """10 for the exit, 1 for a kill or a secret, 0.1 for a pickup, -0.01 a point of damage, -1 for dying."""
-    return worth(events(reply.happenings, 0), DEFAULT_PRICES)
+    return sum((getattr(DEFAULT_PRICES, name) * amount for name, amount in events(reply.happenings, 0)), 0.0)
 
 
 def events(happenings: Iterable[Happening], seat: int) -> Iterator[tuple[str, int]]:
@@ -49,7 +49,3 @@ def events(happenings: Iterable[Happening], seat: int) -> Iterator[tuple[str, in
             yield kind, 1
         elif kind == "death" and is_by and it["thing"] != "barrel":
             yield "kill" if it.get("player") is None else "frag", 1
-
-
-def worth(amounts: Iterable[tuple[str, int]], prices: Reward) -> float:
-    return float(sum(getattr(prices, name) * amount for name, amount in amounts))

@@ -18,8 +18,13 @@ from edgedoom.multiplayer import parallel_env
 SMALL = {"screen": "gray", "size": (64, 40)}
 PRICES = Reward(*(2.0**-at for at in range(len(Reward._fields))))
 FIRING = ACTIONS.index(Cmd(buttons=FIRE))
-# E1M1's start, which faces east.
-X, Y = -416, 256
+
+
+@pytest.fixture
+def ahead(doom):
+    """The point that is so far ahead of E1M1's start, which faces east."""
+    player = doom.step(NewGame("E1M1")).players[0]
+    return lambda distance: ((player.x >> 16) + distance, player.y >> 16)
 
 
 def alike(envs, call):
@@ -36,9 +41,9 @@ def alike(envs, call):
         {**SMALL, "screen": "indexed", "frame_skip": 7, "autoreset_mode": "SameStep"},
     ],
 )
-def test_vectors_give_the_same_and_take_each_others_clones(url, options):
+def test_vectors_give_the_same_and_take_each_others_clones(url, ahead, options):
     envs = [VectorEnv(2, url=it, skill=4, max_tics=300, reward=PRICES, **options) for it in (None, url)]
-    alike(envs, lambda env: env.reset(seed=1, options={"spawn": [Spawn("imp", X + 100, Y, 180)]}))
+    alike(envs, lambda env: env.reset(seed=1, options={"spawn": [Spawn("imp", *ahead(64), 180)]}))
     rewards, ends = set(), 0
     for at, actions in enumerate(np.random.default_rng(1).choice([1, 5, 9, 9, 10, 11], size=(120, 2))):
         seen, reward, terminated, truncated, _ = alike(envs, lambda env, it=actions: env.step(it))
@@ -56,18 +61,20 @@ def test_weapons_and_keys_have_the_same_numbers(url, doom):
     assert (info["weapon"], info["keys"], info["rockets"]) == (4, 63, 50)
 
 
-def test_several_players_see_and_earn_the_same(url):
+def test_several_players_see_and_earn_the_same(url, ahead):
     envs = [parallel_env(url=it, reward=PRICES, frame_stack=2, **SMALL) for it in (None, url)]
-    starts = [Place(X, Y), Place(X + 64, Y, 90)]
+    starts = [Place(*ahead(0)), Place(*ahead(64), 90)]
     alike(envs, lambda env: env.reset(seed=1, options={"starts": starts, "nomonsters": True}))
     steps = [alike(envs, lambda env: env.step({"player_0": FIRING, "player_1": 0})) for _ in range(80)]
     assert steps[-1][4]["player_0"]["frags"] == 1 and steps[-1][4]["player_1"]["health"] == 100
 
 
 @pytest.mark.parametrize("event", ["kill", "hit", "ammo", "pickup", "frag", "tic"])
-def test_each_event_is_counted(engine, event):
+def test_each_event_is_counted(engine, ahead, event):
     env = DoomEnv(nomonsters=True, reward=Reward(**{event: 1}), frame_skip=20, **engine, **SMALL)
-    env.reset(options={"seed": 0, "spawn": [Spawn("zombieman", X + 64, Y), Spawn("health_bonus", X + 8, Y)]})
+    env.reset(
+        options={"seed": 0, "spawn": [Spawn("zombieman", *ahead(64)), Spawn("health_bonus", *ahead(8))]}
+    )
     total = hits = 0
     for action in [FIRING] * 6 + [ACTIONS.index(Cmd(forward=-50))]:
         _, reward, _, _, info = env.step(action)

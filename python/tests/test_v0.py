@@ -15,8 +15,8 @@ from edgedoom import ACTIONS, FIRE, USE, Client, Cmd, DoomEnv, NewGame, Reply, T
 MOVES = [1] * 12 + random.Random(0).choices([1, 1, 10, 10, 9, 5, 6, 11], k=150)
 
 
-def v0(**options: Any) -> Any:
-    return gymnasium.make("edgedoom/Doom-v0", **options).unwrapped
+def v0(**options: Any) -> DoomEnv:
+    return DoomEnv(**gymnasium.registry["edgedoom/Doom-v0"].kwargs, **options)
 
 
 def play(env: DoomEnv, actions: list[int]) -> list[Any]:
@@ -128,4 +128,4 @@ def test_it_shows_and_pays_what_the_plain_client_would(engine: dict[str, str], d
         assert own.step(action)[1] == 7
         assert pickle.dumps(judged[-1]) == pickle.dumps(env.reply) == pickle.dumps(reply)
         rewards.add(reward)
-    assert min(rewards) < 0 < max(rewards)
+    assert len(rewards) > 3

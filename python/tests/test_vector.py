@@ -1,5 +1,6 @@
 """The vector environment, held to Gymnasium's own."""
 
+import multiprocessing
 import pickle
 
 import gymnasium
@@ -61,6 +62,14 @@ def test_a_pickle_goes_on_alike_through_resets():
     for actions in np.random.default_rng(2).integers(3, size=(40, 3)):
         twin = pickle.loads(pickle.dumps(envs))
         assert data_equivalence(twin.step(actions), envs.step(actions), exact=True)
+
+
+def test_it_goes_on_in_a_forked_child_which_has_none_of_its_threads():
+    envs, forks = VectorEnv(4, threads=2, **OPTIONS), multiprocessing.get_context("fork")
+    envs.reset(seed=1)
+    results = forks.Queue()
+    forks.Process(target=lambda: results.put(envs.step([0] * 4)), daemon=True).start()
+    assert data_equivalence(results.get(timeout=60), envs.step([0] * 4), exact=True)
 
 
 def test_misuse_is_refused_and_loses_nothing():

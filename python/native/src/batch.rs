@@ -41,6 +41,9 @@ struct View {
 /// A request that has only a start, or a state. Then a clone's frames and demo.
 type Start = (Vec<u8>, Option<Vec<u8>>, Option<Vec<u8>>);
 
+/// `edgedoom.batch.Report`.
+type Report = (Vec<usize>, BTreeMap<usize, String>, BTreeMap<usize, i64>);
+
 enum Order {
     Open(Opening),
     Step([Option<Cmd>; SEATS]),
@@ -51,8 +54,8 @@ struct Job<'a> {
     episode: &'a mut Episode,
     order: Option<Order>,
     planes: [&'a mut [u8]; 3],
-    /// With the happenings as JSON, if it was a step that had any.
-    done: Result<Option<String>, Error>,
+    /// Whether it was a step.
+    done: Result<bool, Error>,
 }
 
 /// `edgedoom.batch.Batch` describes its methods.
@@ -92,7 +95,7 @@ impl Batch {
         mut planes: Vec<Array>,
         mut numbers: Array,
         mut ends: Array,
-    ) -> PyResult<(Vec<usize>, BTreeMap<usize, String>)> {
+    ) -> PyResult<Report> {
         let orders = self.orders(cmds.unwrap_or_default(), starts)?;
         let Self { settings, episodes, crew, .. } = self;
         let (count, seats) = (episodes.len(), settings.seats);
@@ -104,7 +107,7 @@ impl Batch {
         let jobs = Vec::from_iter(episodes.iter_mut().zip(orders).map(|(episode, order)| {
             let planes =
                 [0, 1, 2].map(|plane| shares.get_mut(plane).and_then(Iterator::next).unwrap_or_default());
-            Mutex::new(Job { episode, order, planes, done: Ok(None) })
+            Mutex::new(Job { episode, order, planes, done: Ok(false) })
         }));
         py.detach(|| crew.run(&|index| jobs[index].lock().expect("a job is run once").run(settings)));
         let done = Vec::from_iter(
@@ -121,17 +124,25 @@ impl Batch {
             }
             [ends[index], ends[count + index]] = episode.ends(settings).map(u8::from);
         }
-        let mut happened = BTreeMap::new();
-        for (index, done) in done.into_iter().enumerate() {
-            let json = done.map_err(|error| match error {
+        let (mut happened, mut spent) = (BTreeMap::new(), BTreeMap::new());
+        for (index, (done, episode)) in done.into_iter().zip(episodes).enumerate() {
+            let has_stepped = done.map_err(|error| match error {
                 Error::Refused { status, detail } if count > 1 => {
                     raise(Error::Refused { status, detail: format!("environment {index}: {detail}") })
                 }
                 error => raise(error),
             })?;
-            happened.extend(json.map(|json| (index, json)));
+            if has_stepped {
+                let happenings = Some(episode.happenings()).filter(|list| !list.is_empty());
+                happened.extend(
+                    happenings.map(|list| (index, serde_json::to_string(list).expect("they are plain data"))),
+                );
+                spent.extend(
+                    (index * seats..).zip(episode.spent).take(seats).filter(|&(_, rounds)| rounds > 0),
+                );
+            }
         }
-        Ok(((0..count).filter(|&index| ends[index] | ends[count + index] != 0).collect(), happened))
+        Ok(((0..count).filter(|&index| ends[index] | ends[count + index] != 0).collect(), happened, spent))
     }
 
     fn copy(&mut self, index: usize) -> PyResult<Start> {
@@ -178,12 +189,9 @@ impl Batch {
 impl Job<'_> {
     fn run(&mut self, settings: &Settings) {
         self.done = match self.order.take() {
-            Some(Order::Open(opening)) => self.episode.open(settings, opening).map(|()| None),
-            Some(Order::Step(cmds)) => self.episode.step(settings, cmds).map(|()| {
-                let happenings = Some(self.episode.happenings()).filter(|list| !list.is_empty());
-                happenings.map(|list| serde_json::to_string(list).expect("happenings are plain data"))
-            }),
-            None => Ok(None),
+            Some(Order::Open(opening)) => self.episode.open(settings, opening).map(|()| false),
+            Some(Order::Step(cmds)) => self.episode.step(settings, cmds).map(|()| true),
+            None => Ok(false),
         };
         for (plane, out) in self.planes.iter_mut().enumerate().filter(|(_, out)| !out.is_empty()) {
             self.episode.write(plane, out);

@@ -2,7 +2,8 @@
 //!
 //! A batch takes a few hundred microseconds, and waking a thread takes tens. So the caller works too, and the others
 //! stay awake for a moment after each batch. Each thread starts on the same jobs every time, whose memory is in its
-//! core's cache, and then takes what is left of the others'.
+//! core's cache, and then takes what is left of the others'. A pool of rayon's would wait for ever in a child that
+//! Python has forked.
 
 #![allow(unsafe_code)]
 

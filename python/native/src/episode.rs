@@ -53,6 +53,8 @@ pub struct Episode {
     stacks: Vec<Vec<Stack>>,
     /// In a game started with `record`, the commands that are known to have led here.
     moves: Vec<[Option<Cmd>; SEATS]>,
+    /// For each seat that was alive, the rounds by which the last step lowered its ammunition.
+    pub spent: [i64; SEATS],
 }
 
 impl Episode {
@@ -65,6 +67,7 @@ impl Episode {
             painter: Painter::new(settings.colors),
             stacks: (0..settings.seats).map(planes).collect(),
             moves: Vec::new(),
+            spent: [0; _],
         })
     }
 
@@ -98,6 +101,16 @@ impl Episode {
         let tic = Tic { repeat: settings.frame_skip, cmds, ..Tic::default() };
         let outcome = self.look(settings, 0, Some(tic), false)?;
         (1..settings.seats).try_for_each(|seat| self.look(settings, seat, None, false).map(drop))?;
+        self.spent =
+            std::array::from_fn(|seat| match (&self.outcome.players[seat], &outcome.players[seat]) {
+                (Some(had), Some(has)) if !had.dead => had
+                    .ammo
+                    .iter()
+                    .zip(has.ammo)
+                    .map(|(&had, has)| (i64::from(had) - i64::from(has)).max(0))
+                    .sum(),
+                _ => 0,
+            });
         if outcome.recording.is_some() {
             self.moves.extend(outcome.cmds.iter().filter(|cmds| cmds.iter().any(Option::is_some)));
         }
