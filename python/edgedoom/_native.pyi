@@ -6,9 +6,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from .batch import Report
-from .options import Options
 from .server import StrPath
-from .task import Layout
 
 class Game:
     maps: list[str]
@@ -22,13 +20,13 @@ class Game:
         built: bytes | None,
         own_wads: StrPath,
     ) -> None: ...
+    def batch(self, options: object, count: int, threads: int) -> Batch: ...
     def instance(self) -> Instance: ...
 
 class Instance:
     def call(self, method: str, path: str, body: bytes) -> tuple[int, bytes]: ...
 
 class Batch:
-    def __init__(self, game: Game, options: Options, count: int, threads: int) -> None: ...
     def run(
         self,
         cmds: bytes | None,
@@ -41,4 +39,4 @@ class Batch:
     def reply(self, index: int, request: bytes) -> bytes: ...
     def demo(self, index: int) -> bytes: ...
 
-def build_wad(maps: Sequence[tuple[str, Layout, Sequence[tuple[int, int, int, int]]]]) -> bytes: ...
+def build_wad(maps: Sequence[tuple[str, object, Sequence[tuple[int, int, int, int]]]]) -> bytes: ...

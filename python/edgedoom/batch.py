@@ -1,12 +1,12 @@
-"""What an engine does for an environment: it plays a batch of games and draws them. It knows no reward."""
+"""What passes between an environment and its engine, which plays a batch of games and knows no reward.
 
-from collections.abc import Mapping, Sequence
-from typing import Any, Protocol
+`run` opens some games, and steps the others if there are `cmds`: one for each player, packed. Then it fills the arrays
+for all. The two rows of `ends` say whether a game is outside a level or at a death that ends it, and whether its time is up.
+`copy` gives a game's state, its stacks if they hold more than the state would draw, and its demo if it has one.
+`reply` gives what the last step's would have been, had it asked to see these things.
+"""
 
-from numpy.typing import NDArray
-
-from .reply import Reply
-from .request import NewGame, Observable, Screen
+from .request import NewGame
 
 NUMBERS = (
     "tic", "x", "y", "z", "angle", "health", "armor", "kills", "items", "secrets", "frags", "weapon", "keys",
@@ -20,28 +20,3 @@ Opening = tuple[NewGame | bytes, bytes | None, bytes | None]
 Report = tuple[list[int], dict[int, str], dict[int, int]]
 """The games that `ends` marks. By game, a step's happenings as JSON. By player, the rounds by which the ammunition
 of one who was alive has fallen. Most steps have none of these, and so cost little time in Python."""
-
-
-class Batch(Protocol):
-    def run(
-        self,
-        cmds: bytes | None,
-        openings: Mapping[int, Opening],
-        planes: Sequence[NDArray[Any]],
-        numbers: NDArray[Any],
-        ends: NDArray[Any],
-        /,
-    ) -> Report:
-        """Opens these games, and steps the others if there are `cmds`, packed, one for each player. Then fills
-        the arrays for all games. `ends` has two rows: whether the game stands outside a level or at a death that
-        ends it, and whether its time is up."""
-
-    def copy(self, index: int) -> tuple[bytes, bytes | None, bytes | None]:
-        """The state, the stacks if they hold more than the state would draw, and the demo if there is one."""
-
-    def reply(self, index: int, observe: tuple[Observable, ...], screen: Screen | None, seat: int) -> Reply:
-        """The reply that the last step would have had, if it had asked for these."""
-
-    def demo(self, index: int) -> bytes: ...
-
-    def close(self) -> None: ...

@@ -7,14 +7,13 @@ from typing import Any, Literal, SupportsIndex
 import gymnasium
 from gymnasium import spaces
 
-from .games import DEFAULT_URL, INFO, Games, Observation, Results, State, link, pick
+from .games import INFO, Exports, Games, Observation, Results, State, pick
 from .options import Options
 from .reply import Reply
 from .request import Observable, Screen
-from .server import StrPath
 
 
-class DoomEnv(gymnasium.Env[Observation, SupportsIndex]):
+class DoomEnv(Exports, gymnasium.Env[Observation, SupportsIndex]):
     """It takes `info` and the arguments of `edgedoom.options.Options`, which docs/learning.md explains."""
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 35 / 4}  # noqa: RUF012 (Gymnasium asks for it)
@@ -60,18 +59,6 @@ class DoomEnv(gymnasium.Env[Observation, SupportsIndex]):
     def reply(self) -> Reply:
         """The last step's reply, with the frame and the buffers that the player saw."""
         return self._games.seen(0)
-
-    def export_demo(self, path: StrPath | None = None) -> bytes:
-        """The episode so far as a vanilla demo, also written to `path`. It needs `record=True`."""
-        return self._games.export_demo(0, path)
-
-    def export_wad(self, path: StrPath | None = None) -> bytes:
-        """The PWAD with a task's map, which a host needs to open its states."""
-        return self._games.export_wad(path)
-
-    def link(self, url: str = DEFAULT_URL) -> str:
-        """The address at which the page opens this moment."""
-        return link(self.clone_state(), url)
 
     def render(self) -> Any:
         return self._games.render(0) if self.render_mode else None

@@ -10,7 +10,7 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from .batch import NUMBERS, Batch, Opening
+from .batch import NUMBERS, Opening
 from .engine import has_native
 from .hosted import HostedBatch
 from .local import LocalBatch
@@ -78,10 +78,9 @@ class Games:
         self._ended: set[int] = set()
         """Those that an event has ended, which their states need not show."""
         self._numbers = np.zeros((len(NUMBERS), self._rows), np.int64)
+        self._open: LocalBatch | HostedBatch | None = None
         is_local = not options.url and has_native()
-        self._open: Batch | None = (
-            LocalBatch(options, count, self._threads) if is_local else HostedBatch(options)
-        )
+        self._open = LocalBatch(options, count, self._threads) if is_local else HostedBatch(options)
 
     def __getstate__(self) -> tuple[Any, ...]:
         opened = [index for index in range(self.count) if index not in self._unopened]
@@ -93,11 +92,11 @@ class Games:
         self.run(None, states)
 
     def close(self) -> None:
-        if self._open:
+        if isinstance(self._open, HostedBatch):
             self._open.close()
         self._open = None
 
-    def _batch(self, index: int | None = None) -> Batch:
+    def batch(self, index: int | None = None) -> LocalBatch | HostedBatch:
         if self._open is None:
             raise gymnasium.error.ClosedEnvironmentError("this environment is closed")
         if index is not None and whole("the environment's index", index, 0, self.count - 1) in self._unopened:
@@ -106,7 +105,7 @@ class Games:
 
     def need_opened(self, but: Iterable[int] = ()) -> None:
         for index in self._unopened.difference(but):
-            self._batch(index)
+            self.batch(index)
 
     def run(self, actions: Iterable[int] | None, starts: Mapping[int, NewGame | bytes]) -> Results:
         """Opens the games in `starts`, and steps the others if there are `actions`, one for each player."""
@@ -114,7 +113,7 @@ class Games:
         openings = {index: self._opening(start) for index, start in starts.items()}
         planes = [np.empty(shape, kind) for shape, kind in self._planes]
         rewards, ends = np.zeros(self._rows), np.empty((2, self.count), np.bool_)
-        self.over, happened, spent = self._batch().run(cmds, openings, planes, self._numbers, ends)
+        self.over, happened, spent = self.batch().run(cmds, openings, planes, self._numbers, ends)
         if cmds:
             self._judge(rewards, happened, spent, starts)
         for index, start in starts.items():
@@ -185,7 +184,7 @@ class Games:
             rewards[index * seats : (index + 1) * seats] = 0
 
     def clone(self, index: int) -> State:
-        content, frames, demo = self._batch(index).copy(index)
+        content, frames, demo = self.batch(index).copy(index)
         state = State(content)
         state.frames, state.view, state.demo = frames, self._view, demo
         state.is_terminated = index in self._ended
@@ -194,7 +193,7 @@ class Games:
     def reply(
         self, index: int, observe: Iterable[Observable] = (), screen: Screen | None = None, seat: int = 0
     ) -> Reply:
-        return self._batch(index).reply(index, tuple(observe), screen, seat)
+        return self.batch(index).reply(index, tuple(observe), screen, seat)
 
     def seen(self, index: int, seat: int = 0) -> Reply:
         """The last step's reply, with the frame and the buffers that the player saw."""
@@ -203,13 +202,25 @@ class Games:
     def render(self, index: int, seat: int = 0) -> NDArray[np.uint8]:
         return self.reply(index, screen=Screen(), seat=seat).frame.rgb()
 
-    def export_demo(self, index: int, path: StrPath | None) -> bytes:
-        return _save(self._batch(index).demo(index), path)
 
-    def export_wad(self, path: StrPath | None) -> bytes:
-        if self.options.data.built is None:
+class Exports:
+    """What every kind of environment can hand to other programs. `index` chooses among a vector's games."""
+
+    _games: Games
+
+    def export_demo(self, path: StrPath | None = None, index: int = 0) -> bytes:
+        """The episode so far as a vanilla demo, also written to `path`. It needs `record=True`."""
+        return _save(self._games.batch(index).demo(index), path)
+
+    def export_wad(self, path: StrPath | None = None) -> bytes:
+        """The PWAD with a task's map, which a host needs to open its states."""
+        if self._games.options.data.built is None:
             raise ValueError("only a task has a WAD of its own")
-        return _save(self.options.data.built, path)
+        return _save(self._games.options.data.built, path)
+
+    def link(self, url: str = DEFAULT_URL, index: int = 0) -> str:
+        """The address at which the page opens this moment."""
+        return link(self._games.clone(index), url)
 
 
 def _save(content: bytes, path: StrPath | None) -> bytes:

@@ -1,4 +1,4 @@
-"""A `Batch` on a host, which is asked for one player's view of one game at a time."""
+"""The engine on a host, which is asked for one player's view of one game at a time."""
 
 import json
 from collections.abc import Mapping, Sequence

@@ -9,16 +9,15 @@ from gymnasium import spaces
 from gymnasium.utils import seeding
 from pettingzoo import ParallelEnv  # type: ignore[import-untyped, unused-ignore]
 
-from .games import DEFAULT_URL, INFO, Games, Observation, Results, State, link, pick
+from .games import INFO, Exports, Games, Observation, Results, State, pick
 from .options import Options, whole
 from .reply import Reply
 from .request import SEATS, Mode, NewGame, Observable, Screen
-from .server import StrPath
 
 Infos = dict[str, dict[str, Any]]
 
 
-class MultiplayerEnv(ParallelEnv):  # type: ignore[misc, type-arg, unused-ignore]
+class MultiplayerEnv(Exports, ParallelEnv):  # type: ignore[misc, type-arg, unused-ignore]
     """The agents are `player_0` and so on. Each step is simulated once, and then drawn for each of them. The dead
     come back in the next step, and the episode ends for all at once. It takes the options of `edgedoom/Doom-v1`."""
 
@@ -82,18 +81,6 @@ class MultiplayerEnv(ParallelEnv):  # type: ignore[misc, type-arg, unused-ignore
     def describe(self, agent: str, observe: Iterable[Observable] = (), screen: Screen | None = None) -> Reply:
         """The last step's reply to one agent, with these observations, and with a frame if there is a `screen`."""
         return self._games.reply(0, observe, screen, self.possible_agents.index(agent))
-
-    def export_demo(self, path: StrPath | None = None) -> bytes:
-        """The episode so far as a vanilla demo, also written to `path`. It needs `record=True`."""
-        return self._games.export_demo(0, path)
-
-    def export_wad(self, path: StrPath | None = None) -> bytes:
-        """The PWAD with a task's map, which a host needs to open its states."""
-        return self._games.export_wad(path)
-
-    def link(self, url: str = DEFAULT_URL) -> str:
-        """The address at which the page opens this moment."""
-        return link(self.clone_state(), url)
 
     def render(self) -> Any:
         """All the views, side by side."""

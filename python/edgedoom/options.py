@@ -123,9 +123,7 @@ class Options:
         self.judge = None if isinstance(reward, Reward) else reward
         self.ends = {"exit", *(["death"] if players == 1 else []), *(task.ends if task else ())}
         if not self.ends.issubset(Reward._fields):
-            raise ValueError(
-                f"a task's ends are among {', '.join(Reward._fields)}, not {task and task.ends!r}"
-            )
+            raise ValueError(f"a task's ends are among {', '.join(Reward._fields)}, not {self.ends}")
         self.death_ends = "death" in self.ends
 
         self.screen, self.render_mode = screen, render_mode

@@ -12,18 +12,17 @@ from gymnasium.utils import seeding
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from .games import DEFAULT_URL, INFO, Games, Results, State, link, pick
+from .games import INFO, Exports, Games, Results, State, pick
 from .options import Options, whole
 from .reply import Reply
 from .request import NewGame, Observable, Screen
-from .server import StrPath
 
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
+class VectorEnv(Exports, gymnasium.vector.VectorEnv[Any, Any, Any]):
     """It gives what Gymnasium's `SyncVectorEnv` of `DoomEnv`s would, and takes their options. `threads` includes
     the caller's, and is by default the number of cores."""
 
@@ -124,18 +123,6 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
     ) -> Reply:
         """One environment's last reply, with these observations, and with a frame if there is a `screen`."""
         return self._games.reply(index, observe, screen)
-
-    def export_demo(self, path: StrPath | None = None, index: int = 0) -> bytes:
-        """One environment's episode so far as a vanilla demo, also written to `path`. It needs `record=True`."""
-        return self._games.export_demo(index, path)
-
-    def export_wad(self, path: StrPath | None = None) -> bytes:
-        """The PWAD with a task's map, which a host needs to open its states."""
-        return self._games.export_wad(path)
-
-    def link(self, url: str = DEFAULT_URL, index: int = 0) -> str:
-        """The address at which the page opens one environment's present moment."""
-        return link(self._games.clone(index), url)
 
     def render(self) -> Any:
         return tuple(map(self._games.render, range(self.num_envs))) if self.render_mode else None

@@ -3,40 +3,16 @@
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 
-use model::{Cmd, Observe, SEATS, Screen};
+use model::{Cmd, SEATS};
 use pyo3::buffer::PyUntypedBuffer;
 use pyo3::exceptions::{PyIndexError, PyValueError};
 use pyo3::prelude::*;
-use runtime::{Error, Resident};
+use runtime::{Error, Game, Resident};
 use wire::{Limits, Request};
 
 use crate::crew::Crew;
 use crate::episode::{Episode, NUMBERS, Opening, Settings};
-use crate::frames::Colors;
-use crate::game::Game;
 use crate::{raise, refusal};
-
-/// `edgedoom.options.Options`, which has checked them.
-#[derive(FromPyObject)]
-struct Options {
-    players: usize,
-    screen: String,
-    view: View,
-    buffers: Vec<String>,
-    frame_stack: usize,
-    frame_skip: u32,
-    max_tics: u32,
-    death_ends: bool,
-}
-
-/// `edgedoom.Screen`.
-#[derive(FromPyObject)]
-struct View {
-    width: u32,
-    height: u32,
-    aspect: [u32; 2],
-    hud: bool,
-}
 
 /// A request that has only a start, or a state. Then a clone's frames and demo.
 type Start = (Vec<u8>, Option<Vec<u8>>, Option<Vec<u8>>);
@@ -58,7 +34,7 @@ struct Job<'a> {
     done: Result<bool, Error>,
 }
 
-/// `edgedoom.batch.Batch` describes its methods.
+/// `edgedoom.batch` describes its methods.
 #[pyclass(module = "edgedoom._native")]
 pub struct Batch {
     settings: Settings,
@@ -68,25 +44,6 @@ pub struct Batch {
 
 #[pymethods]
 impl Batch {
-    #[new]
-    fn new(game: &Game, options: Options, count: usize, threads: usize) -> PyResult<Self> {
-        let Options { players: seats, frame_stack, frame_skip, max_tics, death_ends, .. } = options;
-        let View { width, height, aspect, hud } = options.view;
-        let screen = Screen { width, height, aspect, hud };
-        Limits::default().check_screen(&screen).map_err(|error| PyValueError::new_err(error.to_string()))?;
-        let colors = match options.screen.as_str() {
-            "rgb" => Colors::Rgb,
-            "gray" => Colors::Gray,
-            _ => Colors::Indexed,
-        };
-        let [depth, labels] = ["depth", "labels"].map(|name| options.buffers.iter().any(|it| it == name));
-        let buffers = Observe { depth, labels, ..Observe::default() };
-        let settings =
-            Settings { seats, screen, colors, buffers, frame_stack, frame_skip, max_tics, death_ends };
-        let episodes: Result<_, _> = (0..count).map(|_| Episode::new(&game.baked, &settings)).collect();
-        Ok(Self { settings, episodes: episodes.map_err(raise)?, crew: Crew::new(threads, count)? })
-    }
-
     fn run(
         &mut self,
         py: Python,
@@ -164,6 +121,14 @@ impl Batch {
 }
 
 impl Batch {
+    pub fn new(game: &Game, settings: Settings, count: usize, threads: usize) -> PyResult<Self> {
+        Limits::default()
+            .check_screen(&settings.screen)
+            .map_err(|error| PyValueError::new_err(error.to_string()))?;
+        let episodes: Result<_, _> = (0..count).map(|_| Episode::new(game, &settings)).collect();
+        Ok(Self { settings, episodes: episodes.map_err(raise)?, crew: Crew::new(threads, count)? })
+    }
+
     fn episode(&mut self, index: usize) -> PyResult<&mut Episode> {
         self.episodes.get_mut(index).ok_or_else(|| no_such(index))
     }

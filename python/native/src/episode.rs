@@ -1,6 +1,7 @@
 //! One environment: a resident game, and what its players have seen.
 
 use model::{Cmd, Happening, Observe, Outcome, Phase, SEATS, Screen, Start, Step, Tic};
+use pyo3::prelude::*;
 use runtime::{Error, Game, Resident};
 use wad::GameMode;
 use wad::demo::Demo;
@@ -11,7 +12,7 @@ use crate::frames::{Colors, Painter, Stack};
 /// How many `edgedoom.batch.NUMBERS` names.
 pub const NUMBERS: usize = 18;
 
-/// What all the episodes of a batch share.
+/// What all the episodes of a batch share. `edgedoom.options.Options` has checked them.
 pub struct Settings {
     pub seats: usize,
     pub screen: Screen,
@@ -22,6 +23,32 @@ pub struct Settings {
     pub frame_skip: u32,
     pub max_tics: u32,
     pub death_ends: bool,
+}
+
+impl FromPyObject<'_, '_> for Settings {
+    type Error = PyErr;
+
+    fn extract(options: Borrowed<PyAny>) -> PyResult<Self> {
+        let view = options.getattr("view")?;
+        let (width, height) = (view.getattr("width")?.extract()?, view.getattr("height")?.extract()?);
+        let (aspect, hud) = (view.getattr("aspect")?.extract()?, view.getattr("hud")?.extract()?);
+        let buffers = options.getattr("buffers")?;
+        let (depth, labels) = (buffers.contains("depth")?, buffers.contains("labels")?);
+        Ok(Self {
+            seats: options.getattr("players")?.extract()?,
+            screen: Screen { width, height, aspect, hud },
+            colors: match options.getattr("screen")?.extract()? {
+                "rgb" => Colors::Rgb,
+                "gray" => Colors::Gray,
+                _ => Colors::Indexed,
+            },
+            buffers: Observe { depth, labels, ..Observe::default() },
+            frame_stack: options.getattr("frame_stack")?.extract()?,
+            frame_skip: options.getattr("frame_skip")?.extract()?,
+            max_tics: options.getattr("max_tics")?.extract()?,
+            death_ends: options.getattr("death_ends")?.extract()?,
+        })
+    }
 }
 
 impl Settings {

@@ -8,11 +8,13 @@ use runtime::Error;
 use runtime::bake::Keep;
 use wad::{Source, Sources};
 
+use crate::batch::Batch;
+use crate::episode::Settings;
 use crate::raise;
 
 #[pyclass(frozen, weakref, module = "edgedoom._native")]
 pub struct Game {
-    pub baked: runtime::Game,
+    baked: runtime::Game,
     #[pyo3(get)]
     maps: Vec<String>,
     /// What will not play as its author meant.
@@ -42,6 +44,10 @@ impl Game {
             Self::bake(&sources)
         })
         .map_err(raise)
+    }
+
+    fn batch(&self, settings: Settings, count: usize, threads: usize) -> PyResult<Batch> {
+        Batch::new(&self.baked, settings, count, threads)
     }
 
     fn instance(&self) -> PyResult<Instance> {
