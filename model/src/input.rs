@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Between, Error, MAX_SPAWNS, Place, Preferences, SEATS, Screen, Spawn};
+use crate::{
+    Between, Complevel, Error, MAX_SPAWNS, Options, Place, Preferences, Rules, SEATS, Screen, Spawn,
+};
 
 /// One call of the function.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -55,7 +57,7 @@ pub struct NewGame {
     pub nomonsters: bool,
     pub fast: bool,
     pub respawn: bool,
-    /// The starting random index. Vanilla's is 0.
+    /// The starting random index. Vanilla's is 0. Under later rules it is added to `rngseed`.
     pub seed: u8,
     /// Round turns as a vanilla demo must, so that the run can be exported.
     pub record: bool,
@@ -73,9 +75,40 @@ pub struct NewGame {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[cfg_attr(feature = "schema", schemars(length(max = MAX_SPAWNS)))]
     pub spawn: Vec<Spawn>,
+    /// The rules to play by, in place of those that the game data asks for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub complevel: Option<Complevel>,
+    /// Options of Boom, MBF or MBF21, named as in an OPTIONS lump, and `rngseed`.
+    #[serde(skip_serializing_if = "Options::is_empty")]
+    #[cfg_attr(feature = "schema", schemars(with = "std::collections::BTreeMap<String, u32>"))]
+    pub options: Options,
 }
 
 impl NewGame {
+    /// The same game, saying all of these later rules, so that no OPTIONS lump or default can change them.
+    #[must_use]
+    pub fn under(self, rules: &Rules) -> Self {
+        Self { complevel: Some(rules.complevel), options: rules.options(), seed: 0, ..self }
+    }
+
+    /// Its rules under this complevel, in game data that has these options.
+    pub fn rules(&self, complevel: Complevel, usual: &Options) -> Result<Rules, Error> {
+        for (setting, &value) in &self.options {
+            let (name, most) = (setting.name(), setting.most());
+            if !setting.applies_to(complevel) {
+                return Err(Error::Malformed(format!("complevel {complevel} has no option {name}")));
+            }
+            if value > most {
+                return Err(Error::Malformed(format!("{name} is {value}, but must be from 0 to {most}")));
+            }
+        }
+        let mut rules = Rules::of(complevel).with(usual).with(&self.options);
+        if complevel.is_later() {
+            rules.rngseed = rules.rngseed.wrapping_add(self.seed.into());
+        }
+        Ok(rules)
+    }
+
     /// Whether it begins otherwise than its map does. No vanilla demo can hold such a game.
     pub fn is_placed(&self) -> bool {
         self.starts.iter().any(Option::is_some) || !self.spawn.is_empty()
@@ -104,6 +137,8 @@ impl Default for NewGame {
             time_limit: 0,
             starts: Vec::new(),
             spawn: Vec::new(),
+            complevel: None,
+            options: Options::new(),
         }
     }
 }

@@ -12,6 +12,7 @@ mod observation;
 mod output;
 mod placement;
 mod preferences;
+mod rules;
 mod screen;
 
 pub use agent::*;
@@ -20,6 +21,7 @@ pub use observation::*;
 pub use output::*;
 pub use placement::*;
 pub use preferences::*;
+pub use rules::*;
 pub use screen::*;
 
 /// Seats in a game.

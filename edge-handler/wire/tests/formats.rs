@@ -52,6 +52,8 @@ fn game(rng: &mut Rng) -> NewGame {
             y: rng.i16(..),
             angle: rng.i16(..),
         }),
+        complevel: some(rng, |rng| rng.choice(Complevel::ALL).unwrap()),
+        options: list(rng, 3, |rng| (*rng.choice(Setting::ALL).unwrap(), rng.u32(..))).into_iter().collect(),
     }
 }
 

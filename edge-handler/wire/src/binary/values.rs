@@ -1,11 +1,14 @@
 //! The values and sections that requests and replies are made of.
 
-use model::{Cmd, Error, MAX_SPAWNS, Mode, NewGame, Place, Preferences, SEATS, Spawn};
+use model::{
+    Cmd, Complevel, Error, MAX_SPAWNS, Mode, NewGame, Options, Place, Preferences, SEATS, Setting, Spawn,
+};
 
 use crate::malformed;
 
 const VERSION: u8 = 1;
 const NO_SLOT: u8 = 255;
+const NO_COMPLEVEL: u8 = 255;
 
 #[cold]
 pub(super) fn unknown(what: &str, value: impl std::fmt::Display) -> Error {
@@ -74,7 +77,17 @@ impl Write for Vec<u8> {
         self.str(game.map.as_deref().unwrap_or_default());
         let (given, netgame) = (game.netgame.is_some(), game.netgame == Some(true));
         let has_lists = !(game.starts.is_empty() && game.spawn.is_empty());
-        let flags = flags([game.nomonsters, game.fast, game.respawn, game.record, given, netgame, has_lists]);
+        let has_rules = game.complevel.is_some() || !game.options.is_empty();
+        let flags = flags([
+            game.nomonsters,
+            game.fast,
+            game.respawn,
+            game.record,
+            given,
+            netgame,
+            has_lists,
+            has_rules,
+        ]);
         self.extend([game.skill, game.players, game.mode as u8, flags, game.seed]);
         self.uint(game.frag_limit.into());
         self.uint(game.time_limit.into());
@@ -88,6 +101,13 @@ impl Write for Vec<u8> {
             for thing in &game.spawn {
                 self.str(&thing.kind);
                 self.place(thing.place());
+            }
+        }
+        if has_rules {
+            self.extend([game.complevel.map_or(NO_COMPLEVEL, Complevel::number), game.options.len() as u8]);
+            for (&setting, &value) in &game.options {
+                self.push(setting as u8);
+                self.uint(value);
             }
         }
     }
@@ -213,10 +233,7 @@ impl<'a> Reader<'a> {
     pub(super) fn game(&mut self) -> Result<NewGame, Error> {
         let map = self.optional_str()?;
         let [skill, players, mode, flags, seed] = self.array()?;
-        if flags >= 128 {
-            return Err(unknown("a new game's flag", 128));
-        }
-        let [nomonsters, fast, respawn, record, given, netgame, has_lists] = bits(flags);
+        let [nomonsters, fast, respawn, record, given, netgame, has_lists, has_rules] = bits(flags);
         let (frag_limit, time_limit) = (self.uint()?, self.uint()?);
         Ok(NewGame {
             map,
@@ -233,7 +250,26 @@ impl<'a> Reader<'a> {
             time_limit: self.narrow(time_limit)?,
             starts: if has_lists { self.starts()? } else { Vec::new() },
             spawn: if has_lists { self.spawns()? } else { Vec::new() },
+            complevel: if has_rules { self.complevel()? } else { None },
+            options: if has_rules { self.options()? } else { Options::new() },
         })
+    }
+
+    fn complevel(&mut self) -> Result<Option<Complevel>, Error> {
+        match self.u8()? {
+            NO_COMPLEVEL => Ok(None),
+            number => Complevel::from_number(number).map(Some).ok_or_else(|| unknown("complevel", number)),
+        }
+    }
+
+    fn options(&mut self) -> Result<Options, Error> {
+        let count = self.u8()?;
+        let mut option = || {
+            let number = self.u8()?;
+            let setting = Setting::ALL.get(usize::from(number)).ok_or_else(|| unknown("option", number))?;
+            Ok((*setting, self.uint()?))
+        };
+        (0..count).map(|_| option()).collect()
     }
 
     fn starts(&mut self) -> Result<Vec<Option<Place>>, Error> {
