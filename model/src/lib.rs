@@ -14,6 +14,7 @@ mod placement;
 mod preferences;
 mod rules;
 mod screen;
+pub mod specials;
 
 pub use agent::*;
 pub use input::*;
