@@ -37,8 +37,8 @@ impl Map<'_> {
             .ok_or_else(|| Error(format!("the bundle's {} is damaged", self.name)))
     }
 
-    pub(crate) fn pack(lumps: [&[u8]; 10]) -> Vec<u8> {
-        miniz_oxide::deflate::compress_to_vec(&encode(&lumps), 2)
+    pub(crate) fn pack(lumps: &[Vec<u8>; 10]) -> Vec<u8> {
+        miniz_oxide::deflate::compress_to_vec(&encode(&lumps.each_ref().map(Vec::as_slice)), 2)
     }
 }
 

@@ -6,7 +6,7 @@ use crate::merge::{Merged, RawMap};
 use crate::textures::RESERVED;
 use crate::trim::BLANK_FLAT;
 use crate::warnings::Warnings;
-use crate::{Error, later_engines, lump_name, refuse, vanilla};
+use crate::{Error, Map, later_engines, lump_name, refuse, vanilla};
 
 /// How one map will play.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -58,7 +58,7 @@ pub(crate) fn add(draft: &mut Draft, merged: &Merged, warnings: &mut Warnings) -
         let verdict = match prepare(map, &available, &place) {
             Ok((level, flaws)) => {
                 level.note_uses(&mut uses);
-                draft.maps.push((name.clone(), level.pack().into()));
+                draft.maps.push((name.clone(), Map::pack(&level.0).into()));
                 warnings.extend(&flaws);
                 Verdict::Plays(flaws.into_lines().iter().map(|line| line[place.len() + 2..].into()).collect())
             }
@@ -74,7 +74,7 @@ fn prepare(map: &RawMap, available: &Available, place: &str) -> Result<(Level, W
         refuse!("{cause}");
     }
     let mut flaws = Warnings::default();
-    let mut level = Level::new(map.lumps.map(Vec::from));
+    let mut level = Level(map.lumps.map(Vec::from));
     level.check(place, &mut flaws)?;
     level.mend_names(available, place, &mut flaws);
     // Freedoom has a few stray specials of its own, which are no news to someone who starts it.

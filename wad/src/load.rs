@@ -153,12 +153,12 @@ fn read_patches(merged: &Merged, files: &[Source], warnings: &mut Warnings) -> R
     }
     for lump in lumps.iter().filter(|lump| !lump.data.is_empty()) {
         // Vanilla never reads this lump, so a bad one is no reason to refuse the WAD.
-        if let Err(error) = patch.read_from(&format!("{}: DEHACKED", lump.file), lump.data, warnings) {
+        if let Err(error) = patch.read(&format!("{}: DEHACKED", lump.file), lump.data, warnings) {
             warnings.add(lump.file, "the DEHACKED lump is ignored", error);
         }
     }
     for Source { name, bytes } in files {
-        patch.read_from(name, bytes, warnings).map_err(|error| error.within(name))?;
+        patch.read(name, bytes, warnings).map_err(|error| error.within(name))?;
     }
     Ok(patch)
 }

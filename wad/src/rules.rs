@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, refuse};
+use crate::Error;
 
 /// Which episodes exist. `Commercial` has MAP01 and on; `Retail` has four episodes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -50,10 +50,10 @@ impl FromStr for GameVersion {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let all = [Self::V1_9, Self::Ultimate, Self::Final, Self::Final2];
-        match all.into_iter().find(|version| version.name().eq_ignore_ascii_case(text)) {
-            Some(version) => Ok(version),
-            None => refuse!("{text:?} is not a game version: use 1.9, ultimate, final or final2"),
-        }
+        let found = all.into_iter().find(|version| version.name().eq_ignore_ascii_case(text));
+        found.ok_or_else(|| {
+            Error(format!("{text:?} is not a game version: use 1.9, ultimate, final or final2"))
+        })
     }
 }
 

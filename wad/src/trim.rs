@@ -55,7 +55,7 @@ impl Bundle<'_> {
                     last.name
                 )
             };
-            Level::new(map.inflate()?).note_uses(&mut uses);
+            Level(map.inflate()?).note_uses(&mut uses);
             kept.insert(&map.name);
         }
         if kept.is_empty() {

@@ -87,17 +87,7 @@ impl Side {
     fn describe(&self, eye: &Viewpoint, in_sight: bool) -> Feature {
         let (Special { kind, by, key, .. }, [x, y]) = (self.special, self.middle.map(|it| it.round() as i32));
         let (bearing, distance) = (eye.bearing(self.middle), eye.distance(self.middle));
-        Feature {
-            id: self.id,
-            kind,
-            name: specials::name(self.line, self.special).into(),
-            key,
-            by,
-            bearing,
-            distance,
-            x,
-            y,
-            in_sight,
-        }
+        let name = specials::name(self.line, self.special).into();
+        Feature { id: self.id, kind, name, key, by, bearing, distance, x, y, in_sight }
     }
 }

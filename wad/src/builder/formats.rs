@@ -22,7 +22,7 @@ impl Wad {
     /// Unless that map is as [`Wad::map`] made it.
     #[must_use]
     pub fn nodes(mut self, format: NodeFormat) -> Self {
-        let level = Level::new(LUMPS.map(|name| self.get_mut(name).expect("there is a map").clone()));
+        let level = Level(LUMPS.map(|name| self.get_mut(name).expect("there is a map").clone()));
         let tree = Tree::read(&level).expect("the map's nodes are sound");
         let extended = tree.to_extended(level.count::<Vertex>());
         let lumps = match format {

@@ -93,7 +93,7 @@ impl Wad {
 /// Lays `bytes` over a patch with no game around it, and gives the warnings.
 pub fn read_patch(patch: &mut Patch, bytes: &[u8]) -> Result<Vec<String>, Error> {
     let mut warnings = Warnings::default();
-    patch.read_from("patch", bytes, &mut warnings).map(|()| warnings.into_lines())
+    patch.read("patch", bytes, &mut warnings).map(|()| warnings.into_lines())
 }
 
 /// A picture whose palette index at each `x` and `y` is `colour(x, y)`. It hangs from `origin`, which for a

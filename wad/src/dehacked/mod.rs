@@ -55,12 +55,6 @@ pub enum Text {
     Named(String),
 }
 
-impl Text {
-    fn is_original(&self, words: &str) -> bool {
-        matches!(self, Self::Original(original) if original == words)
-    }
-}
-
 /// What all of a game's patches change.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Patch {
@@ -78,13 +72,16 @@ pub struct Patch {
 impl Patch {
     /// What stands in place of one of the engine's strings, going by its original words alone.
     pub(crate) fn text<'a>(&'a self, original: &'a str) -> &'a str {
-        self.texts.iter().find(|(key, _)| key.is_original(original)).map_or(original, |(_, text)| text)
+        self.place_of(original).map_or(original, |place| &self.texts[place].1)
+    }
+
+    fn place_of(&self, original: &str) -> Option<usize> {
+        self.texts.iter().position(|(key, _)| matches!(key, Text::Original(key) if key == original))
     }
 
     /// Withdraws the replacement of one of the engine's strings.
     pub(crate) fn take_text(&mut self, original: &str) -> Option<String> {
-        let place = self.texts.iter().position(|(key, _)| key.is_original(original))?;
-        Some(self.texts.remove(place).1)
+        self.place_of(original).map(|place| self.texts.remove(place).1)
     }
 
     /// Whether a string short enough to name a sprite or a sound is replaced.

@@ -48,12 +48,7 @@ struct Parser<'a> {
 }
 
 impl Patch {
-    pub(crate) fn read_from(
-        &mut self,
-        place: &str,
-        bytes: &[u8],
-        warnings: &mut Warnings,
-    ) -> Result<(), Error> {
+    pub(crate) fn read(&mut self, place: &str, bytes: &[u8], warnings: &mut Warnings) -> Result<(), Error> {
         let text = decode(bytes)?;
         let mut parser =
             Parser { patch: self.clone(), rest: &text, line: 0, section: Section::Header, recognised: false };

@@ -68,12 +68,9 @@ impl Picked {
         for Source { name, bytes } in &self.mods.wads {
             merged.add(name, &directory::read(bytes)?);
         }
-        let reports = merged.maps.iter().map(|(name, map)| MapReport {
-            name: name.clone(),
-            file: map.marker.file.into(),
-            verdict: map
-                .foreign
-                .map_or(Verdict::Plays(Vec::new()), |cause| Verdict::CannotPlay(cause.into())),
+        let reports = merged.maps.iter().map(|(name, map)| {
+            let verdict = map.foreign.map_or(Verdict::Plays(vec![]), |why| Verdict::CannotPlay(why.into()));
+            MapReport { name: name.clone(), file: map.marker.file.into(), verdict }
         });
         levels::check_each_file_plays(&merged, &Vec::from_iter(reports))
     }

@@ -25,13 +25,8 @@ impl Blockmap {
         if Self::is_overflowed(level) { None } else { Self::read_words(level) }
     }
 
-    /// Whether an overflowed lump's offsets all lead to lists, even if to the wrong ones. Format 1 numbers the blocks
-    /// of such a map by its own grid.
-    pub(super) fn has_grid_in_use(level: &Level) -> bool {
-        Self::read_words(level).is_some()
-    }
-
-    fn read_words(level: &Level) -> Option<Self> {
+    /// The lump if its offsets all lead to lists, even if they have overflowed and lead to the wrong ones.
+    pub(super) fn read_words(level: &Level) -> Option<Self> {
         // A list may run on past the last offset.
         let words = &level.all::<Short>()[..level.count::<Short>().min(1 << 17)];
         // Lists may share their tails, so judge every place where one could start, from the end.

@@ -111,7 +111,8 @@ impl Level {
         if let Some(span) = (0..2).map(|axis| high[axis] - low[axis]).find(|&span| span > i16::MAX.into()) {
             warnings.add(place, "as in vanilla, nothing collides past 32,767 units, and the map spans", span);
         }
-        let header = if Blockmap::has_grid_in_use(self) { 8 } else { 0 };
+        // Format 1 numbers such a map's blocks by its own grid, so the header stays.
+        let header = if Blockmap::read_words(self).is_some() { 8 } else { 0 };
         self.0[Short::LUMP].truncate(header);
         Blockmap::build(self).map(drop)
     }

@@ -14,7 +14,7 @@ use records::{Record, Sector, Side, Thing, Vertex};
 use crate::dehacked::Patch;
 use crate::name::{Name, shown, trimmed};
 use crate::warnings::Warnings;
-use crate::{GameMode, Map, lump_name};
+use crate::{GameMode, lump_name};
 
 pub(crate) const LUMPS: [&str; 10] = [
     "THINGS", "LINEDEFS", "SIDEDEFS", "VERTEXES", "SEGS", "SSECTORS", "NODES", "SECTORS", "REJECT",
@@ -42,13 +42,9 @@ pub(crate) struct Available<'a> {
 }
 
 /// A map's ten lumps.
-pub(crate) struct Level([Vec<u8>; 10]);
+pub(crate) struct Level(pub(crate) [Vec<u8>; 10]);
 
 impl Level {
-    pub(crate) fn new(lumps: [Vec<u8>; 10]) -> Self {
-        Self(lumps)
-    }
-
     /// As in vanilla, bytes after the last whole record do not count.
     pub(crate) fn all<R: Record>(&self) -> &[R] {
         let bytes = &self.0[R::LUMP];
@@ -68,10 +64,6 @@ impl Level {
     fn all_mut<R: Record>(&mut self) -> &mut [R] {
         let whole = size_of_val(self.all::<R>());
         bytemuck::cast_slice_mut(&mut self.0[R::LUMP][..whole])
-    }
-
-    pub(crate) fn pack(&self) -> Vec<u8> {
-        Map::pack(self.0.each_ref().map(Vec::as_slice))
     }
 
     pub(crate) fn note_uses(&self, uses: &mut Uses) {

@@ -88,15 +88,9 @@ impl Record for Short {
 /// Set in a node's child that is a subsector.
 pub(crate) const LEAF: usize = 0x8000;
 
-pub(super) fn refers(
-    record: &str,
-    number: usize,
-    target: &str,
-    index: usize,
-    count: usize,
-) -> Result<(), Error> {
+pub(super) fn refers(from: &str, number: usize, to: &str, index: usize, count: usize) -> Result<(), Error> {
     if index >= count {
-        refuse!("{record} {number} refers to {target} {index}, and there are only {count}");
+        refuse!("{from} {number} refers to {to} {index}, and there are only {count}");
     }
     Ok(())
 }

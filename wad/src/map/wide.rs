@@ -20,7 +20,7 @@ impl Map<'_> {
     /// | NODES | x, y, dx, dy, two boxes, and two children, whose top bit marks a subsector |
     /// | BLOCKMAP | Vanilla's header, an offset for each block, and then the 16-bit lists that those count from |
     pub fn unpack(&self) -> Result<[Vec<u8>; 10], Error> {
-        let level = Level::new(self.inflate()?);
+        let level = Level(self.inflate()?);
         let tree = Tree::read(&level)?;
         let blockmap = Blockmap::read(&level).map_or_else(|| Blockmap::build(&level), Ok)?;
         let own = level.all::<Vertex>().iter().map(|vertex| vertex.at.map(fixed));

@@ -159,16 +159,12 @@ impl<'a> List<'a> {
                 while !same(Some(self.next_record()?), Some(record)) {
                     Entry::Skip.code(c);
                 }
-                return match idle::step(thing, record) {
-                    Some(step) => {
-                        Entry::Idle.code(c);
-                        idle::code(c, thing, record, step)
-                    }
-                    None => {
-                        Entry::Stirred.code(c);
-                        self.stirred(c, thing, Some(record))
-                    }
-                };
+                if let Some(step) = idle::step(thing, record) {
+                    Entry::Idle.code(c);
+                    return idle::code(c, thing, record, step);
+                }
+                Entry::Stirred.code(c);
+                return self.stirred(c, thing, Some(record));
             }
             Thinker::Door(_) => Entry::Door,
             Thinker::Floor(_) => Entry::Floor,
