@@ -44,7 +44,7 @@ pub const PONG_TIMEOUT: Duration = Duration::from_secs(15);
 pub const SEAT_GRACE: Duration = Duration::from_secs(60);
 /// A player who neither moves nor chats for this long becomes a spectator.
 pub const IDLE_TIMEOUT: Duration = Duration::from_secs(180);
-/// A room ends after this many seconds without a connected player, unless its host says otherwise.
+/// A room ends after this many seconds with nobody in it, unless its host says otherwise.
 pub const DEFAULT_LINGER_SECONDS: u32 = 300;
 
 /// What a host can play, and the limits that it chooses.

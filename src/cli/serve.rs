@@ -100,7 +100,7 @@ struct Limits {
     /// Multiplayer rooms at once; 0 turns them off
     #[arg(long, value_name = "N", default_value_t = room::DEFAULT_MAX_ROOMS)]
     max_rooms: u32,
-    /// How long a room waits for a player before it ends
+    /// How long a room lasts with nobody in it
     #[arg(long, value_name = "SECONDS", default_value_t = room::DEFAULT_LINGER_SECONDS, value_parser = value_parser!(u32).range(1..))]
     room_linger: u32,
 }

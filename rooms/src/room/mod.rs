@@ -57,7 +57,7 @@ struct Lasting {
     members: Vec<Member>,
     next_member: u32,
     history: History,
-    /// Since when no player has been connected.
+    /// Since when no member has been connected, seated or not.
     vacant_since: Option<Time>,
 }
 
@@ -257,7 +257,7 @@ impl Room {
 
     fn sweep(&mut self, now: Time) {
         if self.kept.vacant_since.is_some_and(|since| now >= since + self.linger) {
-            self.end(now, "Nobody has played here for a while.");
+            self.end(now, "Nobody has been here for a while.");
         } else if now >= self.next_sweep {
             self.next_sweep = now + SWEEP;
             self.check_liveness(now);
@@ -271,7 +271,8 @@ impl Room {
             return;
         }
         let playing = self.kept.members.iter().any(Member::is_playing);
-        let vacant_since = (!playing).then(|| self.kept.vacant_since.unwrap_or(now));
+        let vacant = self.kept.members.iter().all(|member| member.connection.is_none());
+        let vacant_since = vacant.then(|| self.kept.vacant_since.unwrap_or(now));
         let vacancy_changed = std::mem::replace(&mut self.kept.vacant_since, vacant_since) != vacant_since;
         let roster_changed = std::mem::take(&mut self.roster_changed);
         if roster_changed {

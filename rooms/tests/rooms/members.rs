@@ -95,6 +95,24 @@ fn seats_of_the_absent_and_the_idle_are_freed() {
 }
 
 #[test]
+fn a_room_lasts_while_someone_has_it_open_though_nobody_plays() {
+    let mut table = Table::new(Rules::default());
+    let ann = table.join("Ann");
+    table.wait(seconds(900));
+    assert_eq!((table.over, table[ann].seats()), (false, vec![("Ann", None)]));
+    let bob = table.join("Bob");
+    assert_eq!(table[bob].seats(), [("Ann", None), ("Bob", Some(0))]);
+
+    table.ask(bob, Request::Leave);
+    table.disconnect(ann);
+    let ended = [299, 1].map(|wait| {
+        table.wait(seconds(wait));
+        table.over
+    });
+    assert_eq!(ended, [false, true]);
+}
+
+#[test]
 fn a_client_that_does_not_read_or_greet_is_dropped_and_costs_the_others_nothing() {
     let mut table = Table::new(Rules::default());
     let (ann, bob, silent) = (table.join("Ann"), table.join("Bob"), table.connect());
