@@ -12,6 +12,9 @@ let away = false;
 /** @type {((away: boolean) => void)[]} */
 const watchers = [];
 
+/** How many prompts of the page's are waiting for an answer, apart from dialogs. */
+let prompts = 0;
+
 const asking = () => document.querySelector("dialog[open]") !== null;
 
 /**
@@ -42,12 +45,28 @@ export function watchAttention(watcher) {
   if (away) watcher(away);
 }
 
+/**
+ * The player is away from the game until a prompt has its answer.
+ * @template T
+ * @param {Promise<T>} answer
+ */
+export async function whilePrompting(answer) {
+  prompts += 1;
+  review();
+  try {
+    return await answer;
+  } finally {
+    prompts -= 1;
+    review();
+  }
+}
+
 function review() {
   const field = document.activeElement;
   // A field marked `data-in-game` types into the game, which must run to show it.
   const writing = Boolean(field?.matches(TEXT_FIELD) && !field.matches("[data-in-game]"));
   // By touch, an open panel takes the place of the controls.
-  const now = asking() || writing || document.body.matches(".touch.sheet");
+  const now = asking() || prompts > 0 || writing || document.body.matches(".touch.sheet");
   if (now === away) return;
   away = now;
   for (const watcher of watchers) watcher(away);

@@ -1,6 +1,6 @@
 // Web Storage, which may be full, or forbidden altogether.
 
-/** @typedef {Pick<Storage, "getItem" | "setItem" | "removeItem">} Backing */
+/** @typedef {Pick<Storage, "getItem" | "setItem" | "removeItem" | "key" | "length">} Backing */
 
 export class Store {
   #backing;
@@ -16,6 +16,16 @@ export class Store {
       return this.#backing().getItem(`edgedoom/${key}`);
     } catch {
       return null;
+    }
+  }
+
+  keys() {
+    try {
+      const backing = this.#backing();
+      const all = Array.from({ length: backing.length }, (_, at) => backing.key(at) ?? "");
+      return all.flatMap((key) => /^edgedoom\/(.*)/.exec(key)?.[1] ?? []);
+    } catch {
+      return [];
     }
   }
 

@@ -2,6 +2,7 @@
 
 import { Store } from "../browser/storage.js";
 import { fileText } from "../solo/formats.js";
+import { Saves } from "../solo/saves.js";
 import { findIwad, IWADS, pickIwad } from "./iwads.js";
 import { idOf, shelve, shelvedGames } from "./shelf.js";
 import { kindOf, siteOf } from "./tools.js";
@@ -112,9 +113,9 @@ export async function makeGame({ iwads, mods, demos }, info, tools, tell) {
  */
 export function enterGame(game, hash = "") {
   const url = new URL(location.href);
-  for (const name of ["game", "map", "room", "watch"]) url.searchParams.delete(name);
+  for (const name of ["game", "map", "at", "room", "watch"]) url.searchParams.delete(name);
   if (game) url.searchParams.set("game", game.id);
-  const isNew = game && new Store(() => localStorage).get(`${game.identity}/resume`) === null;
+  const isNew = game && !new Saves(game, new Store(() => localStorage), new Store(() => sessionStorage)).resumable();
   if (isNew && game.map && !hash) url.searchParams.set("map", game.map);
   url.hash = hash;
   // An address that differs only in its fragment would load nothing.

@@ -6,6 +6,7 @@ import { mayLeave } from "../page/driver.js";
 import { readRunLink } from "../replay/link.js";
 import { ownRun, recordable } from "../replay/runs.js";
 import { ownerOf, readLink } from "../solo/formats.js";
+import { importSaves, saveText } from "../solo/import.js";
 import { byId } from "../ui/dom.js";
 import { loadModule, loadStyle } from "../ui/lazy.js";
 import { failure } from "../ui/messages.js";
@@ -22,7 +23,7 @@ import { fetchTools, kindOf, siteOf, telling } from "./tools.js";
 /** @import { Kept } from "./shelf.js" */
 /** @import { Tell, Tools } from "./tools.js" */
 
-/** The tab's note to itself that it has just opened a game's files, with the demo to watch there. */
+/** The tab's note to itself that it has just opened a game's files, with the demo to watch and the saves to import there. */
 const ARRIVAL = "arrival";
 
 /** @param {GamePage} page */
@@ -35,8 +36,10 @@ export class Files {
   #page;
   #panel;
   #tab = new Store(() => sessionStorage);
-  /** What waits for the next files: mods for their IWAD, a demo or a link for its game. */
+  /** What waits for the next files while the panel's message says so: mods for their IWAD, a demo or a link for its game. */
   #waiting = /** @type {{pile?: Pile, demo?: Hashed, link?: {id: string, hash: string}}} */ ({});
+  /** @type {{demo: Hashed, replay: GamePage["driver"]} | null} A demo that seems to be of other data waits while it is on show. */
+  #misfit = null;
   /** @type {Hashed[]} Demos that came without a game, and last while the page is open. */
   #loose = [];
   /** Each job waits for the one before. */
@@ -52,6 +55,7 @@ export class Files {
       watch: (demo) => this.#watchKept(demo),
       giveUp: () => (this.#waiting = {}),
     });
+    addEventListener("keydown", ({ code }) => code === "Escape" && this.#waiting.demo && this.#panel.dismiss());
     const arrival = this.#tab.get(ARRIVAL);
     this.#tab.set(ARRIVAL, null);
     if (!arrival || !page.info.own) return;
@@ -60,16 +64,18 @@ export class Files {
       page.toast(
         `Not all will play as its author meant. Files lists ${length > 1 ? `${length} warnings` : "a warning"}.`,
       );
-      if (!document.body.matches(".touch")) page.openPanel("files");
+      if (!document.body.matches(".touch")) this.#show("files");
     }
-    const { demo } = JSON.parse(arrival);
+    /** @type {{demo?: Kept, saves?: {name: string, text: string}[]}} */
+    const { demo, saves = [] } = JSON.parse(arrival);
+    if (saves.length) this.#import(saves.map(({ name, text }) => new File([text], name)));
     if (demo) this.#watchKept(demo);
   }
 
   /** @param {File[]} files */
   open(files) {
     this.#page.release();
-    this.#page.openPanel("files");
+    this.#show("files");
     return this.#job("This cannot be opened", async (tools) => {
       const pile = await sortFiles(files, tools, this.#tell);
       if (pile.iwads.length || pile.mods.length) return this.#play(pile, tools);
@@ -111,7 +117,7 @@ export class Files {
   /** Replays the game played alone, up to its present moment. */
   watchOwn() {
     return this.#job("There is no replay", async (tools) => {
-      const run = await ownRun(this.#page, /** @type {Solo} */ (this.#page.solo).moment);
+      const run = await ownRun(this.#page, this.#solo.lastPlayed);
       await this.#watch("Your run", run, tools);
     });
   }
@@ -124,6 +130,20 @@ export class Files {
     return this.#job("There is no replay", (tools) => this.#watch(name, run, tools));
   }
 
+  get #solo() {
+    return /** @type {Solo} */ (this.#page.solo);
+  }
+
+  /**
+   * Returns whether the page has that panel. An embedded one has none.
+   * @param {string} panel
+   */
+  #show(panel) {
+    const embedded = document.body.matches(".embed");
+    if (!embedded) this.#page.openPanel(panel);
+    return !embedded;
+  }
+
   /**
    * @param {string} title of the message, should it fail
    * @param {(tools: Tools) => Promise<unknown>} work
@@ -131,14 +151,20 @@ export class Files {
   #job(title, work) {
     const run = async () => {
       let tools;
+      // The player is watching the progress, and not the monsters.
+      this.#solo.hold();
+      const { demo } = this.#waiting;
       try {
         await work((tools = await fetchTools(siteOf(this.#page.info), this.#tell)));
-        this.#panel.clear();
+        this.#panel.dismiss();
       } catch (error) {
         const text = `${failure(error)}.`;
-        if (error instanceof NeedsIwad) this.#panel.tell("One more file is needed", text, "Add the IWAD…");
-        else this.#panel.tell(title, text);
-        this.#page.openPanel("files");
+        const wanted = error instanceof NeedsIwad ? "Add the IWAD…" : undefined;
+        this.#panel.tell(wanted ? "One more file is needed" : title, text, wanted);
+        const unseen = !this.#show("files");
+        if (unseen) this.#page.toast(`${title}: ${text}`, wanted ? { label: wanted, run: () => byId("open-file").click() } : undefined);
+        // No message says any longer that it waits.
+        if (unseen || this.#waiting.demo === demo) this.#waiting.demo = undefined;
       } finally {
         tools?.stop();
       }
@@ -151,33 +177,36 @@ export class Files {
    * @param {Tools} tools
    */
   async #play(picked, tools) {
-    const { pile: earlier, demo: lost, link } = this.#waiting;
+    const { pile: earlier, link } = this.#waiting;
+    const lost = this.#waiting.demo ?? (this.#misfit?.replay === this.#page.driver ? this.#misfit.demo : null);
     const completes = earlier && picked.iwads.length && !picked.mods.length;
-    const pile = completes ? { ...earlier, iwads: picked.iwads } : picked;
+    const pile = completes
+      ? { ...picked, mods: earlier.mods, demos: [...earlier.demos, ...picked.demos], saves: [...earlier.saves, ...picked.saves] }
+      : picked;
     if (lost && !pile.demos.length) pile.demos = [lost];
     const game = await makeGame(pile, this.#page.info, tools, this.#tell).catch((error) => {
       if (error instanceof NeedsIwad) this.#waiting.pile = pile;
       throw error;
     });
     if (!game) return;
-    this.#waiting = {};
     this.#panel.drawShelf();
     if (!(await mayLeave(this.#page.driver))) return;
     // Demos in a mod's own archive are only listed.
     const packed = pile.mods.flatMap(({ demos }) => demos);
     const demo = pile.demos.find((demo) => !packed.includes(demo));
-    this.#tab.set(ARRIVAL, JSON.stringify({ demo: demo && { name: demo.name, hash: demo.hash } }));
+    const saves = await Promise.all(pile.saves.map(async (file) => ({ name: file.name, text: await saveText(file) })));
+    const noted = this.#tab.set(ARRIVAL, JSON.stringify({ demo: demo && { name: demo.name, hash: demo.hash }, saves }));
+    if (!noted && saves.length) {
+      throw new Error(`the browser has no room to take ${saves[0].name} along. Play the game from the shelf, and import it there`);
+    }
     // If these are not the link's files, the link says so there.
     enterGame(game, link?.hash);
   }
 
   /** @param {File[]} saves */
   #import(saves) {
-    const [picker, transfer] = [/** @type {HTMLInputElement} */ (byId("import-file")), new DataTransfer()];
-    for (const save of saves) transfer.items.add(save);
-    picker.files = transfer.files;
-    picker.dispatchEvent(new Event("change"));
-    this.#page.openPanel("saves");
+    importSaves(this.#page, this.#solo.keeper, saves);
+    this.#show("saves");
   }
 
   /** @param {Kept} demo */
@@ -198,9 +227,9 @@ export class Files {
       throw new Error(`${demo.name}: ${error.message}`);
     });
     const map = run.start instanceof Uint8Array ? "" : (run.start.map ?? "");
-    const lost = () => (this.#waiting = { demo });
+    const lost = () => (this.#misfit = { demo, replay: this.#page.driver });
     if (!info.maps.includes(map)) {
-      lost();
+      this.#waiting = { demo };
       const origin = run.origin ? `, and ${run.origin}` : "";
       throw new Error(
         `${demo.name}: it plays ${map}, which ${info.game.title} does not have${origin}. Open its WADs`,
@@ -218,7 +247,6 @@ export class Files {
   async #watch(name, run, { module }, demo) {
     /** @type {typeof import("../replay/index.js")} */
     const { watchRun } = await loadModule("The replays", new URL("../replay/index.js", import.meta.url));
-    this.#waiting.demo = undefined;
     const means = { module, progress: telling(this.#tell), box: this.#panel.replay };
     await watchRun(this.#page, { name, run, demo }, means);
   }

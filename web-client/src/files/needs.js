@@ -27,6 +27,14 @@ export async function gameWith(id, info) {
 }
 
 /**
+ * Names game data so that two versions of one title can be told apart.
+ * @param {Info["game"]} game
+ */
+export function describeData(game) {
+  return KNOWN[idOf(game)] ?? `${game.title}, with an identity that begins ${idOf(game)}`;
+}
+
+/**
  * Says which data a link needs.
  * @param {string} hash the link's fragment
  * @param {string} id

@@ -75,16 +75,14 @@ export class Panel {
    * @param {string} [wanted] labels a button for the files that would help
    */
   tell(title, text, wanted) {
-    const shut = () => {
-      this.#wishes.giveUp();
-      this.clear();
-    };
     const add = wanted ? [button(wanted, () => byId("open-file").click(), "primary grow")] : [];
-    const buttons = el("div", { className: "row" }, ...add, button(wanted ? "Cancel" : "OK", shut));
+    const buttons = el("div", { className: "row" }, ...add, button(wanted ? "Cancel" : "OK", () => this.dismiss()));
     this.#show("trouble", el("strong", {}, title), el("span", {}, text), buttons);
   }
 
-  clear() {
+  /** Takes the message away, and with it whatever it said was waiting. */
+  dismiss() {
+    this.#wishes.giveUp();
     this.#news.replaceChildren();
     this.#news.hidden = true;
   }

@@ -38,7 +38,7 @@ export async function startOwnGame(site, query) {
   } catch (error) {
     tools?.stop();
     toast(`${game?.title ?? "The game in this address"} cannot be started: ${reason(error)}.`);
-    for (const name of ["game", "map"]) {
+    for (const name of ["game", "map", "at"]) {
       query.delete(name);
       changeAddress((url) => url.searchParams.delete(name));
     }

@@ -22,6 +22,8 @@ const CHEATS = [
 const REPEATING = ["forward", "back", "turn_left", "turn_right", "strafe_left", "strafe_right", "erase"];
 /** Controls that choose in a menu. Bound to Y or N, they must not swallow the answer to a question. */
 const CHOOSING = ["fire", "use", "confirm"];
+/** Controls that the title answers with a menu, or that only change others. The rest would do nothing there, or act unseen. */
+const AT_TITLE = /^(menu|confirm|help|save_menu|load_menu|volume|quick_load|quit|run|strafe)$/;
 /** Keys that only change others, or that the browser has a use for. */
 const NOT_A_PRESS = /^(Shift|Control|Alt|Meta|OS|CapsLock|F\d|Audio|Media|PrintScreen)/;
 
@@ -45,6 +47,14 @@ export function inCheat(typed) {
 export function typedBy({ key, code }) {
   if (/^[ -~]$/.test(key)) return key;
   return key.length === 1 ? (/^(?:Key|Digit)(.)$/.exec(code)?.[1].toLowerCase() ?? "") : "";
+}
+
+/**
+ * The nearest to a text in the game's font, which has no accents or curled quotes. Other letters stay as they are.
+ * @param {string} text
+ */
+export function unaccented(text) {
+  return text.normalize("NFKD").replace(/\p{M}/gu, "").replace(/[‘’]/g, "'").replace(/[“”]/g, '"');
 }
 
 /**
@@ -73,8 +83,8 @@ export function listenToKeyboard(controls, preferences) {
       giveKeysToGame();
     }
     if (!control && !repeat && !NOT_A_PRESS.test(code)) controls.game.wake();
-    // The engine opens the title's menu for its own actions, but "press a key" means any key.
-    const foreign = control ? ["chat", "scores"].includes(control) : !NOT_A_PRESS.test(code);
+    // "Press a key" means any key.
+    const foreign = control ? !AT_TITLE.test(control) : !NOT_A_PRESS.test(code);
     if (title && !menu && foreign) return repeat || controls.click(0, 0);
 
     if (text && !repeat) typed = typed.slice(-15) + text;

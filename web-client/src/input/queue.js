@@ -24,6 +24,11 @@ export class EventQueue {
     return this.#events.length === 0;
   }
 
+  /** How many tics it takes until the next event has been taken, at the most. */
+  get delay() {
+    return 1 + Math.floor(this.#events.length / EVENTS_A_TIC);
+  }
+
   /**
    * Motions of the mouse add up and the stick's last position wins, so that only presses take room.
    * @param {GameEvent} event

@@ -2,6 +2,7 @@
 
 import { byId, placeIn } from "../ui/dom.js";
 import { buildDeck } from "./deck.js";
+import { unaccented } from "./keyboard.js";
 
 /** @import { Control } from "../settings/bindings.js" */
 /** @import { Controls } from "./controls.js" */
@@ -166,9 +167,7 @@ function listenToButtons(controls, { keys }) {
  * @param {Deck} deck
  */
 function listenToNaming(controls, { naming, name, cancel }) {
-  // A phone's keyboard curls quotes, and the game's font has no accents.
-  const plain = () =>
-    name.value.normalize("NFKD").replace(/\p{M}/gu, "").replace(/[‘’]/g, "'").replace(/[“”]/g, '"').trim();
+  const plain = () => unaccented(name.value).trim();
   const leave = () => {
     naming.reset();
     name.setCustomValidity("");

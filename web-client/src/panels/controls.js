@@ -1,5 +1,6 @@
 // The keys in sight under the picture, and the panel that explains and changes the controls.
 
+import { whilePrompting } from "../browser/focus.js";
 import { controlFor, CONTROLS, defaultBindings, keyName, rebind } from "../settings/bindings.js";
 import { button, byId, el } from "../ui/dom.js";
 import { toast } from "../ui/messages.js";
@@ -137,7 +138,8 @@ function bindingRows(settings) {
 async function changeKey(settings, control, old, key) {
   const label = labelOf(control);
   // Escape backs out, but for the one control that it is right for.
-  const code = await askForCode(key, { label, takesEscape: control === "menu", removable: old !== null });
+  const asked = askForCode(key, { label, takesEscape: control === "menu", removable: old !== null });
+  const code = await whilePrompting(asked);
   if (code === undefined) return;
   const focused = key.matches(":focus-visible");
   settings.refresh();

@@ -35,6 +35,17 @@ export async function fillPanels(page, solo, saves, asked) {
   offerInstalling();
   for (const name of ["play", "saves"]) byId(`panel-${name}`).inert = false;
   listenForFiles(page);
+  holdBehindPickers(solo);
   await engineChoice(page, asked.engine, pictureChoice(page));
   return () => loadFiles(page);
+}
+
+/**
+ * The browser's own file chooser and lists take every key, and do not always say when they shut.
+ * @param {Solo} solo
+ */
+function holdBehindPickers(solo) {
+  for (const [type, picker] of [["click", "input[type=file]"], ["mousedown", "select"]]) {
+    addEventListener(type, ({ target }) => target instanceof Element && target.matches(picker) && solo.hold());
+  }
 }

@@ -26,12 +26,11 @@ export function playPanel(page, solo, asked) {
 
   map.append(...page.info.maps.map((name) => el("option", { selected: name === asked.map }, name)));
   skill.value = String(asked.skill ?? 3);
-  record.checked = asked.record === true;
   record.onchange = () => {
     solo.setRecording(record.checked);
     const { shown } = solo;
-    if (!record.checked || !shown || shown.phase === "title" || shown.recording) return;
-    page.toast("Recording begins with the next new game.");
+    if (!shown || shown.phase === "title" || record.checked === Boolean(shown.recording)) return;
+    page.toast(`Recording ${record.checked ? "begins" : "ends"} with the next new game.`);
   };
 
   /** @param {NewGame} game */
@@ -60,13 +59,18 @@ export function playPanel(page, solo, asked) {
     }
   };
 
-  page.settings.watch(({ bindings }) => {
+  const follow = () => {
+    const { bindings } = page.settings.values;
     const ways = [
       [bindings.use[0], "tries again"],
-      [bindings.rewind[0], "rewinds"],
+      [solo.revives ? bindings.rewind[0] : "", "rewinds"],
     ].flatMap(([code, does]) => (code ? [`${keyName(code, new Map())} ${does}`] : []));
-    byId("death-hint").textContent = ["You died", ...ways].join(" · ");
-  });
+    const [hint, text] = [byId("death-hint"), ["You died", ...ways].join(" · ")];
+    if (hint.textContent !== text) hint.textContent = text;
+    record.checked = solo.title.record === true;
+  };
+  solo.onchange = follow;
+  page.settings.watch(follow);
 
   byId("export-demo").onclick = async () => {
     try {

@@ -1,5 +1,6 @@
 // Save files and links. docs/saves.md specifies both; every later release must read what this writes.
 
+import { unaccented } from "../input/keyboard.js";
 import { Tape } from "./tape.js";
 
 /** @import { Info } from "../api/model.js" */
@@ -14,6 +15,7 @@ import { Tape } from "./tape.js";
  * @property {Tape | null} tape
  * @property {number} [seat]
  * @property {string | null} picture a JPEG, as a data URL
+ * @property {string} [kept] the text in the archive that it was read from
  */
 
 const FORMAT = "edgedoom-save";
@@ -112,7 +114,18 @@ export function fileText(bytes) {
  * @returns {Moment}
  */
 export function momentOf(save, origin) {
-  return { start: save.state, tape: save.tape, ...seatOf(save.seat), origin };
+  return { start: save.state, tape: save.tape, ...seatOf(save.seat), origin, kept: save.kept };
+}
+
+/**
+ * What DOOM's menu calls a save. Its font has only ASCII, so one with a name in another script goes by its map and time.
+ * @param {Pick<Save, "name" | "map" | "time">} save
+ */
+export function menuName({ name, map, time }) {
+  const local = time - new Date(time).getTimezoneOffset() * 60_000;
+  const when = Number.isNaN(local) ? "" : new Date(local).toJSON()?.slice(-19, -8).replace("T", " ");
+  const names = [unaccented(name), `${map ?? "Saved"} ${when ?? ""}`.trim()];
+  return (names.find((text) => /^[ -~]+$/.test(text)) ?? "Saved game").slice(0, NAME_LENGTH);
 }
 
 /** @param {unknown} seat of whoever has taken over another player than the first */

@@ -7,7 +7,7 @@ const STRIDE = 2;
 
 /** The recent past, for rewinding. */
 export class History {
-  /** @type {{moment: Moment, size: number, time: number}[]} */
+  /** @type {{moment: Moment, size: number, time: number, alive: boolean}[]} */
   #entries = [];
   #bytes = 0;
   /** Tics played, less tics rewound. */
@@ -18,16 +18,22 @@ export class History {
     return this.#time <= (this.#entries[0]?.time ?? Infinity);
   }
 
+  /** It reaches back to when the player lived. */
+  get revives() {
+    return this.#entries.some(({ alive }) => alive);
+  }
+
   /**
    * @param {Moment} moment
    * @param {number} tics played since the last call
+   * @param {boolean} alive
    */
-  add(moment, tics) {
+  add(moment, tics, alive) {
     this.#time += tics;
     const last = this.#entries.at(-1);
     if (last && this.#time - last.time < STRIDE) return;
     const size = moment.start instanceof Uint8Array ? moment.start.length : 0;
-    this.#entries.push({ moment, size, time: this.#time });
+    this.#entries.push({ moment, size, time: this.#time, alive });
     this.#bytes += size;
     while (this.#bytes > BUDGET_BYTES) this.#bytes -= this.#entries.shift()?.size ?? 0;
   }

@@ -1,32 +1,36 @@
 // What a game played alone takes from the browser's storage and leaves there: the slots, the player's
-// preferences, and the game to resume.
+// preferences, and the game in progress.
 
 import { DEFAULT_PREFERENCES } from "../api/model.js";
-import { momentOf, NAME_LENGTH } from "./formats.js";
+import { download } from "../ui/download.js";
+import { menuName, momentOf, NAME_LENGTH, writeSave } from "./formats.js";
+import { firstOf } from "./timeline.js";
 
 /** @import { GamePreferences } from "../api/model.js" */
 /** @import { GamePage } from "../page/page.js" */
 /** @import { Save } from "./formats.js" */
-/** @import { Saves } from "./saves.js" */
-/** @import { Belongings, Moment } from "./timeline.js" */
+/** @import { Saves, Slot } from "./saves.js" */
+/** @import { Belongings, Moment, Place } from "./timeline.js" */
 
 /** What a crash can cost. */
 const AUTOSAVE_MS = 1000;
 /** How long a link or an export waits for the server. */
 const STRIP_MS = 15_000;
+const NO_ROOM = "The browser's storage is full or blocked";
+
+/** @param {NonNullable<Slot>} slot */
+const listedAs = (slot) => ("save" in slot ? menuName(slot.save) : "Cannot be opened");
 
 /** @implements {Belongings} */
 export class Keeper {
   #page;
   #saves;
+  /** @type {{moment: Moment, place: Place} | null} The newest that it was told of. */
+  #newest = null;
   /** @type {{moment: Moment | null, time: number, failed: boolean}} */
-  #autosaved = { moment: null, time: 0, failed: false };
-  /** @type {Moment | null} A game that an address opened. Any later moment has been played. */
-  #intruder = null;
-  /** The stored game is to be set aside before another takes its place. */
-  #displacing = false;
-  /** @type {Save | null} An earlier game that is being taken up again. */
-  #returning = null;
+  #written = { moment: null, time: 0, failed: false };
+  /** @type {Moment | null} The newest that was not at the title. */
+  #played = null;
 
   /**
    * @param {GamePage} page
@@ -35,6 +39,7 @@ export class Keeper {
   constructor(page, saves) {
     this.#page = page;
     this.#saves = saves;
+    saves.watchShedding(() => page.toast("The browser's storage is full, so the oldest copies in Saves have made room."));
   }
 
   preferences() {
@@ -51,18 +56,17 @@ export class Keeper {
 
   /** @returns {[number, string][]} */
   names() {
-    return this.#saves.all().flatMap((slot, index) => {
-      // DOOM's font has nothing but ASCII.
-      return slot
-        ? [[index, "save" in slot ? slot.save.name.replace(/[^ -~]/g, "?") : "Cannot be opened"]]
-        : [];
-    });
+    return this.#saves.all().flatMap((slot, index) => (slot ? [[index, listedAs(slot)]] : []));
+  }
+
+  lastSlot() {
+    return this.#saves.lastSlot;
   }
 
   /** @param {number} index */
   load(index) {
     const slot = this.#saves.get(index);
-    if (slot && "save" in slot) return momentOf(slot.save, "That save");
+    if (slot && "save" in slot) return { ...momentOf(slot.save, "That save"), loaded: true };
     this.#page.toast(`That save cannot be opened: ${slot?.damage ?? "it has been deleted"}.`);
     return null;
   }
@@ -70,27 +74,44 @@ export class Keeper {
   /** @type {Belongings["save"]} */
   save(index, name, moment, map) {
     const old = this.#saves.get(index);
-    // The menu offers the old name. If the player never chose that one, it would now be untrue.
-    const stale = old && ("damage" in old ? "Cannot be opened" : old.save.map);
-    const save = describe(moment, map, name === stale ? "" : name.slice(0, NAME_LENGTH));
+    // The menu offers the old name, as far as its font can. If the player never chose that one, it would now be untrue.
+    if (old && name === listedAs(old)) name = "save" in old && old.save.name !== old.save.map ? old.save.name : "";
+    const save = describe(moment, map, name.slice(0, NAME_LENGTH));
     if (!save) return;
     save.picture = this.#page.screen.thumbnail();
-    if (!this.#saves.put(index, save)) {
-      this.#page.toast(
-        "The browser's storage is full or blocked, so this save lasts only while the page is open. " +
-          "Export it from Saves to keep it. Your other saves are untouched.",
-      );
-    }
+    this.#saves.lastSlot = index;
+    if (this.#saves.put(index, save)) this.#page.toast("Game saved.");
+    else this.#offerFile("this save lasts only while the page is open. Your other saves are untouched", save);
     // It is safe first, and tidy once the server has answered.
     if (moment.bare) return;
     this.strip(save.state).then(
-      (state) => {
-        const kept = this.#saves.get(index);
-        if (kept && "save" in kept && kept.save.time === save.time)
-          this.#saves.put(index, { ...save, state });
-      },
+      (state) => this.#saves.amend(index, save, state),
       () => {},
     );
+  }
+
+  /**
+   * Puts a save from elsewhere into the first empty slot. Throws if there is none.
+   * @param {Save} save
+   */
+  import(save) {
+    const free = this.#saves.all().indexOf(null);
+    if (free < 0) throw new Error("all six slots are taken. Delete a save first");
+    this.#disown(free);
+    return this.#saves.put(free, save);
+  }
+
+  /** @param {number} index */
+  delete(index) {
+    this.#disown(index);
+    this.#saves.delete(index);
+  }
+
+  /** @param {Save} save is downloaded as a file */
+  async export(save) {
+    // A stored save, such as one made during an outage, may still hold the player's things.
+    const state = await this.strip(save.state).catch(() => save.state);
+    download(`${save.name}.edgedoom.json`, writeSave({ ...save, state }, this.#page.info.game));
   }
 
   /**
@@ -103,59 +124,58 @@ export class Keeper {
   }
 
   /**
+   * Told of every moment that the function has accepted. However one game came to replace another, it shows here,
+   * so whatever opens a game has nothing to remember.
    * @param {Moment} moment
-   * @param {{intruding: boolean, resumed: boolean}} how
+   * @param {Place} place
+   * @param {number | null} now null if the game has stopped, and is to be kept at once
    */
-  opened(moment, { intruding, resumed }) {
-    if (resumed) this.#autosaved.moment = moment;
-    this.#intruder = intruding ? moment : null;
-    this.#displacing = intruding;
-    this.#returning = null;
+  follow(moment, place, now) {
+    const before = this.#newest;
+    this.#newest = { moment, place };
+    if (place.phase !== "title") this.#played = moment;
+    const replaced = before && firstOf(before.moment) !== firstOf(moment);
+    if (replaced) this.#write(before, null);
+    if (replaced || now === null || now >= this.#written.time + AUTOSAVE_MS) this.#write(this.#newest, now);
   }
 
-  /** @param {Save} save the earlier game that was just opened */
-  swap(save) {
-    this.#displacing = true;
-    this.#returning = save;
-  }
-
-  /** The game that was opened has replaced nothing after all. */
-  refused() {
-    this.#displacing = false;
-    this.#intruder = this.#returning = null;
-  }
-
-  /** The player has left the game for the title. */
-  ended() {
-    this.#displace();
-    this.#saves.keepForResume(null);
+  /** The last moment of the game that was played last, also before a reload. */
+  lastPlayed() {
+    const [entry] = this.#played ? [] : this.#saves.earlier();
+    const last = entry && this.#saves.open(entry.text);
+    return last && "save" in last ? momentOf(last.save, "That game") : this.#played;
   }
 
   /**
-   * @param {Moment} moment one that the function has accepted
-   * @param {string | null} map
-   * @param {number | null} now null if the game has stopped, and is to be kept at once
+   * @param {{moment: Moment, place: Place}} newest
+   * @param {number | null} now
    */
-  autosave(moment, map, now) {
-    const last = this.#autosaved;
-    if (moment === last.moment || (now !== null && now < last.time + AUTOSAVE_MS)) return;
-    const save = describe(moment, map);
-    if (!save) return;
-    this.#displace();
-    const failed = !this.#saves.keepForResume(save, moment !== this.#intruder);
-    if (failed && !last.failed) {
-      this.#page.toast(
-        "The browser's storage is full or blocked, so this game may not survive closing the page.",
-      );
-    }
-    this.#autosaved = { moment, time: now ?? last.time, failed };
+  #write({ moment, place }, now) {
+    const last = this.#written;
+    if (moment === last.moment) return;
+    const save = place.phase === "title" ? null : describe(moment, place.map);
+    // A new game has no state before its first tic.
+    if (!save && place.phase !== "title") return;
+    const failed = !this.#saves.keepGame(firstOf(moment), save && { ...save, kept: moment.kept }, moment.borrowed);
+    if (failed && !last.failed) this.#page.toast(`${NO_ROOM}, so this game may not survive closing the page.`);
+    this.#written = { moment, time: now ?? last.time, failed };
   }
 
-  #displace() {
-    if (this.#returning) this.#saves.forget(this.#returning);
-    if (this.#displacing) this.#saves.setAside();
-    this.#displacing = false;
-    this.#returning = null;
+  /**
+   * @param {string} consequence
+   * @param {Save} save
+   */
+  #offerFile(consequence, save) {
+    this.#page.toast(`${NO_ROOM}, so ${consequence}.`, { label: "Save as a file", run: () => this.export(save) });
+  }
+
+  /**
+   * Whatever comes into this slot next is not what the player has been saving over.
+   * @param {number} index
+   */
+  #disown(index) {
+    if (this.#page.preferences.get().quick_save === index) this.prefer({ quick_save: null });
+    if (this.#saves.lastSlot === index) this.#saves.lastSlot = null;
   }
 }
 

@@ -7,7 +7,7 @@ import { StepError } from "../api/stepper.js";
 import { EventQueue } from "../input/queue.js";
 import { Flow } from "../net/flow.js";
 import { History } from "./history.js";
-import { Hands, Timeline } from "./timeline.js";
+import { Hands, pointAt, Timeline } from "./timeline.js";
 
 /** @import { GameEvent, Reply } from "../api/model.js" */
 /** @import { Driver } from "../page/driver.js" */
@@ -113,6 +113,16 @@ export class Loop {
     return this.#history.spent;
   }
 
+  /** Rewinding can undo a death. */
+  get revives() {
+    return this.#history.revives;
+  }
+
+  /** The tic by which an event that comes now has acted. */
+  get dueTic() {
+    return this.#timeline.end + this.#queue.delay;
+  }
+
   /** @type {NonNullable<Driver["aim"]>} */
   aim() {
     return this.rest || this.rewinding || !this.#shownTurning ? null : this.#queue.aim(this.#shownTurning);
@@ -153,6 +163,11 @@ export class Loop {
   /** Another game has had the screen. */
   redraw() {
     this.#timeline.unseen = true;
+  }
+
+  /** @param {number} slot is about to be saved in from outside the game's menu */
+  pointAt(slot) {
+    for (const event of pointAt(slot)) this.#queue.push(event);
   }
 
   /**
@@ -236,7 +251,8 @@ export class Loop {
     if (!timeline.unseen) this.#opening = false;
     const playing = reply.phase !== "title" && !reply.interface.menu && !reply.interface.paused;
     if (playing && timeline.confirmed > confirmed && !timeline.unseen) {
-      this.#history.add(timeline.moment, timeline.confirmed - confirmed);
+      const alive = !reply.players[timeline.moment.seat ?? 0]?.dead;
+      this.#history.add(timeline.moment, timeline.confirmed - confirmed, alive);
     }
     if (!showing) return;
     this.#onShow = reply;

@@ -1,24 +1,29 @@
-// Saves in the browser. Each has a key of its own, so that no failure to write or read one harms another.
+// A player's slots and games in the browser. A slot changes only in `#replace`, and the tab's game only in
+// `keepGame`. Both hand what was there to the archive.
 
 import { SAVE_SLOTS } from "../api/model.js";
+import { Archive, slotOf } from "./archive.js";
 import { readSave, writeSave } from "./formats.js";
 
 /** @import { Info } from "../api/model.js" */
 /** @import { Store } from "../browser/storage.js" */
+/** @import { Entry } from "./archive.js" */
 /** @import { Save } from "./formats.js" */
+/** @import { Moment } from "./timeline.js" */
 
 /** @typedef {{save: Save, stored: boolean} | {damage: string} | null} Slot */
 
-/** How many games that links replaced are kept. */
-const MOST_EARLIER = 4;
-
 export class Saves {
-  /** @type {Map<number, Save>} Those that found no room, kept while the page is open. */
+  /** @type {Map<number, string>} Those that found no room, kept while the page is open. */
   #unstored = new Map();
-  /** @type {Map<string, string>} The same for what was deleted or replaced, by key. */
-  #spare = new Map();
   /** @type {(() => void)[]} */
   #watchers = [];
+  /** @type {{text: string | null, played: boolean, first?: Pick<Moment, "kept" | "loaded">}} The tab's game. */
+  #own;
+  /** @type {string | null} If it found no room. */
+  #lastSlot = null;
+  /** @type {Archive} */
+  #archive;
   #game;
   #browser;
   #tab;
@@ -32,11 +37,23 @@ export class Saves {
     this.#game = game;
     this.#browser = browser;
     this.#tab = tab;
+    this.#archive = new Archive(browser, game.identity);
+    this.#own = { text: tab.get(this.#key("resume")), played: tab.get(this.#key("unplayed")) === null };
+    // Earlier releases kept deleted saves in the tab.
+    for (let slot = 0; slot < SAVE_SLOTS; slot++) {
+      const deleted = tab.get(this.#key(`deleted${slot}`));
+      if (deleted && this.#archive.add(`was${slot}`, deleted)) tab.set(this.#key(`deleted${slot}`), null);
+    }
   }
 
-  /** @param {() => void} watcher called after each change */
+  /** @param {() => void} watcher called after each change, but for the progress of this tab's game */
   watch(watcher) {
     this.#watchers.push(watcher);
+  }
+
+  /** @param {() => void} watcher called when something that was set aside has gone early, to make room */
+  watchShedding(watcher) {
+    this.#archive.onshed = watcher;
   }
 
   /** Also for changes that another tab has made. */
@@ -50,12 +67,22 @@ export class Saves {
    */
   get(slot) {
     const unstored = this.#unstored.get(slot);
-    if (unstored) return { save: unstored, stored: false };
-    return this.#read(this.#browser, `slot${slot}`);
+    return this.#read(unstored ?? this.#browser.get(this.#key(`slot${slot}`)), !unstored);
   }
 
   all() {
     return Array.from({ length: SAVE_SLOTS }, (_, slot) => this.get(slot));
+  }
+
+  /** The slot that the player last saved in. */
+  get lastSlot() {
+    const text = this.#lastSlot ?? this.#browser.get(this.#key("last_slot"));
+    return /^[0-5]$/.test(text ?? "") ? Number(text) : null;
+  }
+
+  set lastSlot(slot) {
+    const text = JSON.stringify(slot);
+    this.#lastSlot = this.#browser.set(this.#key("last_slot"), text) ? null : text;
   }
 
   /**
@@ -64,14 +91,23 @@ export class Saves {
    * @param {Save} save
    */
   put(slot, save) {
-    const stored = [save, { ...save, picture: null }].some((form) =>
-      this.#browser.set(this.#key(`slot${slot}`), writeSave(form, this.#game)),
-    );
-    if (stored) this.#unstored.delete(slot);
-    else this.#unstored.set(slot, save);
-    this.#keep(this.#tab, `deleted${slot}`, null);
+    return this.#replace(slot, [save, { ...save, picture: null }].map((form) => writeSave(form, this.#game)));
+  }
+
+  /**
+   * Gives a save another state of the same moment, if it is still in its slot.
+   * @param {number} slot
+   * @param {Save} save
+   * @param {Uint8Array} state
+   */
+  amend(slot, save, state) {
+    const key = this.#key(`slot${slot}`);
+    for (const form of [save, { ...save, picture: null }]) {
+      const [old, text] = [form, { ...form, state }].map((one) => writeSave(one, this.#game));
+      if (this.#unstored.get(slot) === old) this.#unstored.set(slot, text);
+      else if (this.#browser.get(key) === old) this.#browser.set(key, text);
+    }
     this.changed();
-    return stored;
   }
 
   /**
@@ -79,107 +115,130 @@ export class Saves {
    * @param {number} slot
    */
   delete(slot) {
-    const unstored = this.#unstored.get(slot);
-    const key = this.#key(`slot${slot}`);
-    this.#keep(
-      this.#tab,
-      `deleted${slot}`,
-      unstored ? writeSave(unstored, this.#game) : this.#browser.get(key),
-    );
-    if (!this.#unstored.delete(slot)) this.#browser.set(key, null);
-    this.changed();
+    this.#replace(slot, []);
+  }
+
+  /** The saves that were overwritten or deleted, newest first. */
+  replaced() {
+    return this.#archive.list().filter((entry) => slotOf(entry) !== null);
   }
 
   /**
-   * What this tab deleted from a slot, until it saves there again.
-   * @param {number} slot
+   * Returns a replaced save to its slot, whether or not this release can read it.
+   * @param {Entry} entry
    */
-  deleted(slot) {
-    return this.#read(this.#tab, `deleted${slot}`);
+  putBack(entry) {
+    return this.#replace(slotOf(entry) ?? 0, [entry.text]);
   }
 
-  /** @param {number} slot */
-  undelete(slot) {
-    const deleted = this.deleted(slot);
-    if (!deleted) return;
-    if ("save" in deleted) return void this.put(slot, deleted.save);
-    // What this release cannot read, a later one may.
-    if (this.#browser.set(this.#key(`slot${slot}`), this.#text(this.#tab, `deleted${slot}`))) {
-      this.#keep(this.#tab, `deleted${slot}`, null);
-    }
-    this.changed();
-  }
-
-  /** The games that links have replaced, newest first. */
+  /** Every game but this tab's, newest first. */
   earlier() {
-    const kept = Array.from({ length: MOST_EARLIER }, (_, at) => this.#read(this.#browser, `earlier${at}`));
-    return kept
-      .flatMap((slot) => (slot && "save" in slot ? [slot.save] : []))
-      .sort((a, b) => b.time - a.time);
-  }
-
-  /** Adds the game that would be resumed to the earlier ones, unless it is a link that was never played. */
-  setAside() {
-    const unplayed = this.#tab.get(this.#key("unplayed")) !== null;
-    const last = unplayed ? null : this.resumable();
-    if (!last || !("save" in last)) return;
-    this.#setEarlier([last.save, ...this.#earlierBut(last.save)]);
-  }
-
-  /** @param {Save} save one of the earlier games */
-  forget(save) {
-    this.#setEarlier(this.#earlierBut(save));
-  }
-
-  /** The game that this tab was playing, or else the last one played in any. */
-  resumable() {
-    return this.#read(this.#tab, "resume") ?? this.#read(this.#browser, "resume");
+    return this.#games().filter(({ text }) => text !== this.#own.text);
   }
 
   /**
-   * Returns whether the browser had room for it.
-   * @param {Save | null} save
-   * @param {boolean} [played] if not, it is only this tab's, and other tabs go on resuming the player's own
+   * For good. Only the player asks for this.
+   * @param {Entry} entry
    */
-  keepForResume(save, played = true) {
-    const key = this.#key("resume");
-    const text = save && writeSave(save, this.#game);
-    // An old copy in the tab would hide a newer one in the browser.
-    if (!this.#tab.set(key, text)) this.#tab.set(key, null);
-    this.#tab.set(this.#key("unplayed"), played ? null : "1");
-    return !played || this.#browser.set(key, text);
-  }
-
-  /** @param {Save} save */
-  #earlierBut({ state }) {
-    return this.earlier().filter((other) => String(other.state) !== String(state));
-  }
-
-  /** @param {Save[]} games */
-  #setEarlier(games) {
-    for (let at = 0; at < MOST_EARLIER; at++) {
-      this.#keep(this.#browser, `earlier${at}`, games[at] ? writeSave(games[at], this.#game) : null);
-    }
+  remove(entry) {
+    this.#archive.remove(entry);
     this.changed();
   }
 
   /**
-   * Stores a text, or failing that holds it while the page is open.
-   * @param {Store} store
-   * @param {string} name
-   * @param {string | null} text
+   * What a text of the archive holds. A game that is opened from this goes on from there, and leaves no copy behind.
+   * @param {string} text
+   * @returns {NonNullable<Slot>}
    */
-  #keep(store, name, text) {
-    if (store.set(this.#key(name), text) || text === null) this.#spare.delete(name);
-    else this.#spare.set(name, text);
+  open(text) {
+    const slot = /** @type {NonNullable<Slot>} */ (this.#read(text));
+    return "save" in slot ? { ...slot, save: { ...slot.save, kept: text } } : slot;
+  }
+
+  /** The game that this tab was playing, or else the last one played in any, unless it was ended. */
+  resumable() {
+    const games = this.#games();
+    const last = games[0]?.kind === "ended" ? games.find(({ kind }) => kind === "resume") : games[0];
+    const text = this.#own.text ?? last?.text;
+    return text ? this.open(text) : null;
   }
 
   /**
-   * @param {Store} store
-   * @param {string} name
+   * Makes this the tab's game. The one before is set aside, unless this is a later moment of it. Returns whether the
+   * browser had room for both.
+   * @param {Pick<Moment, "kept" | "loaded">} first the moment that the game was opened with, which stands for the game
+   * @param {Save | null} save null at the title
+   * @param {boolean} [borrowed] it is as a link gave it. Then it is only this tab's, and the next game takes its place
    */
-  #text(store, name) {
-    return this.#spare.get(name) ?? store.get(this.#key(name));
+  keepGame(first, save, borrowed = false) {
+    const old = this.#own;
+    const text = save && (save.kept ?? writeSave(save, this.#game));
+    if (!text && !old.text) return true;
+    const same = first === old.first;
+    const goesOn = text && (same || first.kept === old.text);
+    let stored = true;
+    if (old.text && old.played && !goesOn) {
+      const kind = !text ? "ended" : old.first?.loaded && first.loaded ? "attempt" : "earlier";
+      stored = this.#archive.add(kind, old.text);
+    }
+    const played = text === old.text ? old.played : !borrowed;
+    if (text && played) stored = this.#archive.add("resume", text, [goesOn ? old.text : null, same ? null : first.kept]) && stored;
+    this.#setOwn({ text, played, first });
+    this.#archive.trim();
+    if (!same) this.changed();
+    return stored;
+  }
+
+  /** The tab may close. Its game goes back into the archive if other tabs have taken it or pushed it out. */
+  secure() {
+    const { text, played } = this.#own;
+    if (!text || !played || this.#games().some((entry) => entry.text === text)) return;
+    this.#archive.add("ended", text);
+    this.#archive.trim();
+  }
+
+  /** The tab's game goes on in another version of the game data, so this copy is outdated. */
+  handOver() {
+    this.#archive.forget(null, this.#own.text);
+    this.#setOwn({ text: null, played: true });
+  }
+
+  /**
+   * Returns whether the browser had room. If it has none for both the old save and the new, the old one stays in the slot.
+   * @param {number} slot
+   * @param {string[]} forms of the new save, the best first. None empties the slot
+   */
+  #replace(slot, forms) {
+    const archive = this.#archive;
+    const key = this.#key(`slot${slot}`);
+    const [unstored, old] = [this.#unstored.get(slot), this.#browser.get(key)];
+    this.#unstored.delete(slot);
+    let stored = true;
+    if (forms.length) {
+      stored = (!old || archive.add(`was${slot}`, old)) && forms.some((text) => archive.write(key, text));
+      // What is in the slot needs no second copy.
+      archive.forget(slot, stored ? forms[0] : old);
+      if (!stored) this.#unstored.set(slot, forms[0]);
+    } else if (old && !unstored) {
+      this.#browser.set(key, null);
+      archive.add(`was${slot}`, old);
+    }
+    if (unstored && unstored !== forms[0]) archive.add(`was${slot}`, unstored);
+    archive.trim();
+    this.changed();
+    return stored;
+  }
+
+  /** @param {{text: string | null, played: boolean, first?: Pick<Moment, "kept" | "loaded">}} own */
+  #setOwn(own) {
+    this.#own = own;
+    // An old copy in the tab would hide a newer one in the browser.
+    if (!this.#tab.set(this.#key("resume"), own.text)) this.#tab.set(this.#key("resume"), null);
+    this.#tab.set(this.#key("unplayed"), own.played ? null : "1");
+  }
+
+  #games() {
+    return this.#archive.list().filter((entry) => slotOf(entry) === null);
   }
 
   /** @param {string} name */
@@ -188,14 +247,12 @@ export class Saves {
   }
 
   /**
-   * @param {Store} store
-   * @param {string} name
+   * @param {string | null} text
    * @returns {Slot}
    */
-  #read(store, name) {
-    const text = this.#text(store, name);
+  #read(text, stored = true) {
     try {
-      return text === null ? null : { save: readSave(text, this.#game), stored: true };
+      return text === null ? null : { save: readSave(text, this.#game), stored };
     } catch (error) {
       return { damage: /** @type {Error} */ (error).message };
     }

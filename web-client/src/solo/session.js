@@ -5,7 +5,9 @@ import { condition } from "./condition.js";
 import { momentOf, toBase64Url } from "./formats.js";
 import { Keeper } from "./keeper.js";
 import { Loop } from "./loop.js";
+import { Sight } from "./sight.js";
 import { demoFile, Tape } from "./tape.js";
+import { firstOf } from "./timeline.js";
 
 /** @import { GameEvent, NewGame, Reply } from "../api/model.js" */
 /** @import { GamePage } from "../page/page.js" */
@@ -23,7 +25,13 @@ export function newGame(game) {
 }
 
 export class Solo {
+  /** Called when `title` or `revives` may be new. */
+  onchange = () => {};
   #page;
+  #saves;
+  #sight = new Sight();
+  /** @type {Moment | null} Stands for the game on show. */
+  #first = null;
   #loop;
   #stepper;
   /** @type {Map<Ticket, AbortController>} */
@@ -48,6 +56,7 @@ export class Solo {
    */
   constructor(page, saves, title) {
     this.#page = page;
+    this.#saves = saves;
     this.keeper = new Keeper(page, saves);
     this.title = title;
     this.#stepper = page.stepper;
@@ -59,9 +68,9 @@ export class Solo {
     };
     this.#loop = new Loop(options, performance.now());
     let listed = this.keeper.names();
-    this.#offered = saves.earlier()[0];
+    this.#findOffer();
     saves.watch(() => {
-      this.#offered = saves.earlier()[0];
+      this.#findOffer();
       this.#loop.relist(listed, (listed = this.keeper.names()));
       // The loop may be in the middle of the reply that made the save.
       queueMicrotask(() => this.#active && this.#pump());
@@ -70,7 +79,9 @@ export class Solo {
 
   /** @param {GameEvent} event */
   input(event) {
-    this.#loop.handleInput(event, performance.now());
+    const now = performance.now();
+    if (this.#sight.admit(event, this.#loop.dueTic, now)) this.#loop.handleInput(event, now);
+    else this.#loop.wake(now);
     if (this.#loop.rest) this.#pump();
   }
 
@@ -81,13 +92,20 @@ export class Solo {
     this.#active = true;
     this.#loop.setVisible(visible, performance.now());
     this.#pump();
+    if (!visible) this.#saves.secure();
   }
 
   stop() {
     this.setVisible(false);
     this.#active = false;
     // Coming back from a room must not drop the player into a fight.
+    this.hold();
+  }
+
+  /** Stands still until the player does something in the game. */
+  hold() {
     if (this.#onShow?.phase !== "title") this.#loop.hold();
+    if (this.#active) this.#pump();
   }
 
   /** @param {boolean} away the page has the player's keys, or covers the controls */
@@ -98,7 +116,7 @@ export class Solo {
 
   condition() {
     const earlier = this.#offering ? this.#offered : undefined;
-    const offer = earlier && { map: earlier.map, run: () => this.goBackTo(earlier) };
+    const offer = earlier && { map: earlier.map, run: () => this.#takeOffer() };
     return condition(this.#loop, this.#refusal, offer);
   }
 
@@ -120,23 +138,16 @@ export class Solo {
 
   /**
    * @param {Moment} moment
-   * @param {{intruding?: boolean, resumed?: boolean}} [how] `intruding`: an address asked for it, so the game
-   *   that it replaces is kept
+   * @param {{intruding?: boolean, resumed?: boolean}} [how] `intruding`: an address or a replay gave it. With
+   *   either, the player is offered the game before
    */
   open(moment, { intruding = false, resumed = false } = {}) {
     this.#opened += 1;
     this.#offering = intruding || resumed;
-    this.keeper.opened(moment, { intruding, resumed });
-    this.#loop.open(moment, performance.now());
+    this.#loop.open({ ...moment, borrowed: intruding }, performance.now());
     this.#page.cutSounds();
     if (this.#active) this.#pump();
     else if (this.#page.driver) this.#page.playAlone();
-  }
-
-  /** @param {Save} save one of the games that links replaced. It changes places with the present one. */
-  goBackTo(save) {
-    this.open(momentOf(save, "That game"));
-    this.keeper.swap(save);
   }
 
   /** @param {boolean} record whether games started from the menu are recorded */
@@ -150,6 +161,16 @@ export class Solo {
   /** The newest confirmed moment. */
   get moment() {
     return this.#loop.moment;
+  }
+
+  /** The same, or at the title the last one of the game before. */
+  get lastPlayed() {
+    return (this.#onShow?.phase === "title" && this.keeper.lastPlayed()) || this.moment;
+  }
+
+  /** The player is dead, and rewinding can undo that. */
+  get revives() {
+    return this.#onShow?.players[this.moment.seat ?? 0]?.dead === true && this.#loop.revives;
   }
 
   /** The reply on show. */
@@ -167,28 +188,31 @@ export class Solo {
   /** @param {number} slot */
   saveTo(slot) {
     if (!this.#onShow || this.#onShow.phase === "title") {
-      this.#page.toast("There is no game to save yet. Start one first.");
-    } else this.keeper.save(slot, "", this.moment, this.#onShow.map);
+      return this.#page.toast("There is no game to save yet. Start one first.");
+    }
+    this.#loop.pointAt(slot);
+    this.keeper.save(slot, "", this.moment, this.#onShow.map);
   }
 
   /** The run so far as a vanilla demo. Throws with the reason if there can be none. */
   async demo() {
-    const { start, tape } = this.#loop.moment;
+    const { start, tape } = this.lastPlayed;
     const { recording } = await this.#page.step({ start, tics: [] }, false);
     return { bytes: demoFile(recording, tape), map: recording?.game.map ?? "" };
   }
 
   /**
-   * The menu records only in a state that was opened for recording, so the game is started once more.
+   * The menu records just if its state was opened for recording. If that is not wanted now, the game starts once more.
    * @param {Reply} reply
    */
-  async #beginRecorded({ state }) {
+  async #beginAgain({ state }) {
     const opened = this.#opened;
+    const { record } = this.title;
     try {
       const { rules } = await this.#page.step({ start: state, tics: [], observe: ["rules"] }, false);
-      if (rules && this.#active && opened === this.#opened) this.open(newGame({ ...rules, record: true }));
+      if (rules && this.#active && opened === this.#opened) this.open(newGame({ ...rules, record }));
     } catch (error) {
-      this.#page.toast(`This game is not being recorded: ${failure(error)}.`);
+      this.#page.toast(`This game is ${record ? "not" : "still"} being recorded: ${failure(error)}.`);
     }
   }
 
@@ -212,12 +236,30 @@ export class Solo {
     this.#tics = loop.tics;
     page.setRewinding(loop.rewinding, loop.rewound);
     if (this.#silent) page.hush();
-    if (loop.proven && this.#onShow && this.#onShow.phase !== "title") {
+    if (loop.proven && this.#onShow) {
       const moving = loop.rest === null || loop.rest === "behind";
-      this.keeper.autosave(loop.moment, this.#onShow.map, moving ? now : null);
+      this.keeper.follow(loop.moment, loop.moment.place ?? this.#onShow, moving ? now : null);
+      const first = firstOf(loop.moment);
+      // A recorded game that was resumed or loaded goes on being recorded.
+      const opened = first !== this.#first && first.origin && first.tape && first.start instanceof Uint8Array;
+      if (opened && this.#onShow.recording) this.title = { ...this.title, record: true };
+      this.#first = first;
     }
     if (!loop.held) this.#offering = false;
+    this.onchange();
     page.changed();
+  }
+
+  #takeOffer() {
+    // Another tab may have played on since.
+    this.#findOffer();
+    if (this.#offered) this.open(momentOf(this.#offered, "That game"));
+  }
+
+  #findOffer() {
+    const entry = this.#saves.earlier().find(({ kind }) => kind === "earlier" || kind === "resume");
+    const earlier = entry && this.#saves.open(entry.text);
+    this.#offered = earlier && "save" in earlier ? earlier.save : undefined;
   }
 
   /** The game has stopped, and not just for a slow reply, or runs backwards. */
@@ -231,18 +273,16 @@ export class Solo {
     if (output.kind === "show") {
       if (!this.#active) return;
       const { reply, sounds, melt, begun, quit } = output;
-      // A game that was ended from the menu is not to come back after a reload.
-      const ended = this.#onShow && this.#onShow.phase !== "title" && reply.phase === "title";
-      if (ended) this.keeper.ended();
       this.#onShow = reply;
+      const now = performance.now();
+      for (const typed of this.#sight.show(output, now)) this.#loop.handleInput(typed, now);
       // The last frames before a menu or a pause comes to rest still have their sounds.
       const silent = this.#silent && this.#loop.rest !== "paused";
       this.#page.present(reply, { sounds, melt, silent });
       if (quit) queueMicrotask(() => this.#quit());
-      else if (begun && this.title.record && !reply.recording) this.#beginRecorded(reply);
+      else if (begun && !this.title.record !== !reply.recording) this.#beginAgain(reply);
     } else if (output.kind === "refused") {
       this.#refusal = output.error.message.replace(/\.$/, "");
-      this.keeper.refused();
       if (output.origin) this.#page.toast(`${output.origin} cannot be opened: ${this.#refusal}.`);
     } else if (output.kind === "send") this.#send(output.ticket);
     else this.#flying.get(output.ticket)?.abort();

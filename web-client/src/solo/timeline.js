@@ -19,7 +19,21 @@ import { extendTrail, Tape } from "./tape.js";
  * @property {number} [seat] the player's, who may have taken over any in a replay
  * @property {string} [origin] what to call it if the function refuses it, such as "This link"
  * @property {boolean} [bare] its state is known to hold no menu, names of saves or preferences
+ * @property {Place} [place] if a reply has told
+ * @property {Moment} [first] see `firstOf`
+ * @property {string} [kept] the text in the archive that it was read from
+ * @property {boolean} [loaded] it comes from a slot
+ * @property {boolean} [borrowed] it comes from an address or a replay, which can give it again
  */
+
+/** @typedef {Pick<Reply, "phase" | "map">} Place */
+
+/**
+ * The moment with which a game was opened or begun, which stands for that game. Only playing on hands it down, so a
+ * moment that is made in any other way is another game.
+ * @param {Moment} moment
+ */
+export const firstOf = (moment) => moment.first ?? moment;
 
 /**
  * The player's own things, which outlast any state.
@@ -27,6 +41,7 @@ import { extendTrail, Tape } from "./tape.js";
  * @property {() => GamePreferences} preferences
  * @property {(changes: Partial<GamePreferences>) => void} prefer
  * @property {() => [number, string][]} names of the filled slots
+ * @property {() => number | null} lastSlot the one that was last saved in
  * @property {(slot: number) => Moment | null} load
  * @property {(slot: number, name: string, moment: Moment, map: string | null) => void} save
  */
@@ -42,7 +57,7 @@ import { extendTrail, Tape } from "./tape.js";
  * @property {number} to its last tic
  */
 
-/** @typedef {{reply: Reply, sounds: Sound[], melt: boolean, begun: boolean, quit: boolean}} Showing */
+/** @typedef {{reply: Reply, sounds: Sound[], melt: boolean, begun: boolean, quit: boolean, tic: number}} Showing */
 
 /** Pressed again in a state from elsewhere. Others are left up: there they would act as new presses. */
 const SUSTAINED = /** @type {Action[]} */ ([
@@ -55,6 +70,16 @@ const SUSTAINED = /** @type {Action[]} */ ([
   "run",
   "strafe",
 ]);
+
+/** These open a menu that shows the names of saves at once. */
+const LISTING = ["save_menu", "load_menu", "quick_save"];
+
+/**
+ * The event that has the Save and Load menus open on a slot.
+ * @param {number | null} slot
+ * @returns {GameEvent[]}
+ */
+export const pointAt = (slot) => (slot === null ? [] : [{ slot: [slot, ""] }]);
 
 /** What a player's hands are doing. */
 export class Hands {
@@ -122,6 +147,7 @@ export class Timeline {
     this.moment = moment;
     this.#belongings = belongings;
     this.#given = this.#observed = belongings.preferences();
+    this.#answers.set(1, pointAt(belongings.lastSlot()));
     /** @type {Moment[]} Where to return if the function refuses `moment`, which it has yet to see. */
     this.fallbacks = [];
   }
@@ -138,7 +164,9 @@ export class Timeline {
 
   /** @param {GameEvent[]} events */
   addTic(events) {
-    this.#log.push(events);
+    // The answer to `list_saves` is a round trip away, and until then the menu would call every slot empty.
+    const lists = events.some((event) => "down" in event && LISTING.includes(event.down));
+    this.#log.push(lists ? [...events, ...this.#names()] : events);
   }
 
   /**
@@ -234,7 +262,12 @@ export class Timeline {
     this.shown = Math.max(since, ticket.to);
     if (current) this.unseen = false;
     const sounds = reply.sounds.filter((sound) => sound.tic + shift > since);
-    return { reply, sounds, melt, begun: happened("new_game"), quit: happened("quit") };
+    return { reply, sounds, melt, begun: happened("new_game"), quit: happened("quit"), tic: ticket.to };
+  }
+
+  /** @returns {GameEvent[]} */
+  #names() {
+    return this.#belongings.names().map((slot) => ({ slot }));
   }
 
   /**
@@ -275,7 +308,7 @@ export class Timeline {
         this.#melt = true;
         return;
       } else if (effect.kind === "list_saves" && !this.#answers.has(effect.tic + 1)) {
-        const names = this.#belongings.names().map((slot) => ({ slot }));
+        const names = this.#names();
         this.#answers.set(effect.tic + 1, names);
         if (names.length === 0) continue;
         this.#epoch += 1;
@@ -307,7 +340,15 @@ export class Timeline {
     const own = cmds.map((seats) => seats[seat ?? 0]);
     const trail =
       reply.phase === "title" ? undefined : extendTrail(before, own, this.#log.slice(first - this.confirmed));
-    this.moment = { start, tape: reply.recording && tape && tape.append(cmds.flat()), bare, seat, trail };
+    this.moment = {
+      start,
+      tape: reply.recording && tape && tape.append(cmds.flat()),
+      bare,
+      seat,
+      trail,
+      place: { phase: reply.phase, map: reply.map },
+      first: begun || reply.phase === "title" ? undefined : firstOf(this.moment),
+    };
     this.#foreign = false;
     this.#pass(at);
   }
@@ -327,7 +368,8 @@ export class Timeline {
     this.moment = moment;
     this.#foreign = true;
     this.#given = this.#observed = this.#belongings.preferences();
-    this.#answers = new Map([[this.confirmed + 1, this.#hands.restate()]]);
+    const own = [...this.#hands.restate(), ...pointAt(this.#belongings.lastSlot())];
+    this.#answers = new Map([[this.confirmed + 1, own]]);
     this.#saveAt = Infinity;
     this.#epoch += 1;
     if (!keepFrames) this.#visibleEpoch = this.#epoch;

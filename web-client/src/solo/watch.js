@@ -53,9 +53,8 @@ function goOn(page, saves) {
       else address.searchParams.delete(name);
     }
   }
-  // The game of this version can never be resumed, so it is not left behind.
   page.driver?.stop();
-  saves.keepForResume(null);
+  saves.handOver();
   // `replace` with the present address would count as a reload, and resume nothing.
   history.replaceState(null, "", "?");
   location.replace(address);

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { open, panelsLoaded, screenshot, serve, shared, status, stepJson, tics, until } from "./harness.js";
+import { open, panelsLoaded, PHONE, screenshot, serve, shared, status, stepJson, tics, until } from "./harness.js";
 import { downloaded } from "./player.js";
 import { among, command, file, iwadPath, lumpsOf, moved, pwad, zip } from "./wads.js";
 
@@ -199,3 +199,52 @@ test(
     }
   },
 );
+
+test("a save that is chosen together with its WAD is imported there", async (t) => {
+  const page = await open(t, the.browser, `${the.url}/?nomonsters`);
+  await arrive(page, () => choose(page, level));
+  await tics(page, 2);
+  await page.click("#tab-saves");
+  await page.getByRole("button", { name: "Save here" }).first().click();
+  const { name, buffer } = await downloaded(page, page.getByRole("button", { name: "Export" }).first());
+  await page.close();
+
+  const friend = await open(t, the.browser, the.url);
+  await arrive(friend, () => choose(friend, [file(name, buffer), level]));
+  await friend.locator(".toast", { hasText: "Imported “E2M3”" }).waitFor();
+  assert.equal(await friend.locator(".slot strong").first().textContent(), "E2M3");
+});
+
+test("neither a dismissed demo nor a place in the address follows the player to another WAD", async (t) => {
+  const page = await open(t, the.browser, `${the.url}/?map=E1M1&nomonsters`);
+  const [{ x, y }] = (await status(page)).players;
+  await arrive(page, () => page.goto(`${the.url}/?map=E1M1&nomonsters&at=${x >> 16},${y >> 16}`));
+  // One runs into a wall all the way, and the other is of a map that the game lacks.
+  const demo = (map) => file("lost.lmp", [109, 2, 1, map, 0, 0, 0, 1, 0, 1, 0, 0, 0, ...Array(2000).fill([50, 0, 0, 0]).flat(), 0x80]);
+  for (const [map, warning, wad] of [
+    [1, "#results .warning", level],
+    [12, "#file-news[data-kind=trouble]", file("other.wad", pwad(moved(lumps, "E1M3", "E2M3")))],
+  ]) {
+    await choose(page, demo(map));
+    await page.locator(warning).waitFor();
+    await page.keyboard.press("Escape");
+    await page.locator(warning).waitFor({ state: "hidden" });
+    assert.equal((await arrive(page, () => choose(page, wad))).map, "E2M3");
+    await page.locator("#shelf em").waitFor({ state: "attached" });
+    assert.equal(await page.locator("#demos li").count(), 0);
+    assert.doesNotMatch(page.url(), /at=/);
+  }
+});
+
+test("an embedded page says why a file cannot play, and plays on", async (t) => {
+  const page = await open(t, the.browser, `${the.url}/?embed&map=E1M1&nomonsters`, PHONE);
+  await page.evaluate(() => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File(["<!doctype html>"], "page.wad"));
+    document.getElementById("glass").dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+  });
+  await page.locator(".toast", { hasText: "This cannot be opened: page.wad: " }).waitFor();
+  await screenshot(page, "embed-refused");
+  await page.keyboard.press("KeyW");
+  await tics(page, 3);
+});

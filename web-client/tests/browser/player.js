@@ -38,6 +38,14 @@ export async function openStill(t, browser, url, device = DESKTOP) {
   return page;
 }
 
+/** Another tab of the same profile, once it shows a frame. */
+export async function openTab(context, url) {
+  const tab = await context.newPage();
+  await tab.goto(url);
+  await shown(tab);
+  return tab;
+}
+
 /** Waits for the first frame of a game that was just opened. */
 export async function shown(page) {
   const game = await until(page, async (game) => {
@@ -160,7 +168,7 @@ export async function assertTrueFrame(page) {
 
 /** Waits for a toast that matches, and dismisses it. */
 export async function told(page, message) {
-  await page.locator(".toast", { hasText: message }).getByRole("button").click();
+  await page.locator(".toast", { hasText: message }).getByRole("button", { name: "Dismiss" }).click();
 }
 
 /** Clicks something that offers a file, and returns the file. */

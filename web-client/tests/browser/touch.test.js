@@ -22,6 +22,8 @@ async function tap(page, ...controls) {
 }
 
 async function choose(page, across, down) {
+  // Sooner after another tap, it would be the second of a double one.
+  await play(page, 20);
   await tapPicture(page, across, down);
   return play(page, 3);
 }

@@ -29,6 +29,7 @@ function toy({ start, tics }) {
     tic,
     phase: "level",
     interface: { paused, menu },
+    players: [],
     sounds,
     effects: [],
     cmds: [],

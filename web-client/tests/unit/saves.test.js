@@ -2,31 +2,20 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { DEFAULT_PREFERENCES } from "../../src/api/model.js";
 import { retryAfter } from "../../src/api/stepper.js";
-import { Store } from "../../src/browser/storage.js";
 import { PreferenceStore } from "../../src/settings/preferences.js";
-import { fileText, readLink, readSave, writeLink, writeSave } from "../../src/solo/formats.js";
+import { MOST_KEPT } from "../../src/solo/archive.js";
+import { fileText, menuName, readLink, readSave, writeLink, writeSave } from "../../src/solo/formats.js";
 import { Saves } from "../../src/solo/saves.js";
 import { demoFile, Tape } from "../../src/solo/tape.js";
 import { askedGame } from "../../src/start/asked-game.js";
 import { seeded } from "./simulation.js";
+import { storage } from "./storage.js";
 
 const GAME = { title: "Test", identity: "00ff" };
 const state = Uint8Array.from({ length: 256 }, (_, at) => at);
 const save = (name) => ({ name, map: "E1M1", time: 1e12, state, tape: null, picture: null });
 
-/** A storage with room for so many characters. */
-function storage(room = Infinity) {
-  const items = new Map();
-  const backing = {
-    getItem: (key) => items.get(key) ?? null,
-    removeItem: (key) => items.delete(key),
-    setItem(key, value) {
-      if ([...new Map(items).set(key, value).values()].join("").length > room) throw new Error("quota");
-      items.set(key, value);
-    },
-  };
-  return new Store(() => backing);
-}
+const names = (saves, entries) => entries.map(({ text }) => saves.open(text).save.name);
 
 test("a save file survives what editors and mail do to it", () => {
   const text = JSON.stringify({ ...JSON.parse(writeSave(save("Café"), GAME)), later: 1 }, null, 2);
@@ -72,7 +61,7 @@ test("full storage keeps the slot's old save, and the new one while the page las
   const saves = new Saves(GAME, browser, storage());
   assert.equal(saves.put(0, save("old")), true);
   assert.equal(saves.put(0, save("a much longer name")), false);
-  assert.equal(saves.keepForResume(save("now")), false);
+  assert.equal(saves.keepGame({}, save("now")), false);
   assert.deepEqual(saves.get(0), { save: save("a much longer name"), stored: false });
   assert.equal(saves.resumable().save.name, "now");
   assert.equal(new Saves(GAME, browser, storage()).get(0).save.name, "old");
@@ -81,13 +70,57 @@ test("full storage keeps the slot's old save, and the new one while the page las
 test("each tab resumes its own game, and other game data has its own saves", () => {
   const browser = storage();
   const [one, two, fresh] = [1, 2, 3].map(() => new Saves(GAME, browser, storage()));
-  one.keepForResume(save("one"));
-  two.keepForResume(save("two"));
+  one.keepGame({}, save("one"));
+  two.keepGame({}, save("two"));
   assert.deepEqual(
     [one, two, fresh].map((tab) => tab.resumable().save.name),
     ["one", "two", "two"],
   );
   assert.equal(new Saves({ ...GAME, identity: "11" }, browser, storage()).resumable(), null);
+});
+
+test("what earlier releases stored is all still there after a new game", () => {
+  const [browser, tab] = [storage(), storage()];
+  for (const key of ["resume", "earlier0", "earlier3", "slot2"]) browser.set(`00ff/${key}`, writeSave(save(key), GAME));
+  for (const key of ["resume", "deleted1"]) tab.set(`00ff/${key}`, writeSave(save(`tab's ${key}`), GAME));
+  assert.equal(new Saves(GAME, browser, storage()).resumable().save.name, "resume");
+  const saves = new Saves(GAME, browser, tab);
+  assert.equal(saves.resumable().save.name, "tab's resume");
+  saves.keepGame({}, save("new"));
+  assert.deepEqual(names(saves, saves.earlier()), ["tab's resume", "resume", "earlier0", "earlier3"]);
+  assert.deepEqual([names(saves, saves.replaced()), saves.get(2).save.name], [["tab's deleted1"], "slot2"]);
+});
+
+test("quick saves and quick loads push out only each other", () => {
+  const saves = new Saves(GAME, storage(), storage());
+  saves.put(0, save("precious"));
+  saves.put(0, save("mistake"));
+  saves.keepGame({}, save("own"));
+  for (let turn = 0; turn < 30; turn++) {
+    saves.put(1, save(`quick ${turn}`));
+    saves.keepGame({ loaded: true }, save(`try ${turn}`));
+  }
+  const last = (word) => Array.from({ length: MOST_KEPT }, (_, back) => `${word} ${28 - back}`);
+  assert.deepEqual(names(saves, saves.replaced()), [...last("quick"), "precious"]);
+  assert.deepEqual(names(saves, saves.earlier()), [...last("try"), "own"]);
+});
+
+test("old copies of a long recording make room for a save, and say so", () => {
+  const long = (name) => ({ ...save(name), tape: Tape.fromBytes(new Uint8Array(150_000)) });
+  const saves = new Saves(GAME, storage(900_000), storage());
+  let told = 0;
+  saves.watchShedding(() => told++);
+  for (const name of ["small", "smaller"]) saves.put(0, save(name));
+  for (let turn = 0; turn < 6; turn++) assert.equal(saves.put(1, long(`long ${turn}`)), true);
+  assert.deepEqual([names(saves, saves.replaced()), told], [["long 4", "long 3", "long 2", "small"], 2]);
+});
+
+test("the menu has a name for every save", () => {
+  const time = new Date(2026, 11, 31, 7, 5).getTime();
+  assert.deepEqual(
+    [["Café’s", time], ["ボス戦", time], ["Босс", NaN]].map(([name, time]) => menuName({ name, map: "E1M8", time })),
+    ["Cafe's", "E1M8 12-31 07:05", "E1M8"],
+  );
 });
 
 test("preferences are shared by tabs, survive full storage, and ignore bad values", () => {
@@ -113,7 +146,7 @@ test("a deletion is undone with no room to note it, and of a save that cannot be
   browser.set("00ff/slot1", "{");
   for (const slot of [0, 1]) saves.delete(slot);
   assert.deepEqual(saves.all().filter(Boolean), []);
-  for (const slot of [0, 1]) saves.undelete(slot);
+  for (const entry of saves.replaced()) saves.putBack(entry);
   assert.deepEqual([saves.get(0).save, browser.get("00ff/slot1")], [save("kept"), "{"]);
 });
 

@@ -39,6 +39,10 @@ export class MemorySlots {
     return [...this.saved].map(([slot, { name }]) => [slot, name]).sort();
   }
 
+  lastSlot() {
+    return null;
+  }
+
   load(slot) {
     return this.saved.get(slot)?.moment ?? null;
   }
