@@ -203,6 +203,8 @@ test(
 test("a save that is chosen together with its WAD is imported there", async (t) => {
   const page = await open(t, the.browser, `${the.url}/?nomonsters`);
   await arrive(page, () => choose(page, level));
+  // Its warning opens the Files panel.
+  await page.locator("#warnings").waitFor();
   await tics(page, 2);
   await page.click("#tab-saves");
   await page.getByRole("button", { name: "Save here" }).first().click();

@@ -42,22 +42,24 @@ async function profile(t, patience = PATIENCE_MS) {
       const stop = async () => {
         await press(page, "Escape");
         await play(page, 40);
-        await page.keyboard.press("Escape");
       };
+      const goOn = async () => (await status(page)).interface.menu && press(page, "Escape");
       return {
         game,
         async play(below) {
+          await goOn();
           await hold(page, ["KeyW", "KeyA", "ArrowLeft"][below(3)], 2 + below(12));
           await stop();
         },
         async save(at) {
+          await goOn();
           await press(page, "F2");
           const { x, y, width, height } = await page.locator("#screen").boundingBox();
           await page.mouse.click(x + width / 2, y + (height * (60 + 16 * at)) / 200);
           await play(page, 3);
           await page.keyboard.press("Enter");
           await play(page, 1);
-          const saved = await game();
+          const saved = await nameOf((await shown(page)).state);
           await stop();
           return saved;
         },
