@@ -109,6 +109,6 @@ pub(crate) fn inspect(
     http: &Request,
 ) -> Result<Response<'static>, Problem> {
     http.check_body(limits)?;
-    let anatomy = serde_json::json!(engine.inspect(http.body)?);
+    let anatomy = serde_json::json!(engine.inspect(wire::without_luggage(http.body))?);
     Ok(Response::uncached(200, json::MEDIA_TYPE, anatomy.to_string().into_bytes()))
 }

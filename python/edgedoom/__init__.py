@@ -8,14 +8,16 @@ Importing the package registers its Gymnasium environment as `edgedoom/Doom-v1`,
 `edgedoom/Doom-v0`.
 """
 
+import importlib
 import warnings
+from types import ModuleType
 
 import gymnasium
 
 from .client import Client, StepError
 from .engine import Engine
 from .env import DoomEnv
-from .games import State, link
+from .games import link
 from .reply import Frame, Happening, Level, Music, Player, Recording, Reply, Sound
 from .request import (
     FIRE,
@@ -71,7 +73,6 @@ __all__ = [
     "Server",
     "Sound",
     "Spawn",
-    "State",
     "StepError",
     "Stick",
     "Task",
@@ -83,6 +84,14 @@ __all__ = [
     "link",
     "serve",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    """`edgedoom.multiplayer` needs PettingZoo, and so is imported only when it is used."""
+    if name != "multiplayer":
+        raise AttributeError(f"module 'edgedoom' has no attribute {name!r}")
+    return importlib.import_module(".multiplayer", __name__)
+
 
 # Gymnasium takes every earlier version for obsolete.
 warnings.filterwarnings("ignore", ".*edgedoom/Doom-v0 is out of date")

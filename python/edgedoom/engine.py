@@ -39,20 +39,24 @@ def paths(given: StrPath | Sequence[StrPath]) -> tuple[str, ...]:
 
 
 class Data(NamedTuple):
-    """Game data. `built` is a PWAD of tasks' maps."""
+    """Game data. `built` is a PWAD of tasks' maps. Without `iwad` it is the wheel's own Freedoom: Phase 2 if
+    `is_sequel` or the files ask for it."""
 
     iwad: str | None
     files: tuple[str, ...]
     patches: tuple[str, ...]
     gameversion: str | None
     built: bytes | None = None
+    is_sequel: bool = False
 
     def load(self) -> "Game":
         named = filter(None, (self.iwad, *self.files, *self.patches))
         key = self, *(os.stat(name).st_mtime_ns for name in named if os.path.exists(name))
         game = _GAMES.get(key)
         if game is None:
-            game = _GAMES[key] = native().Game(*self, Path(__file__).with_name("wads"))
+            wads = Path(__file__).with_name("wads")
+            iwad = self.iwad or (wads / "freedoom2.wad" if self.is_sequel else None)
+            game = _GAMES[key] = native().Game(iwad, *self[1:-1], wads)
             for warning in game.warnings:
                 warnings.warn(warning, stacklevel=2)
         return game

@@ -7,7 +7,7 @@ from typing import Any, Literal, SupportsIndex
 import gymnasium
 from gymnasium import spaces
 
-from .games import INFO, Exports, Games, Observation, Results, State, pick
+from .games import INFO, Exports, Games, Observation, Results, pick
 from .options import Options
 from .reply import Reply
 from .request import Observable, Screen
@@ -43,7 +43,7 @@ class DoomEnv(Exports, gymnasium.Env[Observation, SupportsIndex]):
         (observation, info), ends = self._seen(results), results.ends
         return observation, results.rewards.item(), ends.item(0), ends.item(1), info
 
-    def clone_state(self) -> State:
+    def clone_state(self) -> bytes:
         """The episode as it stands, with its time limit and its stack of frames."""
         return self._games.clone(0)
 

@@ -1,8 +1,11 @@
 """Episodes, stepped together on either engine. The single, vector and multiplayer environments are layers over this."""
 
-import base64
 import json
+import os
+import tempfile
+import zlib
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,42 +13,37 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from .batch import NUMBERS, Opening
+from .batch import NUMBERS
 from .engine import has_native
 from .hosted import HostedBatch
 from .local import LocalBatch
+from .luggage import Luggage, pack, unpack
 from .options import Options, whole
 from .reply import Reply
-from .request import USE, NewGame, Observable, Screen
+from .request import USE, NewGame, Observable, Screen, split
 from .reward import events
+from .run import DEFAULT_URL, Run, address
 from .server import StrPath
 
 Observation = NDArray[np.uint8] | dict[str, NDArray[Any]]
 
 INFO = NUMBERS[:-1]
-DEFAULT_URL = "http://127.0.0.1:8666"
 _MOST_GAMES = 1000
 _MOST_BYTES = 4 << 30
 _DEAD = NUMBERS.index("dead")
 
 
 class State(bytes):
-    """A game's state, which any host with the same game data opens. Beside those bytes it carries what only an
-    environment knows: its stack of frames, its recorded moves, and whether its episode had terminated.
-    `bytes(state)` is the state alone."""
+    """What a pickle of release 2026-12-30's clones holds: a state, with its luggage as attributes."""
 
     frames: bytes | None = None
     view: object = None
-    demo: bytes | None = None
     is_terminated = False
 
 
 def link(state: bytes, url: str = DEFAULT_URL) -> str:
     """The address at which the page of `edgedoom serve`, or of a deployment at `url`, opens a state."""
-    page = url.partition("#")[0]
-    if "?" not in page:
-        page = page.rstrip("/") + "/"
-    return f"{page}#state={base64.urlsafe_b64encode(state).rstrip(b'=').decode()}"
+    return address(url, "state", split(bytes(state))[0])
 
 
 class Results(NamedTuple):
@@ -72,6 +70,10 @@ class Games:
             )
         self._planes = [((self._rows, *shape), kind) for shape, kind in options.planes.values()]
         self._view = options.planes, options.screen, options.view.aspect, options.view.hud, options.players
+        self._view_sum = zlib.crc32(
+            repr((self._view[1:], options.buffers, options.planes["screen"][0])).encode()
+        )
+        self._runs: dict[int, Run] = {}
         self._unopened = set(range(count))
         self.over: list[int] = []
         """The games whose episodes have ended."""
@@ -110,17 +112,24 @@ class Games:
     def run(self, actions: Iterable[int] | None, starts: Mapping[int, NewGame | bytes]) -> Results:
         """Opens the games in `starts`, and steps the others if there are `actions`, one for each player."""
         cmds = None if actions is None else self._cmds(actions)
-        openings = {index: self._opening(start) for index, start in starts.items()}
+        unpacked = {index: self._unpack(start) for index, start in starts.items()}
+        openings = {index: (start, luggage.frames) for index, (start, luggage) in unpacked.items()}
         planes = [np.empty(shape, kind) for shape, kind in self._planes]
         rewards, ends = np.zeros(self._rows), np.empty((2, self.count), np.bool_)
         self.over, happened, spent = self.batch().run(cmds, openings, planes, self._numbers, ends)
         if cmds:
             self._judge(rewards, happened, spent, starts)
-        for index, start in starts.items():
+            for index, run in self._runs.items():
+                share = len(cmds) // self.count
+                run.add(cmds[index * share : (index + 1) * share], self.options.frame_skip)
+        for index, (_, luggage) in unpacked.items():
             self._unopened.discard(index)
             self._ended.discard(index)
-            if isinstance(start, State) and start.is_terminated:
+            self._runs.pop(index, None)
+            if luggage.is_terminated:
                 self._ended.add(index)
+            if luggage.run:
+                self._runs[index] = luggage.run
         if self._ended:
             ends[0, list(self._ended)] = True
             self.over = sorted(self._ended.union(self.over))
@@ -141,12 +150,20 @@ class Games:
                 cmds[row] = cmds[row][:-1] + bytes([USE])
         return b"".join(cmds)
 
-    def _opening(self, start: NewGame | bytes) -> Opening:
+    def _unpack(self, start: NewGame | bytes) -> tuple[NewGame | bytes, Luggage]:
+        if isinstance(start, NewGame):
+            if not start.record:
+                return start, Luggage()
+            # The engine's own recording rounds turns to a demo's, which must not change the play.
+            game = replace(start, record=self.options.has_whole_turns)
+            return game, Luggage(run=Run.of(game))
         if isinstance(start, State):
-            return bytes(start), start.frames if start.view == self._view else None, start.demo
-        if not isinstance(start, NewGame | bytes | bytearray | memoryview):
+            frames = start.frames if start.view == self._view else None
+            return bytes(start), Luggage(start.is_terminated, frames=frames or b"")
+        if not isinstance(start, bytes | bytearray | memoryview):
             raise TypeError(f"a state is bytes, not {type(start).__name__}")
-        return start if isinstance(start, NewGame) else bytes(start), None, None
+        state, luggage = unpack(bytes(start))
+        return state, luggage if luggage.view == self._view_sum else luggage._replace(frames=b"")
 
     def _judge(
         self,
@@ -183,12 +200,16 @@ class Games:
         for index in opened:
             rewards[index * seats : (index + 1) * seats] = 0
 
-    def clone(self, index: int) -> State:
-        content, frames, demo = self.batch(index).copy(index)
-        state = State(content)
-        state.frames, state.view, state.demo = frames, self._view, demo
-        state.is_terminated = index in self._ended
-        return state
+    def clone(self, index: int) -> bytes:
+        state, frames = self.batch(index).copy(index)
+        view = self._view_sum if frames else 0
+        return pack(state, Luggage(index in self._ended, view, frames, self._runs.get(index)))
+
+    def recorded(self, index: int) -> Run:
+        self.batch(index)
+        if index not in self._runs:
+            raise ValueError("this episode was not recorded from its start: it needs record=True")
+        return self._runs[index]
 
     def reply(
         self, index: int, observe: Iterable[Observable] = (), screen: Screen | None = None, seat: int = 0
@@ -209,8 +230,12 @@ class Exports:
     _games: Games
 
     def export_demo(self, path: StrPath | None = None, index: int = 0) -> bytes:
-        """The episode so far as a vanilla demo, also written to `path`. It needs `record=True`."""
-        return _save(self._games.batch(index).demo(index), path)
+        """The episode so far as a demo, also written to `path`. It needs `record=True`."""
+        return _save(self._games.batch(index).demo(self._games.recorded(index).request()), path)
+
+    def link_to_run(self, url: str = DEFAULT_URL, index: int = 0) -> str:
+        """The address at which the page replays the episode so far. It needs `record=True`."""
+        return self._games.recorded(index).link(self._games.clone(index), url)
 
     def export_wad(self, path: StrPath | None = None) -> bytes:
         """The PWAD with a task's map, which a host needs to open its states."""
@@ -225,7 +250,10 @@ class Exports:
 
 def _save(content: bytes, path: StrPath | None) -> bytes:
     if path is not None:
-        Path(path).write_bytes(content)
+        # So that a full disk leaves an older file whole.
+        with tempfile.TemporaryDirectory(dir=Path(path).resolve().parent) as folder:
+            (draft := Path(folder, "draft")).write_bytes(content)
+            os.replace(draft, Path(path).resolve())
     return content
 
 

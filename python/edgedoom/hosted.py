@@ -30,7 +30,8 @@ class HostedBatch:
         """Without a `url` it starts a server of its own."""
         self._options = options
         self._steps: dict[int, _Step] = {}
-        self._server = None if options.url else serve(*options.data[:4])
+        iwad = options.data.iwad or ("freedoom2.wad" if options.data.is_sequel else None)
+        self._server = None if options.url else serve(iwad, *options.data[1:4])
         self._client = Client(self._server.url if self._server else str(options.url))
         options.settle_map(self._client.info()["maps"])
 
@@ -43,7 +44,7 @@ class HostedBatch:
         ends: NDArray[Any],
     ) -> Report:
         options, seats = self._options, self._options.players
-        steps = {index: self._open(start, frames) for index, (start, frames, _) in openings.items()}
+        steps = {index: self._open(start, frames) for index, (start, frames) in openings.items()}
         each = [Cmd(*cmd) for cmd in CMD.iter_unpack(cmds or b"")]
         happened, spent = {}, dict[int, int]()
         for index in range(len(each) // seats):
@@ -64,10 +65,10 @@ class HostedBatch:
             ends[:, index] = is_dead or reply.phase != "level", reply.level.time >= options.max_tics
         return np.flatnonzero(ends.any(axis=0)).tolist(), happened, spent
 
-    def copy(self, index: int) -> tuple[bytes, bytes | None, None]:
+    def copy(self, index: int) -> tuple[bytes, bytes]:
         step = self._steps[index]
         stacks = (stack.tobytes() for own in step.stacks for stack in own)
-        return step.replies[0].state, b"".join(stacks) if self._options.frame_stack > 1 else None, None
+        return step.replies[0].state, b"".join(stacks) if self._options.frame_stack > 1 else b""
 
     def reply(self, index: int, observe: tuple[Observable, ...], screen: Screen | None, seat: int) -> Reply:
         start, tics, replies, _ = self._steps[index]
@@ -75,15 +76,15 @@ class HostedBatch:
             return replies[seat]
         return self._client.step(start, tics, frame=bool(screen), observe=observe, view=seat, screen=screen)
 
-    def demo(self, index: int) -> bytes:
-        raise ValueError("only the engine in this process writes a demo: on a host, use `edgedoom export`")
+    def demo(self, request: bytes) -> bytes:
+        raise ValueError("only the engine in this process writes a demo: on a host, use link_to_run()")
 
     def close(self) -> None:
         self._client.close()
         if self._server:
             self._server.close()
 
-    def _open(self, start: NewGame | bytes, frames: bytes | None) -> _Step:
+    def _open(self, start: NewGame | bytes, frames: bytes) -> _Step:
         step, at = self._ask(start, []), 0
         for stacks in step.stacks:
             for plane, newest in enumerate(stacks):

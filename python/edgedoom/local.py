@@ -14,12 +14,12 @@ class LocalBatch:
         self._game = options.data.load()
         options.settle_map(self._game.maps)
         self._games = self._game.batch(options, count, threads)
-        self.copy, self.demo = self._games.copy, self._games.demo
+        self.copy, self.demo = self._games.copy, self._game.demo
 
     def run(self, cmds: bytes | None, openings: Mapping[int, Opening], *arrays: Any) -> Report:
         encoded = {
-            index: (encode(start, (), False, (), 0, None), frames, demo)
-            for index, (start, frames, demo) in openings.items()
+            index: (encode(start, (), False, (), 0, None), frames)
+            for index, (start, frames) in openings.items()
         }
         return self._games.run(cmds, encoded, *arrays)
 

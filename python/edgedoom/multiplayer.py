@@ -9,7 +9,7 @@ from gymnasium import spaces
 from gymnasium.utils import seeding
 from pettingzoo import ParallelEnv  # type: ignore[import-untyped, unused-ignore]
 
-from .games import INFO, Exports, Games, Observation, Results, State, pick
+from .games import INFO, Exports, Games, Observation, Results, pick
 from .options import Options, whole
 from .reply import Reply
 from .request import SEATS, Mode, NewGame, Observable, Screen
@@ -70,7 +70,7 @@ class MultiplayerEnv(Exports, ParallelEnv):  # type: ignore[misc, type-arg, unus
             infos,
         )
 
-    def clone_state(self) -> State:
+    def clone_state(self) -> bytes:
         """The episode as it stands, with every player's stack of frames."""
         return self._games.clone(0)
 

@@ -3,7 +3,6 @@
 import math
 import operator
 import struct
-import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal, Self
@@ -99,9 +98,9 @@ class Options:
                 build_wad([it.layout for it in TASKS.values()]),
             )
             task = TASKS[task]
-        if iwad is None and map and map.upper().startswith("MAP"):
-            iwad = "freedoom2.wad"
-        self.data = Data(iwad and paths(iwad)[0] or None, paths(files), paths(patches), gameversion, built)
+        named = iwad and paths(iwad)[0] or None
+        is_sequel = (map or "").upper().startswith("MAP")
+        self.data = Data(named, paths(files), paths(patches), gameversion, built, is_sequel)
 
         self.players = whole("players", players, 1, SEATS)
         self._game = NewGame(map, players=self.players, mode=mode, nomonsters=nomonsters, record=record)
@@ -116,6 +115,7 @@ class Options:
         self.actions = dict(enumerate(_packed(it) for it in actions))
         if not self.actions:
             raise ValueError("actions is empty")
+        self.has_whole_turns = all(Cmd(*CMD.unpack(it)).turn % 256 == 0 for it in self.actions.values())
 
         if reward is None:
             reward = task.reward if task else DEFAULT_PRICES
@@ -160,13 +160,6 @@ class Options:
         self._game = replace(self._game, map=name)
 
     def new_game(self, rng: np.random.Generator, fields: Mapping[str, Any] | None) -> NewGame:
-        """One episode's rules. A recording starts from random index 0, as a demo must."""
+        """One episode's rules."""
         drawn = {"seed": int(rng.integers(256)), **(self._begin(rng) if self._begin else {}), **self._skill}
-        if (fields or {}).get("record", self._game.record):
-            drawn["seed"] = 0
-        game = replace(self._game, **{**drawn, **(fields or {})})
-        if game.record and game.seed:
-            warnings.warn(
-                'this run cannot be exported: use options={"record": True, "seed": 0}', stacklevel=3
-            )
-        return game
+        return replace(self._game, **{**drawn, **(fields or {})})

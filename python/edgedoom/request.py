@@ -19,6 +19,7 @@ Observable = Literal["things", "depth", "labels", "lines", "world", "agent", "ex
 _OBSERVABLE_FLAGS = (1, 2, 4, 8, 16, 128, 256)
 
 SEATS = 4
+LUGGAGE = b"\0luggage"
 CMD = struct.Struct("<bbhB")
 FIRE = 1
 USE = 2
@@ -146,14 +147,29 @@ def encode(
     return b"".join(
         (
             b"EDQ\x01",
-            b"\x01" + _sized(_game(start)) if isinstance(start, NewGame) else b"\x02" + _sized(start),
-            b"\x03" + _sized(b"".join(map(_tic, tics))),
+            b"\x01" + _sized(encode_game(start))
+            if isinstance(start, NewGame)
+            else b"\x02" + _sized(split(start)[0]),
+            b"\x03" + _sized(b"".join(map(encode_tic, tics))),
             b"\x04" + _sized(bytes((_seat(view), frame)) + _uint(observed)),
             b"" if state_at is None else b"\x05" + _sized(_uint(state_at)),
             b"" if screen is None or screen == Screen() else b"\x07" + _sized(_screen(screen)),
             b"" if between == 1 else b"\x08" + _sized(_fraction(between)),
         )
     )
+
+
+def encode_run(game: bytes, tics: bytes) -> bytes:
+    """A request for no frame, from the results of `encode_game` and `encode_tic`."""
+    return b"EDQ\x01\x01" + _sized(game) + b"\x03" + _sized(tics) + b"\x04" + _sized(bytes(3))
+
+
+def split(clone: bytes) -> tuple[bytes, bytes]:
+    """A state, and the luggage that follows it."""
+    if clone[-8:] != LUGGAGE:
+        return clone, b""
+    start = max(len(clone) - 12 - int.from_bytes(clone[-12:-8], "little"), 0)
+    return clone[:start], clone[start:-12]
 
 
 def _screen(screen: Screen) -> bytes:
@@ -167,7 +183,7 @@ def _fraction(between: float) -> bytes:
     return _uint(int(between * 65536 + 0.5))
 
 
-def _game(game: NewGame) -> bytes:
+def encode_game(game: NewGame) -> bytes:
     for name in ("skill", "players", "seed"):
         if not 0 <= getattr(game, name) <= 255:
             raise ValueError(f"{name} {getattr(game, name)} is out of range")
@@ -192,7 +208,7 @@ def _place(x: int, y: int, angle: int = 0) -> bytes:
         ) from None
 
 
-def _tic(tic: Tic) -> bytes:
+def encode_tic(tic: Tic) -> bytes:
     flags, body = 16, _uint(tic.repeat)
     by_seat = tic.cmds if isinstance(tic.cmds, Mapping) else dict(enumerate(tic.cmds))
     for seat in sorted(by_seat):

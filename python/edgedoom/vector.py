@@ -12,7 +12,7 @@ from gymnasium.utils import seeding
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from .games import INFO, Exports, Games, Results, State, pick
+from .games import INFO, Exports, Games, Results, pick
 from .options import Options, whole
 from .reply import Reply
 from .request import NewGame, Observable, Screen
@@ -52,6 +52,7 @@ class VectorEnv(Exports, gymnasium.vector.VectorEnv[Any, Any, Any]):
         self.action_space = batch_space(self.single_action_space, num_envs)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self._rngs = [np.random.default_rng() for _ in range(num_envs)]
+        self._fields: list[dict[str, Any]] = [{}] * num_envs
         self._resets_at_once = self.autoreset_mode is modes.SAME_STEP
         self._resets_itself = self.autoreset_mode is not modes.DISABLED
         self._masks = self._masks_of(np.ones(num_envs, np.bool_))
@@ -59,8 +60,8 @@ class VectorEnv(Exports, gymnasium.vector.VectorEnv[Any, Any, Any]):
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        """One `seed` gives the environments it and those after it. `options` may set any field of `NewGame` for
-        these episodes, and its `reset_mask` chooses the environments."""
+        """One `seed` gives the environments it and those after it. `options` may set any field of `NewGame` until
+        their next `reset`, and its `reset_mask` chooses the environments."""
         fields = dict(options or {})
         mask = np.array(fields.pop("reset_mask", np.ones(self.num_envs, np.bool_)))
         if mask.shape != (self.num_envs,) or mask.dtype != np.bool_:
@@ -74,7 +75,10 @@ class VectorEnv(Exports, gymnasium.vector.VectorEnv[Any, Any, Any]):
         for index in chosen:
             if (own := seed[index]) is not None:
                 self._rngs[index] = seeding.np_random(int(own))[0]
-        return self._open(self._new_games(chosen, fields))
+        opened = self._open({it: self._games.options.new_game(self._rngs[it], fields) for it in chosen})
+        for index in chosen:
+            self._fields[index] = fields
+        return opened
 
     def step(
         self, actions: Any
@@ -97,10 +101,10 @@ class VectorEnv(Exports, gymnasium.vector.VectorEnv[Any, Any, Any]):
         return observations, rewards, ends[0], ends[1], info
 
     @overload
-    def clone_state(self, index: None = None) -> list[State]: ...
+    def clone_state(self, index: None = None) -> list[bytes]: ...
     @overload
-    def clone_state(self, index: int) -> State: ...
-    def clone_state(self, index: int | None = None) -> State | list[State]:
+    def clone_state(self, index: int) -> bytes: ...
+    def clone_state(self, index: int | None = None) -> bytes | list[bytes]:
         """One environment's episode as it stands, or a list of them all."""
         if index is None:
             return [self._games.clone(each) for each in range(self.num_envs)]
@@ -130,8 +134,10 @@ class VectorEnv(Exports, gymnasium.vector.VectorEnv[Any, Any, Any]):
     def close_extras(self, **_: Any) -> None:
         self._games.close()
 
-    def _new_games(self, indexes: Iterable[int], fields: dict[str, Any] | None = None) -> dict[int, NewGame]:
-        return {index: self._games.options.new_game(self._rngs[index], fields) for index in indexes}
+    def _new_games(self, indexes: Iterable[int]) -> dict[int, NewGame]:
+        return {
+            index: self._games.options.new_game(self._rngs[index], self._fields[index]) for index in indexes
+        }
 
     def _open(self, starts: dict[int, Any]) -> tuple[Any, dict[str, Any]]:
         self._games.need_opened(but=starts)

@@ -115,7 +115,7 @@ def test_an_episode_is_truncated_at_its_limit(engine):
 
 def test_a_demo_replays_to_the_same_world_without_the_forks_that_were_left(tmp_path):
     env = DoomEnv(**SMALL, record=True)
-    env.reset(seed=1)
+    env.reset(options={"seed": 0})
     play(env, 1, 50)
     state = env.clone_state()
     play(env, 2, 20)

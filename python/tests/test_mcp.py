@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import json
 import math
 import os
 import random
@@ -11,12 +12,14 @@ import subprocess
 import pytest
 from mcp import Client, StdioServerParameters
 
+from edgedoom import Layout, _native
+
 EDGEDOOM = os.environ.get("EDGEDOOM_BIN", "edgedoom")
 
 
-def session(script):
+def session(script, *flags):
     async def run():
-        server = StdioServerParameters(command=EDGEDOOM, args=["mcp"], env=dict(os.environ))
+        server = StdioServerParameters(command=EDGEDOOM, args=["mcp", *flags], env=dict(os.environ))
         async with Client(server) as client:
             await script(client)
 
@@ -74,7 +77,9 @@ async def test_shots_are_counted_and_weapons_changed(client):
 @session
 async def test_look_and_map_show_the_place_and_take_no_time(client):
     began = await call(client, "new_game", map="e1m2")
-    text, picture = (await client.call_tool("look")).content
+    looked = await client.call_tool("look")
+    assert looked.structured_content is None, "a client would show that in place of the picture"
+    text, picture = looked.content
     assert text.text == began["text"] and picture.mime_type == "image/png"
     assert struct.unpack_from(">II", base64.b64decode(picture.data), 16) == (640, 480)
     for arguments in ({}, {"radius": 128}):
@@ -136,3 +141,41 @@ async def test_the_longest_act_fits_in_a_request(client):
 def test_it_ends_quietly_with_its_input():
     done = subprocess.run([EDGEDOOM, "mcp"], input=b"", capture_output=True, timeout=120, check=True)
     assert done.stdout == b""
+
+
+def test_a_line_that_is_not_json_is_answered_and_the_next_is_served():
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "a", "version": "1"}}
+    lines = '{"jsonrpc": \n\n' + json.dumps(
+        {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}
+    )
+    done = subprocess.run(
+        [EDGEDOOM, "mcp"], input=lines.encode(), capture_output=True, timeout=120, check=True
+    )
+    refusal, welcome = map(json.loads, done.stdout.splitlines())
+    assert (refusal["id"], refusal["error"]["code"]) == (None, -32700)
+    assert welcome["result"]["serverInfo"]["name"] == "edgedoom"
+
+
+@session
+async def test_whole_numbers_may_have_a_point_and_each_map_in_the_schema_opens(client):
+    assert await call(client, "new_game", skill=3.0, seed=7.0) == await call(
+        client, "new_game", skill=3, seed=7
+    )
+    words = (await client.list_tools()).tools[0].input_schema["properties"]["map"]["description"]
+    names = [word.strip(",.") for word in words.split() if any(map(str.isdigit, word))]
+    assert len(names) == 36
+    for name in names[::7]:
+        assert (await call(client, "new_game", map=name))["map"] == name
+
+
+def test_shots_are_counted_while_a_blast_throws_the_player_onto_bullets(tmp_path):
+    player, barrel, box = (1, 3, 0, 0), (2035, 4, 0, 0), (2048, 2, 0, 0)
+    wad = _native.build_wad([("MAP01", Layout(["aaaaaa"], cell=64), [player, barrel, box])])
+    (tmp_path / "barrel.wad").write_bytes(wad)
+
+    async def script(client):
+        await call(client, "new_game")
+        text = (await call(client, "act", fire=10))["text"]
+        assert "You took" in text and "90 bullets" in text and "out of ammunition" not in text
+
+    session(script, "--file", str(tmp_path / "barrel.wad"))()

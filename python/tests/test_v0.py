@@ -104,13 +104,10 @@ def test_a_copy_goes_on_from_the_same_moment_by_itself(engine: dict[str, str]) -
 
 
 @pytest.mark.filterwarnings("error")
-def test_a_recording_that_a_seed_would_spoil_says_what_to_do(engine: dict[str, str]) -> None:
+def test_a_recording_from_seed_0_is_unspoiled(engine: dict[str, str]) -> None:
     with v0(**engine) as env:
-        with pytest.warns(UserWarning, match='"seed": 0'):
-            env.reset(seed=1, options={"record": True, "seed": 9})
-        for options in ({"record": True, "seed": 0}, {"record": True}):
-            env.reset(seed=1, options=options)
-            assert env.reply.recording and env.reply.recording.spoiled is None
+        env.reset(seed=1, options={"record": True, "seed": 0})
+        assert env.reply.recording and env.reply.recording.spoiled is None
 
 
 def test_it_shows_and_pays_what_the_plain_client_would(engine: dict[str, str], doom: Client) -> None:

@@ -152,6 +152,14 @@ impl std::fmt::Display for Problem {
 
 impl std::error::Error for Problem {}
 
+/// A state without what a client keeps behind it: any bytes, their length, and a mark.
+pub fn without_luggage(state: &[u8]) -> &[u8] {
+    let parts = state.strip_suffix(b"\0luggage").and_then(<[u8]>::split_last_chunk);
+    let bare =
+        parts.and_then(|(rest, &len)| rest.get(..rest.len().checked_sub(u32::from_le_bytes(len) as usize)?));
+    bare.unwrap_or(state)
+}
+
 #[cold]
 fn malformed(detail: impl Into<String>) -> Error {
     Error::Malformed(detail.into())

@@ -2,10 +2,11 @@
 
 mod chart;
 mod moves;
+mod stdio;
 mod table;
 mod tools;
 
-use std::sync::Mutex;
+use std::sync::{Mutex, MutexGuard};
 
 use anyhow::Result;
 use rmcp::model::{
@@ -27,18 +28,25 @@ so turn by a thing's bearing to face it. Walk over items to take them. Fork befo
 pub fn serve(game: &Game) -> Result<()> {
     let server = Server(Mutex::new(Table::new(game)?));
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let served = runtime.block_on(async {
-        match server.serve(rmcp::transport::stdio()).await {
-            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-            service => Ok(service?.waiting().await.map(drop)?),
-        }
-    });
-    // A read of standard input cannot be cancelled, and would otherwise be waited for.
-    runtime.shutdown_background();
-    served
+    runtime.block_on(async {
+        let (transport, printing) = stdio::transport();
+        let serving = async {
+            match server.serve(transport).await {
+                Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+                service => anyhow::Ok(service?.waiting().await.map(drop)?),
+            }
+        };
+        tokio::try_join!(serving, async { Ok(printing.await?) }).map(drop)
+    })
 }
 
 struct Server(Mutex<Table>);
+
+impl Server {
+    fn table(&self) -> Result<MutexGuard<'_, Table>, ErrorData> {
+        self.0.lock().map_err(|error| ErrorData::internal_error(error.to_string(), None))
+    }
+}
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
@@ -52,7 +60,8 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(tools::all().into_iter().map(|it| it.description).collect()))
+        let tools = tools::all(&*self.table()?);
+        Ok(ListToolsResult::with_all_items(tools.into_iter().map(|it| it.description).collect()))
     }
 
     async fn call_tool(
@@ -60,7 +69,7 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let mut table = self.0.lock().map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
+        let mut table = self.table()?;
         // As a result and not as an error of the protocol, so that the model reads it and can try again.
         let refusal = |error| CallToolResult::error(vec![ContentBlock::text(format!("{error:#}"))]);
         Ok(tools::call(&mut table, &request.name, request.arguments.unwrap_or_default())

@@ -126,14 +126,18 @@ impl<'a> Rehearsal<'a> {
         [x, y].map(|fixed| f64::from(fixed) / 65536.0)
     }
 
+    fn try_out(&mut self, state: Vec<u8>, cmd: Cmd, repeat: u32) -> Result<(Tic, Outcome)> {
+        let tic = Tic { repeat, cmds: [Some(cmd), None, None, None], ..Tic::default() };
+        let step = Step { start: Start::State(state), tics: vec![tic.clone()], ..Step::default() };
+        Ok((tic, self.table.try_out(step, Encoding::None)?.outcome))
+    }
+
     fn hold(&mut self, cmd: Cmd, repeat: u32) -> Result<()> {
         if repeat == 0 || self.is_cut_short {
             return Ok(());
         }
-        let tic = Tic { repeat, cmds: [Some(cmd), None, None, None], ..Tic::default() };
-        let step =
-            Step { start: Start::State(self.last.state.clone()), tics: vec![tic.clone()], ..Step::default() };
-        self.last = self.table.try_out(step, Encoding::None)?.outcome;
+        let (tic, outcome) = self.try_out(self.last.state.clone(), cmd, repeat)?;
+        self.last = outcome;
         self.tics.push(tic);
         self.is_cut_short = self.last.happenings.iter().any(|happening| {
             matches!(
@@ -232,11 +236,12 @@ impl<'a> Rehearsal<'a> {
         self.hold(Cmd::default(), 1)
     }
 
-    /// A shot has left when it has used ammunition. A fist and a chainsaw use none, and get half a second.
+    /// A shot has left when there is less ammunition than there would be without it, since the player may be picking
+    /// some up. A fist and a chainsaw use none, and get half a second.
     fn fire(&mut self, shots: u32) -> Result<()> {
         let trigger = Cmd { buttons: FIRE, ..Cmd::default() };
         for _ in 0..shots {
-            let Player { ammo, weapon, .. } = self.player();
+            let weapon = self.player().weapon;
             if !self.is_playing() {
                 return self.press(FIRE);
             } else if matches!(WEAPONS.get(usize::from(weapon)), Some(&("fist" | "chainsaw"))) {
@@ -245,9 +250,21 @@ impl<'a> Rehearsal<'a> {
             }
             // Rockets and the BFG wait for the trigger to be let go.
             self.hold(Cmd::default(), 1)?;
-            let has_shot = |now: &Self| now.player().ammo.iter().zip(ammo).any(|(&now, before)| now < before);
-            self.hold_until(trigger, WEAPON_TICS + 30, |now| has_shot(now) || now.player().weapon != weapon)?;
-            if !has_shot(self) && self.is_playing() {
+            let (mut at_rest, mut has_shot) = (self.last.clone(), false);
+            for _ in 0..WEAPON_TICS + 30 {
+                self.hold(trigger, 1)?;
+                at_rest = self.try_out(at_rest.state, Cmd::default(), 1)?.1;
+                let unspent = at_rest.players[0].as_ref().map(|player| player.ammo).unwrap_or_default();
+                has_shot = self.player().ammo.iter().zip(unspent).any(|(&left, unspent)| left < unspent);
+                if has_shot || self.player().weapon != weapon || !self.is_playing() {
+                    break;
+                }
+            }
+            if !has_shot && self.is_playing() {
+                if at_rest.players[0].as_ref().is_some_and(|player| player.weapon != weapon) {
+                    self.notes.push("You changed weapons before you could fire.".into());
+                    break;
+                }
                 self.notes.push("That weapon is out of ammunition.".into());
                 break;
             }

@@ -1,6 +1,7 @@
 //! The tools: their arguments, and what they answer. A doc comment here is what the model reads.
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use base64::prelude::*;
@@ -32,9 +33,12 @@ pub struct Tool {
     call: fn(&mut Table, &rmcp::model::Tool, JsonObject) -> Result<CallToolResult>,
 }
 
-pub fn all() -> [Tool; 6] {
+pub fn all(table: &Table) -> [Tool; 6] {
+    let mut begin = tool::<Begin>("new_game");
+    Arc::make_mut(&mut begin.description.input_schema)["properties"]["map"]["description"] =
+        format!("A map's name: {}. By default the first", table.maps.join(", ")).into();
     [
-        tool::<Begin>("new_game"),
+        begin,
         tool::<Act>("act"),
         tool::<Look>("look"),
         tool::<Map>("map"),
@@ -58,8 +62,14 @@ fn tool<C: Call>(name: &'static str) -> Tool {
     }
 }
 
-pub fn call(table: &mut Table, name: &str, arguments: JsonObject) -> Result<CallToolResult> {
-    let tools = all();
+pub fn call(table: &mut Table, name: &str, mut arguments: JsonObject) -> Result<CallToolResult> {
+    // JSON Schema takes 3.0 for an integer.
+    for value in arguments.values_mut() {
+        if let Some(whole) = value.as_f64().filter(|it| it.fract() == 0.0 && it.abs() < 1e15) {
+            *value = (whole as i64).into();
+        }
+    }
+    let tools = all(table);
     let Some(tool) = tools.iter().find(|tool| tool.description.name == name) else {
         bail!(
             "there is no tool {name:.40}: choose from {}",
@@ -83,7 +93,7 @@ fn usage(tool: &rmcp::model::Tool) -> String {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Begin {
-    /// A map's name, such as E1M1 or MAP01. By default the first
+    /// A map's name. By default the first
     map: Option<String>,
     /// From 1, the easiest, to 5. By default 3
     #[schemars(range(min = 1, max = 5))]
@@ -140,6 +150,8 @@ impl Call for Look {
             table.try_out(step, if self.picture == Some(false) { Encoding::None } else { Encoding::Png })?;
         let mut result = report(reply.outcome, Vec::new());
         if let Some(Frame::Png(png)) = reply.frame {
+            // A client that prefers the facts would show them in place of the picture.
+            result.structured_content = None;
             result.content.push(ContentBlock::image(BASE64_STANDARD.encode(png), "image/png"));
         }
         Ok(result)

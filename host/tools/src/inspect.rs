@@ -29,7 +29,7 @@ pub fn inspect(argument: &Path, data: &Data) -> Result<Inspection> {
         );
         ("the argument, which names no file".into(), from_text(&text))
     };
-    let state = state.context(name.clone())?;
+    let state = wire::without_luggage(&state.context(name.clone())?).to_vec();
     let mut instance = Game::load(data)?.instance()?;
     let observe = Observe { world: true, ..Observe::default() };
     let step = Step { start: Start::State(state.clone()), observe, ..Step::default() };

@@ -14,8 +14,8 @@ use crate::crew::Crew;
 use crate::episode::{Episode, NUMBERS, Opening, Settings};
 use crate::{raise, refusal};
 
-/// A request that has only a start, or a state. Then a clone's frames and demo.
-type Start = (Vec<u8>, Option<Vec<u8>>, Option<Vec<u8>>);
+/// A request that has only a start, or a state. Then a clone's frames.
+type Start = (Vec<u8>, Vec<u8>);
 
 /// `edgedoom.batch.Report`.
 type Report = (Vec<usize>, BTreeMap<usize, String>, BTreeMap<usize, i64>);
@@ -105,18 +105,13 @@ impl Batch {
     fn copy(&mut self, index: usize) -> PyResult<Start> {
         let is_stacked = self.settings.frame_stack > 1;
         let episode = self.episode(index)?;
-        let frames = is_stacked.then(|| episode.frames());
-        Ok((episode.state().map_err(raise)?, frames, episode.demo().ok()))
+        let frames = if is_stacked { episode.frames() } else { Vec::new() };
+        Ok((episode.state().map_err(raise)?, frames))
     }
 
     fn reply(&mut self, py: Python, index: usize, request: &[u8]) -> PyResult<Vec<u8>> {
         let (request, episode) = (decode(request)?, self.episode(index)?);
         Ok(wire::binary::encode_reply(&py.detach(|| episode.reply(request)).map_err(raise)?))
-    }
-
-    fn demo(&mut self, index: usize) -> PyResult<Vec<u8>> {
-        let refuse = |reason| PyValueError::new_err(format!("this episode cannot be a demo: {reason}"));
-        self.episode(index)?.demo().map_err(refuse)
     }
 }
 
@@ -139,13 +134,13 @@ impl Batch {
         for (order, cmds) in orders.iter_mut().zip(cmds.as_chunks().0.chunks(self.settings.seats)) {
             *order = Some(Order::Step(std::array::from_fn(|seat| cmds.get(seat).map(unpack))));
         }
-        for (index, (request, frames, demo)) in starts {
+        for (index, (request, frames)) in starts {
             let start = decode(&request)?.step.start;
             if start == Resident::GO_ON {
                 return Err(raise(refusal(model::Error::Malformed("the state is empty".into()))));
             }
             *orders.get_mut(index).ok_or_else(|| no_such(index))? =
-                Some(Order::Open(Opening { start, frames, demo }));
+                Some(Order::Open(Opening { start, frames }));
         }
         Ok(orders)
     }

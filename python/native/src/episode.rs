@@ -3,8 +3,6 @@
 use model::{Cmd, Happening, Observe, Outcome, Phase, SEATS, Screen, Start, Step, Tic};
 use pyo3::prelude::*;
 use runtime::{Error, Game, Resident};
-use wad::GameMode;
-use wad::demo::Demo;
 use wire::{Encoding, Frame, Reply, Request};
 
 use crate::frames::{Colors, Painter, Stack};
@@ -65,10 +63,8 @@ impl Settings {
 /// Where an episode begins or goes back to.
 pub struct Opening {
     pub start: Start,
-    /// From [`Episode::frames`].
-    pub frames: Option<Vec<u8>>,
-    /// From [`Episode::demo`].
-    pub demo: Option<Vec<u8>>,
+    /// From [`Episode::frames`], or empty.
+    pub frames: Vec<u8>,
 }
 
 pub struct Episode {
@@ -78,8 +74,6 @@ pub struct Episode {
     painter: Painter,
     /// For each seat, one for each plane.
     stacks: Vec<Vec<Stack>>,
-    /// In a game started with `record`, the commands that are known to have led here.
-    moves: Vec<[Option<Cmd>; SEATS]>,
     /// For each seat that was alive, the rounds by which the last step lowered its ammunition.
     pub spent: [i64; SEATS],
 }
@@ -93,21 +87,16 @@ impl Episode {
             outcome: Outcome::default(),
             painter: Painter::new(settings.colors),
             stacks: (0..settings.seats).map(planes).collect(),
-            moves: Vec::new(),
             spent: [0; _],
         })
     }
 
-    pub fn open(
-        &mut self,
-        settings: &Settings,
-        Opening { start, frames, demo }: Opening,
-    ) -> Result<(), Error> {
+    pub fn open(&mut self, settings: &Settings, Opening { start, frames }: Opening) -> Result<(), Error> {
         // As the last seat, so that a game without it is refused before it replaces this one.
         let step = Step { start, view: settings.seats as u8 - 1, ..Step::default() };
         self.outcome = self.game.step(&Request::new(step, Encoding::None))?.0;
         let stacked: usize = self.stacks.iter().flatten().map(Stack::bytes).sum();
-        match frames.filter(|frames| frames.len() == stacked) {
+        match Some(frames).filter(|frames| frames.len() == stacked) {
             Some(frames) => {
                 let mut rest = &frames[..];
                 for stack in self.stacks.iter_mut().flatten() {
@@ -118,8 +107,6 @@ impl Episode {
                 (0..settings.seats).try_for_each(|seat| self.look(settings, seat, None, true).map(drop))?
             }
         }
-        let demo = demo.and_then(|demo| Demo::parse(&demo, GameMode::Commercial).ok());
-        self.moves = demo.map(|demo| demo.tics).unwrap_or_default();
         Ok(())
     }
 
@@ -138,9 +125,6 @@ impl Episode {
                     .sum(),
                 _ => 0,
             });
-        if outcome.recording.is_some() {
-            self.moves.extend(outcome.cmds.iter().filter(|cmds| cmds.iter().any(Option::is_some)));
-        }
         self.outcome = outcome;
         Ok(())
     }
@@ -237,19 +221,5 @@ impl Episode {
                 palette: Box::new(*it.palette),
             }),
         })
-    }
-
-    /// The episode so far as a vanilla demo, or why it cannot be one.
-    pub fn demo(&self) -> Result<Vec<u8>, String> {
-        let recording = self.outcome.recording.as_ref().ok_or("it was not started with record=True")?;
-        if let Some(reason) = &recording.spoiled {
-            return Err(reason.clone());
-        }
-        if self.moves.len() != recording.tics as usize {
-            return Err(
-                "it was restored from plain bytes, which do not hold the moves that led to them".into()
-            );
-        }
-        Demo::new(recording.game.clone(), self.moves.clone()).to_bytes().map_err(|error| error.0)
     }
 }

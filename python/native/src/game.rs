@@ -2,15 +2,18 @@
 
 use std::path::PathBuf;
 
+use model::{NewGame, Recording, Start, Step};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use runtime::Error;
 use runtime::bake::Keep;
+use wad::demo::Demo;
 use wad::{Source, Sources};
+use wire::{Encoding, Limits, Request};
 
 use crate::batch::Batch;
 use crate::episode::Settings;
-use crate::raise;
+use crate::{raise, refusal};
 
 #[pyclass(frozen, weakref, module = "edgedoom._native")]
 pub struct Game {
@@ -48,6 +51,27 @@ impl Game {
 
     fn batch(&self, settings: Settings, count: usize, threads: usize) -> PyResult<Batch> {
         Batch::new(&self.baked, settings, count, threads)
+    }
+
+    /// The run in a binary request as a demo.
+    fn demo(&self, request: &[u8]) -> PyResult<Vec<u8>> {
+        let limits = Limits { tics: u32::MAX, body_bytes: u32::MAX, ..Limits::default() };
+        let run = wire::binary::decode_request(request, &limits).map_err(|error| raise(refusal(error)))?.step;
+        let Start::New(game) = run.start else { return Err(PyValueError::new_err("a run begins a game")) };
+        let step = Step { start: Start::New(NewGame { record: true, ..game }), ..Step::default() };
+        let begun = self.baked.instance().and_then(|mut it| it.step(&Request::new(step, Encoding::None)));
+        let recording = begun.map_err(raise)?.outcome.recording;
+        let Recording { game, spoiled, .. } =
+            recording.ok_or_else(|| PyValueError::new_err("no level was begun"))?;
+        let moves = run.tics.iter().flat_map(|tic| std::iter::repeat_n(tic.cmds, tic.repeat as usize));
+        let demo =
+            spoiled.map_or_else(|| Demo::new(game, moves.collect()).to_bytes().map_err(|error| error.0), Err);
+        demo.map_err(|reason| {
+            PyValueError::new_err(format!(
+                "this episode cannot be a demo: {reason}. link_to_run() holds any episode; a vanilla demo needs \
+                 reset(options={{\"seed\": 0}}) and turns that are multiples of 256"
+            ))
+        })
     }
 
     fn instance(&self) -> PyResult<Instance> {

@@ -101,7 +101,7 @@ fn messages_and_fields_of_later_releases_are_passed_over() {
 fn a_damaged_message_is_refused_or_means_something_that_can_be_sent_again() {
     let mut random = fastrand::Rng::with_seed(6);
     let seeds = [fixtures("client"), fixtures("room")].concat();
-    let mut accepted = 0;
+    let (mut accepted, mut accepted_of_rooms) = (0, 0);
     for _ in 0..20_000 {
         let seed = &random.choice(&seeds).unwrap().0;
         let mut bytes = seed.bytes().to_vec();
@@ -121,7 +121,10 @@ fn a_damaged_message_is_refused_or_means_something_that_can_be_sent_again() {
         }
         if let Ok(message) = RoomMessage::decode(&frame) {
             assert_eq!(RoomMessage::decode(&message.encode()), Ok(message));
+            accepted_of_rooms += 1;
         }
     }
-    assert!((1000..19_000).contains(&accepted), "{accepted}");
+    for count in [accepted, accepted_of_rooms] {
+        assert!((1000..19_000).contains(&count), "{count}");
+    }
 }

@@ -41,7 +41,7 @@ pub fn read(
     read_with_fallback(iwad, files, patches, version, None)
 }
 
-/// The same, with one more folder in which to look for the IWAD, after all the usual ones.
+/// The same, with a folder of IWADs. One that is named is looked for there last, and the default nowhere else.
 pub fn read_with_fallback(
     iwad: Option<&Path>,
     files: &[PathBuf],
@@ -53,7 +53,9 @@ pub fn read_with_fallback(
     let files = files.collect::<Result<Vec<_>, _>>()?;
     let is_sequel = || files.iter().any(|it| it.has_wad_for(Game::Doom2) && !it.has_wad_for(Game::Doom));
     let path = iwad.unwrap_or_else(|| Path::new(if is_sequel() { "freedoom2.wad" } else { "freedoom1.wad" }));
-    let found = find(path).or_else(|error| folder.and_then(|it| find(&it.join(path)).ok()).ok_or(error));
+    let own = folder.filter(|_| iwad.is_none()).map(|folder| folder.join(path));
+    let found = find(own.as_deref().unwrap_or(path))
+        .or_else(|error| folder.and_then(|it| find(&it.join(path)).ok()).ok_or(error));
     let path = found.map_err(|error| Error(format!("{error}. {HOW_TO_GET_FREEDOOM}")))?;
     let mut all = open(&path, false)?;
     let iwad = take_iwad(&mut all.wads).map_err(|error| error.within(path.display()))?;

@@ -102,7 +102,7 @@ pub fn decode_request(bytes: &[u8], limits: &Limits) -> Result<Request, Error> {
         match tag {
             NEW | STATE if start.is_some() => return Err(malformed(crate::BOTH_STARTS)),
             NEW => start = Some(Start::New(Reader::all(bytes, "section `new`", Reader::game)?)),
-            STATE => start = Some(Start::State(bytes.to_vec())),
+            STATE => start = Some(Start::State(crate::without_luggage(bytes).to_vec())),
             TICS => step.tics = read_tics(Reader::new(bytes, "section `tics`"), limits)?,
             OPTIONS => {
                 (step.view, frame, step.observe) = Reader::all(bytes, "section `options`", read_options)?;

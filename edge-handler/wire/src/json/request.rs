@@ -162,7 +162,10 @@ pub fn decode_request(bytes: &[u8], limits: &Limits) -> Result<Request, Error> {
         (Some(_), Some(_)) => return Err(malformed(crate::BOTH_STARTS)),
         (None, None) => return Err(malformed(crate::NO_START)),
         (Some(game), None) => Start::New(read_game(game).map_err(within("new"))?),
-        (None, Some(state)) => Start::State(decode_state(&parse(state).map_err(within("state"))?)?),
+        (None, Some(state)) => {
+            let state = decode_state(&parse(state).map_err(within("state"))?)?;
+            Start::State(crate::without_luggage(&state).to_vec())
+        }
     };
     let mut step = Step {
         start,
