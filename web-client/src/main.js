@@ -1,9 +1,11 @@
-// Puts the page together, and picks the game that it opens with.
+// Puts the page together, and picks the game that it opens with. A game needs only `/v1/info`, a stepper and the
+// screen. All else is a part, which starts by itself and which nothing else waits for.
 
 import { retryAfter } from "./api/stepper.js";
 import { changeAddress } from "./browser/address.js";
 import { listenToFocus, watchAttention } from "./browser/focus.js";
 import { addressOf } from "./browser/home.js";
+import { ifAllowed } from "./browser/optional.js";
 import { Store } from "./browser/storage.js";
 import { Controls } from "./input/controls.js";
 import { listenToKeyboard } from "./input/keyboard.js";
@@ -20,12 +22,10 @@ import { byId } from "./ui/dom.js";
 import { loadModule } from "./ui/lazy.js";
 import { reason, toast } from "./ui/messages.js";
 import { reviewNotice } from "./ui/notice.js";
+import { startPart } from "./ui/parts.js";
 import { listenToTabs, onFirstOpen, openPanel } from "./ui/tabs.js";
 
 /** @import { Info } from "./api/model.js" */
-
-/** The longest that the panels leave the network to the first frame. */
-const PANELS_WAIT_MS = 3000;
 
 // The scripts have arrived, so starter.js has nothing to do.
 byId("starter").remove();
@@ -36,7 +36,7 @@ const navigation = /** @type {PerformanceNavigationTiming | undefined} */ (
 );
 /** How the player came here, which a reload by starter.js does not change. */
 const arrival = history.state?.starter?.type ?? navigation?.type;
-history.replaceState(null, "");
+ifAllowed(() => history.replaceState(null, ""));
 const browserStore = new Store(() => localStorage);
 const settings = new Settings(browserStore);
 addEventListener("storage", ({ key }) => (!key || key.endsWith("/settings")) && settings.refresh());
@@ -47,10 +47,7 @@ listenToFocus();
 listenToTabs();
 
 const site = await fetchInfo();
-/** @type {typeof import("./files/start.js") | false} */
-const shelf =
-  query.has("game") && (await loadModule("Your game", new URL("./files/start.js", import.meta.url)));
-const own = shelf ? await shelf.startOwnGame(site, query) : null;
+const own = query.has("game") ? await startPart("Your game", startOwnGame) : null;
 const info = own?.info ?? site;
 const preferences = new PreferenceStore(browserStore, info.game.identity);
 const stepper = own?.stepper ?? new Edge(info.settings, navigation?.nextHopProtocol, query.get("transport"));
@@ -61,24 +58,65 @@ const asked = askedGame(query, info.maps);
 const solo = new Solo(page, saves, { record: asked.game.record });
 page.solo = solo;
 
-describeGame();
-const rest = loadTheRest(listenToPlayer());
-rest.catch((error) => toast(`${reason(error)}.`));
+startPart("The header", describeGame);
+const controls = listenToPlayer();
+const { unhurried } = page;
+startPart("Touch", async () => {
+  if (!document.body.matches(".touch")) await unhurried;
+  /** @type {typeof import("./input/touch.js")} */
+  const { listenToTouch } = await load("The controls", "./input/touch.js");
+  listenToTouch(controls);
+});
+startPart("The gamepad", async () => {
+  await unhurried;
+  /** @type {typeof import("./input/gamepad.js")} */
+  const { listenToGamepads } = await load("The controls", "./input/gamepad.js");
+  listenToGamepads(controls);
+});
+const engine = startPart("The engine in the page", async () => {
+  await unhurried;
+  /** @type {typeof import("./page/frame-source.js")} */
+  const { frameSourceOf } = await load("The engine", "./page/frame-source.js");
+  await frameSourceOf(page).started;
+});
+// If no frame comes, the panels may be the way out: to export a save, or to start another game.
+const panels = startPart("The panels", async () => {
+  await unhurried;
+  /** @type {typeof import("./panels/index.js")} */
+  const { fillPanels } = await load("The panels", "./panels/index.js");
+  return fillPanels(page, solo, saves, asked);
+});
 settings.watch(({ volume }) => page.setVolume(Math.max(0, Math.min(1, volume / 100))));
 // For tests and the curious. It can change nothing.
 Object.assign(globalThis, { edgedoom: { status } });
 
 for (const complaint of asked.complaints) toast(complaint);
-chooseFirstGame();
+startPart("The game that was asked for", chooseFirstGame);
 addEventListener("hashchange", openLink);
 if (info.settings.watch) {
-  /** @type {Promise<typeof import("./solo/watch.js")>} */
-  const watching = loadModule("Watching", new URL("./solo/watch.js", import.meta.url));
-  watching.then(({ followChanges }) => followChanges(page, saves));
+  startPart("Watching", async () => {
+    /** @type {typeof import("./solo/watch.js")} */
+    const { followChanges } = await load("Watching", "./solo/watch.js");
+    await followChanges(page, saves);
+  });
 }
-if (page.edgeless) await rest;
-if (info.settings.rooms) await offerRooms();
+if (page.edgeless && !own) await engine;
+if (info.settings.rooms) await startPart("Multiplayer", offerRooms);
 if (!page.driver) page.playAlone();
+
+/**
+ * @param {string} what
+ * @param {string} path
+ */
+function load(what, path) {
+  return loadModule(what, new URL(path, import.meta.url));
+}
+
+async function startOwnGame() {
+  /** @type {typeof import("./files/start.js")} */
+  const shelf = await load("Your game", "./files/start.js");
+  return shelf.startOwnGame(site, query);
+}
 
 /** @returns {Promise<Info>} */
 async function fetchInfo() {
@@ -104,41 +142,22 @@ function describeGame() {
   }
 }
 
-/**
- * What the first frame does not need.
- * @param {Controls} controls
- */
-async function loadTheRest(controls) {
-  /** @type {(path: string) => Promise<any>} */
-  const input = (path) => loadModule("The controls", new URL(path, import.meta.url));
-  // If no frame comes, the panels may be the way out: to export a save, or to start another game.
-  const later = Promise.race([
-    page.firstFrame,
-    new Promise((resolve) => setTimeout(resolve, page.edgeless ? 0 : PANELS_WAIT_MS)),
-  ]);
-  const touch = (document.body.matches(".touch") ? Promise.resolve() : later)
-    .then(() => input("./input/touch.js"))
-    .then((/** @type {typeof import("./input/touch.js")} */ { listenToTouch }) => listenToTouch(controls));
-  const gamepads = later
-    .then(() => input("./input/gamepad.js"))
-    .then((/** @type {typeof import("./input/gamepad.js")} */ { listenToGamepads }) =>
-      listenToGamepads(controls),
-    );
-  /** @type {Promise<typeof import("./panels/index.js")>} */
-  const panels = later.then(() => loadModule("The panels", new URL("./panels/index.js", import.meta.url)));
-  const [{ fillPanels }] = await Promise.all([panels, touch, gamepads]);
-  return fillPanels(page, solo, saves, { game: asked.game, engine: query.get("engine") });
-}
-
 function listenToPlayer() {
   const alone = () => page.driver === solo;
   const controls = new Controls(
     {
-      send: (event) => page.driver?.input(event),
+      send: (event) => {
+        page.steered = true;
+        page.driver?.input(event);
+      },
       rewind: (held) => alone() && solo.setRewinding(held),
       command: (control, down) => page.driver?.command?.(control, down),
       wake: () => alone() && solo.wake(),
-      view: () => ({ ...page.interface, title: page.reply?.phase === "title", shape: page.screen.shape }),
+      view: () => {
+        const phase = page.reply?.phase;
+        const ended = phase === "intermission" || phase === "finale";
+        return { ...page.interface, title: phase === "title", ended, shape: page.screen.shape };
+      },
     },
     settings.values,
   );
@@ -180,11 +199,13 @@ async function openLink() {
   try {
     const moment = readLink(address);
     if (!moment || !info.game.identity.startsWith(ownerOf(moment.start))) {
-      return await (await (await rest)()).follow(address);
+      const loadFiles = await panels;
+      if (!loadFiles) throw new Error("the page's panels did not start");
+      return await (await loadFiles()).follow(address);
     }
     if (page.driver?.leaving?.()) {
       /** @type {typeof import("./page/driver.js")} */
-      const { mayLeave } = await loadModule("The panels", new URL("./page/driver.js", import.meta.url));
+      const { mayLeave } = await load("The panels", "./page/driver.js");
       if (!(await mayLeave(page.driver))) return;
     }
     solo.open(moment, { intruding: true });
@@ -195,14 +216,14 @@ async function openLink() {
 
 /** Loads multiplayer when it is first wanted. Settles when a room in the address has had its turn. */
 async function offerRooms() {
-  const load = async () => {
+  const mountRooms = async () => {
     /** @type {typeof import("./rooms/index.js")} */
-    const { mount } = await loadModule("Multiplayer", new URL("./rooms/index.js", import.meta.url));
+    const { mount } = await load("Multiplayer", "./rooms/index.js");
     return mount(page, byId("panel-rooms"));
   };
   /** @type {Promise<{invite: () => unknown} | void> | undefined} */
   let rooms;
-  const mounted = () => (rooms ??= load().catch((error) => toast(`${reason(error)}.`)));
+  const mounted = () => (rooms ??= startPart("Multiplayer", mountRooms));
 
   onFirstOpen("rooms", mounted);
   for (const invite of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("button.invite"))) {

@@ -159,6 +159,7 @@ export function changedPreferences(before, after) {
  *   socket: "none" | "offered" | "preferred", rooms: string | null, source: string | null, embed: boolean,
  *   watch: boolean}} settings
  * @property {{lumps: string, synth: string | null, engine: string | null, files: string | null,
- *   bundle: {url: string, bytes: number, piece_bytes: number, pieces: number}}} assets
+ *   iwad: string | null, bundle: {url: string, bytes: number, piece_bytes: number, pieces: number} | null}} assets
+ *   null for what is not published
  * @property {{site: Info, warnings: string[]}} [own] not from a host: the game is made of the player's own files
  */

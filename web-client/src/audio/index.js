@@ -1,5 +1,6 @@
 // The page's sound. No lump is fetched, and nothing is played, until a gesture allows it to be heard.
 
+import { ifAllowed } from "../browser/optional.js";
 import { Effects } from "./effects.js";
 import { Jukebox } from "./jukebox.js";
 import { Supply } from "./supply.js";
@@ -32,11 +33,11 @@ export function createAudio(info) {
   const audible = () => (volume > 0 && parts?.context.state === "running" ? parts : undefined);
 
   function unlock() {
-    if (!parts && globalThis.AudioContext) {
+    const context = !parts && ifAllowed(() => new AudioContext());
+    if (context) {
       // Without this, an iPhone's silent switch mutes the game.
       const { audioSession } = /** @type {{audioSession?: {type: string}}} */ (navigator);
       if (audioSession) audioSession.type = "playback";
-      const context = new AudioContext();
       const master = new GainNode(context, { gain: volume });
       master.connect(context.destination);
       parts = { context, master, effects: new Effects(master, supply), jukebox: new Jukebox(master, supply) };

@@ -1,5 +1,7 @@
 // Changes to the page's address, and the browser's Back.
 
+import { ifAllowed } from "./optional.js";
+
 /** @type {(() => void) | null} */
 let onBack = null;
 /** The history has an extra entry for Back to take away. */
@@ -16,7 +18,7 @@ export function changeAddress(change) {
   const url = new URL(goingBack ? wanted : location.href);
   change(url);
   wanted = url.href;
-  history.replaceState(history.state, "", url);
+  ifAllowed(() => history.replaceState(history.state, "", url));
 }
 
 /**
@@ -30,12 +32,17 @@ export function catchBack(handler) {
   extra = Boolean(handler);
   if (extra) {
     addEventListener("popstate", cameBack);
-    history.replaceState({ beneath: true }, "");
-    history.pushState(null, "");
+    extra = ifAllowed(addEntry) ?? false;
   } else {
     goingBack = true;
     history.back();
   }
+}
+
+function addEntry() {
+  history.replaceState({ beneath: true }, "");
+  history.pushState(null, "");
+  return true;
 }
 
 /** @param {PopStateEvent} event also sent when the player follows a link to another fragment */

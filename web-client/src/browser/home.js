@@ -10,3 +10,9 @@ const HOME = new URL("../../../../", import.meta.url);
 export function addressOf(route, deployment) {
   return deployment && deployment !== "/" ? deployment + route : new URL(`.${route}`, HOME).href;
 }
+
+/**
+ * The page as it was opened, with or without `index.html`: a host may know only one of the two.
+ * @param {string} query
+ */
+export const pageAddress = (query) => location.href.replace(/[?#].*/, "") + query;

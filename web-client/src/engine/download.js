@@ -2,7 +2,7 @@
 
 import { retryAfter } from "../api/stepper.js";
 import { addressOf } from "../browser/home.js";
-import { readWhole } from "../net/reading.js";
+import { isMissing, readWhole } from "../net/reading.js";
 import * as shelf from "./shelf.js";
 
 /** @import { Info } from "../api/model.js" */
@@ -23,28 +23,46 @@ const MODULE_BYTES = 1 << 19;
 /** Asking again would not help. */
 class Gone extends Error {}
 
+/** @typedef {"game" | "engine" | "loader"} Wanted the engine with the deployment's game, without it, or the loader */
+
 /**
- * One file at a time, which leaves the other connections to the frames of the game that is being played.
- * Each is kept as it arrives, so a download that is cut short goes on where it was.
  * @param {Info["assets"]} assets
- * @param {"game" | "engine" | "loader"} wanted the engine with the deployment's game, without it, or the loader
- * @param {Progress} progress
+ * @param {Wanted} [wanted] by default, all of them
  */
-export async function download({ engine, synth, files: loader, bundle }, wanted, progress) {
-  const main = wanted === "loader" ? loader : engine;
-  if (!main)
-    throw new Error(`this deployment has no ${wanted === "loader" ? "loader" : "engine"} for the page`);
+function filesOf({ engine, synth, files: loader, bundle }, wanted) {
+  const urls = !wanted ? [engine, synth, loader] : wanted === "loader" ? [loader] : [engine, synth];
+  const modules = urls.flatMap((url) => (url ? [{ url, size: null }] : []));
+  if (!bundle || (wanted && wanted !== "game")) return { modules, pieces: [] };
   const pieces = Array.from({ length: bundle.pieces }, (_, index) => ({
     url: bundle.url + index,
     size: Math.min(bundle.piece_bytes, bundle.bytes - index * bundle.piece_bytes),
   }));
-  await shelf.keepOnly(
-    [engine, synth, loader, ...pieces.map(({ url }) => url)].filter((url) => url !== null),
-  );
+  return { modules, pieces };
+}
 
-  const modules = (synth && wanted !== "loader" ? [main, synth] : [main]).map((url) => ({ url, size: null }));
-  const files = wanted === "game" ? [...modules, ...pieces] : modules;
-  const total = modules.length * MODULE_BYTES + (wanted === "game" ? bundle.bytes : 0);
+/** @type {(...which: Parameters<typeof filesOf>) => string[]} */
+export function routesOf(assets, wanted) {
+  const { modules, pieces } = filesOf(assets, wanted);
+  return [...modules, ...pieces].map(({ url }) => url);
+}
+
+/**
+ * One file at a time, which leaves the other connections to the frames of the game that is being played.
+ * Each is kept as it arrives, so a download that is cut short goes on where it was.
+ * @param {Info["assets"]} assets
+ * @param {Wanted} wanted
+ * @param {Progress} progress
+ */
+export async function download(assets, wanted, progress) {
+  if (!(wanted === "loader" ? assets.files : assets.engine)) {
+    throw new Error(`this deployment has no ${wanted === "loader" ? "loader" : "engine"} for the page`);
+  }
+  if (wanted === "game" && !assets.bundle) {
+    throw new Error("that takes the engine in the page, and this site does not publish its game data. Open your own copy");
+  }
+  const { modules, pieces } = filesOf(assets, wanted);
+  const files = [...modules, ...pieces];
+  const total = files.reduce((sum, { size }) => sum + (size ?? MODULE_BYTES), 0);
   const contents = [];
   let done = 0;
   for (const { url, size } of files) {
@@ -96,7 +114,7 @@ async function fetchBytes(url, progress) {
   let timer = watch();
   try {
     const response = await fetch(addressOf(url), { priority: "low", signal: stall.signal });
-    if (response.status === 404) throw new Gone("the deployment has changed; reload the page");
+    if (isMissing(response)) throw new Gone("the deployment has changed; reload the page");
     if (!response.ok || !response.body) {
       throw new Error(`the server answered ${response.status}`, { cause: retryAfter(response.headers) });
     }

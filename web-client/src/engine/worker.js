@@ -2,7 +2,7 @@
 // player's own files runs here too.
 
 import { StepError } from "../api/stepper.js";
-import { download } from "./download.js";
+import { download, routesOf } from "./download.js";
 import { Guest } from "./guest.js";
 import { Loader } from "./loader.js";
 import * as shelf from "./shelf.js";
@@ -40,7 +40,8 @@ const report = (message) =>
   });
 
 async function boot() {
-  const files = await download(assets, own ? "engine" : "game", (...progress) => report({ progress }));
+  const wanted = own ? "engine" : "game";
+  const files = await download(assets, wanted, (...progress) => report({ progress }));
   synth = files.synth;
   if (own) report({ progress: [0, 0, 0, "checking"] });
   const loaded = own && (await Loader.of(own.module)).load(own.iwad, own.mods);
@@ -54,7 +55,7 @@ async function boot() {
     guest = booted;
   } catch (error) {
     // What was kept may be what is wrong.
-    if (!own || error instanceof WebAssembly.CompileError) await shelf.keepOnly([]);
+    if (!own || error instanceof WebAssembly.CompileError) await shelf.remove(routesOf(assets, wanted));
     throw error;
   }
   return { warnings: loaded?.warnings ?? [], maps: loaded?.maps ?? [] };

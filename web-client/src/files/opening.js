@@ -23,7 +23,7 @@ export function loadFiles(page) {
  * @param {(files: Files) => unknown} [use]
  */
 export function withFiles(page, use) {
-  loadFiles(page).then(use, (error) => page.toast(`${reason(error)}.`));
+  loadFiles(page).then(use, (error) => page.toast(`Files cannot be opened: ${reason(error)}.`));
 }
 
 /** @param {GamePage} page */

@@ -12,7 +12,7 @@ import { HEIGHT, WIDTH } from "../api/model.js";
  * @property {(held: boolean) => void} rewind
  * @property {(control: "chat" | "scores", down: boolean) => void} [command] for the controls of a room
  * @property {() => void} wake
- * @property {() => Interface & {title: boolean, shape?: number}} view
+ * @property {() => Interface & {title: boolean, ended?: boolean, shape?: number}} view `ended`: a tally or a story
  */
 
 /** A stick this far over runs. */

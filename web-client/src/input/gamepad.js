@@ -1,5 +1,7 @@
 // Gamepads in the standard layout.
 
+import { ifAllowed } from "../browser/optional.js";
+
 /** @import { Control } from "../settings/bindings.js" */
 /** @import { Controls } from "./controls.js" */
 
@@ -74,7 +76,7 @@ export function listenToGamepads(controls) {
 
   // Browsers report nothing but arrivals, so a pad is polled, and only while there is one.
   const poll = () => {
-    const pads = [...(navigator.getGamepads?.() ?? [])].filter((found) => found !== null);
+    const pads = [...(ifAllowed(() => navigator.getGamepads()) ?? [])].filter((found) => found !== null);
     const found = pads
       .sort((a, b) => b.timestamp - a.timestamp)
       .find(({ mapping }) => mapping === "standard");

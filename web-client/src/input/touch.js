@@ -80,15 +80,17 @@ function dragToTurn(controls, { clientX }) {
 }
 
 /**
- * A drag on the picture or beside it turns. In a menu, a tap on the picture chooses what is under it.
+ * A drag on the picture or beside it turns. In a menu, a tap on the picture chooses what is under it, and at the
+ * tally it goes on.
  * @param {Controls} controls
  * @param {Deck} deck
  */
 function listenToSurfaces(controls, { look }) {
   for (const surface of [byId("glass"), look]) {
     track(surface, (down) => {
-      const { title, menu } = controls.game.view();
+      const { title, menu, ended } = controls.game.view();
       controls.game.wake();
+      if (ended && !menu) return { end: (tapped) => tapped && controls.tap("use") };
       if (!title && !menu) return dragToTurn(controls, down);
       return { end: (tapped) => tapped && controls.click(...placeIn(byId("glass"), down)) };
     });

@@ -1,6 +1,7 @@
 // What every kind of game shares: the stepper, the screen, the sound, and the driver in charge of them.
 
 import { FrameDecoder } from "../api/frame-codec.js";
+import { StepError } from "../api/stepper.js";
 import { decodeReply, encodeRequest } from "../api/wire.js";
 import { Meter } from "../net/meter.js";
 import { Screen } from "../picture/screen.js";
@@ -8,6 +9,7 @@ import { byId } from "../ui/dom.js";
 import { loadModule } from "../ui/lazy.js";
 import { toast } from "../ui/messages.js";
 import { reviewNotice } from "../ui/notice.js";
+import { startPart } from "../ui/parts.js";
 import { openPanel } from "../ui/tabs.js";
 
 /** @import { Info, Reply, Sound } from "../api/model.js" */
@@ -17,7 +19,11 @@ import { openPanel } from "../ui/tabs.js";
 /** @import { Step } from "../picture/stage.js" */
 /** @import { PreferenceStore } from "../settings/preferences.js" */
 /** @import { Settings } from "../settings/settings.js" */
+/** @import { Notice } from "../ui/notice.js" */
 /** @import { Driver } from "./driver.js" */
+
+/** The longest that the rest of the page leaves the network to the first frame. */
+const FIRST_FRAME_MS = 3000;
 
 export class GamePage {
   screen = new Screen(byId("screen"));
@@ -31,6 +37,8 @@ export class GamePage {
   driver = null;
   /** @type {Driver | null} */
   solo = null;
+  /** The player has given a game some input since the page was opened. */
+  steered = false;
   /** The driver's `condition` may be new. */
   changed = () => reviewNotice();
   toast = toast;
@@ -39,6 +47,10 @@ export class GamePage {
   release = () => {};
   /** Called when a frame shows a menu where the last showed none, or the other way round. */
   onmenu = (/** @type {boolean} */ _open) => {};
+  /** Called when another stepper has taken over. */
+  onstepper = () => {};
+  /** Adds to a game's notice while the edge gives it no frames. */
+  advise = (/** @type {Notice} */ notice) => notice;
   /** @type {Framing | null} Chooses each frame's size and moment. Until it has loaded, frames are classic. */
   framing = null;
   /** @type {Parameters<AudioOutput["useDownload"]>[0] | undefined} Reads the sounds of a game that no host has. */
@@ -48,6 +60,8 @@ export class GamePage {
   #stepper;
   #volume = 1;
   #hushed = false;
+  /** The last step failed, and not for what it held. */
+  #starved = false;
   #decoder = new FrameDecoder();
 
   /**
@@ -63,11 +77,15 @@ export class GamePage {
     this.#stepper = stepper;
     /** No edge can give the first frame, so it waits for the engine in the page. */
     this.edgeless = !info.settings.function || info.kept === true;
-    /** Settles when the first frame is on show. What can wait, waits for this. */
-    this.firstFrame = new Promise((resolve) => (this.#framed = resolve));
-    this.audio = this.firstFrame.then(() => this.#loadAudio());
-    this.audio.catch((error) => console.warn("no sound:", error));
-    reviewNotice({ game: () => this.driver?.condition() ?? null });
+    const firstFrame = new Promise((resolve) => (this.#framed = resolve));
+    /** Settles when the first frame is on show, or is not coming soon. What can wait, waits for this. */
+    this.unhurried = new Promise((resolve) => {
+      firstFrame.then((this.#gaveUp = resolve));
+      if (this.edgeless) resolve(null);
+      else setTimeout(resolve, FIRST_FRAME_MS);
+    });
+    this.audio = firstFrame.then(() => startPart("The sound", () => this.#loadAudio()));
+    reviewNotice({ game: () => this.#condition() });
     document.addEventListener("visibilitychange", () => this.driver?.setVisible(!document.hidden));
     addEventListener("pagehide", () => this.driver?.setVisible(false));
     addEventListener("pageshow", (event) => event.persisted && this.driver?.setVisible(!document.hidden));
@@ -75,6 +93,17 @@ export class GamePage {
 
   /** @type {(value?: unknown) => void} */
   #framed = () => {};
+  /** @type {(value?: unknown) => void} */
+  #gaveUp = () => {};
+
+  /** The engine that the player has named, in the address or in the Play panel. */
+  get askedEngine() {
+    return new URLSearchParams(location.search).get("engine") || this.settings.values.engine;
+  }
+
+  get wantedEngine() {
+    return this.edgeless ? "page" : this.askedEngine || this.info.settings.engine;
+  }
 
   /** How fast the present stepper may be asked. */
   pace() {
@@ -98,7 +127,11 @@ export class GamePage {
   }
 
   set stepper(stepper) {
-    this.#stepper = stepper;
+    if (stepper === this.#stepper) return;
+    [this.#stepper, this.#starved] = [stepper, false];
+    // The driver may be waiting out the last one's silence.
+    if (!this.driver?.stepper) this.driver?.setVisible(!document.hidden);
+    this.onstepper();
   }
 
   /** @type {Step} A step whose frame, if it is drawn, has the size that is now wanted. */
@@ -119,6 +152,7 @@ export class GamePage {
       const bytes = await stepper.step(body, signal);
       const roundTrip = performance.now() - sent;
       const reply = decodeReply(bytes);
+      this.#starved = false;
       const down = { state: reply.state.length, frame: reply.frame?.bytes.length ?? 0, other: bytes.length };
       down.other -= down.state + down.frame;
       meter.add({ replies: 1, roundTrips: roundTrip });
@@ -126,6 +160,8 @@ export class GamePage {
       return { ...reply, request, traffic: { roundTrip, up, down } };
     } catch (error) {
       meter.add({ failures: 1 });
+      this.#starved = !(error instanceof StepError && error.final);
+      this.#gaveUp();
       throw error;
     }
   }
@@ -227,6 +263,13 @@ export class GamePage {
 
   playAlone() {
     if (this.solo) this.run(this.solo);
+  }
+
+  #condition() {
+    const { driver } = this;
+    const notice = driver?.condition() ?? null;
+    if (!notice || notice.slim || !this.#starved || this.stepper.local) return notice;
+    return driver === this.solo || driver?.route?.()?.steps ? this.advise(notice) : notice;
   }
 
   /** @param {Reply} reply */

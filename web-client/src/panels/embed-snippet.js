@@ -1,6 +1,6 @@
 // The markup that puts this game into another site's page.
 
-import { addressOf } from "../browser/home.js";
+import { pageAddress } from "../browser/home.js";
 import { copyText } from "../ui/clipboard.js";
 import { button, byId, el } from "../ui/dom.js";
 
@@ -9,7 +9,7 @@ import { button, byId, el } from "../ui/dom.js";
 /** @param {GamePage} page */
 export function embedSnippet({ info, toast }) {
   const frame = el("iframe", {
-    src: addressOf("/?embed"),
+    src: pageAddress("?embed"),
     title: info.game.title,
     width: "640",
     height: "480",

@@ -3,6 +3,7 @@
 import { offerInstalling } from "../engine/offline.js";
 import { listenForFiles, loadFiles } from "../files/opening.js";
 import { byId } from "../ui/dom.js";
+import { startPart } from "../ui/parts.js";
 import { controlsPanel } from "./controls.js";
 import { embedSnippet } from "./embed-snippet.js";
 import { engineChoice } from "./engine-choice.js";
@@ -18,25 +19,25 @@ import { savesPanel } from "./saves.js";
 /** @import { Solo } from "../solo/session.js" */
 
 /**
- * Settles when the engine that was asked for is in use.
  * @param {GamePage} page
  * @param {Solo} solo
  * @param {Saves} saves
- * @param {{game: NewGame, engine: string | null}} asked by the page's address
+ * @param {{game: NewGame}} asked by the page's address
  * @returns what loads the part of the page that opens files and replays
  */
-export async function fillPanels(page, solo, saves, asked) {
-  listenToFullScreen();
-  controlsPanel(page.settings);
-  playPanel(page, solo, asked.game);
-  savesPanel(page, solo, saves);
-  networkPanel(page);
-  embedSnippet(page);
-  offerInstalling();
-  for (const name of ["play", "saves"]) byId(`panel-${name}`).inert = false;
-  listenForFiles(page);
+export function fillPanels(page, solo, saves, asked) {
+  startPart("Full screen", listenToFullScreen);
+  startPart("The Controls panel", () => controlsPanel(page.settings));
+  startPart("The Play panel", () => playPanel(page, solo, asked.game));
+  startPart("The Saves panel", () => savesPanel(page, solo, saves));
+  startPart("The Network panel", () => networkPanel(page));
+  startPart("The markup for other sites", () => embedSnippet(page));
+  startPart("Installing", offerInstalling);
+  startPart("Opening files", () => listenForFiles(page));
   holdBehindPickers(solo);
-  await engineChoice(page, asked.engine, pictureChoice(page));
+  startPart("The choice of picture", () => pictureChoice(page));
+  startPart("The choice of engine", () => engineChoice(page));
+  for (const name of ["play", "saves"]) byId(`panel-${name}`).inert = false;
   return () => loadFiles(page);
 }
 

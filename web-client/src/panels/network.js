@@ -1,8 +1,10 @@
 // The network graph, and the figures at the top of the page.
 
 import { TIC_RATE } from "../api/model.js";
+import { watchAttention } from "../browser/focus.js";
 import { SLICE_MS, SLICES } from "../net/meter.js";
 import { byId, el } from "../ui/dom.js";
+import { formatBytes } from "../ui/figures.js";
 
 /** @import { Meter } from "../net/meter.js" */
 /** @import { GamePage } from "../page/page.js" */
@@ -24,14 +26,8 @@ const ABOUT_EDGE =
   "A slow network costs frames, never tics. Nothing is sent while the game is paused, hidden or idle.";
 /** @type {Record<string, string>} */
 const TRANSPORTS = { http: "as POSTs", socket: "over one WebSocket", webtransport: "over WebTransport" };
+const ABOUT_PAUSE = "The game is paused behind this panel, so these figures are of the play before.";
 const ABOUT_PAGE = "The engine is in this page, so frames and sounds use no network.";
-
-/** @param {number} bytes */
-export function formatBytes(bytes) {
-  const power = Math.max(0, Math.min(3, Math.floor(Math.log10(bytes / 0.9995) / 3)));
-  const value = bytes / 1000 ** power;
-  return `${value.toFixed(power && value < 9.95 ? 1 : 0)} ${["B", "kB", "MB", "GB"][power]}`;
-}
 
 /** @param {number} time */
 const milliseconds = (time) => (Number.isNaN(time) ? "–" : `${time.toFixed(time < 9.95 ? 1 : 0)} ms`);
@@ -86,11 +82,20 @@ export function networkPanel(page) {
   const charts = CHARTS.map(makeChart);
   const holder = el("div", { id: "charts" }, ...charts.map(({ element }) => element));
   const [totals, about] = [el("p", { id: "totals", className: "hint" }), el("p", { className: "hint" })];
-  byId("panel-network").replaceChildren(holder, totals, about);
+  const pause = el("p", { className: "hint", hidden: true }, ABOUT_PAUSE);
+  byId("panel-network").replaceChildren(pause, holder, totals, about);
+
+  const history = () => Array.from({ length: SLICES }, (_, at) => meter.rates(SLICES - 1 - at));
+  /** @type {Rates[] | null} As it was when the player left the game for the page. */
+  let left = null;
+  watchAttention((away) => (left = away ? history() : null));
 
   setInterval(() => {
     if (document.hidden) return;
-    const now = meter.rates();
+    // On a phone an open panel pauses a game played alone.
+    const still = document.body.matches(".touch.sheet.alone") ? left : null;
+    pause.hidden = !still;
+    const now = still?.at(-1) ?? meter.rates();
     const route = page.driver?.route?.();
     const steps = route?.steps ?? true;
     const [local, transport] = [steps && page.stepper.local, page.stepper.transport ?? "http"];
@@ -99,7 +104,7 @@ export function networkPanel(page) {
     setText(byId("now-trip").nextElementSibling, local ? "a step" : "round trip");
     setText(byId("now-state"), page.reply && steps ? formatBytes(page.reply.state.length) : "–");
     if (!holder.offsetParent) return;
-    const past = Array.from({ length: SLICES }, (_, at) => meter.rates(SLICES - 1 - at));
+    const past = still ?? history();
     for (const { draw } of charts) draw(past, local);
     setText(totals, describeTotals(meter.total));
     const ofSteps = local ? ABOUT_PAGE : `Steps travel ${TRANSPORTS[transport]}. ${ABOUT_EDGE}`;

@@ -13,10 +13,7 @@ const ABOUT = {
   fixed: "It keeps this size, whatever that does to the frame rate.",
 };
 
-/**
- * Returns what to call when the stepper has changed.
- * @param {GamePage} page
- */
+/** @param {GamePage} page */
 export function pictureChoice(page) {
   const { settings } = page;
   const framing = (page.framing = new Framing(page));
@@ -44,7 +41,7 @@ export function pictureChoice(page) {
   settings.watch(describe);
   // After the framing's own, which was there first.
   new ResizeObserver(describe).observe(byId("stage"));
-  return () => {
+  page.onstepper = () => {
     framing.redraw();
     describe();
   };

@@ -48,7 +48,7 @@ export async function watchRun(page, show, { module, progress, box }) {
   const player = new Player(page, engine, run);
   const first = await engine.ask("begin", module, requestOf(run));
   player.learn([first]);
-  page.audio.then((audio) => audio.useDownload(engine.read));
+  page.audio.then((audio) => audio?.useDownload(engine.read));
   page.run(player);
 
   const takeOver = async () => {

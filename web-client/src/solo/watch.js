@@ -21,7 +21,7 @@ export async function followChanges(page, saves) {
       const { number, error } = await ask(`/v1/watch?seen=${seen}`);
       reviewNotice({ broken: error });
       const { assets, game } = await ask("/v1/info");
-      if (assets.bundle.url !== page.info.assets.bundle.url) {
+      if (assets.lumps !== page.info.assets.lumps) {
         // With the same identity only art or sound has changed, and a reload resumes the whole game.
         return game.identity === page.info.game.identity ? location.reload() : goOn(page, saves);
       }

@@ -33,7 +33,7 @@ export async function retrying(what, attempt) {
       try {
         return await attempt();
       } catch (error) {
-        if (error instanceof Gone) throw outdated(what, error);
+        if (error instanceof Gone) throw outdated(error);
       }
       failing.add(task);
       report();
@@ -77,7 +77,7 @@ export async function fetchModules(what, url) {
  */
 export async function loadModule(what, url) {
   await fetchModules(what, url);
-  return import(url.href).catch((error) => Promise.reject(outdated(what, error)));
+  return import(url.href).catch((error) => Promise.reject(outdated(error)));
 }
 
 /**
@@ -98,16 +98,15 @@ export function loadStyle(what, url) {
  */
 async function fetchText(url, type) {
   const response = await fetch(url);
-  if (response.status === 404) throw new Gone();
-  if (!response.ok || !response.headers.get("Content-Type")?.includes(type)) throw new Error("not the file");
-  return response.text();
+  const text = await response.text();
+  if (response.ok && response.headers.get("Content-Type")?.includes(type)) return text;
+  // Static hosts say that a file is missing with 403 too, or with this very page.
+  const gone = [403, 404, 410].includes(response.status) || text.includes('<canvas id="screen"');
+  throw gone ? new Gone() : new Error("not the file");
 }
 
-/**
- * @param {string} what
- * @param {unknown} cause
- */
-function outdated(what, cause) {
+/** @param {unknown} cause */
+function outdated(cause) {
   reviewNotice({ outdated: true });
-  return new Error(`${what} needs the page to be reloaded`, { cause });
+  return new Error("the page needs to be reloaded", { cause });
 }

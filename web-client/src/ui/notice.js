@@ -60,7 +60,13 @@ export function reviewNotice(changes) {
   drawn = key;
   const box = byId("notice");
   box.hidden = !notice;
-  box.classList.toggle("slim", notice?.slim === true);
+  const slim = notice?.slim === true;
+  // A slim one takes its place among the cards and the toasts, so that none covers another.
+  if (slim !== box.classList.contains("slim")) {
+    if (slim) byId("news").prepend(box);
+    else byId("overlay").after(box);
+  }
+  box.classList.toggle("slim", slim);
   box.replaceChildren(...(notice ? [el("strong", {}, notice.title), el("span", {}, notice.text ?? "")] : []));
   const buttons = notice?.actions?.map(({ label }, at) => button(label, () => current?.actions?.[at].run()));
   if (buttons?.length) box.append(el("div", { className: "actions" }, ...buttons));

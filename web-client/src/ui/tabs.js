@@ -14,6 +14,8 @@ const chosen = () => tabs().find((tab) => tab.ariaSelected === "true")?.dataset.
 /** @param {string | null} name null shuts the sheet, and gives the keys to the game */
 export function openPanel(name) {
   const { classList } = document.body;
+  // An embedded page has no panels, and by touch it would pause behind one.
+  if (classList.contains("embed")) return giveKeysToGame();
   const scroller = /** @type {HTMLElement} */ (byId("panel-play").parentElement);
   if (scroller.offsetParent) scrolled.set(chosen(), scroller.scrollTop);
   classList.toggle("sheet", name !== null);

@@ -43,7 +43,7 @@ export async function tapPicture(page, across, down) {
 }
 
 /**
- * In words, each thing in sight that is under 44 pixels, cut off by the window's side, or on another.
+ * In words, each thing in sight that is under 44 pixels, cut off by the window's side, or on another or the status bar.
  * In a panel, which scrolls, the window's top and bottom do not count.
  */
 export function layoutFaults(page) {
@@ -55,8 +55,16 @@ export function layoutFaults(page) {
       .map((one) => (one.type === "checkbox" ? one.closest("label") : one));
     const name = (one) => one.id || one.ariaLabel || one.textContent || one.name;
     const faults = [];
+    // The status bar is the lowest 32 of the picture's 200 rows, and 4:3 wide.
+    const picture = document.getElementById("screen").getBoundingClientRect();
+    const half = Math.min(picture.width / 2, (picture.height * 2) / 3);
+    const [middle, barTop] = [picture.x + picture.width / 2, picture.bottom - 0.16 * picture.height];
+    const playing = document.body.matches(".in-level:not(.sheet)");
+    const coversBar = ({ left, right, top, bottom }) =>
+      right > middle - half + 0.5 && left < middle + half - 0.5 && bottom > barTop + 0.5 && top < picture.bottom - 0.5;
     targets.forEach((one, at) => {
       const a = one.getBoundingClientRect();
+      if (playing && one.id !== "walk" && coversBar(a)) faults.push(`${name(one)} lies on the status bar`);
       const scrolls = one.closest(".panels");
       if (Math.min(a.width, a.height) < 43.9) faults.push(`${name(one)} is ${a.width} by ${a.height}`);
       const tooTall = !scrolls && (a.top < 0 || a.bottom > innerHeight + 0.1);

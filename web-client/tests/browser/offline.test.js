@@ -4,8 +4,9 @@ import assert from "node:assert/strict";
 import { appendFileSync, cpSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { open, panelsLoaded, ROOT, serve, shared, status, tics, until } from "./harness.js";
+import { newPage, open, panelsLoaded, ROOT, serve, shared, status, tics, until } from "./harness.js";
 import { excerpt, isSilent, occurrences, record, tapped } from "./hearing.js";
+import { front } from "./front.js";
 import { among } from "./wads.js";
 
 const the = shared(["--instances", "reuse"]);
@@ -89,4 +90,74 @@ test("Chromium finds nothing in the manifest against installing the page", async
   const { installabilityErrors } = await session.send("Page.getInstallabilityErrors");
   // A test's profile is a private one.
   assert.deepEqual(installabilityErrors.filter(({ errorId }) => errorId !== "in-incognito"), []);
+});
+
+/** With no server and an empty HTTP cache, starts a game at `url`. Returns its title. */
+async function playOffline(page, url) {
+  await (await page.context().newCDPSession(page)).send("Network.clearBrowserCache");
+  await page.goto(url);
+  await until(page, (game) => game.local && game.frames > 0);
+  return page.title();
+}
+
+async function twoGames(t) {
+  const second = await serve(["--instances", "reuse", "--iwad", "freedoom2.wad"]);
+  t.after(() => second.stop());
+  return [the.url, second.url];
+}
+
+test("two deployments under one origin each keep their own copy", async (t) => {
+  const [one, two] = await twoGames(t);
+  const host = await front(t, { "/one/": one, "/two/": two });
+  const page = await newPage(t, the.browser);
+  for (const path of ["one", "two"]) {
+    await page.goto(`${host.url}/${path}/?engine=page`);
+    await kept(page);
+  }
+  host.stop();
+  assert.match(await playOffline(page, `${host.url}/one/`), /Phase 1/);
+  assert.match(await playOffline(page, `${host.url}/two/`), /Phase 2/);
+});
+
+test("an update that is cut off leaves the old copy, which goes once the new one is whole", async (t) => {
+  const [one, two] = await twoGames(t);
+  const host = await front(t, { "/": one });
+  const page = await open(t, the.browser, `${host.url}/?engine=page`);
+  await kept(page);
+  host.sites["/"] = two;
+  await Promise.all([
+    new Promise((cut) => (host.answer = (path) => /bundle.*\/1$/.test(path) && (cut(), "cut"))),
+    page.reload(),
+  ]);
+  host.answer = () => "cut";
+  assert.match(await playOffline(page, host.url), /Phase 1/);
+
+  host.answer = () => null;
+  await page.goto(`${host.url}/?engine=page`);
+  await kept(page);
+  host.stop();
+  assert.match(await playOffline(page, host.url), /Phase 2/);
+  const bundles = await page.evaluate(async () => {
+    const result = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
+    const shelf = await result(indexedDB.open("edgedoom-engine"));
+    const keys = await result(shelf.transaction("files").objectStore("files").getAllKeys());
+    return new Set(keys.flatMap((key) => /bundle\/\w+/.exec(key) ?? [])).size;
+  });
+  assert.equal(bundles, 1);
+});
+
+test("opened as index.html on a host with no directory index, the page replays and starts offline", async (t) => {
+  const host = await front(t, { "/": the.url });
+  host.answer = (path) => (path === "/" ? 403 : path === "/index.html" && { path: "/" });
+  const page = await open(t, the.browser, `${host.url}/index.html?map=E1M1&nomonsters&engine=page`);
+  await kept(page);
+  await page.getByRole("button", { name: "Copy the markup" }).click();
+  assert.match(await page.inputValue("#snippet"), /index\.html\?embed/);
+  await page.keyboard.press("KeyW", { delay: 100 });
+  await tics(page, 20);
+  host.stop();
+  await (await page.context().newCDPSession(page)).send("Network.clearBrowserCache");
+  await page.click("#watch-run");
+  await page.locator("#replay-bar").waitFor();
+  for (const path of ["/index.html", "/?engine=page"]) assert.match(await playOffline(page, host.url + path), /Phase 1/);
 });

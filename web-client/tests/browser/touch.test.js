@@ -3,12 +3,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { fingers, layoutFaults, middle, phone, tapPicture } from "./fingers.js";
-import { open, screenshot, shared, until } from "./harness.js";
+import { open, screenshot, serve, shared, stepJson, tics, until } from "./harness.js";
 import { distance, observe, openStill, play } from "./player.js";
 
 const the = shared(["--instances", "reuse"]);
-const SIZES = ["320x568", "390x720", "667x300", "800x280", "568x320", "1024x768"];
-const PICTURED = ["320x568", "667x300"];
+const SIZES = ["280x653", "320x568", "390x720", "667x300", "800x280", "568x320", "1024x768"];
+const PICTURED = ["280x653", "320x568", "667x300", "1024x768"];
 const quiet = (t, size) => openStill(t, the.browser, `${the.url}/?map=E1M1&nomonsters`, phone(size));
 const control = (name) => `[data-control=${name}]`;
 
@@ -189,4 +189,69 @@ test("a full screen has a way out, upright and sideways", async (t) => {
     await page.tap("#stage .full-screen");
     await page.locator("#stage:not(:fullscreen)").waitFor();
   }
+});
+
+test("the Network panel shows the play that it has paused", async (t) => {
+  const page = await open(t, the.browser, `${the.url}/?map=E1M1&nomonsters`, phone("390x720"));
+  await tics(page, 70);
+  await page.tap("#tab-network");
+  await until(page, (game) => game.rest === "away" && game.settled);
+  // Figures are over one second, so by then live ones would all be zero.
+  const paused = await page.evaluate(() => performance.now());
+  await page.waitForFunction((then) => performance.now() > then + 2000, paused);
+  assert.match(await page.innerText("#charts"), /[1-9]\d* tics/);
+  assert.match(await page.innerText("#panel-network"), /paused behind this panel/);
+});
+
+test("on a slow link, the offer of the engine and its progress cover neither the invitation nor the status bar", async (t) => {
+  const server = await serve(["--instances", "reuse", "--net", "3g"]);
+  t.after(() => server.stop());
+  const page = await open(t, the.browser, `${server.url}/?map=E1M1&nomonsters`, phone("390x720"));
+  const offer = page.locator(".toast .offer");
+  await offer.waitFor();
+  await assertFits(page, "offer");
+  await page.locator("button.invite:visible").tap();
+  await page.locator("#offer-link").waitFor();
+  await page.locator(".toast", { hasText: "copied" }).getByRole("button").tap();
+  for (const size of ["390x720", "667x300", "844x390"]) {
+    await page.setViewportSize(phone(size).viewport);
+    assert.deepEqual(await layoutFaults(page), [], size);
+    const lines = await offer.evaluate((button) => {
+      const words = document.createRange();
+      words.selectNodeContents(button);
+      return words.getClientRects().length;
+    });
+    assert.equal(lines, 1);
+    await screenshot(page, `touch-offer-invited-${size}`);
+  }
+  await offer.tap();
+  await page.locator("#stage #progress", { hasText: /Loading the engine… \d+%/ }).waitFor();
+  await screenshot(page, "touch-engine-progress");
+});
+
+test("a tap on the picture moves the tally on", async (t) => {
+  const { lines } = await stepJson(the.url, { new: { map: "E1M1" }, observe: ["lines"] });
+  const { from, to } = lines.find(({ special }) => special === 11);
+  const facing = Math.atan2(to[1] - from[1], to[0] - from[0]) + Math.PI / 2;
+  const [x, y] = [Math.cos(facing), Math.sin(facing)].map((way, axis) => (from[axis] + to[axis]) / 2 ** 17 - 32 * way);
+  const at = [x, y, (facing * 180) / Math.PI].map(Math.round);
+  const page = await openStill(t, the.browser, `${the.url}/?map=E1M1&nomonsters&at=${at}`, phone("390x720"));
+  await play(page, 5);
+  assert.equal((await tap(page, "use")).phase, "intermission");
+  for (let taps = 0; taps < 3; taps++) await choose(page, 160, 100);
+  assert.equal((await play(page, 20)).map, "E1M2");
+});
+
+test("the header's buttons are in sight at every width", async (t) => {
+  const page = await open(t, the.browser, the.url);
+  const covered = [];
+  for (let width = 280; width <= 1280; width += 20) {
+    await page.setViewportSize({ width, height: 700 });
+    const over = await page.$eval("header", (header) => {
+      const { right } = header.querySelector(".full-screen").getBoundingClientRect();
+      return right > Math.min(innerWidth, header.getBoundingClientRect().right);
+    });
+    if (over) covered.push(width);
+  }
+  assert.deepEqual(covered, []);
 });
