@@ -80,7 +80,7 @@ export class StreamStepper {
     const silence = new Silence(
       () => (this.#awaiting ? SILENCE_MS : Infinity),
       () => {
-        this.#dialer.pause();
+        this.#dialer.lost();
         drop();
       },
     );

@@ -10,6 +10,7 @@ const WATCH_MS = 250;
 
 export class Dialer {
   #offerUrl;
+  #losses = 0;
   #pausedUntil = "WebTransport" in globalThis ? 0 : Infinity;
 
   /** @param {string} offerUrl of the deployment's `/v1/webtransport` */
@@ -21,7 +22,13 @@ export class Dialer {
     return performance.now() < this.#pausedUntil;
   }
 
-  pause(milliseconds = PAUSE_MS) {
+  /** A session has stalled or fallen silent. A second is taken for this browser's or this network's habit. */
+  lost() {
+    this.#pause(++this.#losses > 1 ? Infinity : PAUSE_MS);
+  }
+
+  /** @param {number} milliseconds */
+  #pause(milliseconds) {
     this.#pausedUntil = performance.now() + milliseconds;
   }
 
@@ -53,7 +60,7 @@ export class Dialer {
       return session;
     } catch {
       session?.close();
-      this.pause(session ? PAUSE_MS : SHORT_PAUSE_MS);
+      this.#pause(session ? PAUSE_MS : SHORT_PAUSE_MS);
       return null;
     }
   }

@@ -1,5 +1,6 @@
-// What a player is offered on entering a room. The game goes on behind a card, and keeps the keys.
+// What a player is offered on entering a room. The game goes on behind a card. A card with a field has the keys.
 
+import { giveKeysToGame } from "../browser/focus.js";
 import { button, byId, el } from "../ui/dom.js";
 import { MAX_NAME } from "./words.js";
 
@@ -10,7 +11,7 @@ export class Cards {
   #pile = el("div", { className: "room-cards" });
 
   constructor() {
-    byId("stage").append(this.#pile);
+    byId("news").append(this.#pile);
   }
 
   remove() {
@@ -19,8 +20,9 @@ export class Cards {
 
   /** @param {Invitation} invitation */
   offerLink(invitation) {
-    const shut = () => card.remove();
+    const shut = () => this.#drop(card);
     const card = this.#card("offer-link", "Send this link to a friend", invitation.row(undefined, shut));
+    giveKeysToGame();
     this.#pile.prepend(card);
   }
 
@@ -40,11 +42,23 @@ export class Cards {
       if (input.value.trim()) rename(input.value);
       this.dropName();
     };
+    input.onkeydown = ({ key, isComposing }) => void (key === "Escape" && !isComposing && this.dropName());
     this.#pile.append(this.#card("ask-name", "What should the others call you?", form));
+    this.#focus();
   }
 
   dropName() {
     this.#pile.querySelector("#ask-name")?.remove();
+  }
+
+  /** @param {HTMLElement} card */
+  #drop(card) {
+    card.remove();
+    this.#focus();
+  }
+
+  #focus() {
+    /** @type {HTMLElement | null} */ (this.#pile.querySelector("#ask-name:first-child input"))?.focus();
   }
 
   /**
@@ -56,7 +70,7 @@ export class Cards {
   #card(id, title, body) {
     this.#pile.querySelector(`#${id}`)?.remove();
     const card = el("section", { id, ariaLabel: title });
-    const shut = button("×", () => card.remove(), "quiet icon");
+    const shut = button("×", () => this.#drop(card), "quiet icon");
     shut.ariaLabel = "Not now";
     card.append(el("div", { className: "row" }, el("strong", { className: "grow" }, title), shut), body);
     return card;

@@ -10,6 +10,7 @@ import { Channel } from "./channel.js";
  * @typedef {object} Ears
  * @property {() => void} opened
  * @property {(data: string | Uint8Array) => void} heard
+ * @property {() => number} viewDue milliseconds that may pass without a view; Infinity while none is expected
  * @property {(refusal?: unknown) => void} closed with why the browser would not even try, if it would not
  */
 
@@ -31,11 +32,12 @@ export class Connection {
    * @param {Dialer | null} dialer
    * @param {Ears} ears
    */
-  constructor(url, dialer, { opened, heard, closed }) {
+  constructor(url, dialer, { opened, heard, viewDue, closed }) {
     /** @type {Ears} */
     const ears = {
       opened: () => this.#closed || opened(),
       heard: (data) => this.#closed || heard(data),
+      viewDue,
       closed: (refusal) => this.#closed || closed(refusal),
     };
     Promise.resolve(dialer?.open(url))
@@ -82,6 +84,8 @@ class Datagrams {
   #ears;
   #channel = new Channel();
   #silence;
+  /** Streams can stall while datagrams flow, as Safari's do after 16 MiB. */
+  #stall;
   /** @type {WritableStreamDefaultWriter<Uint8Array> | undefined} */
   #stream;
   /** @type {WritableStreamDefaultWriter<Uint8Array> | undefined} */
@@ -101,10 +105,11 @@ class Datagrams {
     // Whatever went wrong, the next connection is a WebSocket.
     this.#fail = () => {
       if (this.#ended) return;
-      dialer.pause();
+      dialer.lost();
       ears.closed();
     };
     this.#silence = new Silence(() => (this.#channel.waiting ? OWING_MS : QUIET_MS), this.#fail);
+    this.#stall = new Silence(ears.viewDue, this.#fail);
     this.#run().then(() => ears.closed(), this.#fail);
   }
 
@@ -123,6 +128,7 @@ class Datagrams {
   close() {
     this.#ended = true;
     this.#silence.stop();
+    this.#stall.stop();
     clearTimeout(this.#timer);
     const patience = new Promise((resolve) => setTimeout(resolve, FAREWELL_MS));
     Promise.race([this.#stream?.close().catch(() => {}), patience]).then(() => this.#session.close());
@@ -138,6 +144,7 @@ class Datagrams {
     this.#ears.opened();
     let welcomed = false;
     await readEach(readable, (bytes) => {
+      this.#silence.heard();
       const messages = this.#channel.receiveStream(bytes);
       this.#hear(messages);
       // Nothing may overtake the welcome.
@@ -148,15 +155,20 @@ class Datagrams {
 
   #listen() {
     const { datagrams, incomingUnidirectionalStreams: views } = this.#session;
+    const see = (/** @type {Uint8Array} */ view) => {
+      this.#stall.heard();
+      this.#hear([view]);
+    };
     return Promise.all([
       readEach(datagrams.readable, (bytes) => this.#hear(this.#channel.receiveDatagram(bytes, performance.now()))),
-      readEach(views, (view) => readWhole(view).then((bytes) => this.#hear([bytes]), this.#fail)),
+      readEach(views, (view) => readWhole(view).then(see, this.#fail)),
     ]);
   }
 
   /** @param {(string | Uint8Array)[]} messages */
   #hear(messages) {
-    this.#silence.heard();
+    // Datagrams that wait behind a stalled stream are no sign of life.
+    if (messages.length || !this.#channel.blocked) this.#silence.heard();
     for (const message of messages) this.#ears.heard(message);
     this.#flush();
   }

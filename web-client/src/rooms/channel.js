@@ -47,6 +47,11 @@ export class Channel {
     return this.#unconfirmed.length > 0;
   }
 
+  /** Messages have come that cannot be read until an earlier one does. */
+  get blocked() {
+    return this.#early.size > 0;
+  }
+
   /**
    * Returns the bytes to write to the stream, unless the message goes in datagrams.
    * @param {string | Uint8Array} data

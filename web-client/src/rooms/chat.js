@@ -1,7 +1,7 @@
 // Chat, in the panel and over the picture.
 
 import { el } from "../ui/dom.js";
-import { nameOf } from "./words.js";
+import { nameOf, UNSTORED } from "./words.js";
 
 /** @import { Lapse } from "./client.js" */
 /** @import { News } from "./protocol.js" */
@@ -32,6 +32,8 @@ function words(line) {
       return [nameOf(line), " was idle, and gave up the seat"];
     case "desync":
       return [nameOf(line), ` was out of step at tic ${line.tic}, and has been put right`];
+    case "storage":
+      return [line.failing ? UNSTORED : "The server saves this room again"];
     case "lapsed":
       return ["You were away too long to keep your seat, so your score starts again"];
     case "note":

@@ -28,8 +28,10 @@ const SPECTATOR_LAG = 14;
 /** With more tics than this to run, the room's checkpoint is the quicker way. */
 const FAR_BEHIND = 700;
 const RESYNC_MS = 2000;
-/** A page that is hidden this long lets go of its connection; one that is idle this long, of its frames. */
+/** A page that is idle this long lets go of its frames. */
 const REST_MS = 60_000;
+/** A hidden page keeps its room going while its player fetches a friend. After this long it is taken for forgotten. */
+const FORGOTTEN_MS = 3_600_000;
 /** Watching takes no input. */
 const SPECTATOR_REST_MS = 600_000;
 
@@ -235,8 +237,8 @@ export class RoomClient {
   /** @param {number} now */
   poll(now) {
     const hidden = this.#hiddenSince;
-    const times = [this.link.poll(now, hidden === null || now < hidden + REST_MS)];
-    if (hidden !== null && now < hidden + REST_MS) times.push(hidden + REST_MS);
+    const times = [this.link.poll(now, hidden === null || now < hidden + FORGOTTEN_MS)];
+    if (hidden !== null && now < hidden + FORGOTTEN_MS) times.push(hidden + FORGOTTEN_MS);
     for (const ticket of this.#flow.expire(now)) {
       this.#outputs.push({ kind: "abort", ticket });
       this.#stale ||= !this.#isOvertaken(ticket);
@@ -299,7 +301,7 @@ export class RoomClient {
       );
     } else if (message.type === "view") this.#see(message, now);
     else if (message.type === "roster") this.#settleSeat(now);
-    else if (["chat", "desync", "idle", "refused"].includes(message.type)) {
+    else if (["chat", "desync", "idle", "storage", "refused"].includes(message.type)) {
       this.#outputs.push({ kind: "news", news: /** @type {News} */ (message) });
     }
   }

@@ -1,13 +1,11 @@
 // What to tell the player about a room, worked out from how things stand.
 
-import { SPECTATOR_DELAY_SECONDS } from "./protocol.js";
+import { SEAT_GRACE_MS, SPECTATOR_DELAY_SECONDS } from "./protocol.js";
 
 /** @import { Notice } from "../ui/notice.js" */
 /** @import { RoomClient } from "./client.js" */
 /** @import { Link } from "./link.js" */
 
-/** How long a room holds the seat of a player who is not connected. */
-const SEAT_GRACE_MS = 60_000;
 /** Steps that fail for less time than this are only lost frames. */
 const PATIENCE_MS = 2000;
 
@@ -75,7 +73,7 @@ export function partingOf({ ended, rules }, { rejoin, browse, alone, reload }) {
   }
   if (reason === "over") {
     const text = !rules
-      ? "A room ends some minutes after its last player leaves. Ask for a new link, or check this one."
+      ? "A room ends some minutes after everyone has left. Ask for a new link, or check this one."
       : ended.unwelcomed
         ? "It ended while this page was cut off from it: its server restarted, or nobody was left."
         : detail;

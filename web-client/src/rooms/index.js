@@ -1,11 +1,14 @@
 // Multiplayer: the lobby, and the room that the page's address names.
 
 import { changeAddress } from "../browser/address.js";
-import { addressOf } from "../browser/home.js";
+import { pageAddress } from "../browser/home.js";
+import { choose } from "../ui/ask.js";
+import { button } from "../ui/dom.js";
 import { loadStyle } from "../ui/lazy.js";
 import { reason } from "../ui/messages.js";
 import { partingOf } from "./condition.js";
 import { Directory } from "./directory.js";
+import { heldSeats } from "./held-seats.js";
 import { Lobby } from "./lobby.js";
 import { profile } from "./profile.js";
 import { replayButton } from "./replays.js";
@@ -14,6 +17,7 @@ import { RoomView } from "./view.js";
 import { roomNameOf } from "./words.js";
 
 /** @import { GamePage } from "../page/page.js" */
+/** @import { Seat } from "./held-seats.js" */
 /** @import { Way } from "./lobby.js" */
 
 /**
@@ -43,6 +47,19 @@ function askedRoom() {
 }
 
 /**
+ * A room begins its level afresh, so a player who has got somewhere in their own game is asked first.
+ * @param {GamePage} page
+ * @param {string} map empty for the game's first
+ */
+async function mayStartOver({ driver, solo, reply, steered, meter }, map) {
+  if (driver !== solo || !reply || reply.phase === "title") return true;
+  const resumed = reply.tic > meter.total.tics + 1;
+  if (!steered && !resumed) return true;
+  const text = `A room plays ${map || "the game"} from its start. Your own game waits where it is, until you leave the room.`;
+  return (await choose({ title: "Start again with a friend?", text, no: "Play on alone" }, ["Make a room"])) === 0;
+}
+
+/**
  * Called once: when the player first opens the panel or invites a friend, or at once if the address names a room.
  * @param {GamePage} page
  * @param {HTMLElement} panel
@@ -53,6 +70,9 @@ export async function mount(page, panel) {
   const lobby = new Lobby(directory, page.info.maps, join);
   /** @type {RoomView | null} */
   let current = null;
+  /** @type {Seat | null} That which this page is in. */
+  let seat = null;
+  addEventListener("pagehide", () => seat && heldSeats.leaveHeld(seat));
   lobby.reset(null);
   show(lobby.element);
 
@@ -66,11 +86,19 @@ export async function mount(page, panel) {
     if (!panel.hidden) panel.parentElement?.scrollTo(0, 0);
   }
 
+  /** @param {Seat | null} now */
+  function occupy(now) {
+    if (seat && seat.token !== now?.token) heldSeats.drop(seat.token);
+    if (now) heldSeats.occupy(now);
+    seat = now;
+  }
+
   /** Passes on the link of the player's room. For a player in none, it makes a private one on their map. */
   async function invite() {
     try {
       if (!current) {
         const map = (page.reply?.phase === "level" && page.reply.map) || "";
+        if (!(await mayStartOver(page, map))) return;
         const rules = { name: roomNameOf(profile.name), map, private: true };
         join((await directory.create(profile.region, rules)).id, { unasked: true });
       }
@@ -96,6 +124,9 @@ export async function mount(page, panel) {
           if (identity.token && identity.takeover) profile.keep(id, identity.token);
           setAddress(id, identity.spectate);
         }
+        const { state, rules, seat: number } = session.client.link;
+        // While the connection is down, the room's minute is running.
+        if (state === "up") occupy(number !== null && identity.token && rules ? { id, name: rules.name, token: identity.token } : null);
         view.update();
         replay.toggleAttribute("hidden", session.client.link.rules?.refereed ?? false);
       },
@@ -109,18 +140,24 @@ export async function mount(page, panel) {
           reload: () => location.assign(link),
         });
         if (!parting && identity.token && identity.takeover) profile.forget(id, identity.token);
+        // The page that has replaced this one has the same token.
+        if (session.client.link.ended?.reason === "replaced") seat = null;
+        occupy(null);
         view.remove();
         current = null;
         setAddress(null, false);
         lobby.reset(parting && `${parting.title}. ${parting.text}`);
         const played = session.client.match.stretches.some(({ tics }) => tics.length);
-        show(lobby.element, ...(played ? [replayButton(page, session.client, "Replay your last match")] : []));
+        const { rules } = session.client.link;
+        // No list leads back to a private room.
+        const back = !parting && rules?.private ? [button(`Back to ${rules.name}`, () => join(id))] : [];
+        show(...back, lobby.element, ...(played ? [replayButton(page, session.client, "Replay your last match")] : []));
         // Unless it was another game that ended this one.
         if (!parting) queueMicrotask(() => page.driver === session && page.playAlone());
         return parting;
       },
     });
-    const link = addressOf(`/?room=${id}`);
+    const link = pageAddress(`?room=${id}`);
     const view = new RoomView(page, session, link);
     const replay = replayButton(page, session.client, "Leave and replay the match");
     page.run(session);

@@ -41,6 +41,8 @@ export class Link {
   state = "down";
   /** @type {number | null} When the room was last heard on a connection that has since ended. */
   lostAt = null;
+  /** The room's host cannot store it. */
+  unstored = false;
   #member = 0;
   #heard = 0;
   #retryAt = 0;
@@ -98,8 +100,10 @@ export class Link {
     this.#heard = now;
     if (message.type === "welcome") {
       [this.state, this.rules, this.#member, this.#downSince] = ["up", message.rules, message.member, null];
+      this.unstored = false;
       Object.assign(this.identity, { token: message.token, takeover: true, spare_tokens: undefined });
     } else if (message.type === "roster") this.members = message.members;
+    else if (message.type === "storage") this.unstored = message.failing;
     else if (message.type === "ping") {
       // Only now has the connection proved to last.
       this.#failures = 0;

@@ -3,6 +3,7 @@
 import { button, el } from "../ui/dom.js";
 import { reason } from "../ui/messages.js";
 import { field, select } from "./fields.js";
+import { heldSeats } from "./held-seats.js";
 import { profile } from "./profile.js";
 import { roomForm } from "./room-form.js";
 import { ABOUT_REFEREE, describe, MAX_NAME, MODES, REGIONS } from "./words.js";
@@ -29,7 +30,9 @@ export class Lobby {
   #region = select("region", REGIONS, profile.region);
   #rooms = el("ul", { id: "room-list", className: "list" });
   #problem = el("p", { id: "lobby-problem", className: "card problem", role: "alert", hidden: true });
+  #held = el("ul", { id: "held-seats", className: "list", hidden: true });
   #listed = "";
+  #offered = "";
   #touched = 0;
   #busy = false;
   #refreshes = 0;
@@ -49,6 +52,7 @@ export class Lobby {
       "div",
       { id: "lobby", className: "stack" },
       this.#problem,
+      this.#held,
       field("Your name", this.#name),
       field("Region", this.#region),
       el("h3", {}, "Quick match"),
@@ -102,19 +106,37 @@ export class Lobby {
 
   async #refresh() {
     const turn = ++this.#refreshes;
+    const held = this.#offerSeats();
     const list = await this.#directory.list(profile.region).catch((error) => `No list: ${reason(error)}.`);
     // Rebuilding an unchanged list would swallow a click on it.
-    if (turn !== this.#refreshes || JSON.stringify(list) === this.#listed) return;
-    this.#listed = JSON.stringify(list);
+    if (turn !== this.#refreshes || JSON.stringify([list, held]) === this.#listed) return;
+    this.#listed = JSON.stringify([list, held]);
     const note = (/** @type {string} */ text) => [el("li", { className: "hint vacant" }, text)];
     if (typeof list === "string") return this.#rooms.replaceChildren(...note(list));
     this.#region.value = list.region;
-    const items = list.rooms.map((room) => this.#item(room));
+    const items = list.rooms.map((room) => this.#item(room, held.includes(room.id)));
     this.#rooms.replaceChildren(...(items.length ? items : note("None yet. A quick match opens one.")));
   }
 
-  /** @param {Listing} room */
-  #item({ id, rules, map, players }) {
+  /** Returns the rooms that hold a seat for this browser. */
+  #offerSeats() {
+    const seats = heldSeats.list();
+    const items = seats.map(({ id, name }) => {
+      const about = [el("strong", { dir: "auto" }, name), el("small", {}, "Your seat and score are held for a minute")];
+      const back = button("Take it back", () => this.#join(id), "primary");
+      return el("li", { className: "row" }, el("div", { className: "grow" }, ...about), back);
+    });
+    if (JSON.stringify(seats) !== this.#offered) this.#held.replaceChildren(...items);
+    this.#offered = JSON.stringify(seats);
+    this.#held.hidden = seats.length === 0;
+    return seats.map(({ id }) => id);
+  }
+
+  /**
+   * @param {Listing} room
+   * @param {boolean} held one of its seats is this browser's
+   */
+  #item({ id, rules, map, players }, held) {
     const about = el(
       "div",
       { className: "grow" },
@@ -123,8 +145,8 @@ export class Lobby {
     );
     const watch = button("Watch", () => this.#join(id, { spectate: true }), "quiet");
     const join = Object.assign(
-      button("Join", () => this.#join(id)),
-      { disabled: players >= rules.seats },
+      button(held ? "Rejoin" : "Join", () => this.#join(id)),
+      { disabled: !held && players >= rules.seats },
     );
     return el("li", { className: "row" }, about, watch, join);
   }

@@ -2,11 +2,13 @@
 
 import { button, el } from "../ui/dom.js";
 import { SPECTATOR_DELAY_SECONDS } from "./protocol.js";
-import { scoreTable, verdict } from "./scores.js";
+import { verdict } from "./result.js";
+import { finalScores, scoreTable } from "./scores.js";
 import { nameOf } from "./words.js";
 
 /** @import { Chat } from "./chat.js" */
 /** @import { RoomClient } from "./client.js" */
+/** @import { Placing } from "./result.js" */
 /** @import { scores } from "./scores.js" */
 /** @import { Session } from "./session.js" */
 
@@ -64,12 +66,14 @@ export class Overlay {
    * @param {Board} board
    * @param {ReturnType<typeof standing>} place
    * @param {{peeking: boolean, use: string}} keys `use` tells the player to work that control
+   * @param {Placing[] | null} placings of the level that has just ended
    */
-  draw(board, place, { peeking, use }) {
+  draw(board, place, { peeking, use }, placings) {
     const { phase, menu, dead, coop, spectating } = place;
     const ended = phase === "intermission";
-    const headline = ended ? [el("strong", { className: "verdict" }, ...verdict(board))] : [];
-    this.#popup.replaceChildren(...headline, ...scoreTable({ ...board, free: 0 }));
+    const headline = ended ? [el("strong", { className: "verdict" }, ...verdict(placings, coop))] : [];
+    const table = scoreTable({ ...(placings ? finalScores(board, placings) : board), free: 0 });
+    this.#popup.replaceChildren(...headline, ...table);
     this.#popup.hidden = !peeking && (menu || coop || !(dead || ended));
 
     const words = spectating ? watching(place, board) : menu ? [] : advice(place, use);

@@ -9,6 +9,8 @@ export const VERSION = 1;
 export const CHECKPOINT_TICS = 70;
 /** How late a refereed room's spectators see the game. */
 export const SPECTATOR_DELAY_SECONDS = 10;
+/** How long a room holds the seat of a player who is not connected. */
+export const SEAT_GRACE_MS = 60_000;
 export const TURN_STEP = 8;
 export const TOP_SPEED = 50;
 /** @type {Cmd} */
@@ -37,6 +39,7 @@ export const BLANK = [0, 0, 0, 0];
  * @typedef {{type: "chat", name: string, seat: number | null, text: string}
  *   | {type: "desync", name: string, seat: number | null, tic: number}
  *   | {type: "idle", name: string}
+ *   | {type: "storage", failing: boolean}
  *   | {type: "refused", detail: string}} News
  */
 

@@ -2,9 +2,11 @@
 
 import { TIC_RATE } from "../api/model.js";
 import { el } from "../ui/dom.js";
-import { count, nameOf } from "./words.js";
+import { byScore, scoreOf } from "./result.js";
+import { nameOf } from "./words.js";
 
 /** @import { RoomClient } from "./client.js" */
+/** @import { Placing } from "./result.js" */
 
 /**
  * What the board shows, as plain data.
@@ -15,18 +17,15 @@ export function scores({ link, shown, roomTic }) {
   const coop = rules?.mode === "coop";
   const rows = members.flatMap(({ name, seat, connected }) => {
     if (seat === null) return [];
-    const player = shown?.players[seat];
-    // As in the game, a death by one's own hand takes a frag away.
-    const frags = player?.frags.reduce((sum, times, victim) => sum + (victim === seat ? -times : times), 0);
     const ping = !connected ? "away" : roundTrips[seat] ? `${roundTrips[seat]} ms` : "–";
-    return [{ name, seat, score: (coop ? player?.kills : frags) ?? 0, ping, own: seat === link.seat }];
+    return [{ name, seat, score: scoreOf(shown, seat, coop), ping, own: seat === link.seat }];
   });
   // The level's clock runs on while this page draws nothing.
   const unseen = shown?.phase === "level" ? Math.max(0, roomTic - shown.tic) : 0;
   const played = Math.floor(((shown?.level.time ?? 0) + unseen) / TIC_RATE);
   const seconds = rules?.time_limit ? Math.max(0, rules.time_limit * 60 - played) : played;
   return {
-    rows: rows.sort((a, b) => b.score - a.score || a.seat - b.seat),
+    rows: rows.sort(byScore),
     free: Math.max(0, (rules?.seats ?? 0) - rows.length),
     unit: coop ? "Kills" : "Frags",
     clock: `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}${rules?.time_limit ? " left" : ""}`,
@@ -35,14 +34,16 @@ export function scores({ link, shown, roomTic }) {
 }
 
 /**
- * How a level ended.
- * @param {Pick<ReturnType<typeof scores>, "rows" | "unit">} board
+ * The board of a level that is over.
+ * @param {ReturnType<typeof scores>} board as it is now
+ * @param {Placing[]} placings
  */
-export function verdict({ rows, unit }) {
-  const best = rows.filter(({ score }) => score === rows[0].score);
-  if (unit === "Kills" || rows.length < 2) return ["The level is over"];
-  const names = best.flatMap((row, index) => [index ? " and " : "", nameOf(row)]);
-  return [...names, ` ${best.length > 1 ? "draw" : "wins"} with ${count(best[0].score, "frag")}`];
+export function finalScores(board, placings) {
+  const rows = placings.map((placing) => {
+    const now = board.rows.find(({ seat, name }) => seat === placing.seat && name === placing.name);
+    return { ...placing, ping: now?.ping ?? "left", own: now?.own ?? false };
+  });
+  return { ...board, rows };
 }
 
 /** @param {ReturnType<typeof scores>} board */

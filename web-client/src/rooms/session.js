@@ -2,6 +2,8 @@
 
 import { RoomClient } from "./client.js";
 import { conditionOf } from "./condition.js";
+import { SPECTATOR_DELAY_SECONDS } from "./protocol.js";
+import { scoreOf } from "./result.js";
 import { describeRoute } from "./words.js";
 
 /** @import { GameEvent } from "../api/model.js" */
@@ -19,6 +21,9 @@ import { describeRoute } from "./words.js";
  * @property {(control: "chat" | "scores", down: boolean) => void} command
  * @property {() => Notice | null} ended gives what stays over the picture; the client's link says why
  */
+
+/** A refereed room whose frames have stopped for this long has a stalled connection. */
+const VIEW_PATIENCE_MS = 3000;
 
 export class Session {
   #page;
@@ -71,9 +76,14 @@ export class Session {
 
   /** What the player would lose by going to another game. */
   leaving() {
-    const { rules, ended } = this.client.link;
-    if (ended || !rules?.private) return null;
-    return "This room is private, so only its link leads back to it. Your seat and score will be lost.";
+    const { link, shown } = this.client;
+    const { rules, ended, seat } = link;
+    if (ended || !rules) return null;
+    const losses = [
+      rules.private && "This room is private, so only its link leads back to it.",
+      seat !== null && (rules.private || scoreOf(shown, seat, rules.mode === "coop") !== 0) && "Your seat and score will be lost.",
+    ];
+    return losses.filter(Boolean).join(" ") || null;
   }
 
   /** @param {boolean} visible */
@@ -182,6 +192,15 @@ export class Session {
     if (roundTrip) this.#page.meter.add({ replies: 1, roundTrips: roundTrip });
   }
 
+  /** How long after one frame of a refereed room the next is overdue. */
+  #viewDue() {
+    const { rules, members, seat, state } = this.client.link;
+    const played = members.some((member) => member.seat !== null && member.connected);
+    const looking = !document.hidden && !this.client.isResting(performance.now());
+    if (state !== "up" || !rules?.refereed || !played || !looking) return Infinity;
+    return VIEW_PATIENCE_MS + rules.lockstep_ms + (seat === null ? 1000 * SPECTATOR_DELAY_SECONDS : 0);
+  }
+
   #connect() {
     const { client } = this;
     /** @type {<T>(handle: (value: T, now: number) => void) => (value?: any) => void} */
@@ -192,6 +211,7 @@ export class Session {
     this.#connection = this.#dial({
       opened: thenPump(() => client.link.opened(this.#page.preferences.get())),
       heard: thenPump((/** @type {string | Uint8Array} */ data, now) => client.handleMessage(data, now)),
+      viewDue: () => this.#viewDue(),
       closed: thenPump((refusal, now) => {
         const detail = `The browser will not connect to the room: ${refusal}`;
         if (refusal) client.link.ended = { reason: "forbidden", detail };

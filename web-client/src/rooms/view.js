@@ -1,6 +1,8 @@
 // A room as the page shows it: its panel, and what lies over the picture.
 
+import { mayLeave } from "../page/driver.js";
 import { keyName } from "../settings/bindings.js";
+import { choose } from "../ui/ask.js";
 import { button, el } from "../ui/dom.js";
 import { Cards } from "./cards.js";
 import { Chat } from "./chat.js";
@@ -8,9 +10,10 @@ import { field } from "./fields.js";
 import { Invitation } from "./invitation.js";
 import { Overlay, standing } from "./overlay.js";
 import { profile } from "./profile.js";
+import { Result, verdict } from "./result.js";
 import { movements } from "./roster.js";
-import { scores, scoreTable, verdict } from "./scores.js";
-import { describe, MAX_NAME } from "./words.js";
+import { scores, scoreTable } from "./scores.js";
+import { describe, MAX_NAME, UNSTORED } from "./words.js";
 
 /** @import { GamePage } from "../page/page.js" */
 /** @import { Lapse } from "./client.js" */
@@ -29,13 +32,15 @@ export class RoomView {
   #board = el("div", { id: "scoreboard", className: "stack" });
   #name = el("input", { id: "own-name", maxLength: MAX_NAME, autocomplete: "off" });
   #keys = el("p", { className: "hint keys" });
+  #unstored = el("p", { id: "unstored", className: "card problem", hidden: true }, UNSTORED);
   #seat;
   #peeking = false;
   #drawn = "";
   /** @type {Presence[] | null} */
   #members = null;
-  /** The tic at which the level on show was first seen to be over: Infinity once that has been told. */
-  #overAt = 0;
+  /** @type {number | undefined} The member that this page was in that roster. */
+  #was;
+  #result = new Result();
 
   /**
    * @param {GamePage} page
@@ -49,8 +54,7 @@ export class RoomView {
     this.#chat = new Chat((text) => session.act((client) => client.link.send({ type: "chat", text })));
     this.#overlay = new Overlay(session, this.#chat);
     page.overlay.append(this.#overlay.element);
-    const changeSeat = () => session.act((client) => client.setSpectating(client.link.seat !== null));
-    this.#seat = Object.assign(button("Watch", changeSeat, "grow"), { disabled: true });
+    this.#seat = Object.assign(button("Watch", () => this.#changeSeat(), "grow"), { disabled: true });
     this.#name.onchange = () => {
       this.#rename(this.#name.value);
       this.#name.blur();
@@ -59,6 +63,7 @@ export class RoomView {
       "div",
       { id: "room", className: "stack" },
       el("p", { className: "lead" }, this.#title, this.#rules),
+      this.#unstored,
       new Invitation(link, page.toast, { id: "invitation" }).row("Invite"),
       this.#board,
       this.#chat.log,
@@ -68,7 +73,7 @@ export class RoomView {
         "div",
         { className: "row" },
         this.#seat,
-        button("Leave the room", () => session.stop(), "grow danger"),
+        button("Leave the room", async () => (await mayLeave(session)) && session.stop(), "grow danger"),
       ),
       this.#keys,
     );
@@ -117,17 +122,19 @@ export class RoomView {
     if (link.state !== "up") this.#chat.cutOff();
     if (!link.rules || !link.me) return;
     const [board, place] = [scores(client), standing(client)];
-    this.#announce(board);
+    this.#announce(place.coop);
+    const { placings } = this.#result;
     const map = shown?.map ?? link.rules.map;
     const touch = document.body.classList.contains("touch");
     const [use, chat, peek] = ["use", "chat", "scores"].map((control) => this.#keyOf(control));
-    const drawn = JSON.stringify([board, place, map, this.#peeking, touch, use, chat, peek]);
+    const drawn = JSON.stringify([board, place, placings, link.unstored, map, this.#peeking, touch, use, chat, peek]);
     if (drawn === this.#drawn) return;
     this.#drawn = drawn;
 
     document.body.classList.toggle("spectating", place.spectating);
     const pressUse = touch ? "Tap Use" : `Press ${use ?? "Use"}`;
-    this.#overlay.draw(board, place, { peeking: this.#peeking, use: pressUse });
+    this.#overlay.draw(board, place, { peeking: this.#peeking, use: pressUse }, placings);
+    this.#unstored.hidden = !link.unstored;
     this.#title.textContent = link.rules.name;
     this.#rules.textContent = describe(link.rules, map);
     this.#board.replaceChildren(...scoreTable(board));
@@ -138,6 +145,13 @@ export class RoomView {
     this.#seat.textContent = place.spectating ? "Take a seat" : "Watch";
     this.#seat.disabled = place.spectating && board.free === 0;
     if (document.activeElement !== this.#name) this.#name.value = link.me.name;
+  }
+
+  async #changeSeat() {
+    const seated = this.#session.client.link.seat !== null;
+    const text = "Your score, your weapons and your place go with the seat. Taking a seat later starts afresh.";
+    if (seated && (await choose({ title: "Give up your seat?", text, no: "Play on" }, ["Watch"])) < 0) return;
+    this.#session.act((client) => client.setSpectating(seated));
   }
 
   /** @param {string} control */
@@ -153,18 +167,19 @@ export class RoomView {
     this.#session.act(({ link }) => link.send({ type: "rename", name: (link.identity.name = name) }));
   }
 
-  /** @param {ReturnType<typeof scores>} board */
-  #announce(board) {
+  /** @param {boolean} coop */
+  #announce(coop) {
     const { link, shown, roomTic } = this.#session.client;
-    if (link.members !== this.#members) {
-      for (const line of movements(this.#members ?? link.members, link.members)) this.#chat.add(line);
-      this.#members = link.members;
+    const { members } = link;
+    if (members !== this.#members) {
+      // A room forgets a spectator with their connection, so this page may be back as another member.
+      const self = link.me?.member;
+      const before = this.#members?.map((who) => (who.member === this.#was && self ? { ...who, member: self } : who));
+      for (const line of movements(before ?? members, members)) this.#chat.add(line);
+      [this.#members, this.#was] = [members, self];
     }
-    // Only once the room has got that far too: until then the level's end is a guess.
-    if (!shown || shown.phase === "level") this.#overAt = 0;
-    else if (roomTic > (this.#overAt ||= shown.tic)) {
-      this.#overAt = Infinity;
-      this.#chat.add({ type: "note", words: verdict(board) });
+    if (this.#result.follow({ members, shown, roomTic, coop })) {
+      this.#chat.add({ type: "note", words: verdict(this.#result.placings, coop) });
     }
   }
 }

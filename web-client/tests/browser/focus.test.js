@@ -167,6 +167,7 @@ test("one tap invites a friend, and Start asks before it leaves that room", asyn
   await until(page, (game) => game.driver?.seat === 0);
   await page.click("#tab-rooms");
   await page.getByRole("button", { name: "Leave the room" }).click();
+  await page.getByRole("button", { name: "Leave", exact: true }).click();
   await page.getByText("Ready when you are").waitFor();
   assert.equal((await status(page)).rest, "waiting");
 });

@@ -1,6 +1,6 @@
 // Plays in a room, where the clock cannot be stopped.
 
-import { status, tics } from "./harness.js";
+import { status, tics, until } from "./harness.js";
 
 export const seated = (game) =>
   Number.isInteger(game.driver?.seat) && game.driver.state === "up" && game.players?.[game.driver.seat];
@@ -24,4 +24,17 @@ export async function hunt(page, victim, informer = page) {
     await page.keyboard.press(key, { delay: aimed ? 100 : Math.abs(degrees) * 4 });
     await tics(page, 3);
   }
+}
+
+/** A guest with no name is asked for one, and the field has the keys until it is put away. */
+export async function stayNameless(page) {
+  await page.locator("#ask-name input:focus").press("Escape");
+}
+
+/** Leaves by the panel's button, and says yes if that would lose something. */
+export async function leave(page) {
+  await page.locator("#room >> text=Leave the room").dispatchEvent("click");
+  const yes = page.locator("dialog .primary");
+  if (await yes.count()) await yes.click();
+  await until(page, (game) => !game.driver?.members);
 }

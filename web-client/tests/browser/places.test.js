@@ -45,6 +45,7 @@ test("under a path the page plays, saves, links and meets in a room, and asks fo
   const friend = await open(t, the.browser, link);
   assert.deepEqual((await status(friend)).players, saved.players);
   await page.locator("header .invite").click();
+  await page.getByRole("button", { name: "Make a room" }).click();
   await until(page, seated);
   assert.ok(page.url().startsWith(home), page.url());
   await friend.goto(page.url().replace("transport=socket", "transport=http"));

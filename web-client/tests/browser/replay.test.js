@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { open, screenshot, shared, status, stepJson, tics, until } from "./harness.js";
+import { stayNameless } from "./marine.js";
 import { downloaded, told } from "./player.js";
 import { command, file, iwadPath, lumpsOf, placesInDsda, zip } from "./wads.js";
 
@@ -163,6 +164,7 @@ test("a room's match is replayed from either player's view", async (t) => {
   await until(host, (game) => game.driver.seat === 0);
   const guest = await open(t, the.browser, host.url());
   await until(guest, (game) => game.driver?.seat === 1 && game.players?.[1]);
+  await stayNameless(guest);
   await hold(guest, "ArrowLeft", 10);
   const { players } = await tics(guest, 20);
   await until(host, (game) => game.players[1]?.angle === players[1].angle);

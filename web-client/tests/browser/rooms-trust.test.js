@@ -11,7 +11,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { arena } from "./arena.js";
 import { launch, newPage, open, PHONE, screenshot, serve, status, tics, until } from "./harness.js";
 import { deploy } from "./hosts.js";
-import { hunt, own, seated, wake } from "./marine.js";
+import { hunt, own, seated, stayNameless, wake } from "./marine.js";
 import { cuttable } from "./relay.js";
 
 let browser;
@@ -38,6 +38,7 @@ async function deathmatch(url) {
 async function enter(t, url, device) {
   const page = await open(t, browser, url, device);
   await until(page, seated);
+  await stayNameless(page);
   return page;
 }
 

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { arena } from "./arena.js";
 import { DESKTOP, newPage, open, PHONE, screenshot, serve, shared, status, tics, until } from "./harness.js";
-import { hunt, own, seated, wake } from "./marine.js";
+import { hunt, leave, own, seated, wake } from "./marine.js";
 
 const ARGS = ["--instances", "reuse", ...arena()];
 const SMALL_PHONE = { ...PHONE, viewport: { width: 320, height: 568 } };
@@ -41,12 +41,6 @@ async function shootOnce(page, key) {
   await tics(page, 35);
   await page.keyboard.press(key);
   await until(page, (game) => own(game).ammo[0] === 49);
-}
-
-/** Also keeps this file's rooms within the lobby's limit. */
-async function leave(page) {
-  await page.locator("#room >> text=Leave the room").dispatchEvent("click");
-  await until(page, (game) => !game.driver?.members);
 }
 
 test("a tab that is opened again has its seat, whatever a second tab did there", async (t) => {

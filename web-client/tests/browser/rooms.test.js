@@ -121,6 +121,7 @@ test("on workerd too; a restart loses nothing but a moment, and the empty room s
   await bob.close();
   await until(ann, (game) => !game.driver.members[1].connected);
   await ann.click("#room >> text=Watch");
+  await ann.click("dialog >> text=Watch");
   const { driver } = await until(ann, (game) => game.driver.seat === null);
   await sleep(500);
   assert.equal((await status(ann)).driver.confirmed, driver.confirmed);

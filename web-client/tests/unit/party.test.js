@@ -201,14 +201,14 @@ test("each of another player's shots is heard once, though it is first guessed o
   assert.deepEqual([heard, shooter.client.shown.players[shooter.client.view].ammo[0]], [8, 50 - 8]);
 });
 
-test("a hidden page steps nothing, lets go after a minute, and comes back to a seat", () => {
+test("a hidden page steps nothing, stays in the room, and comes back to a seat", () => {
   const party = new Party(modules, { map: "E1M1", nomonsters: true }, SEED);
   const [stays, hides] = seat(party, badNetworks.slice(0, 2));
   party.run(2000);
   hides.setVisible(false);
   hides.tamper = () => assert.fail("a hidden page sent a step");
   party.run(61_000);
-  assert.equal(hides.client.link.state, "down");
+  assert.equal(hides.client.link.state, "up");
   hides.tamper = (request) => request;
   hides.setVisible(true);
   party.run(4000);
