@@ -14,8 +14,10 @@
 #define DECLARE(action) void action(player_t *, pspdef_t *);
 WEAPON_ACTIONS(DECLARE)
 
-// Play nests a few deep; the smallest stack of any host holds this many with room to spare.
-#define MAX_DEPTH 128
+void A_Explode(mobj_t *thing);
+
+// Only chains of blasts nest deeply in play, and those use no stack. The smallest of any host holds this many.
+#define MAX_DEPTH 256
 
 int ed_fuel;
 int ed_action_depth;
@@ -34,21 +36,25 @@ static boolean enter_action(void)
 {
     if (ed_action_depth == MAX_DEPTH)
         I_Error("frames' actions call each other without end");
-    if (!ed_spend(10))
+    if (!ed_spend(ED_ACTION_COST))
         return false;
     ed_action_depth++;
     return true;
 }
 
-void ed_thing_action(void *state, mobj_t *thing)
+// True if the action is left for later, and with it the frames that follow.
+int ed_thing_action(void *state, mobj_t *thing)
 {
     state_t *frame = state;
 
+    if (frame->action.acp1 == (actionf_p1) A_Explode && ed_postpone_blast(frame))
+        return true;
     if (!acts_on_weapon[frame - states] && enter_action())
     {
         frame->action.acp1(thing);
         ed_action_depth--;
     }
+    return false;
 }
 
 void ed_weapon_action(void *state, player_t *player, void *weapon)

@@ -46,6 +46,7 @@ static inline int ed_spend(int work)
     return ed_fuel >= 0 && (ed_fuel -= work) >= 0;
 }
 
+#define ED_ACTION_COST 10
 #define ED_INSTANT_FRAME_COST 500
 #define ED_BRAIN_TARGETS 256
 // The most animations, and the most switches.
@@ -69,8 +70,15 @@ extern int ed_reject_bytes;
 
 void ed_reserve_noise(int most_sectors);
 int ed_random_spread(void);
-void ed_thing_action(void *state, struct mobj_s *thing);
+int ed_thing_action(void *state, struct mobj_s *thing);
 void ed_weapon_action(void *state, struct player_s *player, void *weapon);
+
+// What is left to do for a thing that was hurt, once its new frame's action is over. See blasts.c.
+typedef void ed_sequel_t(struct mobj_s *victim, struct mobj_s *source);
+ed_sequel_t ed_after_death, ed_after_pain;
+void ed_then(ed_sequel_t *sequel, struct mobj_s *victim, struct mobj_s *source);
+// False unless a blast has just put a thing in this frame.
+int ed_postpone_blast(const void *frame);
 
 // Written in Rust.
 int *ed_door_direction(void *mover);

@@ -5,6 +5,11 @@
 // The third episode's picture scrolls, and then "The End" is shot onto it a letter at a time.
 enum { SCROLL_STARTS = 230, SIGN_SHOWS = 1130, SHOTS_START = 1180, TICS_A_SHOT = 5, SHOTS = 6 };
 
+// Added to `finalecount` once a text is to be shown whole. No text takes this long.
+#define SHOWN_WHOLE (1 << 24)
+// Doom II's texts ignore presses for this many tics.
+#define DEAF_TICS 50
+
 static int cast_frame;
 static boolean button_held;
 
@@ -60,22 +65,34 @@ static boolean ends_on_bunny(void)
     return ed_ending() == ED_ENDS_ON_BUNNY || (ed_ending() < ED_ENDS_ON_PICTURE && gameepisode == 3);
 }
 
+// Whether the text is for the secret exit of a Doom II map whose other exit ends the game as usual, or with the cast.
+// The ports whose demos must play begin that ending after it, and go on to the secret level as from Doom II's own texts.
+static boolean needs_second_press(void)
+{
+    int ending = ed_level()->ending;
+
+    return gamemode == commercial && gamemap != 30 && (ending == ED_ENDS_AS_USUAL || ending == ED_ENDS_ON_CAST);
+}
+
 // A text that leads to another level ends with any press or with its time, as in the ports whose demos must play.
 // Before an ending, as in vanilla, Doom II's waits for a press and Doom's for its time.
 static void own_story_tic(void)
 {
     int ending = ed_ending();
-    boolean pressed = false;
+    boolean is_whole = finalecount >= SHOWN_WHOLE, pressed = false;
+    boolean listens = (ending == ED_NEVER_ENDS && !is_whole) || finalecount % SHOWN_WHOLE > DEAF_TICS;
 
     for (int i = 0; i < MAXPLAYERS; i++)
-        pressed |= (ending == ED_NEVER_ENDS || finalecount > 50) && players[i].cmd.buttons;
+        pressed |= listens && players[i].cmd.buttons;
     finalecount++;
-    boolean is_read = finalecount > strlen(finaletext) * TEXTSPEED + TEXTWAIT;
+    boolean is_read = !is_whole && finalecount > strlen(finaletext) * TEXTSPEED + TEXTWAIT;
     boolean is_over = ending == ED_NEVER_ENDS ? pressed || is_read : gamemode == commercial ? pressed : is_read;
 
     if (finalestage != F_STAGE_TEXT || (*finaletext && !is_over))
         return;
-    if (ending == ED_NEVER_ENDS)
+    if (ending == ED_NEVER_ENDS && !is_whole && needs_second_press())
+        finalecount = SHOWN_WHOLE + (ed_level()->ending == ED_ENDS_ON_CAST ? finalecount - pressed : 0);
+    else if (ending == ED_NEVER_ENDS)
         gameaction = ga_worlddone;
     else if (ending == ED_ENDS_ON_CAST || (ending < ED_ENDS_ON_PICTURE && gamemode == commercial))
         F_StartCast();

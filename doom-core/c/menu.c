@@ -262,3 +262,11 @@ void ed_menu_draw(void)
             set_name(savegamestrings[slot], DEH_String(EMPTYSTRING));
     M_Drawer();
 }
+
+// Puts the cursors of the Load and Save menus, which are shut, on this slot.
+void ed_menu_start_on_slot(unsigned int slot)
+{
+    for (int i = 0; i < arrlen(menus); i++)
+        if (menus[i] == &LoadDef || menus[i] == &SaveDef)
+            last_item[i] = slot % load_end;
+}

@@ -182,6 +182,7 @@ unsafe extern "C" {
     pub safe fn M_Ticker();
     pub safe fn ed_menu_key(key: i32, letter: i32, clock: u32, level: Text) -> i32;
     pub safe fn ed_menu_open();
+    pub safe fn ed_menu_start_on_slot(slot: u32);
     pub safe fn ed_menu_asks() -> i32;
     pub safe fn ed_menu_point(x: i32, y: i32) -> i32;
     pub safe fn ed_menu_tell_map_is_missing();

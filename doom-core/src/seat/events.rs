@@ -73,13 +73,16 @@ impl Responder<'_> {
             Event::Text(ref text) => {
                 printable(text).for_each(|letter| self.letter(letter.to_ascii_lowercase().into()))
             }
-            Event::Slot(slot, ref name) if usize::from(slot) < SAVE_SLOTS => {
+            Event::Slot(slot, _) if usize::from(slot) >= SAVE_SLOTS => {}
+            Event::Slot(slot, ref name) if name.is_empty() && menuactive.get() == 0 => {
+                ed_menu_start_on_slot(slot.into())
+            }
+            Event::Slot(slot, ref name) => {
                 // A name that the font cannot show still marks the slot as filled.
                 let mut padded = *b"?\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0";
                 padded[..23].iter_mut().zip(printable(name)).for_each(|(to, from)| *to = from);
                 ed_menu_name_slot(slot.into(), &padded);
             }
-            Event::Slot(..) => {}
             Event::Click(x, y) if menuactive.get() != 0 => {
                 _ = self.offer_menu(ed_menu_point(x.into(), y.into()), 0)
             }

@@ -125,6 +125,48 @@ fn a_code_pointer_of_the_wrong_kind_does_nothing() {
     assert!(wrong == none);
 }
 
+/// A player who faces a row of barrels, the first of them this far away.
+fn barrels(count: i16, distance: i16) -> Plan {
+    let plan = Plan::new(&[".".repeat(count as usize / 64 + 3)]).cell_size(512).thing(1, (0, 0), 0);
+    (0..count).fold(plan, |plan, at| plan.thing_at(2035, (256 + distance + 8 * at, -256), 180))
+}
+
+/// Frame 811 is a barrel's blast, and 806 its first.
+#[test]
+fn blasts_inside_blasts_play_as_in_dsda_doom_however_long_the_chain() {
+    let demo = Demo::new(on("MAP01"), [hold(0, 1, 1).cmds; 40].into());
+    for (count, patch) in [
+        (3000, "Death frame = 811\nHit points = 1"),
+        (140, "Death frame = 811\nHit points = 1\n\nFrame 811\nDuration = 0"),
+        (3, "Injury frame = 811\nPain chance = 256\nHit points = 100000\nMass = 1000000"),
+        (140, "First moving frame = 811\nInjury frame = 806\nPain chance = 128\nHit points = 900"),
+    ] {
+        let files = Files::new();
+        let (game, data) = patched(&files, &barrels(count, 256), &format!("Thing 31\n{patch}"));
+        let unharmed = Trace::of(&game, &Demo::new(on("MAP01"), [wait(1).cmds; 40].into()));
+        assert!(assert_in_sync(&game, &data, &demo) != unharmed, "{patch}");
+    }
+}
+
+#[test]
+fn actions_that_call_each_other_for_ever_are_refused_before_the_stack_is_full() {
+    const TOUGH: &str = "Pain chance = 256\nHit points = 2000000000\nMass = 1000000";
+    // Once hurt, the player and the barrel shoot each other: frame 185 is a zombie's shot.
+    let duel = format!(
+        "Thing 31\nInjury frame = 185\nFirst moving frame = 185\n{TOUGH}\n\nThing 1\nInjury frame = 185\n{TOUGH}\n\n\
+         Misc 0\nInitial Health = 2000000000"
+    );
+    for (cause, distance, patch) in [
+        ("blasts set each other off", 256, format!("Thing 31\nInjury frame = 811\n{TOUGH}")),
+        ("actions call each other", 28, duel),
+    ] {
+        let (game, _) = patched(&Files::new(), &barrels(1, distance), &patch);
+        let refusal = run(&game, "MAP01", [hold(0, 1, 200)]).err().expect(cause);
+        assert!(matches!(refusal, Error::Refused { status: 422, .. }), "{refusal}");
+        assert!(refusal.to_string().contains(cause), "{refusal}");
+    }
+}
+
 #[test]
 fn frames_of_no_duration_in_a_loop_are_refused_and_the_instance_goes_on() {
     let files = Files::new();

@@ -171,6 +171,29 @@ fn levels_follow_in_dsda_dooms_order() {
 }
 
 #[test]
+fn a_secret_exits_text_on_a_last_map_lasts_as_long_as_in_dsda_doom() {
+    let info = r#"map MAP01 { nextsecret = "MAP07" intertextsecret = "onward" endgame = true }
+        map MAP02 { nextsecret = "MAP07" intertextsecret = "onward" endcast = true }
+        map MAP06 { nextsecret = "MAP07" intertextsecret = "onward" }"#;
+    let wad =
+        MAPS.iter().zip([51, 51, 51, 0]).fold(Wad::new(), |wad, (name, exit)| wad.map(name, &room(exit)));
+    let files = Files::new();
+    let data = data(&files, "freedoom2.wad", &wad.lump("UMAPINFO", info));
+    let game = bake(&data, &MAPS);
+    for map in &MAPS[..3] {
+        // The player taps through the intermission, and then again at once, or once the text is read.
+        for pause in [0..0, 15..320] {
+            let taps =
+                (0..pause.end + 120).map(|tic| if tic % 2 == 1 && !pause.contains(&tic) { USE } else { 0 });
+            let demo = Demo::new(on(map), taps.map(|buttons| press(buttons).cmds).collect());
+            assert_eq!(scenes(&game, &demo).last().unwrap(), "MAP07 Level shawn", "{map}, {pause:?}");
+            let desync = Trace::of(&game, &demo).desync(&data, &with_ports_header(&demo));
+            assert_eq!(desync, None, "{map}, {pause:?}");
+        }
+    }
+}
+
+#[test]
 fn maps_may_have_longer_names() {
     let info = r#"map MAP01 { next = "MAP99" } map MAP99 { next = "MAP100" } map MAP100 { next = "MAP127" }"#;
     assert_follow("freedoom2.wad", info, &[("MAP01", 11), ("MAP99", 11), ("MAP100", 11), ("MAP127", 0)]);
