@@ -11,7 +11,7 @@ import { encodeRequest } from "../../src/api/wire.js";
 import { seeded } from "../unit/simulation.js";
 import { launch, open, serve, status, stepJson, until } from "./harness.js";
 import { deploy, edgedoom, EVERYTHING, send, step } from "./hosts.js";
-import { seated } from "./marine.js";
+import { seated, stayNameless } from "./marine.js";
 import { openStill, pass, play } from "./player.js";
 
 const FRIEND = "https://friend.example";
@@ -256,6 +256,7 @@ test("a room whose checkpoints are too much work for one request makes them in s
   const { id } = JSON.parse((await send(plans.free, "POST", "/v1/rooms", {}, rules)).body);
   const page = await open(t, browser, `${plans.free.url}/?room=${id}&engine=page`);
   await until(page, seated);
+  await stayNameless(page);
   await page.keyboard.down("KeyF");
   await until(page, async () => (await counts(plans.free)).refusedCheckpoints >= 3);
   const { driver } = await status(page);

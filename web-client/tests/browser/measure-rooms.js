@@ -6,6 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { TIC_MS } from "../../src/api/model.js";
 import { arena } from "./arena.js";
 import { DESKTOP, launch, serve, until } from "./harness.js";
+import { stayNameless } from "./marine.js";
 
 const ROUND_TRIP_MS = 200;
 const WAYS = [
@@ -60,6 +61,7 @@ try {
     await page.addInitScript(timeKeys);
     await page.goto(`${url}/?room=${id}&engine=${engine}`);
     await until(page, (game) => game.players?.[0] && game.local === (engine === "page"));
+    await stayNameless(page);
     await page.dispatchEvent(`#picture-${picture}`, "click");
     await sleep(4000);
     const times = [];

@@ -3,7 +3,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { DESKTOP, launch, serve, status, until } from "./harness.js";
-import { seated } from "./marine.js";
+import { seated, stayNameless } from "./marine.js";
 
 const SECONDS = Number(process.argv[2] ?? 60);
 const WARM_UP_MS = 8000;
@@ -24,6 +24,7 @@ async function measure(kind, transport) {
   const page = await browser.newPage(DESKTOP);
   await page.goto(`http://localhost:${server.port}/?room=${id}&transport=${transport}`, { timeout: 120_000 });
   await until(page, seated);
+  await stayNameless(page);
   await page.keyboard.down("KeyW");
   await page.keyboard.down("ArrowLeft");
   await sleep(WARM_UP_MS);

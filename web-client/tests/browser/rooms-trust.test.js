@@ -125,6 +125,7 @@ async function playRefereed(t, url, host) {
   bob.on("request", (request) => request.url().endsWith("/v1/step") && steps.push(request));
   await bob.goto(`${link}&transport=http`);
   await until(bob, seated);
+  await stayNameless(bob);
   await until(ann, (game) => game.players[1]);
   await screenshot(ann, `refereed-${host}-2-met`);
   // Only his own page knows where he is.
