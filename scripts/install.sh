@@ -4,7 +4,7 @@
 #   build     a linker, Rust's wasm32-wasip1 target, and a clang with WASI's C headers
 #   freedoom  the game data
 #   frozen-freedoom   a build of Freedoom that tests/fixtures has states for
-#   test      FreeDM, dsda-doom, ZDBSP, Chocolate Doom, audio encoders, Node.js, Chromium and Python's venv
+#   test      FreeDM, dsda-doom, ZDBSP, Chocolate Doom, audio encoders, promtool, Node.js, Chromium and Python's venv
 #   browsers  Firefox, WebKitGTK with its driver, and a screen and a sound server for them
 #   lint      rustfmt, clippy and Node.js
 #   c++       a compiler for libFuzzer, which brings the sanitizers
@@ -163,6 +163,19 @@ node_js() {
     ensure has_node "$advice" apt-get="nodejs npm" dnf="nodejs npm" pacman="nodejs npm" apk="nodejs npm" brew=node
 }
 
+# Debian 12 has it only in the package of the whole server, which would start a service.
+promtool_alone() {
+    if ! has promtool && [ "$manager" = apt-get ] && ! packages apt-get=promtool; then
+        mkdir -p "$CACHE/tools/bin"
+        unpacked=$(mktemp -d)
+        (cd "$unpacked" && apt-get download -qq prometheus && dpkg-deb -x ./*.deb . &&
+            mv usr/bin/promtool "$CACHE/tools/bin") || true
+        rm -rf "$unpacked"
+    fi
+    ensure "has promtool" "install promtool, which checks the metrics: https://prometheus.io/download/" \
+        dnf=golang-github-prometheus pacman=prometheus apk=prometheus brew=prometheus
+}
+
 # runtime COMMAND CRATE VERSION [CARGO_FLAGS...]
 runtime() {
     "$CACHE/tools/bin/$1" --version 2>/dev/null | grep -qF "$3" && return
@@ -209,7 +222,9 @@ for need in "$@"; do
             ensure has_venv "install Python 3 with its venv module" \
                 apt-get=python3-venv dnf=python3 pacman=python apk=python3 brew=python
             ensure "has curl" "install curl" apt-get=curl dnf=curl pacman=curl apk=curl
+            ensure "has git" "install Git" apt-get=git dnf=git pacman=git apk=git brew=git
             ensure "has jq" "install jq" apt-get=jq dnf=jq pacman=jq apk=jq brew=jq
+            promtool_alone
             node_js
             ;;
         browsers)

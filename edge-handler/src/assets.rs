@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use doom_core::Engine;
-use site::{File, Site};
+use site::{File, Published, Site};
 use wire::Problem;
 
 use crate::{Request, Response};
@@ -46,6 +46,15 @@ impl<'a> Assets<'a> {
         }
     }
 
+    fn check_is_published(&self, part: Published) -> Result<(), Problem> {
+        match self.site.settings.published >= part {
+            true => Ok(()),
+            false => {
+                Err(Problem::new(404, "of its game data, this deployment publishes only sounds and music"))
+            }
+        }
+    }
+
     pub(crate) fn lump(
         &self,
         engine: &Engine,
@@ -53,12 +62,14 @@ impl<'a> Assets<'a> {
         request: &Request,
     ) -> Result<Response<'a>, Problem> {
         let name = self.name_in(rest)?;
+        self.check_is_published(if site::is_audio(name) { Published::Audio } else { Published::Bundle })?;
         let lump = engine.game().lump(name).filter(|lump| name.len() <= 8 && !lump.is_empty());
         Ok(game_data(lump.ok_or_else(|| Problem::new(404, format!("the game has no lump {name}")))?, request))
     }
 
     pub(crate) fn piece(&self, rest: &str, request: &Request) -> Result<Response<'a>, Problem> {
         let name = self.name_in(rest)?;
+        self.check_is_published(Published::Bundle)?;
         let piece = name.parse().ok().and_then(|number| self.bundle.chunks(PIECE_BYTES).nth(number));
         Ok(game_data(
             piece.ok_or_else(|| Problem::new(404, format!("the bundle has no piece {name}")))?,

@@ -17,6 +17,8 @@ pub struct Request<'a> {
     pub(crate) if_none_match: &'a str,
     pub(crate) origin: &'a str,
     content_encoding: &'a str,
+    /// The most work that the host has time for in this call.
+    pub(crate) work: Option<u32>,
 }
 
 impl<'a> Request<'a> {
@@ -50,6 +52,7 @@ impl<'a> Request<'a> {
             if_none_match,
             origin,
             content_encoding,
+            work: None,
         }
     }
 
@@ -58,7 +61,15 @@ impl<'a> Request<'a> {
         let mut lines = head.split('\n');
         let (method, target) = lines.next().and_then(|line| line.split_once(' ')).unwrap_or_default();
         let headers = lines.filter_map(|line| line.split_once(':'));
-        Self::new(method, target, headers.map(|(name, value)| (name, value.as_bytes())), body)
+        // No header's name has a space in it, so only the host can have written this line.
+        let mut work = None;
+        let headers = headers.inspect(|&(name, value)| {
+            if name == "host work" {
+                work = value.trim_ascii().parse().ok();
+            }
+        });
+        let request = Self::new(method, target, headers.map(|(name, value)| (name, value.as_bytes())), body);
+        Self { work, ..request }
     }
 
     /// Whether the body can be read as it is.

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use doom_core::Engine;
 use serde_json::json;
+use site::Published;
 use site::info::{Addresses, Bundle, Game, Info};
 
 use crate::assets::{Assets, Content, LUMPS, Lifetime, PIECE_BYTES, PIECES, cached};
@@ -23,12 +24,13 @@ pub(crate) fn info(engine: &Engine, assets: &Assets, request: &Request) -> Respo
             synth: file(site::SYNTH),
             engine: file(site::ENGINE),
             files: file(site::FILES),
-            bundle: Bundle {
+            bundle: (settings.published >= Published::Bundle).then(|| Bundle {
                 url: assets.folder(PIECES),
                 bytes: assets.bundle.len(),
                 piece_bytes: PIECE_BYTES,
                 pieces: assets.bundle.len().div_ceil(PIECE_BYTES),
-            },
+            }),
+            iwad: (settings.published >= Published::Iwad).then(|| format!("/{}", site::IWAD)),
         },
     };
     document(json!(info).to_string().into_bytes().into(), request)

@@ -12,7 +12,7 @@ mod timing;
 
 use doom_core::Engine;
 use site::Site;
-use wire::Problem;
+use wire::{Limits, Problem};
 
 pub use http::{Request, Response};
 pub use timing::Clock;
@@ -91,7 +91,8 @@ impl Handler {
         let Self { engine, site, bundle, bundle_hash } = self;
         let route = Route::of(site.settings.route(request.path));
         let assets = assets::Assets { site, bundle, bundle_hash: *bundle_hash };
-        let limits = &site.settings.limits;
+        let usual = site.settings.limits;
+        let limits = &Limits { work: usual.work.min(request.work.unwrap_or(u32::MAX)), ..usual };
         let answer = match (request.method, &route) {
             ("POST", Route::Step) => step::step(engine, limits, request, clock),
             ("POST", Route::Inspect) => step::inspect(engine, limits, request),

@@ -65,7 +65,8 @@ def serve(
             "or name the file in EDGEDOOM_BIN"
         )
     flags = {"iwad": iwad, "file": files, "deh": patches, "gameversion": gameversion}
-    command = [binary, "serve", "--addr=127.0.0.1:0", "--instances=reuse", "--until-stdin-closes"]
+    command = [binary, "serve", "--addr=127.0.0.1:0", "--instances=reuse"]
+    command += ["--until-stdin-closes", "--forget-rooms"]
     for flag, values in flags.items():
         for value in [values] if isinstance(values, str | os.PathLike) else values or ():
             command.append(f"--{flag}={os.fspath(value)}")

@@ -25,9 +25,11 @@ export class Logic {
     this.#exports = new WebAssembly.Instance(module, imports).exports;
   }
 
-  /** Takes the answer of /v1/info, or its `game`, `maps` and `limits`. */
+  /** Takes the answer of /v1/info, or its `game`, `maps`, `limits` and `settings`. */
   configure(info, limits = {}) {
-    const host = { game: info.game.identity, maps: info.maps, step_tics: info.limits.tics, ...limits };
+    const { max_fps, frame_pixels } = info.settings;
+    const game = { game: info.game.identity, maps: info.maps, step_tics: info.limits.tics };
+    const host = { ...game, max_fps, frame_pixels, ...limits };
     this.call("configure", { host });
   }
 

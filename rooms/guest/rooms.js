@@ -6,6 +6,7 @@
 import { DurableObject } from "cloudflare:workers";
 import deployment from "./deployment.js";
 import { call } from "./engine.js";
+import { refuseOrigin, sharing } from "./origins.js";
 import { entropy, Logic } from "./room-logic.js";
 import module from "./room.wasm";
 
@@ -29,7 +30,11 @@ const encoder = new TextEncoder();
 function logicOf({ ctx, env }) {
   const logic = new Logic(module, (error) => ctx.abort(`the logic trapped: ${error}`));
   const setting = (text) => (Number(text) >= 1 ? Math.floor(text) : undefined);
-  logic.configure(deployment, { max_rooms: setting(env.MAX_ROOMS), linger_seconds: setting(env.ROOM_LINGER) });
+  logic.configure(deployment, {
+    max_rooms: setting(env.MAX_ROOMS),
+    rooms_per_address: setting(env.MAX_ROOMS_PER_ADDRESS),
+    linger_seconds: setting(env.ROOM_LINGER),
+  });
   return logic;
 }
 
@@ -47,6 +52,8 @@ function lobbyOf(env, region) {
  * @param {object} env
  */
 export async function routeRooms(request, path, env) {
+  const refusal = refuseOrigin(request);
+  if (refusal) return refusal;
   if (request.headers.get("Upgrade")?.toLowerCase() === "websocket") {
     const id = path.split("/").at(-1).toLowerCase();
     return roomOf(env, /^\w{16}$/.test(id) ? id : "none").fetch(request);
@@ -66,7 +73,7 @@ export async function routeRooms(request, path, env) {
       answer = await lobby.cannotOpen(listing.id, error.message);
     }
   }
-  return new Response(answer.body, { status: answer.status, headers: answer.headers });
+  return new Response(answer.body, { status: answer.status, headers: [...answer.headers, ...sharing(request)] });
 }
 
 async function firstBytes({ body }) {

@@ -124,7 +124,8 @@ impl History {
         if self.checkpoint_tic.is_multiple_of(CHECKPOINT_TICS) {
             self.hashes.push_front((self.checkpoint_tic, self.checkpoint.world_hash));
             self.hashes.truncate(HASHES_KEPT);
-            self.affordable = None;
+            // A refused step is work lost, so larger ones are tried by degrees.
+            self.affordable = self.affordable.map(|tics| (tics + 1).min(CHECKPOINT_TICS as usize));
         }
         self.forget_before(self.checkpoint_tic.saturating_sub(recall));
     }

@@ -1,5 +1,6 @@
 //! Every bound on what a stranger can make a room do. All lie well above real play.
 
+use std::net::{IpAddr, Ipv6Addr};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -21,7 +22,9 @@ pub const MAX_NAME_CHARS: usize = 32;
 /// Characters in a line of chat.
 pub const MAX_CHAT_CHARS: usize = 200;
 /// Rooms with nobody in them that one address may have made.
-pub const MAX_VACANT_PER_ADDRESS: usize = 8;
+pub const MAX_VACANT_PER_ADDRESS: usize = 32;
+/// Rooms that the people behind one address may need at once.
+const CLASSROOM_ROOMS: u32 = 64;
 /// Rooms of one lobby, unless its host says otherwise.
 pub const DEFAULT_MAX_ROOMS: u32 = 256;
 /// A datagram's length. It fits the smallest packet that QUIC allows.
@@ -57,7 +60,12 @@ pub struct Host {
     /// The most tics that one step of its frame function may hold.
     pub step_tics: u32,
     pub max_rooms: u32,
+    /// The most that one address may have made, if not its usual [`share`].
+    pub rooms_per_address: Option<u32>,
     pub linger_seconds: u32,
+    /// The most frames a second, and pixels in each, that a member of a refereed room is sent.
+    pub max_fps: u32,
+    pub frame_pixels: u32,
 }
 
 impl Default for Host {
@@ -67,12 +75,32 @@ impl Default for Host {
             maps: Vec::new(),
             step_tics: CHECKPOINT_TICS,
             max_rooms: DEFAULT_MAX_ROOMS,
+            rooms_per_address: None,
             linger_seconds: DEFAULT_LINGER_SECONDS,
+            max_fps: model::TIC_RATE,
+            frame_pixels: model::Size::default().pixels() as u32,
         }
     }
 }
 
+/// One address's part of `all` places: a quarter, or what a `classroom` needs if that leaves half for the others.
+pub fn share(all: u32, classroom: u32) -> u32 {
+    classroom.min(all.div_ceil(2)).max(all / 4)
+}
+
+/// Who an address belongs to. One subscriber has a whole /64 of IPv6.
+pub fn subscriber(address: IpAddr) -> IpAddr {
+    match address.to_canonical() {
+        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
+        address => address,
+    }
+}
+
 impl Host {
+    pub(crate) fn share_of_rooms(&self) -> usize {
+        self.rooms_per_address.unwrap_or(share(self.max_rooms, CLASSROOM_ROOMS)) as usize
+    }
+
     pub(crate) fn linger(&self) -> Duration {
         Duration::from_secs(self.linger_seconds.into())
     }

@@ -1,7 +1,6 @@
 //! The list of rooms, and the HTTP routes that make and find them.
 
 use std::collections::BTreeMap;
-use std::net::IpAddr;
 use std::time::Duration;
 
 use model::Mode;
@@ -12,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::protocol::VERSION;
 use crate::{Entropy, Host, Region, RoomId, Rules, Time};
-use crate::{MAX_MESSAGE_BYTES, MAX_VACANT_PER_ADDRESS, SEAT_GRACE};
+use crate::{MAX_MESSAGE_BYTES, MAX_VACANT_PER_ADDRESS, SEAT_GRACE, subscriber};
 
 /// A seat that a quick match pointed someone at counts as taken for this long.
 const PROMISE: Duration = Duration::from_secs(10);
@@ -59,13 +58,10 @@ pub struct Answer {
 
 impl Answer {
     fn new(status: u16, content_type: &'static str, body: String) -> Self {
-        // Any page may call: no cookie or credential counts here, and deployments on other hosts need it.
         let headers = vec![
             ("content-type", content_type),
             ("cache-control", "no-store"),
             ("x-content-type-options", "nosniff"),
-            ("access-control-allow-origin", "*"),
-            ("access-control-allow-headers", "content-type"),
         ];
         Self { status, headers, body, open: None, retire: None }
     }
@@ -196,7 +192,7 @@ impl Lobby {
             _ => return Err((404, "there is no such route; a room is reached by a WebSocket".into())),
         };
         let rules = rules.settle(host, entropy[entropy.len() - 1]).map_err(|detail| (400, detail))?;
-        let maker = Some(subscriber(call.address));
+        let maker = Some(hash_of_subscriber(call.address));
         let retire = self.make_space(now, maker, host)?;
         let (id, map) = (RoomId::random(entropy), rules.map.clone());
         let listing = Listing { id: id.clone(), region, rules, map, players: 0, connected: 0 };
@@ -231,29 +227,28 @@ impl Lobby {
 
     /// A maker who is at their limit gives up the room that has been deserted longest. Returns that one.
     fn make_space(&mut self, now: Time, maker: Option<u64>, host: &Host) -> Routed<Option<RoomId>> {
-        let vacant = || self.rooms.values().filter(|it| it.maker == maker && it.listing.connected == 0);
-        if vacant().count() >= MAX_VACANT_PER_ADDRESS {
-            let deserted = vacant().filter(|entry| entry.is_deserted(now)).min_by_key(|entry| entry.heard);
-            let id = deserted.map(|entry| entry.listing.id.clone()).ok_or_else(|| {
-                let rooms = format!("{MAX_VACANT_PER_ADDRESS} empty rooms that wait for their players");
-                (429, format!("this address already has {rooms}; try again in a few minutes"))
-            })?;
-            self.rooms.remove(&id);
-            return Ok(Some(id));
-        }
-        if self.rooms.len() >= host.max_rooms as usize {
-            return Err((503, format!("all {} rooms are in use", host.max_rooms)));
-        }
-        Ok(None)
+        let own = || self.rooms.values().filter(|entry| entry.maker == maker);
+        let waiting = own().filter(|entry| entry.listing.connected == 0).count();
+        let refusal = if self.rooms.len() >= host.max_rooms as usize {
+            (503, format!("all {} rooms are in use", host.max_rooms))
+        } else if own().count() >= host.share_of_rooms() {
+            let rooms = format!("its share of {} rooms", host.share_of_rooms());
+            (429, format!("this address already has {rooms}; join one, or try again in a few minutes"))
+        } else if waiting >= MAX_VACANT_PER_ADDRESS {
+            let rooms = format!("{MAX_VACANT_PER_ADDRESS} empty rooms that wait for their players");
+            (429, format!("this address already has {rooms}; try again in a few minutes"))
+        } else {
+            return Ok(None);
+        };
+        let deserted = own().filter(|entry| entry.is_deserted(now)).min_by_key(|entry| entry.heard);
+        let id = deserted.map(|entry| entry.listing.id.clone()).ok_or(refusal)?;
+        self.rooms.remove(&id);
+        Ok(Some(id))
     }
 }
 
-/// One subscriber has a whole /64 of IPv6 addresses.
-fn subscriber(address: &str) -> u64 {
-    match address.parse::<IpAddr>().map(|address| address.to_canonical()) {
-        Ok(IpAddr::V6(address)) => xxh3_64(&address.octets()[..8]),
-        _ => xxh3_64(address.as_bytes()),
-    }
+fn hash_of_subscriber(address: &str) -> u64 {
+    xxh3_64(address.parse().map_or(address.into(), |address| subscriber(address).to_string()).as_bytes())
 }
 
 /// An error is a status and its detail.

@@ -6,6 +6,8 @@ use anyhow::{Result, ensure};
 use runtime::Data;
 use wad::{Bundle, MapReport, Verdict};
 
+use super::report::plain;
+
 const EXAMPLES: &str = "\
 Examples:
   edgedoom check --file maps.zip
@@ -23,25 +25,26 @@ pub fn run(Args { data }: Args) -> Result<()> {
     let sources = data.read()?;
     let loaded = wad::survey(&sources)?;
     let mut out = io::stdout().lock();
-    writeln!(out, "{}", Bundle::parse(&loaded.bundle)?.title)?;
+    writeln!(out, "{}", plain(Bundle::parse(&loaded.bundle)?.title))?;
     for source in [&sources.iwad].into_iter().chain(&sources.files).chain(&sources.patches) {
-        writeln!(out, "loaded {}", source.name)?;
+        writeln!(out, "loaded {}", plain(&source.name))?;
     }
     let place = |map: &MapReport| format!("{}: {}", map.file, map.name);
     let is_general = |warning: &&String| !loaded.maps.iter().any(|map| warning.starts_with(&place(map)));
     for warning in loaded.warnings.iter().filter(is_general) {
-        writeln!(out, "warning: {warning}")?;
+        writeln!(out, "warning: {}", plain(warning))?;
     }
 
     writeln!(out)?;
     for MapReport { name, file, verdict } in &loaded.maps {
+        let file = plain(file);
         match verdict {
             Verdict::Plays(flaws) if flaws.is_empty() => writeln!(out, "{name:5}  plays  ({file})")?,
             Verdict::Plays(flaws) => {
                 writeln!(out, "{name:5}  plays, but for these things  ({file})")?;
-                flaws.iter().try_for_each(|flaw| writeln!(out, "         {flaw}"))?;
+                flaws.iter().try_for_each(|flaw| writeln!(out, "         {}", plain(flaw)))?;
             }
-            Verdict::CannotPlay(cause) => writeln!(out, "{name:5}  cannot play: {cause}  ({file})")?,
+            Verdict::CannotPlay(cause) => writeln!(out, "{name:5}  cannot play: {}  ({file})", plain(cause))?,
         }
     }
     let lost = loaded.maps.iter().filter(|map| matches!(map.verdict, Verdict::CannotPlay(_))).count();

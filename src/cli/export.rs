@@ -28,5 +28,10 @@ pub struct Args {
 
 pub fn run(Args { run, out, data }: Args) -> anyhow::Result<()> {
     let tics = tools::export::export(&run, &data, &out)?;
-    Ok(writeln!(std::io::stdout(), "Wrote {}: {tics} tics ({})", out.display(), clock(tics as u32))?)
+    Ok(writeln!(
+        std::io::stdout(),
+        "Wrote {}: {tics} tics ({})",
+        super::report::plain(out.display()),
+        clock(tics as u32)
+    )?)
 }

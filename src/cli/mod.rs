@@ -61,7 +61,7 @@ enum Command {
 
 /// Runs the command that this process was started with.
 pub fn main() -> ExitCode {
-    let command = Cli::parse().command;
+    let command = parse().command;
     report::start();
     let outcome = match command {
         Command::Serve(args) => serve::run(args),
@@ -85,6 +85,14 @@ pub fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+fn parse() -> Cli {
+    Cli::try_parse().unwrap_or_else(|error| {
+        // An error quotes the arguments, so it is made again from ones that are safe to print.
+        let plain = std::env::args_os().map(|argument| report::plain(argument.display()));
+        Cli::try_parse_from(plain).err().unwrap_or(error).exit()
+    })
 }
 
 /// The values that a flag may have, each with its name and its help.

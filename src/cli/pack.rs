@@ -8,7 +8,7 @@ use pack::{Host, Order, Plan};
 use runtime::Data;
 
 use super::site::{SiteArgs, deployment};
-use super::{Choices, embedded, one_of};
+use super::{Choices, embedded, one_of, report};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -80,6 +80,7 @@ pub fn run(args: Args) -> Result<()> {
         data: args.data,
         maps: args.maps.map(|lists| lists.join(" ").split_whitespace().map(String::from).collect()),
         with_iwad: args.with_iwad,
+        publish_iwad: args.site.publish_iwad,
         settings: args.site.settings(),
         function: args.function,
         engine: args.site.engine,
@@ -90,7 +91,7 @@ pub fn run(args: Args) -> Result<()> {
     };
     let packed = order.pack()?;
     // The folder is written even if nobody reads this.
-    let told = write!(io::stdout(), "{}", packed.summary);
+    let told = packed.summary.lines().try_for_each(|line| writeln!(io::stdout(), "{}", report::plain(line)));
     packed.write(&order.out)?;
     told?;
 
@@ -117,6 +118,10 @@ fn quoted(path: &std::path::Path) -> String {
     let text = if text.starts_with('-') { format!("./{text}") } else { text.into() };
     if text.chars().all(|c| c.is_ascii_alphanumeric() || "/._-".contains(c)) {
         text
+    } else if report::plain(&text) != text {
+        // The slash keeps a newline at the end from being dropped.
+        let octal = path.as_os_str().as_encoded_bytes().iter().map(|byte| format!("\\{byte:03o}"));
+        format!("-- \"$(printf '{}/')\"", String::from_iter(octal))
     } else {
         format!("'{}'", text.replace('\'', r"'\''"))
     }

@@ -20,7 +20,17 @@ pub fn to_log() {
     IS_LOGGED.store(true, Relaxed);
 }
 
+/// Text from outside, such as a file's name, with escapes for whatever could start a line or steer a terminal.
+pub fn plain(text: impl Display) -> String {
+    let steers = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.to_string()
+        .chars()
+        .map(|c| if steers(c) { c.escape_default().to_string() } else { c.into() })
+        .collect()
+}
+
 fn tell(prefix: &str, message: impl Display, log: impl FnOnce(&dyn Display)) {
+    let message = plain(message);
     // With standard error closed there is nobody left to tell.
     if IS_LOGGED.load(Relaxed) { log(&message) } else { drop(writeln!(stderr(), "{prefix}: {message}")) }
 }
@@ -78,6 +88,6 @@ impl Progress for Bar {
         self.show("{spinner} baking: {prefix} {bar:30} {pos}/{len} {msg}");
         self.0.set_length(total);
         self.0.set_position(done);
-        self.0.set_message(item);
+        self.0.set_message(plain(item));
     }
 }

@@ -1,13 +1,14 @@
 //! `edgedoom serve`: the runner's flags and its log.
 
 use std::io::{self, IsTerminal, Write};
+use std::net::IpAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
 use clap::builder::BoolishValueParser;
 use clap::value_parser;
-use runner::{Conditions, Config, Instances, RoomsConfig, TlsFiles};
+use runner::{Conditions, Config, Instances, IpNet, Keeping, RoomsConfig, TlsFiles};
 use runtime::{Caps, Data};
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
@@ -23,7 +24,8 @@ Examples:
   edgedoom serve --net 3g                     Feel a bad network
   edgedoom serve --net rtt=300,loss=5
   edgedoom serve --addr 0.0.0.0:8666 --instances reuse --log-format json
-  edgedoom serve --addr 0.0.0.0:443 --tls-cert chain.pem --tls-key key.pem --rooms-dir rooms";
+  edgedoom serve --addr 0.0.0.0:443 --tls-cert chain.pem --tls-key key.pem
+  edgedoom serve --trusted-proxy 127.0.0.1 --metrics-addr 127.0.0.1:9666";
 
 const INSTANCES: Choices<Instances> = &[
     ("fresh", Instances::Fresh, "A new one for each request, as on most edge hosts"),
@@ -34,10 +36,16 @@ const INSTANCES: Choices<Instances> = &[
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Where to listen; port 0 takes a free one [default: 127.0.0.1:8666]
+    /// Where to listen; port 0 takes a free one
+    #[arg(long, value_name = "HOST:PORT", default_value = "127.0.0.1:8666")]
+    addr: String,
+    /// Serve /metrics at this address
     #[arg(long, value_name = "HOST:PORT")]
-    addr: Option<String>,
-    /// Speak HTTPS, with HTTP/2, under this certificate chain in PEM
+    metrics_addr: Option<String>,
+    /// Believe the X-Forwarded-For of this address or network, such as 10.0.0.0/8. May be repeated
+    #[arg(long, value_name = "CIDR", value_delimiter = ',', value_parser = network)]
+    trusted_proxy: Vec<IpNet>,
+    /// Speak HTTPS, with HTTP/2, under this certificate chain in PEM; SIGHUP reads it again
     #[arg(long, value_name = "FILE", requires = "tls_key")]
     tls_cert: Option<PathBuf>,
     /// The certificate's private key in PEM
@@ -59,9 +67,12 @@ pub struct Args {
     /// Bake again whenever the game's files change; an open page goes on from the same spot
     #[arg(long)]
     watch: bool,
-    /// Keep rooms in this folder, so that they outlast a restart or a crash
+    /// Where rooms outlast a restart or a crash [default: under ~/.local/state/edgedoom, by address and game]
     #[arg(long, value_name = "DIR", conflicts_with_all = ["watch", "rooms"])]
     rooms_dir: Option<PathBuf>,
+    /// Store no rooms, so that they end with the runner
+    #[arg(long, conflicts_with = "rooms_dir")]
+    forget_rooms: bool,
     /// End when standard input closes, as it does when the program that holds its other end ends
     #[arg(long)]
     until_stdin_closes: bool,
@@ -91,6 +102,9 @@ struct Limits {
     /// Open connections; a browser uses up to six
     #[arg(long, value_name = "N", default_value_t = 4096, value_parser = value_parser!(u32).range(1..))]
     max_connections: u32,
+    /// One address's part of them [default: a quarter, or up to half if they are few]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    max_connections_per_address: Option<u32>,
     /// Requests that may wait for one worker
     #[arg(long, value_name = "N", default_value_t = 128, value_parser = value_parser!(u32).range(1..))]
     max_queue: u32,
@@ -100,6 +114,9 @@ struct Limits {
     /// Multiplayer rooms at once; 0 turns them off
     #[arg(long, value_name = "N", default_value_t = room::DEFAULT_MAX_ROOMS)]
     max_rooms: u32,
+    /// One address's part of them [default: a quarter, or up to half if they are few]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    max_rooms_per_address: Option<u32>,
     /// How long a room lasts with nobody in it
     #[arg(long, value_name = "SECONDS", default_value_t = room::DEFAULT_LINGER_SECONDS, value_parser = value_parser!(u32).range(1..))]
     room_linger: u32,
@@ -123,6 +140,9 @@ pub fn run(args: Args) -> Result<()> {
     let limits = args.limits;
     let config = Config {
         address: args.addr,
+        metrics_address: args.metrics_addr,
+        trusted_proxies: args.trusted_proxy,
+        publish_iwad: args.site.publish_iwad,
         tls: args.tls_cert.zip(args.tls_key).map(|(chain, key)| TlsFiles { chain, key }),
         webtransport: args.webtransport,
         data: args.data,
@@ -135,18 +155,31 @@ pub fn run(args: Args) -> Result<()> {
             memory_bytes: usize::from(limits.max_memory) << 20,
         },
         max_connections: limits.max_connections,
+        connections_per_address: limits.max_connections_per_address,
         max_queue: limits.max_queue,
         patience: Duration::from_millis(limits.client_timeout.into()),
         network: args.net,
         rooms: RoomsConfig {
             most: limits.max_rooms,
             linger_seconds: limits.room_linger,
-            folder: args.rooms_dir,
+            per_address: limits.max_rooms_per_address,
+            keeping: match args.rooms_dir {
+                Some(folder) => Keeping::In(folder),
+                // Under --watch a room ends with each change of the game.
+                None if args.forget_rooms || args.watch => Keeping::Nowhere,
+                None => Keeping::InStateFolder,
+            },
         },
     };
     // The only line on standard output, which tells a script that the runner is ready, and where. A runner whose
     // output is closed still serves.
     runner::serve(config, |url| drop(writeln!(io::stdout(), "Play at {url}")))
+}
+
+fn network(text: &str) -> Result<IpNet, &'static str> {
+    let text = text.trim();
+    let network = text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from));
+    network.map_err(|_| "expected an IP address or a network, such as 127.0.0.1 or 10.0.0.0/8")
 }
 
 fn start_log(format: LogFormat, level: LevelFilter) {

@@ -16,11 +16,11 @@ const PLACES: Choices<EnginePlace> = &[
 
 #[derive(clap::Args)]
 pub struct SiteArgs {
-    /// The most frames a second that the page asks for; the game keeps its speed [default: 35]
+    /// The most frames a second that the page asks for or a room sends; the game keeps its speed [default: 35]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=35))]
     pub max_fps: Option<u32>,
 
-    /// The largest frame that the page asks for; it takes smaller ones on a slow link [default: 320x200]
+    /// The largest frame that the page asks for or a room sends; a slow link gets smaller ones [default: 320x200]
     #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = frame_pixels)]
     pub max_frame: Option<u32>,
 
@@ -28,11 +28,15 @@ pub struct SiteArgs {
     #[arg(long, value_name = "WHERE", value_parser = one_of(PLACES))]
     pub engine: Option<EnginePlace>,
 
-    /// Another deployment whose rooms the page uses, such as https://doom.example.com
+    /// Another deployment whose rooms the page uses; its --cors must name this one's origin
     #[arg(long, value_name = "URL", value_parser = deployment)]
     pub rooms: Option<String>,
 
-    /// Let the pages of this origin call the API; '*' for any. May be repeated
+    /// Let visitors download an IWAD that is not known to be free, which the engine in the page needs
+    #[arg(long)]
+    pub publish_iwad: bool,
+
+    /// Let the pages of this origin call the API and enter rooms; '*' for any. May be repeated
     #[arg(long, value_name = "ORIGIN", value_delimiter = ',', value_parser = origin_or_any)]
     pub cors: Vec<String>,
 

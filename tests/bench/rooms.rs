@@ -45,7 +45,7 @@ struct Args {
 async fn main() -> Result<()> {
     let Args { rooms, seconds, refereed, edgedoom } = Args::parse();
     println!("room_bytes_per_s: {:.0}", room_traffic::bytes_per_second()?);
-    let server = Server::start(&edgedoom, &["--instances", "reuse", "--max-rooms", &rooms.to_string()])?;
+    let server = Server::runner(&edgedoom, &["--instances", "reuse", "--max-rooms", &rooms.to_string()])?;
     let address = format!("127.0.0.1:{}", server.port);
     let info = call(format!("http://{address}/v1/info"), None).await?;
     let maps = info["maps"].as_array().context("there are no maps")?;

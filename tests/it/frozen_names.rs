@@ -73,7 +73,7 @@ fn current() -> BTreeSet<String> {
 
     let described: Value = serde_json::from_slice(server.get("/v1/openapi.json").body()).unwrap();
     names.extend(described["paths"].as_object().unwrap().keys().map(|path| format!("route {path}")));
-    let metrics = String::from_utf8(server.get("/metrics").into_body()).unwrap();
+    let metrics = server.metrics("application/openmetrics-text");
     names
         .extend(metrics.lines().filter_map(|line| Some(format!("metric {}", line.strip_prefix("# TYPE ")?))));
     names

@@ -12,6 +12,9 @@ use wasmparser::{Parser, Payload};
 
 use crate::support::{Server, edgedoom, freedoom1, iwad, output, refusal};
 
+#[path = "../../src/cli/source_files.rs"]
+mod source_files;
+
 fn pack(host: &str, folder: &Path, flags: &[&str]) -> Command {
     let mut command = edgedoom();
     command.args(["pack", "--host", host, "--out"]).arg(folder).args(flags);
@@ -174,19 +177,105 @@ fn plain_files_are_packed_again_among_the_user_s_own() {
     }
 }
 
-#[test]
-fn an_iwad_that_is_not_freedoom_gets_a_warning_instead_of_its_notice() {
-    let scratch = tempfile::tempdir().unwrap();
+/// A whole game that says nothing of being free.
+fn unfree_iwad(folder: &Path) -> String {
     let freedm = wad::builder::Wad::parse(&fs::read(iwad("freedm.wad")).unwrap()).unwrap();
-    fs::write(scratch.path().join("doom2.wad"), freedm.without("FREEDM").without("FREEDOOM").to_bytes())
-        .unwrap();
-    for (name, commercial) in [("doom2.wad", true), ("freedm.wad", false)] {
-        let mut command = pack("wasi-http", "site".as_ref(), &["--iwad", name, "--maps", "MAP01"]);
-        let messages = String::from_utf8(command.current_dir(&scratch).output().unwrap().stderr).unwrap();
-        assert_eq!(messages.contains("warning: this IWAD is commercial"), commercial, "{messages}");
-        let notice = fs::read_to_string(scratch.path().join("site/NOTICE.txt")).unwrap();
-        assert_eq!(notice.contains("Freedoom"), !commercial);
+    let path = folder.join("doom2.wad");
+    fs::write(&path, freedm.without("FREEDM").without("FREEDOOM").to_bytes()).unwrap();
+    path.to_str().unwrap().into()
+}
+
+#[test]
+fn the_runner_gives_out_only_frames_and_audio_of_an_iwad_that_is_not_known_to_be_free() {
+    let scratch = tempfile::tempdir().unwrap();
+    let doom2 = unfree_iwad(scratch.path());
+    for (flags, is_published) in [
+        (&["--iwad", &doom2, "--engine", "page"][..], false),
+        (&["--iwad", "freedm.wad", "--file", &doom2], false),
+        (&["--iwad", &doom2, "--publish-iwad"], true),
+    ] {
+        let server = Server::start(flags);
+        let info: Value = serde_json::from_slice(server.get("/v1/info").body()).unwrap();
+        let (assets, lumps) = (&info["assets"], info["assets"]["lumps"].as_str().unwrap());
+        assert_eq!([assets["bundle"].is_object(), assets["iwad"] == "/iwad.wad"], [is_published; 2]);
+        assert_eq!(server.log().contains("--publish-iwad"), !is_published);
+        assert_eq!(info["settings"]["engine"], "edge");
+        let status = |path: &str| {
+            let request = Request::get(format!("{}{path}", server.url)).header("accept-encoding", "gzip");
+            server.send(request.body(()).unwrap()).status()
+        };
+        let piece = lumps.replace("lumps", "bundle") + "0";
+        for path in ["/iwad.wad", &piece, &format!("{lumps}PLAYPAL"), &format!("{lumps}titlepic")] {
+            assert_eq!(status(path), if is_published { 200 } else { 404 }, "{flags:?}: {path}");
+        }
+        assert!(
+            ["DSPISTOL", "d_runnin", "GENMIDI"].iter().all(|name| status(&format!("{lumps}{name}")) == 200)
+        );
+        assert_eq!(server.post("/v1/step", "application/json", r#"{"new": {}}"#).status(), 200);
     }
+}
+
+#[test]
+fn an_iwad_that_is_not_known_to_be_free_is_packed_for_visitors_only_when_asked_for() {
+    let scratch = tempfile::tempdir().unwrap();
+    let (doom2, folder) = (unfree_iwad(scratch.path()), scratch.path().join("site"));
+    let pack =
+        |host, flags: &[&str]| pack(host, &folder, &[&["--iwad", &doom2, "--maps", "MAP01"], flags].concat());
+    for (host, flags) in
+        [("static", &[][..]), ("fastly", &["--with-iwad"]), ("cloudflare", &["--engine", "page"])]
+    {
+        assert!(refusal(&mut pack(host, flags)).contains("--publish-iwad") && !folder.exists(), "{host}");
+    }
+    for (flags, is_published) in [(&["--publish-iwad", "--with-iwad"][..], true), (&[], false)] {
+        output(&mut pack("cloudflare", flags));
+        let public = folder.join("public");
+        let info: Value = serde_json::from_slice(&fs::read(public.join("v1/info")).unwrap()).unwrap();
+        assert_eq!(["bundle", "iwad"].map(|name| !info["assets"][name].is_null()), [is_published; 2]);
+        assert_eq!(["v1/bundle", "iwad.wad"].map(|name| public.join(name).exists()), [is_published; 2]);
+        assert!(public.join(&info["assets"]["lumps"].as_str().unwrap()[1..]).join("DSPISTOL").exists());
+        assert!(!fs::read_to_string(folder.join("NOTICE.txt")).unwrap().contains("Freedoom"));
+    }
+}
+
+#[test]
+fn a_map_that_the_host_has_no_time_for_is_refused_by_name() {
+    let scratch = tempfile::tempdir().unwrap();
+    let (crowd, folder) = (scratch.path().join("crowd.wad"), scratch.path().join("site"));
+    fs::write(&crowd, wad::builder::Wad::new().map("E1M2", &wad::builder::Plan::crowd(12_000)).to_bytes())
+        .unwrap();
+    let flags = ["--file", crowd.to_str().unwrap(), "--maps", "E1M1,E1M2", "--cpu-limit", "10"];
+    let message = refusal(&mut pack("wasi-http", &folder, &flags));
+    assert!(message.contains("10 ms of CPU in E1M2.") && !folder.exists(), "{message}");
+}
+
+#[test]
+fn the_source_is_the_project_s_own_files_with_git_or_without() {
+    let own = source_files::list(env!("CARGO_MANIFEST_DIR").as_ref());
+    assert!(own.contains(Path::new("doom-core/src/ffi/constants.txt")) && own.len() > 400);
+    let copy = tempfile::tempdir().unwrap();
+    let touch = |path: &Path| {
+        fs::create_dir_all(copy.path().join(path).parent().unwrap()).unwrap();
+        fs::write(copy.path().join(path), "").unwrap();
+    };
+    let strays = ["wad/doom2.wad", "wad/DOOM.ZIP", "web-client/run.lmp", "src/key.pem", "host/notes.txt"]
+        .map(Path::new);
+    own.iter().map(|path| &**path).chain(strays).for_each(touch);
+    // So a build from the archive makes the same archive.
+    let unpacked = source_files::list(copy.path());
+    assert_eq!(Vec::from_iter(&own ^ &unpacked), [Path::new(""); 0], "source_files.rs must know their kinds");
+
+    let git = || {
+        let mut command = Command::new("git");
+        command.current_dir(&copy);
+        command
+    };
+    output(git().arg("init"));
+    output(git().args(["add", "--force"]).args(&own));
+    ["scripts/deploy.sh", "web-client/me.png", "host/secrets.toml"]
+        .map(Path::new)
+        .into_iter()
+        .for_each(touch);
+    assert_eq!(source_files::list(copy.path()), own);
 }
 
 #[test]

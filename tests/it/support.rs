@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use edgedoom::{Data, Game};
 use http::{Request, Response};
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempDir};
 
 /// Where an installed IWAD is, by its bare name.
 pub fn iwad(name: &str) -> PathBuf {
@@ -57,7 +57,9 @@ pub fn tool(name: &str) -> PathBuf {
 }
 
 pub fn edgedoom() -> Command {
-    Command::new(env!("CARGO_BIN_EXE_edgedoom"))
+    let mut command = Command::new(env!("CARGO_BIN_EXE_edgedoom"));
+    command.env("XDG_STATE_HOME", concat!(env!("CARGO_TARGET_TMPDIR"), "/state"));
+    command
 }
 
 /// Runs a command that must succeed, and gives its standard output.
@@ -102,6 +104,8 @@ pub struct Server {
     pub url: String,
     process: Child,
     log: NamedTempFile,
+    /// Its own, so that it finds no rooms of an earlier server on its port.
+    _state: TempDir,
     client: ureq::Agent,
 }
 
@@ -116,13 +120,17 @@ impl Server {
     }
 
     pub fn start_at(mut command: Command, address: &str, args: &[impl AsRef<OsStr>]) -> Self {
-        let log = NamedTempFile::new().unwrap();
-        command.args(["serve", "--addr", address]).args(args);
+        let (log, state) = (NamedTempFile::new().unwrap(), tempfile::tempdir().unwrap());
+        // Unless the test has given it a home.
+        if command.get_envs().all(|(name, _)| name != "HOME") {
+            command.env("XDG_STATE_HOME", state.path());
+        }
+        command.args(["serve", "--addr", address, "--metrics-addr", "127.0.0.1:0"]).args(args);
         let mut process = command.stdout(Stdio::piped()).stderr(log.reopen().unwrap()).spawn().unwrap();
         let mut line = String::new();
         BufReader::new(process.stdout.take().unwrap()).read_line(&mut line).unwrap();
         let url = line.split_whitespace().last().unwrap_or_default().trim_end_matches('/').to_owned();
-        let server = Self { url, process, log, client: http_client() };
+        let server = Self { url, process, log, _state: state, client: http_client() };
         assert!(server.url.starts_with("http"), "the server did not start: {}", server.log());
         server
     }
@@ -169,9 +177,18 @@ impl Server {
         response.map(|body| body.into_with_config().read_to_vec().unwrap())
     }
 
+    /// `/metrics`, in the format of this media type.
+    pub fn metrics(&self, accept: &str) -> String {
+        let log = self.log();
+        let (_, rest) = log.split_once("listening").and_then(|(_, line)| line.split_once("metrics")).unwrap();
+        let address = rest.split(['=', '"', ' ']).find(|word| word.starts_with("127.")).unwrap();
+        let request = Request::get(format!("http://{address}/metrics")).header("accept", accept);
+        String::from_utf8(self.send(request.body(()).unwrap()).into_body()).unwrap()
+    }
+
     /// A line of `/metrics`, such as `edgedoom_requests_total{status="200"}`; 0 if it is not there.
     pub fn metric(&self, name: &str) -> f64 {
-        let text = String::from_utf8(self.get("/metrics").into_body()).unwrap();
+        let text = self.metrics("*/*");
         text.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(' ')?.parse().ok()).unwrap_or(0.0)
     }
 

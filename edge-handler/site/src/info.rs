@@ -69,13 +69,16 @@ impl<'a> From<&'a Settings> for PageSettings<'a> {
 #[derive(Debug, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
 pub struct Addresses {
-    /// Add a lump's name.
+    /// Add a lump's name. Without `bundle`, only sounds and music are there.
     pub lumps: String,
     pub synth: Option<String>,
     pub engine: Option<String>,
     /// The module that opens a player's own WADs and demos.
     pub files: Option<String>,
-    pub bundle: Bundle,
+    /// Null if the game data is not published.
+    pub bundle: Option<Bundle>,
+    /// The IWAD's own file, if it is published.
+    pub iwad: Option<String>,
 }
 
 /// The game data, for the engine in the page.

@@ -14,7 +14,7 @@ use flate2::{Compression, read::GzDecoder, write::GzEncoder};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
-pub use self::settings::{EnginePlace, Settings, Socket};
+pub use self::settings::{EnginePlace, Published, Settings, Socket};
 
 /// The page itself.
 pub const INDEX: &str = "index.html";
@@ -123,6 +123,12 @@ impl File<'_> {
         GzDecoder::new(self.gzip).read_to_end(&mut bytes).map_err(|_| Damaged)?;
         Ok(bytes)
     }
+}
+
+/// Whether a lump of this name is a sound, a tune or the instruments.
+pub fn is_audio(name: &str) -> bool {
+    let name = name.to_ascii_uppercase();
+    name == "GENMIDI" || name.starts_with("DS") || name.starts_with("D_")
 }
 
 /// Compresses at a level from 1, the fastest, to 9. The header holds no time.

@@ -26,6 +26,18 @@ pub struct Settings {
     pub source: Option<String>,
     /// The runner bakes the game again when its files change.
     pub watch: bool,
+    pub published: Published,
+}
+
+/// How much of the game data a visitor may download. Each includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Published {
+    /// Sounds and music, which the page plays beside frames from the edge.
+    Audio,
+    /// Every lump, and the bundle for the engine in the page.
+    Bundle,
+    /// The IWAD's own file, for a player's own PWADs.
+    Iwad,
 }
 
 impl Default for Settings {
@@ -43,6 +55,7 @@ impl Default for Settings {
             base: String::new(),
             source: None,
             watch: false,
+            published: Published::Bundle,
         }
     }
 }
@@ -87,6 +100,11 @@ impl Settings {
              img-src 'self' data: blob:; object-src 'none'; base-uri 'none'; form-action 'self'; \
              frame-ancestors 'self'{framers}"
         )
+    }
+
+    /// Keeps all but the audio from visitors, who then need frames from the edge.
+    pub fn withhold_game_data(&mut self) {
+        (self.published, self.engine) = (Published::Audio, EnginePlace::Edge);
     }
 
     /// A request's target as the routes know it, whether or not a proxy has taken `base` off it.

@@ -3,7 +3,7 @@
 
 use std::fmt::Write;
 
-use site::{EnginePlace, Settings};
+use site::{EnginePlace, Published, Settings};
 
 use crate::cloudflare;
 use crate::host::Host;
@@ -84,6 +84,9 @@ impl Bill<'_> {
         let flag = if other == EnginePlace::Page { "--engine page" } else { "--engine edge" };
         let (mine, its) = (self.total(chosen), money(self.total(other)));
         text + &match (self.host, &self.settings.function) {
+            _ if self.settings.published < Published::Bundle => {
+                "Without --publish-iwad this is the only mode.\n".into()
+            }
             (Host::Static, None) => {
                 "With no --function this is the only mode, and so the cheaper one.\n".into()
             }

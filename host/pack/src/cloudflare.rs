@@ -8,13 +8,16 @@ use site::Settings;
 use crate::MIB;
 use crate::export::{self, Export};
 use crate::folder::File;
+use crate::host::Limits;
 
 const ASSETS: &str = "public";
 const LARGEST_ASSET: u64 = 25 * MIB;
 /// With this much CPU time a Worker's socket lasts some minutes.
 const AMPLE_MS: u32 = 10_000;
+/// A Durable Object's CPU time for a request or a message, on every plan.
+pub const OBJECT_MS: u32 = 30_000;
 
-/// Whether sockets, and requests to an isolate that is still cold, go to Durable Objects.
+/// Whether sockets, heavy requests, and any to an isolate that is still cold go to Durable Objects.
 pub fn is_short_of_time(cpu_ms: u32) -> bool {
     cpu_ms < AMPLE_MS
 }
@@ -25,6 +28,7 @@ pub fn worker(name: &str, own_rooms: bool) -> Result<Vec<File>> {
     let mut files = vec![
         File::configuration("wrangler.toml", &toml.concat(), name),
         File::new("engine.js", guests!("plain/worker/engine.js")),
+        File::new("origins.js", guests!("plain/worker/origins.js")),
         File::new("steps.js", guests!("plain/worker/steps.js")),
         File::new("guest.js", include_str!("../../../web-client/src/engine/guest.js")),
     ];
@@ -41,11 +45,13 @@ pub fn worker(name: &str, own_rooms: bool) -> Result<Vec<File>> {
 }
 
 /// What the scripts must know without an instance of the module, whose image has this many pieces.
-pub fn deployment(export: &Export, settings: &Settings, pieces: u32, cpu_ms: u32) -> File {
+pub fn deployment(export: &Export, settings: &Settings, pieces: u32, limits: &Limits, cpu_ms: u32) -> File {
     let facts = json!({
         "game": export.info["game"],
         "maps": export.info["maps"],
         "limits": settings.limits,
+        "settings": export.info["settings"],
+        "worker_work": limits.work(cpu_ms),
         "base": settings.base,
         "cors": settings.cors,
         "pieces": pieces,

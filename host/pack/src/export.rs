@@ -18,10 +18,10 @@ pub struct Export {
 #[derive(Deserialize)]
 struct Addresses {
     lumps: String,
-    bundle: Pieces,
+    bundle: Option<Pieces>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 struct Pieces {
     url: String,
     pieces: usize,
@@ -37,7 +37,8 @@ pub fn read(bundle: &[u8], site: &[u8], page: &[File], notices: &[File]) -> Resu
     };
     let document = get("/v1/info")?;
     let info: Value = serde_json::from_slice(&document.bytes)?;
-    let Addresses { lumps, bundle: Pieces { url, pieces } } = Addresses::deserialize(&info["assets"])?;
+    let Addresses { lumps, bundle: published } = Addresses::deserialize(&info["assets"])?;
+    let Pieces { url, pieces } = published.unwrap_or_default();
 
     let prefix = Site::parse(site)?.prefix;
     let names = || page.iter().chain(notices).map(|file| &*file.name).chain([site::LIST]);
@@ -63,8 +64,8 @@ pub fn read(bundle: &[u8], site: &[u8], page: &[File], notices: &[File]) -> Resu
 /// Of a lump that the page plays, and that can be a file's.
 fn audio_name(name: &[u8; 8]) -> Option<&str> {
     let name = str::from_utf8(name).ok()?.trim_end_matches('\0');
-    let is_audio = name == "GENMIDI" || name.starts_with("DS") || name.starts_with("D_");
-    (is_audio && name.bytes().all(|byte| byte.is_ascii_graphic() && !b"/\\".contains(&byte))).then_some(name)
+    (site::is_audio(name) && name.bytes().all(|byte| byte.is_ascii_graphic() && !b"/\\".contains(&byte)))
+        .then_some(name)
 }
 
 /// The `_headers` file of Cloudflare and Netlify, with what the function would send.

@@ -15,6 +15,7 @@ mod export;
 mod folder;
 mod host;
 mod notices;
+mod work;
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
@@ -22,7 +23,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use runtime::bake::{lazy, link};
 use runtime::{Data, report};
-use site::{EnginePlace, Settings, Socket};
+use site::{EnginePlace, Published, Settings, Socket};
 
 use crate::bill::{Bill, Download};
 use crate::export::Export;
@@ -35,6 +36,8 @@ const MIB: u64 = 1 << 20;
 const WORKING_MEMORY: u64 = 48 * MIB;
 /// And what each pixel beyond the usual frame's may add, with its depth and label in JSON.
 const BYTES_A_PIXEL: u64 = 24;
+/// The work of a pixel in a PNG, or with its depth and label, and some to spare for the request's tics.
+const WORK_A_PIXEL: u32 = 3;
 
 /// A function's limits on the deployer's plan, where they are not the host's usual ones.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -55,6 +58,8 @@ pub struct Order {
     /// The maps to keep, if not all.
     pub maps: Option<Vec<String>>,
     pub with_iwad: bool,
+    /// Visitors may download the game data even if it is not known to be free.
+    pub publish_iwad: bool,
     /// The next four, where they are given, and the host's own limits go before these.
     pub settings: Settings,
     pub function: Option<String>,
@@ -71,11 +76,8 @@ impl Order {
     pub fn pack(&self) -> Result<Packed> {
         let mut settings = self.settings()?;
         let loaded = self.data.load()?;
-        if loaded.commercial {
-            report::warning(
-                "this IWAD is commercial. A deployment lets every visitor download its game data, which you \
-             probably have no right to publish: keep the deployment private, or use Freedoom",
-            );
+        if !self.publish_iwad && !self.data.is_free(&loaded)? {
+            self.withhold_game_data(&mut settings)?;
         }
         let whole = wad::Bundle::parse(&loaded.bundle)?;
         let trimmed = self.maps.as_ref().map(|maps| whole.only_maps(maps)).transpose().context("--maps")?;
@@ -85,6 +87,7 @@ impl Order {
         let notices = notices::files(&mut settings, loaded.freedoom, self.source)?;
         let mut page: Vec<_> = self.page.iter().map(|(path, bytes)| File::new(path, &**bytes)).collect();
         if self.with_iwad {
+            settings.published = Published::Iwad;
             page.push(File::new(site::IWAD, self.data.read()?.iwad.bytes));
         }
         folder::check(&self.out, &notices)?;
@@ -111,7 +114,7 @@ impl Order {
             }
             settings.limits.tics = self.max_tics.unwrap_or(limits.tics);
             settings.limits.pixels = self.max_pixels.unwrap_or(limits.pixels);
-            settings.limits.work = limits.work(self.cpu_ms());
+            settings.limits.work = limits.work(self.longest_cpu_ms());
         } else {
             if self.plan != Plan::default() {
                 bail!(
@@ -136,12 +139,39 @@ impl Order {
         Ok(settings)
     }
 
+    fn withhold_game_data(&self, settings: &mut Settings) -> Result<()> {
+        const WAY_OUT: &str = "If you have the right to publish it, add --publish-iwad";
+        let needs = [
+            (self.with_iwad, "--with-iwad"),
+            (settings.function.is_none(), "--host static without --function"),
+            (settings.engine == EnginePlace::Page, "--engine page"),
+        ];
+        if let Some((_, choice)) = needs.iter().find(|need| need.0) {
+            bail!(
+                "this IWAD is not known to be free, and {choice} would hand it to every visitor. {WAY_OUT}"
+            );
+        }
+        report::warning(format_args!(
+            "this IWAD is not known to be free, so visitors get only its frames, sounds and music. {WAY_OUT}"
+        ));
+        settings.withhold_game_data();
+        Ok(())
+    }
+
     fn has_own_rooms(&self) -> bool {
         self.host == Host::Cloudflare && self.settings.rooms.is_none()
     }
 
     fn cpu_ms(&self) -> u32 {
         self.plan.cpu_ms.or(self.host.limits().map(|limits| limits.cpu_ms)).unwrap_or_default()
+    }
+
+    /// What a request can have if the host passes it on to where there is more time.
+    fn longest_cpu_ms(&self) -> u32 {
+        match self.host == Host::Cloudflare && cloudflare::is_short_of_time(self.cpu_ms()) {
+            true => cloudflare::OBJECT_MS,
+            false => self.cpu_ms(),
+        }
     }
 }
 
@@ -221,7 +251,7 @@ fn function(order: &Order, limits: &Limits, contents: &mut Contents) -> Result<P
     let (mut files, mut assets) = (order.host.files(&order.name, order.has_own_rooms())?, Vec::new());
     if order.host == Host::Cloudflare {
         let (export, lazy) = (contents.export()?, lazy::split(&module)?);
-        files.push(cloudflare::deployment(&export, &contents.settings, lazy.pieces, order.cpu_ms()));
+        files.push(cloudflare::deployment(&export, &contents.settings, lazy.pieces, limits, order.cpu_ms()));
         (module, assets) = (lazy.module, cloudflare::assets(export, &contents.settings));
     }
     // The module goes first, as it marks the folder as a pack's own.
@@ -232,10 +262,14 @@ fn function(order: &Order, limits: &Limits, contents: &mut Contents) -> Result<P
     let wire::Limits { tics, pixels, work, .. } = contents.settings.limits;
     let mut summary = format!("for {}\n", limits.of);
     summary.extend(needs.iter().map(|need| format!("  {need}\n")));
-    summary += &format!("  tics    up to {tics} a request\n  pixels  up to {pixels} a frame\n");
-    summary += &format!("  work    up to {work} units a request, for {} ms of CPU\n", order.cpu_ms());
+    summary += &format!("  tics    up to {tics} a request\n  pixels  up to {pixels} a frame");
+    if work / WORK_A_PIXEL < pixels {
+        summary += &format!(", but {} as a PNG or with depth and labels", work / WORK_A_PIXEL);
+    }
+    summary += &format!("\n  work    up to {work} units a request, for {} ms of CPU", order.longest_cpu_ms());
+    summary += if order.longest_cpu_ms() == order.cpu_ms() { "\n" } else { " in a Durable Object\n" };
     let game = wad::Bundle::parse(contents.bundle)?;
-    let misfit = needs.iter().find(|need| need.bytes > need.limit).map(|need| {
+    let mut misfit = needs.iter().find(|need| need.bytes > need.limit).map(|need| {
         format!(
             "the game does not fit: its {0} is {1}, and the limit is {2}. Nothing was written. Keep fewer \
              maps with --maps {3}, choose another --host, or, if your plan allows more, say so with --{0}-limit",
@@ -245,6 +279,17 @@ fn function(order: &Order, limits: &Limits, contents: &mut Contents) -> Result<P
             game.maps.first().map_or("MAP", |map| &map.name),
         )
     });
+    if misfit.is_none() && work < wire::Limits::default().work {
+        let heavy = work::maps_past_the_limit(contents.bundle, &contents.site())?.join(", ");
+        misfit = (!heavy.is_empty()).then(|| {
+            format!(
+                "the game does not fit: one tic and its frame take more than {} ms of CPU in {heavy}. Nothing was \
+                 written. Keep other maps with --maps, choose another --host, or, if your plan allows more, say so \
+                 with --cpu-limit",
+                order.cpu_ms()
+            )
+        });
+    }
     files.extend(contents.notices.iter().cloned().chain(assets));
     Ok(Packed { summary, bill: String::new(), files, misfit })
 }

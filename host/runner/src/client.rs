@@ -2,9 +2,12 @@
 
 use std::borrow::Cow;
 use std::net::SocketAddr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::watch::Receiver;
+
+use crate::addresses::Place;
 
 /// How long a client gets to read the last word on a connection that is closing.
 pub const FAREWELL: Duration = Duration::from_secs(2);
@@ -16,11 +19,28 @@ const LEAST_BYTES_PER_SECOND: f64 = 8192.0;
 
 #[derive(Clone)]
 pub struct Client {
+    /// Behind a trusted proxy its port is 0.
     pub address: SocketAddr,
-    /// False past the limit on connections.
-    pub admitted: bool,
+    pub admission: Admission,
     /// Whether the runner is shutting down.
     pub closing: Receiver<bool>,
+}
+
+#[derive(Clone)]
+pub enum Admission {
+    /// It counts against its address's share for as long as any copy of this lives.
+    Counted(#[expect(dead_code, reason = "it is only dropped")] Arc<Place>),
+    /// A trusted proxy has no share. Each of its requests counts against the address that it was made for.
+    Proxy,
+    /// Past the limit on all connections.
+    Full,
+    PastShare,
+}
+
+impl Admission {
+    pub fn to(place: Option<Place>) -> Self {
+        place.map_or(Self::PastShare, |place| Self::Counted(Arc::new(place)))
+    }
 }
 
 /// The longest that a reader may need for so many bytes.

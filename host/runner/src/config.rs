@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use ipnet::IpNet;
 use runtime::{Caps, Data};
 
 use crate::net::Conditions;
@@ -15,7 +16,12 @@ pub type Page = Vec<(String, Cow<'static, [u8]>)>;
 
 pub struct Config {
     /// `HOST:PORT`.
-    pub address: Option<String>,
+    pub address: String,
+    pub metrics_address: Option<String>,
+    /// The peers whose forwarding headers are believed.
+    pub trusted_proxies: Vec<IpNet>,
+    /// Visitors may download the game data even if it is not known to be free.
+    pub publish_iwad: bool,
     pub tls: Option<TlsFiles>,
     /// By default it is on with TLS or on loopback.
     pub webtransport: Option<bool>,
@@ -28,6 +34,8 @@ pub struct Config {
     pub workers: Option<usize>,
     pub caps: Caps,
     pub max_connections: u32,
+    /// By default a share of them all.
+    pub connections_per_address: Option<u32>,
     /// For each worker.
     pub max_queue: u32,
     /// How long a client may take to send a request's head, to send its body, or to read the reply.
@@ -59,6 +67,15 @@ pub enum Instances {
 pub struct RoomsConfig {
     pub most: u32,
     pub linger_seconds: u32,
-    /// Where they are kept.
-    pub folder: Option<PathBuf>,
+    /// By default a share of them all.
+    pub per_address: Option<u32>,
+    pub keeping: Keeping,
+}
+
+/// Where rooms outlast the runner.
+pub enum Keeping {
+    Nowhere,
+    /// The user's, in a folder for this address and this game.
+    InStateFolder,
+    In(PathBuf),
 }

@@ -1,12 +1,16 @@
 //! One bake of the game data, and all that serves it. Only `--watch` makes a second.
 
+use std::net::SocketAddr;
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use runtime::bake::Keep;
-use runtime::{Error, Game};
+use runtime::{Error, Game, report};
+use site::{Published, Settings};
+use wad::Loaded;
 
 use crate::config::Config;
+use crate::iwad::Iwad;
 use crate::metrics::Metrics;
 use crate::rooms::Rooms;
 use crate::work::{INSTANCES_A_PLACE, Queue};
@@ -14,13 +18,16 @@ use crate::work::{INSTANCES_A_PLACE, Queue};
 pub struct Edition {
     pub queue: Arc<Queue>,
     pub rooms: Option<Rooms>,
+    /// If visitors may have it.
+    pub iwad: Option<Arc<Iwad>>,
 }
 
 impl Edition {
-    /// Ends its rooms. Requests that are under way finish by themselves.
-    pub async fn close(&self) {
-        if let Some(rooms) = &self.rooms {
-            rooms.close().await;
+    /// Stores its rooms, or ends them for this `reason`. Requests that are under way finish by themselves.
+    pub async fn close(&self, reason: &'static str) -> Result<()> {
+        match &self.rooms {
+            Some(rooms) => rooms.close(reason).await,
+            None => Ok(()),
         }
     }
 }
@@ -28,30 +35,46 @@ impl Edition {
 /// What all editions of one runner have in common.
 pub struct Publisher {
     pub config: Arc<Config>,
+    /// Where it listens.
+    pub address: SocketAddr,
     pub workers: usize,
     pub metrics: Arc<Metrics>,
 }
 
+pub struct Baked {
+    game: Game,
+    published: Published,
+}
+
 impl Publisher {
     /// Takes seconds.
-    pub fn bake(&self, bundle: &[u8]) -> Result<Game> {
+    pub fn bake(&self, loaded: &Loaded) -> Result<Baked> {
         let (config, page) = (&self.config, (self.config.page)()?);
-        let site = site::build(&config.settings, page.iter().map(|(path, bytes)| (path.as_str(), &**bytes)));
+        let mut settings = Settings { published: Published::Iwad, ..config.settings.clone() };
+        if !config.publish_iwad && !config.data.is_free(loaded)? {
+            report::warning(
+                "this IWAD is not known to be free, so visitors get only its frames, sounds and music. The engine in \
+                 the page needs --publish-iwad, which lets every visitor download it",
+            );
+            settings.withhold_game_data();
+        }
+        let site = site::build(&settings, page.iter().map(|(path, bytes)| (path.as_str(), &**bytes)));
         // Each version of a map in the making is played once.
-        let keep = if config.settings.watch { Keep::No } else { Keep::Yes };
-        let game = runtime::bake_game(bundle, &site, keep)?.with_caps(config.caps);
+        let keep = if settings.watch { Keep::No } else { Keep::Yes };
+        let game = runtime::bake_game(&loaded.bundle, &site, keep)?.with_caps(config.caps);
         check_room(&game, self.workers + usize::from(config.hosts_rooms()))?;
-        Ok(game)
+        Ok(Baked { game, published: settings.published })
     }
 
     /// Its rooms run in the runtime that this is called in.
-    pub fn publish(&self, game: Game) -> Result<Arc<Edition>> {
-        let Self { config, workers, metrics } = self;
+    pub fn publish(&self, Baked { game, published }: Baked) -> Result<Arc<Edition>> {
+        let Self { config, address, workers, metrics } = self;
         let queue = Queue::new(game.clone(), config.instances, *workers, config.max_queue, metrics.clone());
         let queue = Arc::new(queue);
-        let open = || Rooms::new(&game, &config.rooms, config.patience, queue.clone(), metrics.clone());
+        let open = || Rooms::new(&game, config, *address, queue.clone(), metrics.clone());
         let rooms = config.hosts_rooms().then(open).transpose()?;
-        Ok(Arc::new(Edition { queue, rooms }))
+        let iwad = (published == Published::Iwad).then(|| Arc::new(Iwad::new(&config.data)));
+        Ok(Arc::new(Edition { queue, rooms, iwad }))
     }
 }
 

@@ -1,21 +1,24 @@
 //! The way to the function and the rooms, which every transport takes.
 
+use std::net::SocketAddr;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use http::{HeaderMap, HeaderValue, Request, Response, StatusCode, header};
+use http::{HeaderMap, Request, Response, StatusCode, header};
 use runtime::Error;
 use tokio::sync::watch::Receiver;
 
+use crate::addresses::Addresses;
 use crate::body::Bodies;
-use crate::client::Client;
+use crate::client::{Admission, Client};
 use crate::edition::Edition;
-use crate::metrics::Metrics;
+use crate::metrics::{Format, Metrics};
 use crate::net::{Carrier, Lost, Network};
 use crate::refusal::{self, Refusal};
 use crate::rooms::Rooms;
 
 pub struct Gateway {
+    pub addresses: Arc<Addresses>,
     pub bodies: Bodies,
     pub settings: site::Settings,
     pub metrics: Arc<Metrics>,
@@ -24,7 +27,7 @@ pub struct Gateway {
 }
 
 impl Gateway {
-    fn edition(&self) -> Arc<Edition> {
+    pub fn edition(&self) -> Arc<Edition> {
         self.edition.borrow().clone()
     }
 
@@ -32,16 +35,40 @@ impl Gateway {
         self.edition().rooms.clone()
     }
 
-    pub fn render_metrics(&self) -> String {
+    pub fn render_metrics(&self, format: Format) -> String {
         self.rooms().inspect(Rooms::measure);
-        self.metrics.render()
+        self.metrics.render(format)
     }
 
-    /// A browser lets any page open a socket to anywhere, so the rule that it keeps for a POST is kept here.
-    pub fn admits(&self, headers: &HeaderMap, own_host: Option<&str>) -> bool {
-        let Some(origin) = headers.get(header::ORIGIN) else { return true };
+    /// A browser lets any page open a socket, or post plain text, to anywhere. So the rule of `--cors` is kept here.
+    pub fn check_origin(&self, headers: &HeaderMap, authority: Option<&str>) -> Result<(), Refusal> {
+        let Some(origin) = headers.get(header::ORIGIN) else { return Ok(()) };
+        let text = |name: &str| headers.get(name)?.to_str().ok();
         let host = origin.to_str().ok().and_then(|origin| origin.split_once("://")).map(|(_, host)| host);
-        host.is_some() && host == own_host || refusal::reader(headers, &self.settings.cors).is_some()
+        // A proxy may have changed the host. Then the browser's own word counts, which no page can write.
+        let is_own = host.is_some() && [authority, text("host")].contains(&host)
+            || text("sec-fetch-site") == Some("same-origin");
+        let is_admitted = is_own || refusal::reader(headers, &self.settings.cors).is_some();
+        is_admitted.then_some(()).ok_or(Refusal::Origin)
+    }
+
+    /// Who a request is from, on this client's connection.
+    pub fn sender(&self, client: &Client, headers: &HeaderMap) -> Client {
+        let address = self.addresses.behind(client.address.ip(), headers);
+        if !matches!(client.admission, Admission::Proxy) || address == client.address.ip() {
+            return client.clone();
+        }
+        let admission = Admission::to(self.addresses.take_place(address));
+        Client { address: SocketAddr::new(address, 0), admission, closing: client.closing.clone() }
+    }
+
+    /// Why the client is turned away, if it is.
+    pub fn objection(&self, client: &Client) -> Option<Refusal> {
+        match client.admission {
+            Admission::Counted(_) | Admission::Proxy => None,
+            Admission::Full => Some(Refusal::Connections),
+            Admission::PastShare => Some(Refusal::Share(self.addresses.share)),
+        }
     }
 
     /// Answers a step that came on a socket or a stream, as its POST would be.
@@ -50,7 +77,7 @@ impl Gateway {
             let request = Request::post("/v1/step").body(body?).expect("the route is an address");
             self.function(request, Carrier::Socket).await.expect("a socket loses nothing")
         };
-        let response = outcome.await.unwrap_or_else(|refusal| self.refuse(&refusal, client, None));
+        let response = outcome.await.unwrap_or_else(|refusal| self.refuse(&refusal, client));
         self.metrics.responses.get_or_create(&[("status", response.status().as_u16())]).inc();
         (response.status(), response.into_body())
     }
@@ -81,17 +108,12 @@ impl Gateway {
         Ok(Response::from_parts(head, self.bodies.hold(body)?))
     }
 
-    pub fn refuse(&self, refusal: &Refusal, client: &Client, reader: Option<HeaderValue>) -> Response<Bytes> {
-        let (peer, (_, cause)) = (client.address, refusal.kind());
-        let count = self.metrics.refusals.get_or_create(&[("cause", cause)]).inc() + 1;
-        // Strangers decide how often this happens, and must not be able to fill the disk.
-        if count <= 10 || count.is_power_of_two() {
-            let backtrace = match refusal {
-                Refusal::Guest(Error::Trapped { backtrace, .. }) => Some(backtrace),
-                _ => None,
-            };
-            tracing::warn!(%peer, cause, count, detail = refusal.to_string(), backtrace, "refused");
-        }
-        refusal.response(reader)
+    pub fn refuse(&self, refusal: &Refusal, client: &Client) -> Response<Bytes> {
+        let backtrace = match refusal {
+            Refusal::Guest(Error::Trapped { backtrace, .. }) => Some(backtrace.as_str()),
+            _ => None,
+        };
+        self.metrics.note_refusal(client.address, refusal.kind().1, &refusal.to_string(), backtrace);
+        refusal.response()
     }
 }

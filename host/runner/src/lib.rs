@@ -4,10 +4,13 @@
 //! there through `gateway` to `work`. Each module uses only those that come after it here: `server`, `routes`, the
 //! transports `webtransport` and `websocket`, `gateway`, `watch`, `edition`, `rooms`, `work`, and then the rest.
 
+mod addresses;
+mod allocator;
 mod body;
 mod client;
 mod config;
 mod edition;
+mod fragments;
 mod gateway;
 mod iwad;
 mod metrics;
@@ -22,34 +25,37 @@ mod websocket;
 mod webtransport;
 mod work;
 
-use std::io;
+use std::io::{self, IsTerminal};
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
 use std::num::NonZero;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use futures_util::future::OptionFuture;
+pub use ipnet::IpNet;
 use runtime::report;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-use tokio::net::TcpSocket;
+use tokio::net::{TcpListener, TcpSocket};
 use tokio::runtime::Handle;
-use tokio::signal::unix::{SignalKind, signal};
+use tokio::signal::unix::{Signal, SignalKind, signal};
 
+use crate::addresses::Addresses;
 use crate::body::Bodies;
-pub use crate::config::{Config, Instances, MAX_WORKERS, Page, RoomsConfig, TlsFiles};
+pub use crate::config::{Config, Instances, Keeping, MAX_WORKERS, Page, RoomsConfig, TlsFiles};
 use crate::edition::Publisher;
 use crate::gateway::Gateway;
-use crate::iwad::Iwad;
 use crate::metrics::Metrics;
 pub use crate::net::Conditions;
 use crate::net::Network;
 use crate::routes::Routes;
-use crate::server::{Connections, TURNED_AWAY};
+use crate::server::{Connections, TURNED_AWAY, monitor};
 use crate::tls::Identity;
 use crate::watch::Watcher;
 use crate::webtransport::{Port, Sockets};
 
-const DEFAULT_ADDRESS: &str = "127.0.0.1:8666";
+/// How often the certificate's dates are looked at.
+const DATES_CHECK: Duration = Duration::from_secs(60 * 60);
 /// How long requests in flight get to finish at shutdown.
 const GRACE: Duration = Duration::from_secs(5);
 /// Reading a request and writing its reply take about an eighth of what the function takes.
@@ -57,6 +63,7 @@ const WORKERS_A_THREAD: usize = 4;
 
 /// Serves until the process is interrupted or terminated. `ready` is told the page's address once it can be opened.
 pub fn serve(config: Config, ready: impl FnOnce(&str)) -> Result<()> {
+    allocator::return_large_buffers();
     // This thread accepts connections and keeps time. It runs no request, so none can make it late.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
@@ -74,79 +81,126 @@ pub fn serve(config: Config, ready: impl FnOnce(&str)) -> Result<()> {
 
 async fn run(mut config: Config, workers: usize, sockets: Handle, ready: impl FnOnce(&str)) -> Result<()> {
     // Before baking, so that a busy port is reported at once.
-    let socket = bind(config.address.as_deref())?;
+    let socket = Bound::new("--addr", &config.address)?;
+    let monitor = config.metrics_address.as_ref().map(|at| Bound::new("--metrics-addr", at)).transpose()?;
+    let (address, hangups) = (socket.address, signal(SignalKind::hangup())?);
     let identity = config.tls.as_ref().map(Identity::load).transpose()?;
-    let udp = bind_udp(socket.local_addr()?, config.webtransport, identity.is_some())?;
+    let udp = bind_udp(address, config.webtransport, identity.is_some())?;
     config.settings.socket = site::Socket::Offered;
     if config.hosts_rooms() {
         config.settings.rooms = Some("/".into());
     }
     let (config, metrics) = (Arc::new(config), Arc::new(Metrics::new()));
     let Config { settings, patience, instances, .. } = &*config;
-    let publisher = Arc::new(Publisher { config: config.clone(), workers, metrics: metrics.clone() });
+    let publisher =
+        Arc::new(Publisher { config: config.clone(), address, workers, metrics: metrics.clone() });
     let (watcher, loaded) = Watcher::start(config.data.clone())?;
-    let editions = tokio::sync::watch::Sender::new(publisher.publish(publisher.bake(&loaded.bundle)?)?);
+    let editions = tokio::sync::watch::Sender::new(publisher.publish(publisher.bake(&loaded)?)?);
     drop(loaded);
 
+    let most_connections = affordable(config.max_connections);
+    let gateway = Arc::new(Gateway {
+        addresses: Addresses::new(&config.trusted_proxies, most_connections, config.connections_per_address),
+        bodies: Bodies::new(settings.limits.body_bytes as usize, *patience),
+        settings: settings.clone(),
+        metrics,
+        network: config.network.clone().map(Network::new),
+        edition: editions.subscribe(),
+    });
     let routes = Routes {
-        gateway: Arc::new(Gateway {
-            bodies: Bodies::new(settings.limits.body_bytes as usize, *patience),
-            settings: settings.clone(),
-            metrics,
-            network: config.network.clone().map(Network::new),
-            edition: editions.subscribe(),
-        }),
-        iwad: Iwad::new(&config.data),
+        gateway: gateway.clone(),
         bulletins: watcher.bulletins(),
         webtransport: {
             let _on_their_threads = sockets.enter();
             udp.map(|udp| Port::open(udp, identity.as_ref())).transpose()?
         },
     };
-    let connections =
-        Connections::new(routes, sockets, identity.as_ref(), affordable(config.max_connections));
+    let connections = Connections::new(routes, sockets, identity.as_ref(), most_connections as usize);
 
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
     let mut stop = async || tokio::select! { _ = interrupt.recv() => (), _ = terminate.recv() => () };
-    let listener = socket.listen(4096).context("cannot listen")?;
-    let (address, scheme) = (listener.local_addr()?, if identity.is_some() { "https" } else { "http" });
-    tracing::info!(%address, workers, ?instances, version = env!("CARGO_PKG_VERSION"), "listening");
+    let metrics = monitor.as_ref().map(|monitor| tracing::field::display(monitor.address));
+    let (listener, monitor) = (socket.listen()?, monitor.map(Bound::listen).transpose()?);
+    let monitor = OptionFuture::from(monitor.map(|listener| monitor::serve(listener, gateway)));
+    let scheme = if identity.is_some() { "https" } else { "http" };
+    identity.iter().for_each(Identity::check_dates);
+    tracing::info!(%address, metrics, workers, ?instances, version = env!("CARGO_PKG_VERSION"), "listening");
     ready(&format!("{scheme}://{}{}/", reachable(address), settings.base));
     tokio::select! {
         () = connections.accept(listener) => (),
+        Some(()) = monitor => (),
         () = watcher.run(&publisher, &editions), if settings.watch => (),
+        () = tend_certificate(hangups, config.tls.as_ref(), identity, &connections) => (),
         () = stop() => (),
     }
 
     tracing::info!("shutting down");
     let last = editions.borrow().clone();
-    last.close().await;
+    let stored = last.close("The server is shutting down.").await;
     tokio::select! {
         () = connections.close() => tracing::info!("stopped"),
         () = tokio::time::sleep(GRACE) => tracing::warn!("stopped with connections still open"),
         () = stop() => tracing::warn!("stopped by a second signal"),
     }
-    Ok(())
+    stored
 }
 
-fn bind(address: Option<&str>) -> Result<TcpSocket> {
-    let attempt = |text: &str| {
-        let address =
-            text.to_socket_addrs()?.min_by_key(SocketAddr::is_ipv6).ok_or(io::ErrorKind::NotFound)?;
-        let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
-        // A restarted runner must get its port back while the old one's connections linger.
-        socket.set_reuseaddr(true)?;
-        socket.bind(address).map(|()| socket)
-    };
-    match address {
-        Some(address) => {
-            attempt(address).with_context(|| format!("cannot listen on --addr {address} (HOST:PORT)"))
+/// Reads the certificate again at each SIGHUP. Returns only if the signal means that the runner's terminal is gone.
+async fn tend_certificate(
+    mut hangups: Signal,
+    files: Option<&TlsFiles>,
+    mut identity: Option<Identity>,
+    connections: &Connections,
+) {
+    let had_terminal = io::stderr().is_terminal();
+    loop {
+        if tokio::time::timeout(DATES_CHECK, hangups.recv()).await.is_ok() {
+            if had_terminal && !io::stderr().is_terminal() {
+                return;
+            }
+            let renew = |files| Identity::load(files).and_then(|new| connections.renew(&new).map(|()| new));
+            match files.map(renew) {
+                None => tracing::info!("SIGHUP: there is no certificate to read again"),
+                Some(Ok(new)) => {
+                    tracing::info!("SIGHUP: read the certificate again");
+                    identity = Some(new);
+                }
+                Some(Err(error)) => {
+                    report::error(format_args!("{error:#}; keeping the certificate from before"))
+                }
+            }
         }
-        None => attempt(DEFAULT_ADDRESS).or_else(|error| {
-            // A browser keeps saves apart by port, so the user should know.
-            report::warning(format_args!("{DEFAULT_ADDRESS}: {error}; taking a free port instead"));
-            attempt("127.0.0.1:0").context("cannot listen on 127.0.0.1")
-        }),
+        identity.iter().for_each(Identity::check_dates);
+    }
+}
+
+/// A port that does not answer yet.
+struct Bound {
+    socket: TcpSocket,
+    address: SocketAddr,
+    /// How an error about it begins.
+    failure: String,
+}
+
+impl Bound {
+    /// A busy port is never swapped for another, as a browser keeps saves apart by port.
+    fn new(flag: &str, text: &str) -> Result<Self> {
+        let attempt = || {
+            let address =
+                text.to_socket_addrs()?.min_by_key(SocketAddr::is_ipv6).ok_or(io::ErrorKind::NotFound)?;
+            let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+            // A restarted runner must get its port back while the old one's connections linger.
+            socket.set_reuseaddr(true)?;
+            socket.bind(address)?;
+            io::Result::Ok((socket.local_addr()?, socket))
+        };
+        let failure = format!("cannot listen on {text}; choose another place with {flag} HOST:PORT");
+        let (address, socket) = attempt().context(failure.clone())?;
+        Ok(Self { socket, address, failure })
+    }
+
+    fn listen(self) -> Result<TcpListener> {
+        self.socket.listen(4096).context(self.failure)
     }
 }
 
@@ -165,7 +219,7 @@ fn bind_udp(address: SocketAddr, wanted: Option<bool>, has_tls: bool) -> Result<
 }
 
 /// How many of the `wanted` connections there are file descriptors for, after asking for all we may have.
-fn affordable(wanted: u32) -> usize {
+fn affordable(wanted: u32) -> u32 {
     const SPARE: u64 = TURNED_AWAY as u64 + 128;
     let (needed, limit) = (u64::from(wanted) + SPARE, getrlimit(Resource::Nofile));
     if limit.current.is_some_and(|current| current < needed) {
@@ -177,11 +231,11 @@ fn affordable(wanted: u32) -> usize {
     }
     let files = getrlimit(Resource::Nofile).current.unwrap_or(needed);
     if files >= needed {
-        return wanted as usize;
+        return wanted;
     }
     let connections = files.saturating_sub(SPARE).max(files / 4);
     report::warning(format_args!("only {files} files may be open (ulimit -n), so {connections} connections"));
-    connections as usize
+    connections as u32
 }
 
 /// Where a browser on this machine finds a listener.

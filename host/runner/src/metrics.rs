@@ -1,5 +1,6 @@
 //! What `/metrics` reports.
 
+use std::net::SocketAddr;
 use std::sync::atomic::AtomicU64;
 
 use prometheus_client::encoding::text::encode;
@@ -9,7 +10,21 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::{Metric, Registry};
 
-pub const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    OpenMetrics,
+    /// The older one, which every tool reads.
+    Prometheus,
+}
+
+impl Format {
+    pub fn media_type(self) -> &'static str {
+        match self {
+            Self::OpenMetrics => "application/openmetrics-text; version=1.0.0; charset=utf-8",
+            Self::Prometheus => "text/plain; version=0.0.4; charset=utf-8",
+        }
+    }
+}
 
 /// Counters told apart by one label. Values come from fixed sets, never from a client.
 pub type Counters<V> = Family<[(&'static str, V); 1], Counter>;
@@ -17,7 +32,7 @@ pub type Counters<V> = Family<[(&'static str, V); 1], Counter>;
 pub struct Metrics {
     registry: Registry,
     pub responses: Counters<u16>,
-    pub refusals: Counters<&'static str>,
+    refusals: Counters<&'static str>,
     pub call_seconds: Histogram,
     pub wait_seconds: Histogram,
     pub received_bytes: Counter,
@@ -28,6 +43,8 @@ pub struct Metrics {
     pub instance_bytes: Gauge,
     pub rooms: Gauge,
     pub room_sockets: Gauge,
+    pub store_failures: Counter,
+    pub unstored_rooms: Gauge,
     pub beats: Counter,
     pub late_beats: Counter,
     pub checkpoint_lag: Gauge<f64, AtomicU64>,
@@ -63,6 +80,8 @@ impl Metrics {
             instance_bytes: add(r, "instance_memory_bytes", "Largest memory of an instance"),
             rooms: add(r, "rooms", "Open rooms"),
             room_sockets: add(r, "room_sockets", "Connections to rooms"),
+            store_failures: add(r, "room_store_failures", "Writes of a room that failed"),
+            unstored_rooms: add(r, "unstored_rooms", "Rooms whose last write failed"),
             beats: add(r, "room_beats", "Tics that rooms have run"),
             late_beats: add(r, "room_late_beats", "Tics that ran over 10 ms after they were due"),
             checkpoint_lag: add(r, "room_checkpoint_lag_seconds", "Age of the oldest unfinished checkpoint"),
@@ -75,7 +94,16 @@ impl Metrics {
         }
     }
 
-    pub fn render(&self) -> String {
+    /// Counts it, and logs the first few of its cause and then ever fewer.
+    pub fn note_refusal(&self, peer: SocketAddr, cause: &'static str, detail: &str, backtrace: Option<&str>) {
+        let count = self.refusals.get_or_create(&[("cause", cause)]).inc() + 1;
+        // Strangers decide how often this happens, and must not be able to fill the disk.
+        if count <= 10 || count.is_power_of_two() {
+            tracing::warn!(%peer, cause, count, detail, backtrace, "refused");
+        }
+    }
+
+    pub fn render(&self, format: Format) -> String {
         // Only Linux has it. Elsewhere these stay at zero.
         let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
         for (field, gauge) in &self.memory {
@@ -84,8 +112,16 @@ impl Metrics {
         }
         let mut text = String::new();
         encode(&mut text, &self.registry).expect("writing to a string cannot fail");
-        text
+        if format == Format::Prometheus { with_full_names(&text) } else { text }
     }
+}
+
+/// The older format differs in that a counter's description has the `_total` that its samples have.
+fn with_full_names(open_metrics: &str) -> String {
+    let counters = open_metrics.lines().filter_map(|it| it.strip_prefix("# TYPE ")?.strip_suffix(" counter"));
+    counters.fold(open_metrics.into(), |text, name| {
+        text.replace(&format!(" {name} "), &format!(" {name}_total "))
+    })
 }
 
 /// Adds one to a gauge for as long as it lives.

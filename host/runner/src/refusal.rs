@@ -14,6 +14,8 @@ pub enum Refusal {
     BrokenBody,
     #[error("the server has too many connections; try again shortly")]
     Connections,
+    #[error("this address already has its share of {0} connections; try again shortly")]
+    Share(u32),
     #[error("the server has too many requests waiting; try again shortly")]
     Queue,
     #[error("the server holds too many large bodies; try again shortly")]
@@ -34,6 +36,7 @@ impl Refusal {
             Self::SlowBody => (StatusCode::REQUEST_TIMEOUT, "slow_body"),
             Self::BrokenBody => (StatusCode::BAD_REQUEST, "broken_body"),
             Self::Connections => (StatusCode::SERVICE_UNAVAILABLE, "connections"),
+            Self::Share(_) => (StatusCode::SERVICE_UNAVAILABLE, "address_connections"),
             Self::Queue => (StatusCode::SERVICE_UNAVAILABLE, "queue"),
             Self::Buffers => (StatusCode::SERVICE_UNAVAILABLE, "buffers"),
             Self::Handshake(_) => (StatusCode::BAD_REQUEST, "handshake"),
@@ -53,8 +56,7 @@ impl Refusal {
         wire::Problem::new(self.kind().0.as_u16(), self.to_string())
     }
 
-    /// `reader` is the origin whose page may read the response.
-    pub fn response(&self, reader: Option<HeaderValue>) -> Response<Bytes> {
+    pub fn response(&self) -> Response<Bytes> {
         let (status, _) = self.kind();
         let mut response = own_response(wire::Problem::MEDIA_TYPE, self.problem().to_json());
         *response.status_mut() = status;
@@ -62,12 +64,8 @@ impl Refusal {
         if status == StatusCode::SERVICE_UNAVAILABLE {
             headers.insert(header::RETRY_AFTER, HeaderValue::from_static("1"));
         }
-        if matches!(self, Self::Connections | Self::SlowBody | Self::BrokenBody) {
+        if matches!(self, Self::Connections | Self::Share(_) | Self::SlowBody | Self::BrokenBody) {
             headers.insert(header::CONNECTION, HeaderValue::from_static("close"));
-        }
-        if let Some(origin) = reader {
-            headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, origin);
-            headers.insert(header::ACCESS_CONTROL_EXPOSE_HEADERS, HeaderValue::from_static("retry-after"));
         }
         response
     }
@@ -76,6 +74,17 @@ impl Refusal {
 /// The request's origin, if it is among those `allowed`.
 pub fn reader(request: &HeaderMap, allowed: &[String]) -> Option<HeaderValue> {
     request.get(header::ORIGIN).filter(|&origin| allowed.iter().any(|it| it == "*" || it == origin)).cloned()
+}
+
+/// Lets pages of this origin read a response, unless the function has already done so.
+pub fn share_with(origin: HeaderValue, response: &mut HeaderMap) {
+    if !response.contains_key(header::ACCESS_CONTROL_ALLOW_ORIGIN) {
+        response.extend([
+            (header::ACCESS_CONTROL_ALLOW_ORIGIN, origin),
+            (header::ACCESS_CONTROL_ALLOW_HEADERS, HeaderValue::from_static("content-type")),
+            (header::ACCESS_CONTROL_EXPOSE_HEADERS, HeaderValue::from_static("retry-after")),
+        ]);
+    }
 }
 
 /// A response that does not come from the function.

@@ -4,24 +4,23 @@ use std::sync::Arc;
 use std::time::{Instant, SystemTime};
 
 use bytes::Bytes;
-use http::{HeaderValue, Method, Request, Response, header};
+use http::uri::Authority;
+use http::{Method, Request, Response};
 use hyper::body::Incoming;
 use runtime::Error;
 use tokio::sync::watch::Receiver;
 
 use crate::client::{Client, parameter};
 use crate::gateway::Gateway;
-use crate::iwad::Iwad;
 use crate::net::{Carrier, Lost};
 use crate::refusal::{self, Refusal, own_response};
 use crate::rooms::Rooms;
 use crate::watch::{Bulletin, next_bulletin};
+use crate::websocket;
 use crate::webtransport::{self, Port};
-use crate::{metrics, websocket};
 
 pub struct Routes {
     pub gateway: Arc<Gateway>,
-    pub iwad: Iwad,
     pub webtransport: Option<Port>,
     pub bulletins: Receiver<Bulletin>,
 }
@@ -42,21 +41,27 @@ impl Routes {
         let (started, method, uri) = (Instant::now(), request.method().clone(), request.uri().clone());
         let reader = refusal::reader(request.headers(), &settings.cors);
         let reads = matches!(method, Method::GET | Method::HEAD);
+        let client = &gateway.sender(client, request.headers());
         let outcome = match uri.path() {
-            // An operator needs these most when the runner is full.
+            // An operator needs this most when the runner is full.
             "/healthz" if reads => Ok(own_response("text/plain", "ok\n")),
-            "/metrics" if reads => Ok(own_response(metrics::CONTENT_TYPE, gateway.render_metrics())),
-            _ if !client.admitted => Err(Refusal::Connections),
+            _ if let Some(refusal) = gateway.objection(client) => Err(refusal),
             "/v1/watch" if reads && settings.watch => Ok(self.bulletin(uri.query()).await),
-            path if reads && path.strip_prefix('/') == Some(site::IWAD) => {
-                Ok(self.iwad.respond(request.headers()).await)
+            path if reads
+                && path.strip_prefix('/') == Some(site::IWAD)
+                && let Some(iwad) = gateway.edition().iwad.clone() =>
+            {
+                Ok(iwad.respond(request.headers()).await)
             }
             webtransport::ROUTE if reads && let Some(port) = &self.webtransport => offer(port),
             websocket::ROUTE => websocket::accept(gateway, request, client),
             path if Rooms::claims(path)
                 && let Some(rooms) = gateway.rooms() =>
             {
-                Ok(rooms.respond(request, client.address).await)
+                match gateway.check_origin(request.headers(), uri.authority().map(Authority::as_str)) {
+                    Ok(()) => Ok(rooms.respond(request, client).await),
+                    Err(refusal) => Err(refusal),
+                }
             }
             path => {
                 let carrier = if path == "/v1/step" { Carrier::Post } else { Carrier::Fetch };
@@ -67,11 +72,14 @@ impl Routes {
                 }
             }
         };
-        let response = outcome.unwrap_or_else(|refusal| gateway.refuse(&refusal, client, reader));
+        let mut response = outcome.unwrap_or_else(|refusal| gateway.refuse(&refusal, client));
+        if let Some(origin) = reader {
+            refusal::share_with(origin, response.headers_mut());
+        }
         let status = response.status().as_u16();
         gateway.metrics.responses.get_or_create(&[("status", status)]).inc();
         let (peer, micros) = (client.address, started.elapsed().as_micros() as u64);
-        tracing::debug!(%peer, %method, path = uri.path(), status, micros, "request");
+        tracing::debug!(%peer, %method, path = &*Rooms::without_id(uri.path()), status, micros, "request");
         Ok(response)
     }
 
@@ -82,10 +90,7 @@ impl Routes {
     }
 }
 
-/// Any page may read it, as any may enter a room.
 fn offer(port: &Port) -> Result<Response<Bytes>, Refusal> {
     let offer = port.offer(SystemTime::now()).map_err(Error::Host)?;
-    let mut response = own_response(wire::json::MEDIA_TYPE, offer.to_string());
-    response.headers_mut().insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, HeaderValue::from_static("*"));
-    Ok(response)
+    Ok(own_response(wire::json::MEDIA_TYPE, offer.to_string()))
 }

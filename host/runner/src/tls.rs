@@ -4,17 +4,23 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, ensure};
-use runtime::user_file;
+use runtime::{report, user_file};
+use rustls::Error::InvalidCertificate;
+use rustls::client::verify_server_cert_signed_by_trust_anchor;
 use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, PrivateKeyDer};
-use rustls::{ServerConfig, crypto};
+use rustls::pki_types::{CertificateDer, PrivateKeyDer, UnixTime};
+use rustls::server::ParsedCertificate;
+use rustls::{CertificateError, RootCertStore, ServerConfig, crypto};
 
 use crate::config::TlsFiles;
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// A certificate and its key.
-pub struct Identity(ServerConfig);
+pub struct Identity {
+    config: ServerConfig,
+    certificate: CertificateDer<'static>,
+}
 
 impl Identity {
     /// How long one from [`Identity::make`] may be offered. It is valid for as long again.
@@ -36,7 +42,28 @@ impl Identity {
     fn new(chain: Vec<CertificateDer<'static>>, key: PrivateKeyDer<'static>) -> Result<Self> {
         let versions = ServerConfig::builder_with_provider(Arc::new(crypto::ring::default_provider()))
             .with_safe_default_protocol_versions()?;
-        Ok(Self(versions.with_no_client_auth().with_single_cert(chain, key)?))
+        let certificate = chain.first().context("there is no certificate")?.clone();
+        Ok(Self { config: versions.with_no_client_auth().with_single_cert(chain, key)?, certificate })
+    }
+
+    /// Says so if browsers would refuse it for its dates.
+    pub fn check_dates(&self) {
+        let Ok(certificate) = ParsedCertificate::try_from(&self.certificate) else { return };
+        // The dates are checked before the search for an issuer, which fails here.
+        let (nobody, now) = (RootCertStore::empty(), UnixTime::now());
+        let days = |from: UnixTime, to: UnixTime| to.as_secs().saturating_sub(from.as_secs()) / DAY.as_secs();
+        let fault = match verify_server_cert_signed_by_trust_anchor(&certificate, &nobody, &[], now, &[]) {
+            Err(InvalidCertificate(CertificateError::ExpiredContext { not_after, .. })) => {
+                format!("expired {} days ago", days(not_after, now))
+            }
+            Err(InvalidCertificate(CertificateError::NotValidYetContext { not_before, .. })) => {
+                format!("is not valid for another {} days", days(now, not_before))
+            }
+            _ => return,
+        };
+        report::error(format_args!(
+            "the certificate of --tls-cert {fault}, so browsers refuse it; replace it and send SIGHUP"
+        ));
     }
 
     /// With its SHA-256. A browser takes such a certificate if it is ECDSA, and valid for at most two weeks.
@@ -52,7 +79,7 @@ impl Identity {
 
     /// The `protocols` are named as in ALPN, the preferred one first.
     pub fn speaking(&self, protocols: &[&str]) -> Arc<ServerConfig> {
-        let mut config = self.0.clone();
+        let mut config = self.config.clone();
         config.alpn_protocols = protocols.iter().map(|name| name.as_bytes().into()).collect();
         Arc::new(config)
     }

@@ -64,7 +64,10 @@ impl Watcher {
             let error = match self.rebake(publisher).await {
                 Ok(edition) => {
                     tracing::info!("serving the new game data");
-                    editions.send_replace(edition).close().await;
+                    let reason = "The game's files have changed, and this room played the old ones.";
+                    if let Err(error) = editions.send_replace(edition).close(reason).await {
+                        report::error(error);
+                    }
                     None
                 }
                 // It was read while it was being written.
@@ -97,7 +100,7 @@ impl Watcher {
         let (game, maps) = spawn_blocking(move || {
             let loaded = data.load()?;
             check_none_is_lost(&before, &loaded.maps)?;
-            anyhow::Ok((baker.bake(&loaded.bundle)?, loaded.maps))
+            anyhow::Ok((baker.bake(&loaded)?, loaded.maps))
         })
         .await??;
         publisher.publish(game).inspect(|_| self.maps = maps)

@@ -5,11 +5,12 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::task::{Context, Poll, ready};
+use std::time::Duration;
 
 use bytes::Bytes;
 use futures_util::stream::FuturesOrdered;
-use futures_util::{SinkExt, Stream, StreamExt};
-use http::{Request, Response, StatusCode, header};
+use futures_util::{Sink, SinkExt, Stream, StreamExt};
+use http::{Request, Response};
 use hyper::body::Incoming;
 use hyper::upgrade::Upgraded;
 use hyper_util::rt::TokioIo;
@@ -23,12 +24,16 @@ use tokio_tungstenite::tungstenite::protocol::frame::coding::CloseCode;
 use tokio_tungstenite::tungstenite::protocol::{CloseFrame, Role, WebSocketConfig};
 use tokio_tungstenite::tungstenite::{self, Message};
 
-use crate::client::{AT_ONCE, Client, FAREWELL};
+use crate::client::{AT_ONCE, Client, FAREWELL, time_to_take};
+use crate::fragments;
 use crate::gateway::Gateway;
 use crate::refusal::Refusal;
 
 pub const ROUTE: &str = "/v1/steps";
 const ID_BYTES: usize = 4;
+
+/// A step's id and status, and its reply.
+type Answer = (Vec<u8>, Bytes);
 
 /// Answers a handshake, and serves the socket once that answer has gone out.
 pub fn accept(
@@ -38,10 +43,7 @@ pub fn accept(
 ) -> Result<Response<Bytes>, Refusal> {
     let response = create_response_with_body(&request, Bytes::new)
         .map_err(|error| Refusal::Handshake(error.to_string()))?;
-    let own = request.headers().get(header::HOST).and_then(|host| host.to_str().ok());
-    if !gateway.admits(request.headers(), own) {
-        return Err(Refusal::Origin);
-    }
+    gateway.check_origin(request.headers(), None)?;
     let (upgrade, gateway, client) = (hyper::upgrade::on(&mut request), gateway.clone(), client.clone());
     tokio::spawn(async move {
         if let Ok(Ok(connection)) = timeout(gateway.bodies.patience, upgrade).await {
@@ -63,11 +65,11 @@ async fn serve(connection: Upgraded, gateway: Arc<Gateway>, client: Client) -> O
 
     // Each step is a task of its own, so that a client that does not read holds up no worker. They are answered in
     // order, as TCP would deliver them anyway.
-    let mut answers = FuturesOrdered::<JoinHandle<Bytes>>::new();
-    let mut closing = client.closing.clone();
+    let mut answers = FuturesOrdered::<JoinHandle<Answer>>::new();
+    let (mut closing, patience) = (client.closing.clone(), gateway.bodies.patience);
     let code = loop {
         tokio::select! {
-            Some(answer) = answers.next() => socket.send(Message::Binary(answer.ok()?)).await.ok()?,
+            Some(answer) = answers.next() => send(&mut socket, answer.ok()?, patience).await?,
             message = receive(&mut socket), if answers.len() < AT_ONCE => match message {
                 Ok(message) => {
                     unfinished.store(0, Relaxed);
@@ -75,12 +77,12 @@ async fn serve(connection: Upgraded, gateway: Arc<Gateway>, client: Client) -> O
                 }
                 Err(code) => break code,
             },
-            () = sleep(gateway.bodies.patience), if answers.is_empty() => break CloseCode::Normal,
+            () = sleep(patience), if answers.is_empty() => break CloseCode::Normal,
             _ = closing.changed() => break CloseCode::Away,
         }
     };
     while let Some(answer) = answers.next().await {
-        socket.send(Message::Binary(answer.ok()?)).await.ok()?;
+        send(&mut socket, answer.ok()?, patience).await?;
     }
     let parting = async {
         socket.close(Some(CloseFrame { code, reason: "".into() })).await.ok()?;
@@ -109,14 +111,25 @@ async fn receive(
     }
 }
 
-async fn answer(gateway: Arc<Gateway>, client: Client, message: Bytes) -> Bytes {
-    let (id, body) = message.split_at(ID_BYTES);
-    let (status, reply) = gateway.step(gateway.bodies.hold(body.to_vec()), &client).await;
-    let framed = |status: StatusCode, body: &[u8]| [id, &status.as_u16().to_le_bytes(), body].concat();
-    gateway.bodies.hold(framed(status, &reply)).unwrap_or_else(|refusal| {
-        let response = gateway.refuse(&refusal, &client, None);
-        framed(response.status(), response.body()).into()
-    })
+async fn answer(gateway: Arc<Gateway>, client: Client, message: Bytes) -> Answer {
+    let (id, body) = (message[..ID_BYTES].to_vec(), gateway.bodies.hold(message[ID_BYTES..].to_vec()));
+    // Only the copy is charged to the budget.
+    drop(message);
+    let (status, reply) = gateway.step(body, &client).await;
+    ([&id[..], &status.as_u16().to_le_bytes()].concat(), reply)
+}
+
+async fn send(
+    socket: &mut (impl Sink<Message> + Unpin),
+    (head, reply): Answer,
+    patience: Duration,
+) -> Option<()> {
+    let time = time_to_take(reply.len(), patience);
+    let delivery = async {
+        fragments::feed(socket, &head, reply).await?;
+        socket.flush().await.ok()
+    };
+    timeout(time, delivery).await.ok()?
 }
 
 /// Charges a socket's read buffer to the budget for bodies. The buffer never shrinks, and so nor does the charge.

@@ -50,6 +50,14 @@ impl Data {
         Ok(wad::files::read(self.iwad.as_deref(), &self.files, &self.patches, self.gameversion)?)
     }
 
+    /// Whether the game that was `loaded` from these files is known to be free to pass on: it is Freedoom's, and
+    /// no other IWAD lies over it.
+    #[doc(hidden)]
+    pub fn is_free(&self, loaded: &wad::Loaded) -> Result<bool, Error> {
+        let is_iwad = |file: &wad::Source| file.bytes.starts_with(b"IWAD");
+        Ok(loaded.freedoom && (self.files.is_empty() || !self.read()?.files.iter().any(is_iwad)))
+    }
+
     /// Reads, checks and merges the files, without baking them. The result also lists what will not play
     /// as its author meant.
     #[doc(hidden)]

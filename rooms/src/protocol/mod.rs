@@ -191,6 +191,10 @@ pub enum News {
     Idle {
         name: String,
     },
+    /// The host has begun or ceased to fail at storing the room, which a restart would then take back in time.
+    Storage {
+        failing: bool,
+    },
     /// A request was not carried out. The connection stays.
     Refused {
         detail: String,

@@ -14,6 +14,8 @@ use crate::{MAX_UNSEEN_FRAMES, Time};
 
 /// The heights of frames, from the largest.
 const LADDER: [u32; 6] = [200, 160, 125, 100, 80, 65];
+/// Of any screen.
+const LEAST_HEIGHT: u32 = 40;
 /// Frames that go out before anything is known of the link.
 const FIRST_FRAMES: usize = 4;
 /// A frame that takes this much longer than the quickest is overdue. One that takes half of that met a queue.
@@ -59,8 +61,10 @@ pub struct Gauge {
 }
 
 impl Gauge {
-    pub fn screen(rung: usize) -> Screen {
-        let height = LADDER[rung];
+    /// Where the top rung would have more than `most_pixels`, the whole ladder shrinks.
+    pub fn screen(rung: usize, most_pixels: u32) -> Screen {
+        let tallest = (most_pixels.saturating_mul(HEIGHT as u32) / WIDTH as u32).isqrt().min(LADDER[0]);
+        let height = (LADDER[rung] * tallest / LADDER[0]).max(LEAST_HEIGHT);
         Screen { width: height * WIDTH as u32 / HEIGHT as u32, height, ..Screen::default() }
     }
 

@@ -11,7 +11,7 @@ use wire::{Encoding, Problem, Reply, Request};
 
 use crate::history::History;
 use crate::protocol::{Beat, Key, RoomMessage, Seen};
-use crate::{CHECKPOINT_TICS, MAX_KEYS, SPECTATOR_DELAY_TICS, Time};
+use crate::{CHECKPOINT_TICS, Host, MAX_KEYS, SPECTATOR_DELAY_TICS, Time};
 use gauge::Gauge;
 
 /// A copy of which no frame is wanted is still stepped this often, so that its automap is not lost.
@@ -19,9 +19,25 @@ const KEEP_UP: u32 = TIC_RATE;
 /// A sound this many tics before its frame is of no more use.
 const STALE: u32 = 18;
 
+/// The most that a member is sent.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Caps {
+    /// The fewest tics between two frames.
+    pub stride: u32,
+    pixels: u32,
+}
+
+impl Caps {
+    pub fn of(host: &Host) -> Self {
+        Self { stride: TIC_RATE.div_ceil(host.max_fps.max(1)), pixels: host.frame_pixels }
+    }
+}
+
 #[derive(Debug)]
 struct Copy {
     tic: u32,
+    /// The tic of its last frame, or at which it was made.
+    shown: u32,
     state: Vec<u8>,
     /// The seat that has been given the member's preferences.
     own: Option<u8>,
@@ -48,8 +64,8 @@ pub(crate) struct Viewer {
     pub watching: u8,
     preferences: Preferences,
     secret: u64,
-    /// The fewest tics between two frames, and the most in one step.
-    stride: u32,
+    caps: Caps,
+    /// In one step.
     most_tics: u32,
     seat: Option<u8>,
     /// No step begins before the room has run this many tics.
@@ -63,12 +79,12 @@ pub(crate) struct Viewer {
 }
 
 impl Viewer {
-    pub fn new(preferences: Preferences, secret: u64, stride: u32, step_tics: u32) -> Self {
+    pub fn new(preferences: Preferences, secret: u64, caps: Caps, step_tics: u32) -> Self {
         Self {
             watching: 0,
             preferences,
             secret,
-            stride,
+            caps,
             most_tics: step_tics.clamp(1, CHECKPOINT_TICS),
             seat: None,
             not_before: 0,
@@ -109,10 +125,11 @@ impl Viewer {
         self.copy.take_if(|copy| history.beat(copy.tic).is_none() && copy.tic < goal);
         if wanted && self.copy.is_none() {
             let (tic, state) = history.state_before(goal)?;
-            self.copy = Some(Copy { tic, state: state.to_vec(), own: None, is_heard: false });
+            self.copy = Some(Copy { tic, shown: tic, state: state.to_vec(), own: None, is_heard: false });
         }
         let copy = self.copy.as_ref()?;
-        let behind = Some(goal - copy.tic).filter(|&it| it >= if wanted { self.stride } else { KEEP_UP })?;
+        let is_due = if wanted { goal - copy.shown >= self.caps.stride } else { goal - copy.tic >= KEEP_UP };
+        let behind = Some(goal - copy.tic).filter(|&behind| is_due && behind > 0)?;
         let count = behind.min(self.most_tics);
         let beats: Vec<_> =
             (copy.tic..copy.tic + count).map(|tic| history.beat(tic)).collect::<Option<_>>()?;
@@ -130,7 +147,7 @@ impl Viewer {
             start: Start::State(copy.state.clone()),
             tics,
             view,
-            screen: rung.map(Gauge::screen).unwrap_or_default(),
+            screen: rung.map(|rung| Gauge::screen(rung, self.caps.pixels)).unwrap_or_default(),
             observe: Observe { preferences: true, ..Observe::NOTHING },
             preferences: (copy.own != Some(view)).then_some(self.preferences),
             ..Step::default()
@@ -167,6 +184,7 @@ impl Viewer {
         let heard_for = if copy.is_heard && step.keeps_seat { STALE } else { 1 };
         *copy = Copy {
             tic: copy.tic + step.tics,
+            shown: if step.rung.is_some() { copy.tic + step.tics } else { copy.shown },
             state: std::mem::take(&mut outcome.state),
             own: step.keeps_seat.then_some(step.view),
             is_heard: step.rung.is_some() || copy.is_heard,

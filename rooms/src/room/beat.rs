@@ -12,7 +12,7 @@ use crate::{CHECKPOINT_TICS, MAX_COMMANDS, Time};
 const CATCH_UP: Duration = Duration::from_secs(1);
 /// Commands of one seat that may wait when the room waits for nobody.
 const QUEUE: usize = 16;
-/// The room gives up when its checkpoint falls a minute behind.
+/// The game slows down to its host's pace once the checkpoint is a minute behind.
 const MAX_UNCHECKED_TICS: u32 = 60 * TIC_RATE;
 
 #[derive(Debug)]
@@ -25,6 +25,10 @@ pub(super) struct Metronome {
 }
 
 impl Metronome {
+    fn new(now: Time) -> Self {
+        Self { origin: now, beats: 1, waiting_since: None }
+    }
+
     fn due(&self) -> Time {
         self.origin + Duration::from_secs(self.beats.into()) / TIC_RATE
     }
@@ -68,13 +72,17 @@ impl Room {
     /// Starts or stops the metronome, and runs every beat that is due.
     pub(super) fn keep_time(&mut self, now: Time, playing: bool) {
         let Some(mut metronome) = self.metronome.take().filter(|_| playing) else {
-            self.metronome = playing.then_some(Metronome { origin: now, beats: 1, waiting_since: None });
+            self.metronome = playing.then_some(Metronome::new(now));
             return self.send_tics();
         };
         if now > metronome.due() + CATCH_UP {
             (metronome.origin, metronome.beats) = (now - CATCH_UP, 0);
         }
         while now >= metronome.due() {
+            if self.tic() - self.kept.history.checkpoint_tic >= MAX_UNCHECKED_TICS {
+                metronome = Metronome::new(now);
+                break;
+            }
             let late = self.connections.values().any(|connection| connection.inputs.holds_up_lockstep());
             if late && now < *metronome.waiting_since.get_or_insert(now) + self.patience() {
                 break;
@@ -83,9 +91,6 @@ impl Room {
             self.beat();
         }
         self.metronome = Some(metronome);
-        if self.tic() - self.kept.history.checkpoint_tic > MAX_UNCHECKED_TICS {
-            self.end(now, "The host is too busy to keep up with this game.");
-        }
     }
 
     fn beat(&mut self) {

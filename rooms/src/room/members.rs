@@ -105,11 +105,12 @@ impl Room {
         if let Some(replaced) = replaced {
             self.dismiss(now, replaced, Reason::Replaced, "You joined this room from another page.");
         }
-        let (stride, step_tics) = (self.kept.rules.tics_per_message.into(), self.step_tics);
+        let (mut caps, step_tics) = (self.frame_caps, self.step_tics);
+        caps.stride = caps.stride.max(self.kept.rules.tics_per_message.into());
         let views = hello.views.filter(|_| self.kept.rules.refereed);
         let connection = self.connection(from);
         connection.member = Some(id);
-        connection.viewer = views.map(|it| Viewer::new(it, connection.checks.secret, stride, step_tics));
+        connection.viewer = views.map(|it| Viewer::new(it, connection.checks.secret, caps, step_tics));
         self.rename(index, &hello.name);
         if !hello.spectate {
             self.seat(now, index);
@@ -117,6 +118,9 @@ impl Room {
         let (room, region, rules) = (self.kept.id.clone(), self.kept.region, self.kept.rules.clone());
         let welcome = News::Welcome { version: VERSION, room, region, rules, member: id, token };
         self.send(from, RoomMessage::News(welcome));
+        if self.is_unstored {
+            self.send(from, RoomMessage::News(News::Storage { failing: true }));
+        }
         self.send_checkpoint(from);
     }
 

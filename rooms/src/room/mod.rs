@@ -3,6 +3,7 @@
 mod beat;
 mod checks;
 mod members;
+mod stored;
 mod views;
 
 use std::collections::{BTreeMap, VecDeque};
@@ -13,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::history::History;
 use crate::protocol::{ClientMessage, Frame, News, Reason, Request, RoomMessage};
+use crate::referee::Caps;
 use crate::{Allowance, Checkpoint, Entropy, Host, Listing, Region, RoomId, Rules, Time};
 use crate::{CHECKPOINT_TICS, MAX_STRANGERS, SPECTATOR_DELAY_TICS};
 use beat::Metronome;
@@ -22,8 +24,6 @@ use members::{Connection, Member};
 const SWEEP: Duration = Duration::from_secs(1);
 /// How often the lobby hears that an unchanged room is still there.
 const RELIST: Duration = Duration::from_secs(30);
-/// Format 2 is format 1 with `refereed` among the rules. Other rooms are still stored as 1.
-const STORED_FORMAT: u8 = 2;
 
 pub type ConnectionId = u32;
 
@@ -65,6 +65,7 @@ struct Lasting {
 pub struct Room {
     kept: Lasting,
     step_tics: u32,
+    frame_caps: Caps,
     linger: Duration,
     connections: BTreeMap<ConnectionId, Connection>,
     next_connection: ConnectionId,
@@ -76,6 +77,7 @@ pub struct Room {
     next_sweep: Time,
     listed: Option<(Listing, Time)>,
     roster_changed: bool,
+    is_unstored: bool,
     over: bool,
     outputs: VecDeque<Output>,
 }
@@ -84,7 +86,7 @@ impl Room {
     /// `first` is the result of [`Rules::first_step`].
     pub fn new(now: Time, listing: Listing, host: &Host, first: Checkpoint) -> Self {
         let kept = Lasting {
-            format: if listing.rules.refereed { STORED_FORMAT } else { 1 },
+            format: stored::FORMAT,
             id: listing.id,
             region: listing.region,
             rules: listing.rules,
@@ -99,16 +101,10 @@ impl Room {
 
     /// The room as it was at its last checkpoint, with its seats held for their players.
     pub fn restore(now: Time, stored: &[u8], host: &Host) -> Result<Self, String> {
-        let end = stored.iter().position(|&byte| byte == 0).ok_or("the stored room is cut short")?;
-        let mut kept: Lasting = serde_json::from_slice(&stored[..end])
-            .map_err(|error| format!("the stored room is damaged: {error}"))?;
-        if kept.format > STORED_FORMAT {
-            return Err("the room was stored by a later release".into());
-        }
+        let mut kept = stored::read(stored)?;
         if kept.game != host.game {
             return Err("the room was made for other game data".into());
         }
-        kept.history.checkpoint.state = stored[end + 1..].to_vec();
         kept.members.retain(|member| member.seat.is_some());
         kept.members.iter_mut().for_each(|member| member.seen = now);
         Ok(Self::resume(now, kept, host))
@@ -118,6 +114,7 @@ impl Room {
         let mut room = Self {
             kept,
             step_tics: host.step_tics,
+            frame_caps: Caps::of(host),
             linger: host.linger(),
             connections: BTreeMap::new(),
             next_connection: 0,
@@ -127,6 +124,7 @@ impl Room {
             next_sweep: now,
             listed: None,
             roster_changed: false,
+            is_unstored: false,
             over: false,
             outputs: VecDeque::new(),
         };
@@ -134,10 +132,22 @@ impl Room {
         room
     }
 
-    /// JSON, a zero byte, and the checkpoint's state. It holds the members' tokens.
+    /// It holds the members' tokens.
     pub fn store(&self) -> Vec<u8> {
-        let json = serde_json::to_vec(&self.kept).expect("a room has only strings as keys");
-        [&json[..], &[0], &self.kept.history.checkpoint.state].concat()
+        stored::write(&self.kept)
+    }
+
+    /// Takes how the last [`Output::Store`] went, and tells everyone if that is news.
+    pub fn stored(&mut self, has_succeeded: bool) {
+        let failing = !has_succeeded;
+        if std::mem::replace(&mut self.is_unstored, failing) != failing {
+            self.announce(News::Storage { failing });
+        }
+    }
+
+    /// The state at the newest checkpoint.
+    pub fn state(&self) -> &[u8] {
+        &self.kept.history.checkpoint.state
     }
 
     pub fn id(&self) -> &RoomId {

@@ -166,7 +166,7 @@ fn an_empty_room_stops_beating_and_ends_on_time_across_restarts() {
 }
 
 #[test]
-fn a_room_ends_with_the_cause_when_its_checkpoints_fail_or_never_come() {
+fn a_room_ends_with_the_cause_when_its_checkpoints_fail() {
     let mut table = Table::new(Rules::default());
     let ann = table.join("Ann");
     table.room.checkpointed(table.now, Err(wire::Problem::new(422, "too many things")));
@@ -174,12 +174,19 @@ fn a_room_ends_with_the_cause_when_its_checkpoints_fail_or_never_come() {
     let goodbye =
         News::Goodbye { reason: Reason::Over, detail: "The game cannot go on: too many things".into() };
     assert_eq!((table.over, &table[ann].news[..]), (true, &[goodbye][..]));
+}
 
+#[test]
+fn a_room_waits_for_a_host_that_is_a_minute_behind_and_then_goes_on() {
     let mut table = Table::new(Rules::default());
     let ann = table.join("Ann");
     table.busy = true;
-    table.wait(seconds(61));
-    assert_eq!((table.over, table[ann].goodbye()), (true, Some(Reason::Over)));
+    table.wait(seconds(90));
+    assert_eq!((table.over, table[ann].tic()), (false, 60 * 35));
+    table.busy = false;
+    table.deliver();
+    table.wait(seconds(2));
+    assert!((62 * 35 - 1..=62 * 35 + 1).contains(&table[ann].tic()), "{}", table[ann].tic());
 }
 
 #[test]
@@ -193,7 +200,8 @@ fn a_checkpoint_that_is_too_much_work_is_made_in_parts_and_comes_out_the_same() 
     };
     let (over, longest, whole) = play(usize::MAX);
     assert_eq!((over, longest), (false, 70));
-    assert_eq!(play(22), (false, 17, whole.clone()));
+    let (over, longest, parted) = play(22);
+    assert!(!over && (17..=22).contains(&longest) && parted == whole, "{longest}");
     assert_eq!(play(1), (false, 1, whole));
     assert!(play(0).0);
 }

@@ -109,16 +109,30 @@ fn a_refusal_names_its_cause() {
 }
 
 #[test]
-fn rooms_are_limited_in_all_and_empty_ones_for_each_subscriber() {
+fn rooms_are_limited_in_all_and_for_each_subscriber() {
     let mut desk = Desk::new();
     desk.host.max_rooms = 10;
     let mut create_from = |address: String| {
         desk.address = address;
         desk.create("").0
     };
-    let statuses: Vec<_> = (0..9).map(|host| create_from(format!("2001:db8::{host}"))).collect();
-    assert_eq!(statuses, [201, 201, 201, 201, 201, 201, 201, 201, 429]);
-    assert_eq!([1, 2, 3].map(|host| create_from(format!("192.0.2.{host}"))), [201, 201, 503]);
+    let statuses: Vec<_> = (0..6).map(|host| create_from(format!("2001:db8::{host}"))).collect();
+    assert_eq!(statuses, [201, 201, 201, 201, 201, 429]);
+    let others = [1, 2, 3, 4, 5, 6].map(|host| create_from(format!("192.0.2.{host}")));
+    assert_eq!(others, [201, 201, 201, 201, 201, 503]);
+}
+
+#[test]
+fn a_classroom_behind_one_address_gets_a_room_each_and_leaves_most_for_others() {
+    let mut desk = Desk::new();
+    for _ in 0..2 {
+        let rooms: Vec<_> = (0..32).map(|_| desk.create("")).collect();
+        assert!(rooms.iter().all(|room| room.0 == 201) && desk.create("").0 == 429);
+        rooms.iter().for_each(|room| desk.fill(&room.1, 1));
+    }
+    assert!(desk.create("").1["detail"].as_str().unwrap().contains("its share of 64 rooms"));
+    desk.address = "198.51.100.7".into();
+    assert_eq!(desk.create("").0, 201);
 }
 
 #[test]
@@ -145,7 +159,7 @@ fn a_quick_match_reuses_its_empty_room_unless_another_has_a_player_or_it_is_abou
 #[test]
 fn at_the_limit_the_room_deserted_longest_gives_way_but_none_that_holds_a_seat() {
     let mut desk = Desk::new();
-    let rooms: Vec<_> = (0..8).map(|_| desk.create("").1).collect();
+    let rooms: Vec<_> = (0..room::MAX_VACANT_PER_ADDRESS).map(|_| desk.create("").1).collect();
     for (room, held) in [(2, 1), (5, 0), (3, 0)] {
         desk.visit(&rooms[room], held);
     }

@@ -88,6 +88,20 @@ fn a_room_stored_in_format_2_is_still_refereed() {
 }
 
 #[test]
+fn a_room_stored_in_format_3_opens_but_not_with_any_bit_flipped() {
+    let stored = include_bytes!("../stored-3.room");
+    let mut table = Table::restored(stored, seconds(1010));
+    let back = table.greet(Hello { token: Some("ezUYzCPXbpgnpb0GmhPViQ".into()), ..hello("Bob") });
+    assert_eq!(table[back].seats(), [("Ann", Some(0)), ("Bob", Some(1))]);
+    assert_eq!((table[back].tic(), table[back].hash_at(70)), (70, 0x54b9fc4e28590f46));
+    for bit in 0..8 * stored.len() {
+        let mut damaged = *stored;
+        damaged[bit / 8] ^= 1 << (bit % 8);
+        assert!(room::Room::restore(seconds(1010), &damaged, &crate::table::host()).is_err(), "bit {bit}");
+    }
+}
+
+#[test]
 fn messages_and_fields_of_later_releases_are_passed_over() {
     for frame in [Frame::Binary(vec![9, 9]), Frame::Text(r#"{"type": "vote", "map": "E1M2"}"#.into())] {
         assert_eq!(ClientMessage::decode(&frame), Ok(ClientMessage::Request(Request::Unknown)));

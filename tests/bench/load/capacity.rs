@@ -52,7 +52,8 @@ pub async fn run(edgedoom: &Path, wasmtime: &Path, seconds: u64, plot: &Path) ->
         ("wasmtime serve, fresh", wasmtime, &[&component]),
     ] {
         eprintln!("{name}");
-        curves.push(Curve { name, points: climb(&Server::start(program, args)?, &workload, seconds).await? });
+        let start = if program == edgedoom { Server::runner } else { Server::start };
+        curves.push(Curve { name, points: climb(&start(program, args)?, &workload, seconds).await? });
     }
 
     println!(

@@ -1,10 +1,12 @@
 //! The runner under too much load, and under load for a long time. Each fails if memory does not hold.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use model::TIC_RATE;
 
+use crate::large;
 use crate::players::{CONNECTIONS, Tally, percentile, play};
 use crate::server::Server;
 use crate::workload::{self, Workload};
@@ -13,6 +15,12 @@ use crate::workload::{self, Workload};
 const PRIVATE: &str = "RssAnon";
 /// What docs/limits.md allows a connection.
 const CONNECTION_MIB: f64 = 0.125;
+/// And the rest of its bound: the program, all large bodies, and a connection's unread bytes.
+const PROGRAM_MIB: f64 = 32.0;
+const BODIES_MIB: f64 = 128.0;
+const UNREAD_MIB: f64 = 0.25;
+/// Four for the one worker. There are no rooms.
+const INSTANCES: f64 = 4.0;
 /// What an allocator's unevenness may add during a soak.
 const DRIFT_MIB: f64 = 2.0;
 
@@ -20,7 +28,7 @@ const DRIFT_MIB: f64 = 2.0;
 /// workers serve of single tics. The limit on connections is out of the way, so that the queue is tested.
 pub async fn overload(edgedoom: &Path) -> Result<()> {
     let workload: Workload = workload::demos(workload::USUAL_IWAD, 35)?.into();
-    let server = Server::start(edgedoom, &["--workers", "1", "--max-connections", "20000"])?;
+    let server = Server::runner(edgedoom, &["--workers", "1", "--max-connections", "20000"])?;
     let before = server.busy()?;
     let served = play(server.port, &workload, 10, 3, 0).await?.served.len();
     let capacity = served as f64 / (server.busy()? - before).as_secs_f64();
@@ -74,34 +82,76 @@ pub async fn overload(edgedoom: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Every ten seconds the players leave, and others come on new connections.
+/// Every ten seconds the players leave, and others come on new connections. Once a minute large frames come beside them.
 pub async fn soak(edgedoom: &Path, minutes: u64, players: u32) -> Result<()> {
     let mut exchanges = workload::demos(workload::USUAL_IWAD, 1)?;
     workload::spoil(&mut exchanges)?;
-    let workload: Workload = exchanges.into();
-    let fresh = Server::start(edgedoom, &["--instances", "fresh"])?;
-    let reused = Server::start(edgedoom, &["--instances", "reuse"])?;
+    let (workload, large): (Workload, _) = (exchanges.into(), Arc::new(large::exchange()?));
+    let start = |instances| Server::runner(edgedoom, &["--instances", instances, "--workers", "1"]);
+    let servers @ [fresh, reused] = &[start("fresh")?, start("reuse")?];
+    let instance_mib =
+        |server: &Server| anyhow::Ok(server.metric("edgedoom_instance_memory_bytes")? / f64::from(1 << 20));
 
-    println!("| Minute | Requests | Fresh, MiB | Reused, MiB | A reused instance, MiB |");
-    println!("|--:|--:|--:|--:|--:|");
-    let (mut requests, mut samples) = (0, Vec::new());
+    println!(
+        "| Minute | Requests | Large | Fresh, MiB | Reused, MiB | A reused instance, MiB | Peak, MiB | Bound, MiB |"
+    );
+    println!("|--:|--:|--:|--:|--:|--:|--:|--:|");
+    let (mut requests, mut large_frames, mut samples) = (0, 0, Vec::new());
     for minute in 1..=minutes {
-        for seed in minute * 6..minute * 6 + 6 {
-            let round = |server: &Server| play(server.port, &workload, players, 10, seed);
-            let (one, other) = tokio::try_join!(round(&fresh), round(&reused))?;
-            ensure!(one.failed + other.failed == 0, "{} requests had no reply", one.failed + other.failed);
-            requests += one.served.len() + other.served.len();
+        let mut peak: f64 = 0.0;
+        let load = async {
+            // A heavy request that finds the slow lane full is stopped, which would replace a reused instance.
+            let readers = [(fresh.port, 4), (reused.port, 1)].map(|(port, at_once)| {
+                let large = large.clone();
+                tokio::spawn(async move { large::read(port, &large, at_once).await })
+            });
+            for seed in minute * 6..minute * 6 + 6 {
+                let round = |server: &Server| play(server.port, &workload, players, 10, seed);
+                let (one, other) = tokio::try_join!(round(fresh), round(reused))?;
+                ensure!(
+                    one.failed + other.failed == 0,
+                    "{} requests had no reply",
+                    one.failed + other.failed
+                );
+                requests += one.served.len() + other.served.len();
+            }
+            for reader in readers {
+                let served = reader.await??;
+                ensure!(served > large::SOCKETS / 2, "only {served} large frames were served");
+                large_frames += served;
+            }
+            Ok(())
+        };
+        tokio::select! {
+            outcome = load => outcome?,
+            Err(error) = note_peak(servers, &mut peak) => return Err(error),
         }
-        let instance = reused.metric("edgedoom_instance_memory_bytes")? / f64::from(1 << 20);
-        let sample = [fresh.memory(PRIVATE)?, reused.memory(PRIVATE)?, instance];
-        println!("| {minute} | {requests} | {:.1} | {:.1} | {:.2} |", sample[0], sample[1], sample[2]);
+
+        let sample = [fresh.memory(PRIVATE)?, reused.memory(PRIVATE)?, instance_mib(reused)?];
+        let connections = (players as usize * CONNECTIONS + large::SOCKETS) as f64;
+        let instances = INSTANCES * sample[2].min(instance_mib(fresh)?);
+        let bound = PROGRAM_MIB + instances + BODIES_MIB + connections * (CONNECTION_MIB + UNREAD_MIB);
+        let [first, second, instance] = sample;
+        println!(
+            "| {minute} | {requests} | {large_frames} | {first:.1} | {second:.1} | {instance:.2} | {peak:.0} | {bound:.0} |"
+        );
+        ensure!(peak <= bound, "memory passed the bound of docs/limits.md");
         samples.push(sample);
     }
 
     // By a tenth of the way every map has been played, and its pages touched.
     let (settled, last) = (samples[samples.len() / 10], samples[samples.len() - 1]);
     ensure!(settled.iter().zip(last).all(|(settled, last)| last - settled < DRIFT_MIB), "memory grew");
-    let cores = std::thread::available_parallelism()?.get() as f64;
-    ensure!(reused.metric("edgedoom_instances_total")? <= cores * 2.0, "a reused instance was replaced");
+    ensure!(reused.metric("edgedoom_instances_total")? <= INSTANCES, "a reused instance was replaced");
     Ok(())
+}
+
+/// Of either server. It runs until it is dropped.
+async fn note_peak(servers: &[Server], peak: &mut f64) -> Result<()> {
+    loop {
+        for server in servers {
+            *peak = peak.max(server.memory(PRIVATE)?);
+        }
+        tokio::time::sleep(std::time::Duration::from_millis(20)).await;
+    }
 }

@@ -47,7 +47,7 @@ fn repeat(
 
 pub async fn run(edgedoom: &Path) -> Result<()> {
     let (workload, heaviest): (Workload, _) = (workload::demos(IWAD, 1)?.into(), heaviest());
-    let server = Server::start(edgedoom, &["--workers", "1", "--iwad", IWAD])?;
+    let server = Server::runner(edgedoom, &["--workers", "1", "--iwad", IWAD])?;
     let url = format!("http://127.0.0.1:{}", server.port);
     println!(
         "\n| Heavy clients | Their requests | Steps served | Step p50, ms | p90 | p99 | Slowest /healthz, ms |"
@@ -61,7 +61,7 @@ pub async fn run(edgedoom: &Path) -> Result<()> {
             std::thread::spawn(move || {
                 repeat(&is_over, pause, |client| {
                     let response = match &body {
-                        Some(body) => client.post(&url).content_type(json::MEDIA_TYPE).send(body)?,
+                        Some(body) => client.post(&url).content_type(wire::json::MEDIA_TYPE).send(body)?,
                         None => client.get(&url).call()?,
                     };
                     Ok(std::io::copy(&mut response.into_body().into_reader(), &mut std::io::sink())

@@ -7,6 +7,7 @@ mod endurance;
 mod fairness;
 #[path = "../../../edge-handler/wire/tests/json_client/mod.rs"]
 mod json_client;
+mod large;
 mod players;
 mod plot;
 mod server;
@@ -41,7 +42,7 @@ enum Experiment {
     },
     /// Offer ten times what the runner can serve, and see that it recovers; then play beside heavy requests
     Overload,
-    /// Play for a long time, and see that memory stays flat
+    /// Play for a long time, beside large frames over sockets, and see that memory stays flat and within its bound
     Soak {
         #[arg(long, default_value_t = 20, value_parser = value_parser!(u64).range(1..=240))]
         minutes: u64,

@@ -5,23 +5,33 @@ use std::process::{Child, Command};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempDir};
 
 pub struct Server {
     pub port: u16,
     process: Child,
+    log: NamedTempFile,
+    _state: TempDir,
 }
 
 impl Server {
+    /// The runner, with its metrics. All its load comes from one address, and it stores rooms in a scratch folder.
+    pub fn runner(edgedoom: &Path, args: &[&str]) -> Result<Self> {
+        let shares = ["--max-connections-per-address", "1000000", "--max-rooms-per-address", "1000000"];
+        Self::start(edgedoom, &[&["--metrics-addr", "127.0.0.1:0"], &shares[..], args].concat())
+    }
+
     /// Runs `PROGRAM serve` with these arguments on a free port. Both kinds of server print their URL.
     pub fn start(program: &Path, args: &[&str]) -> Result<Self> {
-        let log = NamedTempFile::new()?;
+        let (log, state) = (NamedTempFile::new()?, tempfile::tempdir()?);
         let mut command = Command::new(program);
+        command.env("XDG_STATE_HOME", state.path());
         command.args(["serve", "--addr", "127.0.0.1:0"]).args(args);
         command.stdout(log.as_file().try_clone()?).stderr(log.as_file().try_clone()?);
-        let mut server = Self { port: 0, process: command.spawn().with_context(|| format!("{command:?}"))? };
+        let process = command.spawn().with_context(|| format!("{command:?}"))?;
+        let mut server = Self { port: 0, process, log, _state: state };
         for _ in 0..3000 {
-            let text = std::fs::read_to_string(log.path())?;
+            let text = std::fs::read_to_string(server.log.path())?;
             let port = || text.split_once("http://127.0.0.1:")?.1.split_once('/')?.0.parse().ok();
             if let Some(port) = port() {
                 server.port = port;
@@ -52,7 +62,10 @@ impl Server {
     /// A line of the runner's `/metrics`.
     pub fn metric(&self, name: &str) -> Result<f64> {
         let client = ureq::Agent::from(ureq::Agent::config_builder().proxy(None).build());
-        let mut response = client.get(format!("http://127.0.0.1:{}/metrics", self.port)).call()?;
+        let log = std::fs::read_to_string(self.log.path())?;
+        let address = log.split_whitespace().find_map(|word| word.strip_prefix("metrics="));
+        let mut response =
+            client.get(format!("http://{}/metrics", address.context("it has no metrics")?)).call()?;
         number_after(&response.body_mut().read_to_string()?, name)
     }
 }

@@ -59,7 +59,7 @@ pub fn spoil(exchanges: &mut [Exchange]) -> Result<()> {
     Ok(())
 }
 
-fn answer(instance: &mut Instance, request: Vec<u8>) -> Result<(Exchange, Vec<u8>)> {
+pub fn answer(instance: &mut Instance, request: Vec<u8>) -> Result<(Exchange, Vec<u8>)> {
     let request = http::Request::post("/v1/step").header("content-type", binary::MEDIA_TYPE).body(request)?;
     let (head, reply) = instance.call(&request)?.into_parts();
     let exchange = Exchange {

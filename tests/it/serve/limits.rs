@@ -79,7 +79,7 @@ fn silent_slow_and_deaf_clients_time_out() {
     assert_problem(&half_body.response(), 408, "in time");
     assert_problem(&half_rules.response(), 408, "in time");
     [silent, half_head, half_body, half_rules, idle].iter_mut().for_each(Raw::assert_closed);
-    eventually("only the asking connection was left", || server.metric("edgedoom_connections") == 1.0);
+    eventually("no connection was left", || server.metric("edgedoom_connections") == 0.0);
     assert!(server.metric("edgedoom_call_seconds_count") < 200.0);
     assert_serves_as_usual(&server);
 }

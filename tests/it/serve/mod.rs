@@ -1,5 +1,6 @@
 //! `edgedoom serve`, as its clients and its operator see it.
 
+mod addresses;
 mod cache;
 mod fairness;
 mod limits;
@@ -56,7 +57,10 @@ struct Raw(BufReader<TcpStream>);
 
 impl Raw {
     fn open(server: &Server) -> Self {
-        let stream = TcpStream::connect(server.address()).unwrap();
+        Self::over(TcpStream::connect(server.address()).unwrap())
+    }
+
+    fn over(stream: TcpStream) -> Self {
         stream.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
         stream.set_nodelay(true).unwrap();
         Self(BufReader::new(stream))
@@ -228,4 +232,12 @@ fn a_refusal_to_start_names_its_cause() {
         let message = refusal(edgedoom().arg("serve").args(args));
         assert!(causes.iter().all(|cause| message.contains(cause)), "{args:?}: {message}");
     }
+}
+
+#[test]
+fn the_usual_port_is_not_swapped_for_another_when_it_is_busy() {
+    // If this fails, the port is busy already.
+    let _taken = std::net::TcpListener::bind("127.0.0.1:8666");
+    let message = refusal(edgedoom().arg("serve"));
+    assert!(["127.0.0.1:8666", "--addr", "in use"].iter().all(|it| message.contains(it)), "{message}");
 }

@@ -7,7 +7,7 @@ use rustix::process::Signal;
 use serde_json::json;
 
 use super::{JSON, Raw, WALK, answer, parse};
-use crate::support::{Server, edgedoom, eventually, freedoom1, output};
+use crate::support::{Server, edgedoom, eventually, freedoom1, output, refusal, tool};
 
 #[test]
 fn every_command_has_examples_and_completions() {
@@ -55,7 +55,7 @@ fn metrics_and_the_log_account_for_each_request() {
         assert_eq!(server.metric(name), value as f64, "{name}");
     }
     assert!(server.metric("edgedoom_instance_memory_bytes") > 20e6);
-    assert!(server.get("/metrics").body().ends_with(b"\n# EOF\n"));
+    assert!(server.metrics("application/openmetrics-text").ends_with("\n# EOF\n"));
 
     let events: Vec<_> = server.log().lines().map(|line| parse(line.as_bytes())).collect();
     for wanted in [
@@ -86,4 +86,55 @@ fn shutting_down_finishes_the_requests_that_have_begun() {
         assert!(server.wait().success());
         assert!(server.log().trim_end().ends_with("stopped"), "{}", server.log());
     }
+}
+
+#[test]
+fn metrics_are_only_at_their_own_address_and_pass_promtool() {
+    let server = Server::start(&["--base", "/doom"]);
+    let outside = http::Request::get(server.url.replace("/doom", "/metrics")).body(()).unwrap();
+    assert_eq!([server.get("/metrics").status(), server.send(outside).status()], [404, 404]);
+    assert_eq!(server.get("/v1/steps").status(), 400);
+
+    let check = |accept| {
+        let text = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&text, server.metrics(accept)).unwrap();
+        Command::new(tool("promtool"))
+            .args(["check", "metrics"])
+            .stdin(text.reopen().unwrap())
+            .output()
+            .unwrap()
+    };
+    let usual = check("*/*");
+    assert!(usual.status.success(), "{usual:?}");
+    // It does not know the other format, so it can fail.
+    assert!(!check("application/openmetrics-text").status.success());
+}
+
+#[test]
+fn a_file_s_name_cannot_start_a_line_or_steer_the_terminal() {
+    const NAME: &str = "a\nerror: \u{1b}[31m\u{202e}b";
+    let folder = tempfile::tempdir().unwrap();
+    let pwad = format!("{NAME}.wad");
+    let map = wad::builder::Plan::new(&["aa"]).thing(1, (0, 0), 0);
+    std::fs::write(folder.path().join(&pwad), wad::builder::Wad::new().map("E1M1", &map).to_bytes()).unwrap();
+    let (flag, site) = (format!("--{NAME}"), format!("{NAME}\n"));
+    let is_plain = |text: &str| !text.contains(['\u{1b}', '\u{202e}']) && !text.contains("a\nerror");
+    for args in [
+        &["serve", "--addr", "127.0.0.1:0", "--file", NAME][..],
+        &["serve", "--addr", "127.0.0.1:0", "--log-format", "json", "--tls-cert", NAME, "--tls-key", NAME],
+        &["replay", NAME],
+        &["inspect", NAME],
+        &["check", &flag],
+    ] {
+        let said = refusal(edgedoom().args(args));
+        assert!(is_plain(&said) && said.contains("31m"), "{args:?}: {said:?}");
+    }
+    let check = output(edgedoom().current_dir(&folder).args(["check", "--file", &pwad]));
+    assert!(is_plain(&check) && check.contains("31m"), "{check:?}");
+
+    let pack = ["pack", "--host", "static", "--maps", "E1M1", "--out", &site];
+    let report = output(edgedoom().current_dir(&folder).args(pack));
+    let (cd, _) = report.lines().find_map(|line| line.split_once(" && ")).unwrap();
+    assert!(is_plain(&report), "{report:?}");
+    output(Command::new("sh").current_dir(&folder).args(["-c", &format!("{cd} && test -f index.html")]));
 }

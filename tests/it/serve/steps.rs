@@ -2,7 +2,7 @@
 
 use std::net::TcpStream;
 
-use model::{NewGame, Start, Step, Tic};
+use model::{NewGame, Observe, Screen, Start, Step, Tic};
 use tokio_tungstenite::tungstenite::client::IntoClientRequest;
 use tokio_tungstenite::tungstenite::{self, HandshakeError, Message, WebSocket};
 use wire::Encoding;
@@ -87,7 +87,7 @@ fn a_socket_closes_with_a_code_that_says_why() {
     std::io::Write::write_all(socket.get_mut(), &[0x82, 0xff, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0]).unwrap();
     assert_eq!(close_code(&mut socket), 1009);
     assert_eq!(close_code(&mut connect(&server, None).unwrap()), 1000, "an idle socket");
-    eventually("the sockets are gone", || server.metric("edgedoom_connections") <= 1.0);
+    eventually("the sockets are gone", || server.metric("edgedoom_connections") == 0.0);
 }
 
 #[test]
@@ -98,4 +98,31 @@ fn shutting_down_closes_sockets_without_waiting_for_them() {
     assert_eq!(close_code(&mut socket), 1001);
     drop(socket);
     assert!(server.wait().success() && !server.log().contains("still open"), "{}", server.log());
+}
+
+#[test]
+fn sockets_that_have_read_a_large_reply_hold_none_of_it() {
+    let server = Server::start(&["--workers", "2", "--client-timeout", "600000"]);
+    let step = Step {
+        start: Start::New(NewGame { map: Some("E1M1".into()), ..NewGame::default() }),
+        screen: Screen { width: 1920, height: 1200, ..Screen::default() },
+        observe: Observe { depth: true, labels: true, ..Observe::NOTHING },
+        ..Step::default()
+    };
+    let request = wire::binary::encode_request(&wire::Request::new(step, Encoding::Indexed));
+    let posted = server.post("/v1/step", wire::binary::MEDIA_TYPE, &request).into_body();
+    assert!(posted.len() > 10_000_000);
+    let memory = || server.metric("edgedoom_private_memory_bytes");
+    let before = memory();
+    let mut sockets = Vec::new();
+    for id in 0..60 {
+        let mut socket = connect(&server, None).unwrap();
+        send(&mut socket, id, &request);
+        assert!(socket.read().unwrap().into_data()[6..] == posted, "socket {id}");
+        sockets.push(socket);
+    }
+    // Less than a tenth of what they have read.
+    let grown = memory() - before;
+    assert!(grown < 64e6, "it grew by {grown} bytes");
+    assert!(server.metric("edgedoom_connections") >= 60.0);
 }

@@ -8,6 +8,7 @@ use http::{Request, Response};
 use http_body_util::{BodyExt, Full};
 use hyper::client::conn::{http1, http2};
 use hyper_util::rt::{TokioExecutor, TokioIo};
+use rustix::process::Signal;
 use rustls::pki_types::CertificateDer;
 use tokio::net::TcpStream;
 use tokio::task::JoinHandle;
@@ -18,19 +19,25 @@ use tokio_rustls::client::TlsStream;
 use super::webtransport::{session, step};
 use super::{JSON, WALK, answer, assert_problem, parse};
 use crate::game_data::Files;
-use crate::support::{Server, edgedoom, freedoom1, refusal};
+use crate::support::{Server, edgedoom, eventually, freedoom1, refusal};
 
 /// A certificate, and the paths of it and its key, as a Windows editor would save them.
 fn certify(files: &Files, name: &str) -> (CertificateDer<'static>, [String; 2]) {
-    let made = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
-    let parts =
-        [("CERTIFICATE", made.cert.der().to_vec()), ("PRIVATE KEY", made.signing_key.serialize_der())];
+    certify_until(files, name, 4000)
+}
+
+fn certify_until(files: &Files, name: &str, year: i32) -> (CertificateDer<'static>, [String; 2]) {
+    let mut wish = rcgen::CertificateParams::new(["127.0.0.1".to_owned()]).unwrap();
+    wish.not_after = rcgen::date_time_ymd(year, 1, 1);
+    let key = rcgen::KeyPair::generate().unwrap();
+    let certificate = wish.self_signed(&key).unwrap().der().clone();
+    let parts = [("CERTIFICATE", certificate.to_vec()), ("PRIVATE KEY", key.serialize_der())];
     let paths = parts.map(|(label, der)| {
         let text = base64::Engine::encode(&base64::engine::general_purpose::STANDARD, der);
         let pem = format!("\u{feff}-----BEGIN {label}-----\r\n{text}\r\n-----END {label}-----\r\n");
         files.put(&format!("{name} {label}.pem"), pem).to_str().unwrap().to_owned()
     });
-    (made.cert.der().clone(), paths)
+    (certificate, paths)
 }
 
 struct Secure(Server, CertificateDer<'static>);
@@ -147,4 +154,30 @@ fn a_certificate_that_cannot_be_used_is_named() {
         ]));
         assert!(said.contains(cause), "{said}");
     }
+}
+
+#[tokio::test]
+async fn an_expired_certificate_is_reported_and_sighup_reads_its_successor() {
+    let files = Files::new();
+    let (expired, [cert, key]) = certify_until(&files, "own", 2020);
+    let mut server = Secure(Server::start(&["--tls-cert", &cert, "--tls-key", &key]), expired);
+    let hang_up = |server: &Server, answer: &str| {
+        server.signal(Signal::HUP);
+        eventually(answer, || server.log().contains(answer));
+    };
+    assert!(server.0.log().contains("--tls-cert expired"), "{}", server.0.log());
+
+    server.1 = certify(&files, "own").0;
+    hang_up(&server.0, "read the certificate again");
+    std::fs::write(&key, "half written").unwrap();
+    hang_up(&server.0, "keeping the certificate from before");
+    let (mut sender, _connection) = server.http2(1 << 20).await;
+    assert_eq!(sender.send_request(server.get("/healthz")).await.unwrap().status(), 200);
+    let hash = ring::digest::digest(&ring::digest::SHA256, &server.1).as_ref().to_vec();
+    assert!(session(&server.0, hash, "/v1/steps", None).await.is_ok());
+    assert_eq!(server.0.log().matches("expired").count(), 1);
+
+    let plain = Server::start(&[]);
+    hang_up(&plain, "no certificate to read");
+    assert_eq!(plain.get("/healthz").status(), 200);
 }

@@ -1,18 +1,20 @@
 // What only the Worker does, in workerd: steps over a socket, static assets, and its one instance.
 
 import assert from "node:assert/strict";
-import { once } from "node:events";
-import { appendFileSync, renameSync, writeFileSync } from "node:fs";
+import { on, once } from "node:events";
+import { appendFileSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { connect, createServer } from "node:net";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { WebSocket } from "ws";
-import { encodeRequest } from "../../src/api/wire.js";
+import { decodeReply, encodeRequest } from "../../src/api/wire.js";
 import { seeded } from "../unit/simulation.js";
 import { launch, open, serve, status, stepJson, until } from "./harness.js";
 import { deploy, edgedoom, EVERYTHING, send, step } from "./hosts.js";
 import { seated, stayNameless } from "./marine.js";
 import { openStill, pass, play } from "./player.js";
+import { iwadPath, lumpsOf, pwad } from "./wads.js";
 
 const FRIEND = "https://friend.example";
 const BASE = "/games/doom";
@@ -28,6 +30,7 @@ function instrument(folder) {
     export default {
       fetch(request, env) {
         if (request.url.endsWith("/counts")) return Response.json({ invocations: 0, instances: 0, inObjects: 0, ...counts });
+        if (request.url.includes("/stingy")) return Response.json((counts.stingy = request.url.endsWith("on")));
         counts.invocations = (counts.invocations ?? 0) + 1;
         return worker.fetch(request, env);
       },
@@ -40,6 +43,7 @@ function instrument(folder) {
       boot.call(this, pieces);
     };
     Guest.prototype.call = function (head, body) {
+      if (counts.stingy) head += "\\nhost work: 270000";
       return call.call(this, head, head.includes("?trap") ? [{ length: 3 * 2 ** 30 }] : body);
     };`;
   appendFileSync(join(folder, "guest.js"), engine);
@@ -153,6 +157,38 @@ for (const plan of ["free", "paid"]) {
     const shared = await send(host, "GET", "/v1/info", { origin: FRIEND });
     assert.equal(shared.headers["access-control-allow-origin"], FRIEND);
   });
+
+  test(`${plan}: the lobby and rooms are for the origins of --cors`, async () => {
+    const host = plans[plan];
+    for (const [origin, status, reader] of [
+      [FRIEND, 200, FRIEND],
+      [new URL(host.url).origin, 200, undefined],
+      [`${FRIEND}.other.example`, 403, undefined],
+      ["null", 403, undefined],
+    ]) {
+      for (const method of ["GET", "OPTIONS"]) {
+        const answer = await send(host, method, "/v1/rooms", { origin });
+        assert.deepEqual([answer.status, answer.headers["access-control-allow-origin"]], [status, reader], origin);
+      }
+      const socket = new WebSocket(`${host.url.replace("http", "ws")}/v1/rooms/none`, { origin });
+      if (status === 403) await assert.rejects(once(socket, "message"), /403/);
+      else assert.match(`${(await once(socket, "message"))[0]}`, /has ended/);
+    }
+    assert.equal((await send(host, "POST", "/v1/rooms", { origin: "https://other.example" }, "{}")).status, 403);
+  });
+
+  test(`${plan}: a PNG within the printed limit is drawn, by an object if the Worker has no time`, async () => {
+    const host = plans[plan];
+    assert.match(host.report, /pixels {2}up to 409920 a frame\n/);
+    // A cold Worker would pass on any request.
+    for (let round = 0; round < 2; round++) await step(host, { new: {} });
+    for (const [height, inObjects] of [[100, 0], [400, 1], [480, 1]]) {
+      const screen = { width: height === 100 ? 160 : 854, height, aspect: [16, 9], hud: true };
+      const [request, before] = [{ new: { map: "E1M1" }, screen, frame: "png" }, await counts(host)];
+      assert.ok((await step(host, request)).body.equals((await step(runner, request)).body), `${height}`);
+      assert.equal((await counts(host)).inObjects - before.inObjects, plan === "free" ? inObjects : 0);
+    }
+  });
 }
 
 test(`${PLAY_SECONDS} seconds of play with frames from the edge hardly invoke the Worker`, async (t) => {
@@ -252,6 +288,8 @@ async function enter(t, id) {
 }
 
 test("a room whose checkpoints are too much work for one request makes them in several", async (t) => {
+  await send(plans.free, "GET", "/stingy?on");
+  t.after(() => send(plans.free, "GET", "/stingy?off"));
   const rules = JSON.stringify({ map: "E1M6", skill: 5, mode: "coop" });
   const { id } = JSON.parse((await send(plans.free, "POST", "/v1/rooms", {}, rules)).body);
   const page = await open(t, browser, `${plans.free.url}/?room=${id}&engine=page`);
@@ -262,6 +300,45 @@ test("a room whose checkpoints are too much work for one request makes them in s
   const { driver } = await status(page);
   const later = await until(page, (game) => game.driver.confirmed > driver.confirmed + 140);
   assert.deepEqual([later.driver.state, later.driver.desyncs], ["up", 0]);
+});
+
+/** Freedoom's E1M1 with 6,000 more imps, on the spots of its own monsters and items. */
+function crowd(t) {
+  const lumps = lumpsOf(readFileSync(iwadPath("freedoom1.wad")));
+  const first = lumps.findIndex(([name]) => name === "E1M1");
+  const map = lumps.slice(first, first + 11);
+  const things = map[1][1];
+  const imps = Array.from({ length: 6000 }, (_, number) => {
+    const at = (number * 10) % things.length;
+    const imp = Buffer.from(things.subarray(at, at + 10));
+    imp.writeUInt16LE(3001, 6);
+    imp.writeUInt16LE(7, 8);
+    return imp;
+  });
+  const folder = mkdtempSync(join(tmpdir(), "edgedoom-crowd-"));
+  t.after(() => rmSync(folder, { recursive: true }));
+  writeFileSync(join(folder, "crowd.wad"), pwad(map.with(1, ["THINGS", Buffer.concat([things, ...imps])])));
+  return join(folder, "crowd.wad");
+}
+
+test("on the free plan a room of 6,000 things goes on, and its frames keep to the deployer's caps", async (t) => {
+  const host = await deploy("cloudflare", ["--file", crowd(t), "--maps", "E1M1", "--max-fps", "1", "--max-frame", "160x100"]);
+  t.after(host.stop);
+  const { game, version } = JSON.parse((await send(host, "GET", "/v1/rooms")).body);
+  const made = await send(host, "POST", "/v1/rooms", {}, '{"map": "E1M1", "mode": "coop", "refereed": true}');
+  assert.equal(made.status, 201, `${made.body}`);
+  const socket = new WebSocket(`${host.url.replace("http", "ws")}/v1/rooms/${JSON.parse(made.body).id}`);
+  t.after(() => socket.terminate());
+  await once(socket, "open");
+  socket.send(JSON.stringify({ type: "hello", version, game, name: "Ann", views: {} }));
+  const tics = [];
+  for await (const [bytes, isBinary] of on(socket, "message")) {
+    assert.doesNotMatch(isBinary ? "" : `${bytes}`, /goodbye/);
+    if (isBinary && bytes[0] === 3) socket.send(bytes.subarray(0, 5));
+    if (!isBinary || bytes[0] !== 4) continue;
+    if (tics.push(decodeReply(new Uint8Array(bytes.subarray(6))).tic) === 4) break;
+  }
+  assert.ok(tics.slice(1).every((tic, at) => tic >= tics[at] + 35), `${tics}`);
 });
 
 test("a Durable Object whose logic trapped starts again from its storage", async () => {

@@ -7,7 +7,8 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { after, before } from "node:test";
 import { fileURLToPath } from "node:url";
@@ -21,13 +22,18 @@ export const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 120_000);
 export const DESKTOP = { viewport: { width: 1280, height: 800 } };
 export const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
 
+/** Where this process's servers keep their rooms. */
+const STATE = mkdtempSync(join(tmpdir(), "edgedoom-state-"));
+process.once("exit", () => rmSync(STATE, { recursive: true, force: true, maxRetries: 5 }));
+
 /**
  * Starts `edgedoom serve` on a free port of loopback.
  * @param {string[]} [args]
  * @returns {Promise<{url: string, port: number, stop: (signal?: string) => Promise<void>}>}
  */
 export async function serve(args = [], { host = "127.0.0.1", port = 0, env = {} } = {}) {
-  const child = spawn(BINARY, ["serve", "--addr", `${host}:${port}`, ...args], { env: { ...process.env, ...env } });
+  const options = { env: { ...process.env, XDG_STATE_HOME: STATE, ...env } };
+  const child = spawn(BINARY, ["serve", "--addr", `${host}:${port}`, ...args], options);
   const kill = () => child.kill("SIGKILL");
   process.once("exit", kill);
   child.once("exit", () => process.off("exit", kill));

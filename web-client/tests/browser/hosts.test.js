@@ -96,7 +96,7 @@ for (const name of hosts) {
     const party = (repeat) => ({ new: { map: "E4M7", players: 4, skill: 5 }, tics: [{ repeat, cmds: SHOOTING }] });
     const { status, body } = await step(running[name], party(limits.tics));
     // Only a host that allows a request seconds takes all that its other limits do.
-    if (name === "wasi-http") return assert.deepEqual([status, limits.work], [200, 200_000_000]);
+    if (name !== "fastly") return assert.deepEqual([status, limits.work], [200, 200_000_000]);
     const fitting = Number(/at most (\d+)/.exec(JSON.parse(body).detail)[1]);
     const [fits, past] = [await step(running[name], party(fitting)), await step(running[name], party(fitting + 1))];
     assert.deepEqual([status, fits.status, past.status], [413, 200, 413]);

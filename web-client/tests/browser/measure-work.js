@@ -5,7 +5,7 @@
 // The arguments name the hosts, if not all.
 
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { serve, stepJson } from "./harness.js";
 import { deploy, HOSTS, send, step } from "./hosts.js";
@@ -13,6 +13,12 @@ import { deploy, HOSTS, send, step } from "./hosts.js";
 const DATA = ["--iwad", "freedoom2.wad"];
 const REPEATS = 15;
 const RUNNING = [0, 1, 2, 3].map((seat) => [50, 0, 256 * (seat - 1.5), 1]);
+
+/** Leaves the Worker to refuse what it would pass on to a Durable Object. */
+function withoutObjects(folder) {
+  const file = `${folder}/deployment.js`;
+  writeFileSync(file, readFileSync(file, "utf8").replace('"short_of_time": true', '"short_of_time": false'));
+}
 
 /** Nanoseconds so far, for each process of a host. */
 function processorTimes(host) {
@@ -92,7 +98,7 @@ const row = (...cells) => console.log(`| ${cells.join(" | ")} |`);
 row("Host", "Limit, ms", "The largest request of its kind", "Median, ms", "Most");
 row("---", "--:", "---", "--:", "--:");
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : HOSTS) {
-  const host = await deploy(name, DATA);
+  const host = await deploy(name, DATA, name === "cloudflare" ? { edit: withoutObjects } : {});
   try {
     const { limits } = JSON.parse((await send(host, "GET", "/v1/info")).body);
     const allowed = /for (\d+) ms of CPU/.exec(host.report)[1];

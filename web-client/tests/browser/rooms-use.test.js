@@ -241,13 +241,14 @@ test("what a player sets in the menu goes with them into a room and out, and to 
 });
 
 test("a room whose server stops or restarts says so, and no other game runs unasked", async (t) => {
-  let server = await serve(ARGS);
+  const forgetful = [...ARGS, "--forget-rooms"];
+  let server = await serve(forgetful);
   t.after(() => server.stop());
   const page = await player(t, await newRoom({}, server.url), "Ann", PHONE);
   await server.stop("SIGKILL");
   await seen(page, "#notice", "Connection lost");
   await screenshot(page, "rooms-phone-cut-off");
-  server = await serve(ARGS, { port: server.port });
+  server = await serve(forgetful, { port: server.port });
   await seen(page, "#notice", /This room has ended.*its server restarted/);
   await screenshot(page, "rooms-phone-ended");
   await page.tap("#notice >> text=Find another room");

@@ -134,7 +134,7 @@ test("on workerd too; a restart loses nothing but a moment, and the empty room s
 });
 
 test("a deployment uses another's rooms, where a quick match finds a player and a link a spectator", async (t) => {
-  const home = await serve(["--instances", "reuse", ...arena()]);
+  const home = await serve(["--instances", "reuse", "--cors", "*", ...arena()]);
   const away = await serve(["--instances", "reuse", "--rooms", home.url, ...arena()]);
   t.after(() => Promise.all([home.stop(), away.stop()]));
   const pages = [];

@@ -69,11 +69,8 @@ export function respond({ status, headers, body }) {
   return new Response(status === 204 || status === 304 ? null : body, { status, headers, encodeBody: "manual" });
 }
 
-/**
- * @param {Request} request
- * @returns {Promise<Response>}
- */
-export async function handle(request) {
+/** @param {Request} request */
+export function headOf(request) {
   const { pathname, search } = new URL(request.url);
   let head = `${request.method} ${pathname}${search}`;
   for (const name of HEADERS) {
@@ -82,14 +79,14 @@ export async function handle(request) {
   }
   // Where Cloudflare has replaced this header with its own, it keeps the client's here.
   head += `\naccept-encoding: ${request.cf?.clientAcceptEncoding ?? request.headers.get("accept-encoding") ?? ""}`;
-  return respond(call(head, await read(request)));
+  return head;
 }
 
 /**
  * The body in pieces, of which only enough are kept to show that it is past the limit.
  * @param {Request} request
  */
-async function read(request) {
+export async function read(request) {
   const limit = deployment.limits.body_bytes;
   if (!request.body) return [];
   const length = request.headers.get("content-length");

@@ -6,6 +6,7 @@ mod relay;
 mod session;
 mod socket;
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::net::SocketAddr;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -17,6 +18,7 @@ use bytes::Bytes;
 use http::{Request, Response};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use hyper::body::Incoming;
+use model::{Start, Step};
 use room::protocol::{Frame, no_such_room};
 use room::{Answer, Call, Entropy, Host, Lobby, MAX_MESSAGE_BYTES, Room, RoomId, Time};
 use runtime::{Game, report};
@@ -27,8 +29,8 @@ use tokio::time::{Instant, timeout};
 use self::checkpoints::Checkpoints;
 use self::folder::Folder;
 use self::relay::Event;
-use crate::client::parameter;
-use crate::config::RoomsConfig;
+use crate::client::{Client, parameter};
+use crate::config::Config;
 use crate::metrics::{Counted, Metrics};
 use crate::work::Queue;
 
@@ -65,8 +67,8 @@ impl Rooms {
     /// Rooms run in the runtime that this is called in.
     pub fn new(
         game: &Game,
-        config: &RoomsConfig,
-        patience: Duration,
+        config: &Config,
+        address: SocketAddr,
         frames: Arc<Queue>,
         metrics: Arc<Metrics>,
     ) -> Result<Self> {
@@ -76,33 +78,40 @@ impl Rooms {
             game: info["game"]["identity"].as_str().context("/v1/info names no game")?.into(),
             maps: serde_json::from_value(info["maps"].clone())?,
             step_tics: serde_json::from_value(info["limits"]["tics"].clone())?,
-            max_rooms: config.most,
-            linger_seconds: config.linger_seconds,
+            max_rooms: config.rooms.most,
+            rooms_per_address: config.rooms.per_address,
+            linger_seconds: config.rooms.linger_seconds,
+            max_fps: config.settings.max_fps,
+            frame_pixels: config.settings.frame_pixels,
         };
+        let folder = Folder::of(&config.rooms.keeping, address, &host.game, &metrics)?;
         let rooms = Self(Arc::new(Shared {
             host,
-            patience,
+            patience: config.patience,
             directory: Mutex::default(),
             checkpoints: Checkpoints::new(game.clone()),
             frames,
-            folder: config.folder.as_deref().map(Folder::open).transpose()?,
+            folder,
             suspended: AtomicBool::new(false),
             runtime: Handle::current(),
             started: (Instant::now(), SystemTime::UNIX_EPOCH.elapsed()?),
             metrics,
         }));
-        rooms.restore()?;
+        rooms.restore(game)?;
         Ok(rooms)
     }
 
     /// A file that cannot be used is left where it is.
-    fn restore(&self) -> Result<()> {
+    fn restore(&self, game: &Game) -> Result<()> {
         let shared = &self.0;
         let Some(folder) = &shared.folder else { return Ok(()) };
-        for (path, bytes) in folder.rooms().context("cannot list --rooms-dir")? {
+        for (path, bytes) in folder.rooms()? {
             let room = bytes.and_then(|bytes| {
                 let room = Room::restore(shared.now(), &bytes, &shared.host).map_err(anyhow::Error::msg)?;
                 ensure!(folder.file_of(room.id()) == path, "its name is not that of the room in it");
+                // The older formats have no checksum, but the state in them has.
+                let step = Step { start: Start::State(room.state().into()), ..Step::default() };
+                game.instance()?.step(&wire::Request::new(step, wire::Encoding::None))?;
                 Ok(room)
             });
             match room {
@@ -119,16 +128,34 @@ impl Rooms {
         path.strip_prefix(ROUTE).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
     }
 
-    pub async fn respond(&self, mut request: Request<Incoming>, peer: SocketAddr) -> Response<Bytes> {
+    /// A path for the log. A room's id is the key to it.
+    pub fn without_id(path: &str) -> Cow<'_, str> {
+        match path.split_once("/rooms/") {
+            Some((start, rest)) if !["", "match"].contains(&rest) => format!("{start}/rooms/ID").into(),
+            _ => path.into(),
+        }
+    }
+
+    pub async fn respond(&self, mut request: Request<Incoming>, client: &Client) -> Response<Bytes> {
         let answer = if request.headers().contains_key(http::header::SEC_WEBSOCKET_KEY) {
             let room = self.room_at(request.uri().path());
-            match socket::accept(&mut request, room, &self.0) {
+            match socket::accept(&mut request, room, &self.0, client.clone()) {
                 Ok(response) => return response,
                 Err(error) => Answer::problem(400, &format!("this is no WebSocket handshake: {error}")),
             }
         } else {
-            self.ask_lobby(request, peer).await
+            self.ask_lobby(request, client.address).await
         };
+        if let 429 | 503 = answer.status {
+            let cause = if answer.status == 429 { "address_rooms" } else { "rooms" };
+            let problem: serde_json::Value = serde_json::from_str(&answer.body).unwrap_or_default();
+            self.0.metrics.note_refusal(
+                client.address,
+                cause,
+                problem["detail"].as_str().unwrap_or(""),
+                None,
+            );
+        }
         let head = Response::builder().status(answer.status);
         let head = answer.headers.iter().fold(head, |head, &(name, value)| head.header(name, value));
         head.body(answer.body.into()).expect("the lobby's statuses and headers are constants")
@@ -181,17 +208,18 @@ impl Rooms {
         }
     }
 
-    /// Tells everyone that their room is over. Rooms that are kept only drop their connections.
-    pub async fn close(&self) {
+    /// Tells everyone why their room is over. Rooms that are kept only drop their connections.
+    pub async fn close(&self, reason: &'static str) -> Result<()> {
         self.0.suspended.store(self.0.folder.is_some(), Relaxed);
         let rooms: Vec<_> = self.0.directory().open.values().cloned().collect();
         for room in rooms {
             // One that has just ended by itself needs no telling.
-            let _ = room.send(Event::Shutdown).await;
+            let _ = room.send(Event::Shutdown(reason)).await;
             room.closed().await;
         }
-        if let Some(folder) = &self.0.folder {
-            folder.flush().await;
+        match &self.0.folder {
+            Some(folder) => folder.close().await,
+            None => Ok(()),
         }
     }
 

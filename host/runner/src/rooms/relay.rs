@@ -27,7 +27,10 @@ pub enum Event {
     Drawn(ConnectionId, Box<Result<wire::Reply, wire::Problem>>),
     /// The lobby wants its place for a new room.
     Retire,
-    Shutdown,
+    /// Whether its last write succeeded.
+    Stored(bool),
+    /// With what its players are told, unless it is kept.
+    Shutdown(&'static str),
 }
 
 struct Relay {
@@ -127,9 +130,10 @@ impl Relay {
                 Some(Event::Disconnect(id)) => self.disconnect(id),
                 Some(Event::Checkpointed(result)) => self.room.checkpointed(now, result),
                 Some(Event::Drawn(id, result)) => self.room.drawn(now, id, *result),
-                Some(Event::Shutdown) if self.shared.folder.is_some() => return,
+                Some(Event::Stored(has_succeeded)) => self.room.stored(has_succeeded),
+                Some(Event::Shutdown(_)) if self.shared.folder.is_some() => return,
                 Some(Event::Retire) => self.room.retire(now),
-                Some(Event::Shutdown) => self.room.end(now, "The server is shutting down."),
+                Some(Event::Shutdown(reason)) => self.room.end(now, reason),
             }
             let beats = self.room.tic() - before;
             let due_times =
@@ -175,7 +179,10 @@ impl Relay {
 
     fn keep(&self, bytes: impl FnOnce(&Room) -> Option<Vec<u8>>) {
         if let Some(folder) = &self.shared.folder {
-            folder.put(self.room.id().clone(), bytes(&self.room));
+            let inbox = self.inbox.clone();
+            // A room whose inbox is full hears of its next write.
+            let tell = move |has_succeeded| _ = inbox.try_send(Event::Stored(has_succeeded));
+            folder.put(self.room.id().clone(), bytes(&self.room), tell);
         }
     }
 

@@ -19,7 +19,8 @@ use tokio_tungstenite::tungstenite::{self, Message};
 
 use super::Shared;
 use super::relay::{Event, Place};
-use crate::client::FAREWELL;
+use crate::client::{Client, FAREWELL};
+use crate::fragments;
 use crate::metrics::Counted;
 
 type Socket = WebSocketStream<TokioIo<Upgraded>>;
@@ -29,10 +30,13 @@ pub fn accept(
     request: &mut Request<Incoming>,
     room: Option<mpsc::Sender<Event>>,
     shared: &Arc<Shared>,
+    client: Client,
 ) -> Result<Response<Bytes>, Box<tungstenite::Error>> {
     let response = create_response_with_body(request, Bytes::new)?;
     let (upgrade, shared) = (hyper::upgrade::on(request), shared.clone());
     shared.runtime.clone().spawn(async move {
+        // It holds a place of its address.
+        let _client = client;
         let Ok(Ok(stream)) = timeout(PONG_TIMEOUT, upgrade).await else { return };
         // One byte more than a room takes, so that a message just too long is told why.
         let limit = Some(MAX_MESSAGE_BYTES + 1);
@@ -79,7 +83,7 @@ async fn exchange(socket: &mut Socket, place: &mut Place) -> Option<()> {
 async fn write(socket: &mut Socket, first: Frame, waiting: &mut mpsc::Receiver<Frame>) -> Option<()> {
     let mut next = Some(first);
     while let Some(frame) = next {
-        socket.feed(message(frame)).await.ok()?;
+        feed(socket, frame).await?;
         next = waiting.try_recv().ok();
     }
     socket.flush().await.ok()
@@ -88,7 +92,7 @@ async fn write(socket: &mut Socket, first: Frame, waiting: &mut mpsc::Receiver<F
 /// Reads on until the client closes too. Unread bytes would reset the connection, and lose the goodbye.
 async fn part(mut socket: Socket, last_word: Option<Frame>) -> Option<()> {
     if let Some(frame) = last_word {
-        socket.send(message(frame)).await.ok()?;
+        feed(&mut socket, frame).await?;
     }
     SinkExt::close(&mut socket).await.ok()?;
     loop {
@@ -96,9 +100,9 @@ async fn part(mut socket: Socket, last_word: Option<Frame>) -> Option<()> {
     }
 }
 
-fn message(frame: Frame) -> Message {
+async fn feed(socket: &mut Socket, frame: Frame) -> Option<()> {
     match frame {
-        Frame::Text(text) => Message::text(text),
-        Frame::Binary(bytes) => Message::binary(bytes),
+        Frame::Text(text) => socket.feed(Message::text(text)).await.ok(),
+        Frame::Binary(bytes) => fragments::feed(socket, &[], bytes.into()).await,
     }
 }

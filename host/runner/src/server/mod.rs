@@ -2,10 +2,11 @@
 
 mod http1;
 mod http2;
+pub mod monitor;
 mod socket;
 
 use std::net::SocketAddr;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -18,7 +19,7 @@ use tokio_rustls::TlsAcceptor;
 use web_transport_quinn::quinn;
 
 use self::socket::Socket;
-use crate::client::Client;
+use crate::client::{Admission, Client};
 use crate::metrics::Counted;
 use crate::routes::Routes;
 use crate::tls::Identity;
@@ -34,7 +35,7 @@ pub struct Connections {
     routes: Arc<Routes>,
     /// Where requests are read and replies written. No guest runs there, so it always has time for a health check.
     runtime: Handle,
-    tls: Option<TlsAcceptor>,
+    tls: Option<Mutex<TlsAcceptor>>,
     admitted: Arc<Semaphore>,
     turned_away: Arc<Semaphore>,
     /// Each open socket holds a receiver.
@@ -53,7 +54,7 @@ impl Connections {
         Self {
             routes: Arc::new(routes),
             runtime,
-            tls: identity.map(|identity| identity.speaking(&["h2", "http/1.1"]).into()),
+            tls: identity.map(|identity| Mutex::new(acceptor(identity))),
             admitted: Arc::new(Semaphore::new(limit)),
             turned_away: Arc::new(Semaphore::new(TURNED_AWAY)),
             closing: watch::Sender::new(false),
@@ -73,15 +74,21 @@ impl Connections {
 
     async fn accept_tcp(&self, listener: TcpListener) {
         loop {
-            match listener.accept().await.and_then(|(stream, address)| Ok((stream.into_std()?, address))) {
-                Ok((stream, address)) => self.hand_over(stream, address),
-                // Out of file descriptors, as a rule: give others time to close.
-                Err(error) => {
-                    tracing::warn!(%error, "cannot accept a connection");
-                    sleep(Duration::from_millis(100)).await;
-                }
+            let (stream, address) = next_connection(&listener).await;
+            match stream.into_std() {
+                Ok(stream) => self.hand_over(stream, address),
+                Err(error) => tracing::warn!(%error, "cannot accept a connection"),
             }
         }
+    }
+
+    /// New connections get this certificate in place of the operator's last.
+    pub fn renew(&self, identity: &Identity) -> Result<()> {
+        self.routes.webtransport.iter().try_for_each(|port| port.present(identity))?;
+        if let Some(tls) = &self.tls {
+            *tls.lock().unwrap_or_else(PoisonError::into_inner) = acceptor(identity);
+        }
+        Ok(())
     }
 
     /// Closes idle connections, and waits until the others have had their replies.
@@ -90,27 +97,37 @@ impl Connections {
         self.closing.closed().await;
     }
 
-    /// `None` if there is not even room to turn it away.
-    fn admit(&self, address: SocketAddr) -> Option<(Client, Claim)> {
-        let place = self.admitted.clone().try_acquire_owned();
-        let admitted = place.is_ok();
-        let claim = Claim {
-            _place: place.or_else(|_| self.turned_away.clone().try_acquire_owned()).ok()?,
-            _counted: Counted::new(&self.routes.gateway.metrics.connections),
-            _open: self.closing.subscribe(),
+    /// Without a claim there is not even room to turn it away.
+    fn admit(&self, address: SocketAddr) -> (Client, Option<Claim>) {
+        let gateway = &self.routes.gateway;
+        let (admission, place) = match self.admitted.clone().try_acquire_owned() {
+            Err(_) => (Admission::Full, None),
+            Ok(place) if gateway.addresses.is_proxy(address.ip()) => (Admission::Proxy, Some(place)),
+            Ok(place) => match Admission::to(gateway.addresses.take_place(address.ip())) {
+                Admission::PastShare => (Admission::PastShare, None),
+                admission => (admission, Some(place)),
+            },
         };
-        Some((Client { address, admitted, closing: self.closing.subscribe() }, claim))
+        let claim = place.or_else(|| self.turned_away.clone().try_acquire_owned().ok()).map(|place| Claim {
+            _place: place,
+            _counted: Counted::new(&gateway.metrics.connections),
+            _open: self.closing.subscribe(),
+        });
+        (Client { address, admission, closing: self.closing.subscribe() }, claim)
     }
 
-    fn count_refusal(&self) {
-        self.routes.gateway.metrics.refusals.get_or_create(&[("cause", "connections")]).inc();
+    /// For a client that is not told why.
+    fn note_refusal(&self, client: &Client) {
+        let gateway = &self.routes.gateway;
+        gateway.objection(client).inspect(|refusal| _ = gateway.refuse(refusal, client));
     }
 
     fn hand_over(&self, stream: std::net::TcpStream, address: SocketAddr) {
-        let Some((client, claim)) = self.admit(address) else { return self.count_refusal() };
-        let (routes, tls, patience) =
-            (self.routes.clone(), self.tls.clone(), self.routes.gateway.bodies.patience);
-        let lifetime = if client.admitted { Duration::MAX } else { TURN_AWAY_TIME };
+        let (client, claim) = self.admit(address);
+        let Some(claim) = claim else { return self.note_refusal(&client) };
+        let tls = self.tls.as_ref().map(|tls| tls.lock().unwrap_or_else(PoisonError::into_inner).clone());
+        let (routes, patience) = (self.routes.clone(), self.routes.gateway.bodies.patience);
+        let lifetime = routes.gateway.objection(&client).map_or(Duration::MAX, |_| TURN_AWAY_TIME);
         self.spawn(address, async move {
             stream.set_nodelay(true)?;
             let socket = Socket::new(TcpStream::from_std(stream)?, patience, claim);
@@ -134,11 +151,11 @@ impl Connections {
             return drop(incoming.retry());
         }
         let address = incoming.remote_address();
-        let Some((client, claim)) = self.admit(address).filter(|(client, _)| client.admitted) else {
+        let (gateway, (client, claim)) = (self.routes.gateway.clone(), self.admit(address));
+        if gateway.objection(&client).is_some() {
             incoming.refuse();
-            return self.count_refusal();
-        };
-        let gateway = self.routes.gateway.clone();
+            return self.note_refusal(&client);
+        }
         self.spawn(address, async move {
             let _claim = claim;
             webtransport::converse(incoming, &gateway, &client).await
@@ -151,5 +168,22 @@ impl Connections {
                 tracing::debug!(%peer, %error, "connection ended");
             }
         });
+    }
+}
+
+fn acceptor(identity: &Identity) -> TlsAcceptor {
+    identity.speaking(&["h2", "http/1.1"]).into()
+}
+
+async fn next_connection(listener: &TcpListener) -> (TcpStream, SocketAddr) {
+    loop {
+        match listener.accept().await {
+            Ok(connection) => return connection,
+            // Out of file descriptors, as a rule: give others time to close.
+            Err(error) => {
+                tracing::warn!(%error, "cannot accept a connection");
+                sleep(Duration::from_millis(100)).await;
+            }
+        }
     }
 }

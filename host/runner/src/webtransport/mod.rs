@@ -14,7 +14,6 @@ use web_transport_quinn::quinn::Incoming;
 pub use self::port::{Port, Sockets};
 use crate::client::{Client, FAREWELL};
 use crate::gateway::Gateway;
-use crate::refusal::Refusal;
 use crate::rooms::Rooms;
 use crate::websocket;
 
@@ -36,14 +35,13 @@ pub async fn converse(incoming: Incoming, gateway: &Arc<Gateway>, client: &Clien
 async fn route(request: Request, gateway: &Arc<Gateway>, client: &Client) -> Result<()> {
     let (url, patience) = (request.url.clone(), gateway.bodies.patience);
     let path = gateway.settings.route(url.path());
-    let status = if path == websocket::ROUTE {
-        if gateway.admits(&request.headers, Some(url.authority())) {
-            let session = timeout(patience, request.ok()).await??;
-            steps::serve(&session, gateway, client).await;
-            session.close(0, &[]);
-            return Ok(());
-        }
-        gateway.refuse(&Refusal::Origin, client, None).status()
+    let status = if let Err(refusal) = gateway.check_origin(&request.headers, Some(url.authority())) {
+        gateway.refuse(&refusal, client).status()
+    } else if path == websocket::ROUTE {
+        let session = timeout(patience, request.ok()).await??;
+        steps::serve(&session, gateway, client).await;
+        session.close(0, &[]);
+        return Ok(());
     } else if let Some(rooms) = gateway.rooms().filter(|_| Rooms::claims(path)) {
         return rooms.meet(timeout(patience, request.ok()).await??, path).await;
     } else {

@@ -58,14 +58,20 @@ impl Port {
         Ok(Self { endpoints: sockets.into_iter().map(open).collect::<Result<_, _>>()?, own })
     }
 
+    /// New sessions get this certificate.
+    pub fn present(&self, identity: &Identity) -> Result<()> {
+        let config = config(identity)?;
+        self.endpoints.iter().for_each(|endpoint| endpoint.set_server_config(Some(config.clone())));
+        Ok(())
+    }
+
     /// The answer of `/v1/webtransport`. A page asks before each session, so an old certificate is replaced here.
     pub fn offer(&self, now: SystemTime) -> Result<Value> {
         let Some(own) = &self.own else { return Ok(json!({ "port": null, "certificate_sha256": null })) };
         let mut own = own.lock().unwrap_or_else(PoisonError::into_inner);
         if !now.duration_since(own.0).is_ok_and(|age| age < Identity::FRESH) {
             let (identity, hash) = Identity::make(now)?;
-            let config = config(&identity)?;
-            self.endpoints.iter().for_each(|endpoint| endpoint.set_server_config(Some(config.clone())));
+            self.present(&identity)?;
             *own = (now, hash);
         }
         let port = self.endpoints[0].local_addr()?.port();
