@@ -1,7 +1,7 @@
 // Which IWAD a player's PWADs and patches go over.
 
 import { addressOf } from "../browser/home.js";
-import { readWhole } from "../net/reading.js";
+import { isMissing, readWhole } from "../net/reading.js";
 import { choose } from "../ui/ask.js";
 import { fetchKept, idOf, shelvedGames } from "./shelf.js";
 import { kindOf, siteOf } from "./tools.js";
@@ -49,7 +49,8 @@ export async function findIwad(info, kind, tools, tell) {
   const near =
     games.find(({ id }) => info.own && id === idOf(info.game)) ??
     games.find(({ lender }) => lender === site.game.identity);
-  const bytes = !near && kindOf(site) === wanted && (await download(tell));
+  const published = site.assets.iwad;
+  const bytes = !near && published && kindOf(site) === wanted && (await download(published, tell));
   if (bytes) {
     const [iwad] = (await tools.ask("sort", tools.module, { name: "iwad.wad", bytes })).iwads;
     if (iwad) return { ...iwad, file: { ...iwad.file, name: iwad.title }, lender: site.game.identity };
@@ -59,14 +60,15 @@ export async function findIwad(info, kind, tools, tell) {
 }
 
 /**
- * The deployment's IWAD, or null if it serves none.
+ * The deployment's IWAD, or null if its host has lost it.
+ * @param {string} route
  * @param {Tell} tell
  */
-async function download(tell) {
+async function download(route, tell) {
   const what = "Fetching this site's IWAD";
   tell(what);
-  const response = await fetch(addressOf("/iwad.wad"));
-  if (response.status === 404) return null;
+  const response = await fetch(addressOf(route));
+  if (isMissing(response)) return null;
   if (!response.ok || !response.body) throw new Error(`the server answered ${response.status}`);
   let [done, total] = [0, 0];
   return readWhole(response.body, (chunk) => {

@@ -163,8 +163,10 @@ test("what cannot be played gets the command's own words, and the game goes on",
   ]) {
     assert.equal(await refusal(page, given), await commandsRefusal(given, phase1));
   }
-  await page.context().route("**/iwad.wad", (route) => route.fulfill({ status: 404 }));
-  assert.match(await refusal(page, level), /needs an IWAD for Doom\. Add freedoom1\.wad/);
+  for (const missing of [{ status: 404 }, { status: 403 }, { contentType: "text/html", body: "<!doctype html>" }]) {
+    await page.context().route("**/iwad.wad", (route) => route.fulfill(missing));
+    assert.match(await refusal(page, level), /needs an IWAD for Doom\. Add freedoom1\.wad/);
+  }
   await page.keyboard.press("KeyW");
   assert.deepEqual([(await tics(page, 5)).map, await page.locator("#shelf li").count()], ["E1M1", 1]);
 });
