@@ -52,7 +52,7 @@ impl Data {
         let mut report = |done: usize| progress(&bundle.maps[done].name, done + 1, stages);
         let maps = decimals.skipped(&pace, || level::bake(&bundle, &mut report))?;
         let demos = [c"demo1", c"demo2", c"demo3", c"demo4"].map(|name| {
-            let demo = Demo::parse(lump(name)?, bundle.rules.mode).ok()?;
+            let demo = Demo::of_title(lump(name)?, bundle.rules.mode)?;
             maps.iter().any(|map| Some(&map.name) == demo.game.map.as_ref()).then_some(demo)
         });
         // A usual request then finds all the slots that it needs.

@@ -17,6 +17,7 @@ pub(crate) fn info(engine: &Engine, assets: &Assets, request: &Request) -> Respo
         version: env!("CARGO_PKG_VERSION"),
         game: Game { title: &game.title, identity: format!("{:032x}", u128::from_be_bytes(game.identity)) },
         maps: game.maps.iter().map(|map| &*map.name).collect(),
+        complevel: game.complevel.number(),
         limits: settings.limits,
         settings: settings.into(),
         assets: Addresses {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use model::{Mode, NewGame, SEATS, Start, Step};
+use model::{Complevel, Mode, NewGame, SEATS, Start, Step};
 use serde::{Deserialize, Serialize};
 
 use crate::{Entropy, Host, MAX_NAME_CHARS, text};
@@ -82,6 +82,9 @@ pub struct Rules {
     /// The room alone holds the game, and sends each member their own frames.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub refereed: bool,
+    /// In place of the game data's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub complevel: Option<Complevel>,
 }
 
 impl Default for Rules {
@@ -102,6 +105,7 @@ impl Default for Rules {
             lockstep_ms: 0,
             tics_per_message: 1,
             refereed: false,
+            complevel: None,
         }
     }
 }
@@ -157,6 +161,7 @@ impl Rules {
             netgame: Some(true),
             frag_limit: self.frag_limit,
             time_limit: self.time_limit,
+            complevel: self.complevel,
             ..NewGame::default()
         };
         Step { start: Start::New(game), ..Step::default() }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use runtime::Data;
 use wad::{Bundle, MapReport, Verdict};
 
@@ -13,7 +13,7 @@ Examples:
   edgedoom check --file maps.zip
   edgedoom check --iwad doom2.wad --file maps.wad --deh rules.deh";
 
-/// Say for each map whether it plays, and if not, why
+/// Say which rules a game plays by, and for each map whether it plays, and if not, why
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -25,10 +25,13 @@ pub fn run(Args { data }: Args) -> Result<()> {
     let sources = data.read()?;
     let loaded = wad::survey(&sources)?;
     let mut out = io::stdout().lock();
-    writeln!(out, "{}", plain(Bundle::parse(&loaded.bundle)?.title))?;
+    let Bundle { title, complevel, .. } = Bundle::parse(&loaded.bundle)?;
+    writeln!(out, "{}", plain(title))?;
     for source in [&sources.iwad].into_iter().chain(&sources.files).chain(&sources.patches) {
         writeln!(out, "loaded {}", plain(&source.name))?;
     }
+    let cause = loaded.choice.as_ref().map(|cause| format!(", as {}", plain(cause))).unwrap_or_default();
+    writeln!(out, "rules: {} (complevel {complevel}){cause}", complevel.engine())?;
     let place = |map: &MapReport| format!("{}: {}", map.file, map.name);
     let is_general = |warning: &&String| !loaded.maps.iter().any(|map| warning.starts_with(&place(map)));
     for warning in loaded.warnings.iter().filter(is_general) {
@@ -49,5 +52,5 @@ pub fn run(Args { data }: Args) -> Result<()> {
     }
     let lost = loaded.maps.iter().filter(|map| matches!(map.verdict, Verdict::CannotPlay(_))).count();
     ensure!(lost == 0, "{lost} of the {} maps cannot be played", loaded.maps.len());
-    Ok(())
+    loaded.refusal.map_or(Ok(()), |refusal| Err(anyhow!(refusal)))
 }

@@ -12,7 +12,7 @@ const EXAMPLES: &str = r#"Example:
          {"repeat": 100}]}' > run.json
   edgedoom export run.json --out run.lmp"#;
 
-/// Write a run that was started with `record` as a vanilla demo
+/// Write a run that was started with `record` as a demo, in the format of its rules
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

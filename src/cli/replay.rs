@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::ValueHint;
-use model::TIC_RATE;
+use model::{Complevel, TIC_RATE};
 use runtime::Data;
 use tools::replay::{Options, replay};
 use wad::demo::{Reading, Results, clock};
@@ -20,6 +20,9 @@ Examples:
   edgedoom replay run.lmp --animation run.gif --from 350 --to 700 --every 2
   edgedoom replay run.lmp --frames out --screen 1280x720";
 
+/// dsda-doom's `-levelstat` leaves both out, though its categories count them too.
+const KILLS: &str = "Kills are the game's own tally, which counts raised and spawned monsters.";
+
 /// Play a demo through the function, and print its category and each level's time, kills, items and secrets
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -30,6 +33,9 @@ pub struct Args {
     /// Print JSON instead of a table
     #[arg(long)]
     json: bool,
+    /// Write where every thing is on each tic, as lines of text
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    trace: Option<PathBuf>,
     /// Write frames into this folder as PNG files named after their tics
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     frames: Option<PathBuf>,
@@ -63,22 +69,26 @@ pub fn run(args: Args) -> Result<()> {
         animation: args.animation,
         drawn: args.from.get()..=args.to.unwrap_or(usize::MAX),
         every: args.every,
+        trace: args.trace,
     };
-    print(&replay(&args.demo, &args.data, options)?, args.json)
+    let (reading, complevel) = replay(&args.demo, &args.data, options)?;
+    print(&reading, complevel, args.json)
 }
 
-fn print(reading: &Reading, json: bool) -> Result<()> {
+fn print(reading: &Reading, complevel: Complevel, json: bool) -> Result<()> {
     let (results, last) = (reading.results(), reading.outcome());
     let (tics, world_hash) = (last.tic, format!("{:016x}", last.world_hash));
     let mut out = std::io::stdout().lock();
     if json {
         let mut all = serde_json::json!(results);
         (all["tics"], all["world_hash"]) = (tics.into(), world_hash.into());
+        all["complevel"] = complevel.number().into();
         return Ok(writeln!(out, "{all:#}")?);
     }
     let Results { levels, time, skill, category } = results;
     let time = time.map_or("no level finished".into(), |tics| format!("time {}", clock(tics)));
     writeln!(out, "{levels}\nSkill {skill}, category {}, {time}", category.unwrap_or_default())?;
+    writeln!(out, "Played by the rules of {} (complevel {complevel}). {KILLS}", complevel.engine())?;
     Ok(writeln!(out, "{tics} tics ({}), ending in world {world_hash}", clock(tics))?)
 }
 

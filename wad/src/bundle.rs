@@ -5,9 +5,10 @@
 
 use std::collections::BTreeMap;
 
+use model::{Complevel, NewGame, Options};
 use serde::{Deserialize, Serialize};
 
-use crate::dehacked::Patch;
+use crate::dehacked::{Later, Patch};
 use crate::extensions::Extensions;
 use crate::{Error, Lump, Rules, lump_name, refuse};
 
@@ -46,6 +47,10 @@ impl Map<'_> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Bundle<'a> {
     pub rules: Rules,
+    /// That of a new game which names none. Never [`Complevel::Vanilla`].
+    pub complevel: Complevel,
+    /// From the OPTIONS lump.
+    pub options: Options,
     pub title: String,
     /// Equal for the same game however it was packaged. States carry it.
     pub identity: [u8; 16],
@@ -55,6 +60,7 @@ pub struct Bundle<'a> {
     /// Sorted by episode and number.
     pub maps: Vec<Map<'a>>,
     pub patch: Patch,
+    pub later: Later,
     pub extensions: Extensions,
 }
 
@@ -64,11 +70,14 @@ type Span = (u32, u32);
 #[derive(Serialize, Deserialize)]
 struct Index {
     rules: Rules,
+    complevel: u8,
+    options: Options,
     title: String,
     identity: [u8; 16],
     lumps: Vec<([u8; 8], Span)>,
     maps: Vec<(String, Span)>,
     patch: Patch,
+    later: Later,
     extensions: Extensions,
 }
 
@@ -83,13 +92,14 @@ impl<'a> Bundle<'a> {
         let (length, rest) = bytes.split_first_chunk()?;
         let (index, data) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)?;
         let data = &data[..data.len().checked_sub(TAIL)?];
-        let Index { rules, title, identity, lumps, maps, patch, extensions } =
+        let Index { rules, complevel, options, title, identity, lumps, maps, patch, later, extensions } =
             postcard::from_bytes(index).ok()?;
         let at = |(offset, length): Span| data.get(offset as usize..)?.get(..length as usize);
         let lumps = lumps.into_iter().map(|(name, span)| Some(Lump { name, data: at(span)? }));
         let maps = maps.into_iter().map(|(name, span)| Some(Map { name, packed: at(span)? }));
         let (lumps, maps) = (lumps.collect::<Option<_>>()?, maps.collect::<Option<_>>()?);
-        Some(Self { rules, title, identity, lumps, maps, patch, extensions })
+        let complevel = Complevel::from_number(complevel)?;
+        Some(Self { rules, complevel, options, title, identity, lumps, maps, patch, later, extensions })
     }
 
     /// Lumps with the same contents share their bytes.
@@ -108,11 +118,14 @@ impl<'a> Bundle<'a> {
         };
         let mut index = encode(&Index {
             rules: self.rules,
+            complevel: self.complevel.number(),
+            options: self.options.clone(),
             title: self.title.clone(),
             identity: self.identity,
             lumps: self.lumps.iter().map(|lump| (lump.name, place(lump.data))).collect(),
             maps: self.maps.iter().map(|map| (map.name.clone(), place(map.packed))).collect(),
             patch: self.patch.clone(),
+            later: self.later.clone(),
             extensions: self.extensions.clone(),
         });
         index.resize(index.len().next_multiple_of(ALIGNMENT), 0);
@@ -126,6 +139,18 @@ impl<'a> Bundle<'a> {
         }
         bytes.resize(bytes.len() + TAIL, 0);
         bytes
+    }
+
+    /// The rules that a new game plays by.
+    pub fn rules_of(&self, game: &NewGame) -> Result<model::Rules, model::Error> {
+        let level = match game.complevel {
+            None => self.complevel,
+            Some(Complevel::Vanilla) => self.rules.version.complevel(),
+            Some(level) => level,
+        };
+        // The lump came with MBF, and earlier rules do not read it.
+        let none = Options::new();
+        game.rules(level, if level >= Complevel::Mbf { &self.options } else { &none })
     }
 
     /// The contents of the last lump of this name, in any letter case.
@@ -154,6 +179,9 @@ mod tests {
         let lumps = [("A", &b"odd"[..]), ("B", b""), ("C", b"odd"), ("A", b"other")];
         let bundle = Bundle {
             rules: Rules { mode: GameMode::Retail, mission: Mission::Doom, version: GameVersion::Final },
+            complevel: Complevel::Mbf,
+            options: [(model::Setting::Monkeys, 1)].into(),
+            later: Later { helper: Some(11), ..Later::default() },
             title: "A game".into(),
             identity: [7; 16],
             lumps: lumps.map(|(name, data)| Lump { name: lump_name(name), data }).into(),

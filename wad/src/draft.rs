@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 
-use crate::dehacked::Patch;
+use model::{Complevel, Options};
+
+use crate::dehacked::{Later, Patch};
 use crate::extensions::Extensions;
 use crate::name::{Name, Named};
 use crate::textures::{self, RESERVED, Texture};
@@ -21,7 +23,10 @@ pub(crate) struct Draft<'a> {
     pub(crate) rules: Rules,
     pub(crate) title: String,
     pub(crate) identity: [u8; 16],
+    pub(crate) complevel: Complevel,
+    pub(crate) options: Options,
     pub(crate) patch: Patch,
+    pub(crate) later: Later,
     pub(crate) extensions: Extensions,
     pub(crate) sprites: Vec<Named<'a>>,
     pub(crate) flats: Vec<Named<'a>>,
@@ -52,7 +57,10 @@ impl<'a> Draft<'a> {
             rules: bundle.rules,
             title: bundle.title.clone(),
             identity: bundle.identity,
+            complevel: bundle.complevel,
+            options: bundle.options.clone(),
             patch: bundle.patch.clone(),
+            later: bundle.later.clone(),
             extensions: bundle.extensions.clone(),
             sprites,
             flats,
@@ -71,7 +79,7 @@ impl<'a> Draft<'a> {
         all.extend(textures::write(&self.textures));
 
         if all.len() > MAX_LUMPS {
-            refuse!("the game has {} lumps in use, and a vanilla engine can number {MAX_LUMPS}", all.len());
+            refuse!("the game has {} lumps in use, and the engine can number {MAX_LUMPS}", all.len());
         }
         let pixels: u64 =
             self.textures.iter().map(|texture| texture.width as u64 * texture.height as u64).sum();
@@ -85,7 +93,10 @@ impl<'a> Draft<'a> {
             identity: self.identity,
             lumps: all.iter().map(|(name, data)| Lump { name: *name, data }).collect(),
             maps: self.maps.iter().map(|(name, packed)| Map { name: name.clone(), packed }).collect(),
+            complevel: self.complevel,
+            options: self.options,
             patch: self.patch,
+            later: self.later,
             extensions: self.extensions,
         };
         Ok(bundle.to_bytes())

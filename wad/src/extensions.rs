@@ -22,6 +22,22 @@ pub struct Extensions {
     pub levels: Vec<LevelInfo>,
     /// The whole menu, if it is not vanilla's. It is never empty.
     pub episodes: Option<Vec<Episode>>,
+    /// In the order of the maps and their lines.
+    pub tints: Vec<Tint>,
+    /// The game's own table of translucency, of 256 by 256 bytes.
+    pub tranmap: Option<String>,
+    /// From MUSINFO: a map, a number from 1 to 64, and a lump after `D_`.
+    pub tunes: Vec<(Place, u8, String)>,
+}
+
+/// The lumps that one of Boom's lines names on its front side, in place of textures.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tint {
+    pub place: Place,
+    pub line: u16,
+    /// For the upper, lower and middle texture. A line 242 has colour maps, of 34 by 256 bytes, and a line 260
+    /// has a table of translucency in the middle.
+    pub lumps: [Option<String>; 3],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,7 +75,10 @@ pub struct LevelInfo {
     pub end_picture: Option<String>,
     /// An ending comes with no intermission before it.
     pub skips_intermission: bool,
+    /// Those that vanilla has the things and the specials for.
     pub boss_actions: Option<Vec<BossAction>>,
+    /// All of them, for the later rules.
+    pub later_boss_actions: Option<Vec<BossAction>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -77,7 +96,7 @@ pub enum Ending {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct BossAction {
     /// Counted from 0.
-    pub thing: u8,
+    pub thing: u16,
     pub special: i16,
     pub tag: i16,
 }

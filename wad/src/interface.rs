@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::dehacked::{Patch, Text};
+use crate::dehacked::{Later, Patch, Text};
 use crate::draft::Lumps;
 use crate::merge::Merged;
 use crate::picture::{self, BLANK};
@@ -52,6 +52,7 @@ pub(crate) fn collect<'a>(
     merged: &Merged<'a>,
     mode: GameMode,
     patch: &mut Patch,
+    later: &Later,
     warnings: &mut Warnings,
 ) -> Result<Lumps<'a>, Error> {
     let mut lumps = BTreeMap::new();
@@ -59,8 +60,9 @@ pub(crate) fn collect<'a>(
         merged.newest(&lump_name(name), usable, fault, warnings)
     };
 
-    for sound in vanilla::SOUNDS.split(' ') {
-        let name = format!("DS{}", patch.text(sound));
+    let sounds = vanilla::SOUNDS.split(' ').map(|sound| patch.text(sound).into());
+    for sound in sounds.chain(later.sound_names()) {
+        let name = format!("DS{sound}");
         let found = find(&name, &audio::is_sound, audio::SOUND_FAULT);
         lumps.extend(found.map(|data| (lump_name(name), data.into())));
     }

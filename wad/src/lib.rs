@@ -6,6 +6,7 @@ mod audio;
 #[cfg(feature = "builder")]
 pub mod builder;
 mod bundle;
+mod choice;
 pub mod dehacked;
 pub mod demo;
 mod directory;
@@ -23,6 +24,9 @@ mod load;
 mod map;
 mod merge;
 mod name;
+mod needs;
+mod options;
+mod oversized;
 mod picture;
 mod png_lumps;
 mod rules;
@@ -36,7 +40,7 @@ mod warnings;
 pub use bundle::{Bundle, Map};
 pub use directory::Lump;
 pub use levels::{MapReport, Verdict};
-pub use load::{Loaded, Source, Sources, load, survey};
+pub use load::{Loaded, Source, Sources, load, load_for_demo, load_telling, survey};
 pub use name::{Place, episode_and_map, lump_name};
 pub use rules::{GameMode, GameVersion, Mission, Rules};
 

@@ -2,10 +2,14 @@
 
 use std::borrow::Cow;
 
-use crate::dehacked::Patch;
+use model::{Complevel, Setting};
+
+use crate::choice::{self, INSIST};
+use crate::dehacked::{Field, Patch, Patches, Table};
 use crate::draft::Draft;
 use crate::extensions::Extensions;
 use crate::iwad::{self, Iwad};
+use crate::map::Uses;
 use crate::merge::{FLAT_BYTES, Merged};
 use crate::name::{Named, shown};
 use crate::png_lumps::Converted;
@@ -13,7 +17,7 @@ use crate::trim::BLANK_FLAT;
 use crate::warnings::Warnings;
 use crate::{Error, GameMode, GameVersion, MapReport, lump_name, refuse};
 use crate::{
-    directory, extend, identity, interface, later_engines, levels, sprites, textures, title, vanilla,
+    directory, extend, identity, interface, later_engines, levels, options, sprites, textures, title, vanilla,
 };
 
 const MAX_PATCH_LUMPS: usize = 64;
@@ -35,6 +39,8 @@ pub struct Sources {
     pub patches: Vec<Source>,
     /// Overrides the IWAD's own.
     pub version: Option<GameVersion>,
+    /// Overrides the rules that the data asks for, and insists on playing whatever of it can be played.
+    pub complevel: Option<Complevel>,
 }
 
 #[derive(Clone, Debug)]
@@ -49,30 +55,71 @@ pub struct Loaded {
     pub commercial: bool,
     /// The IWAD is Freedoom or FreeDM, whose licence notice must go with it.
     pub freedoom: bool,
+    /// Why the game has its complevel, as a clause, unless nothing asked for any.
+    pub choice: Option<String>,
+    /// Why [`load`] refuses the game, if it does.
+    pub refusal: Option<String>,
+}
+
+/// What a game is refused for, besides damage. Each includes those before it.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Strictness {
+    Nothing,
+    /// A file none of whose maps plays, and rules that cannot be had.
+    Rules,
+    /// Any loss that changes play, or that is owed to a limit of ours.
+    Losses,
 }
 
 /// Checks and merges a game's files. An error names the file, the map and the cause.
 pub fn load(sources: &Sources) -> Result<Loaded, Error> {
-    build(sources, levels::check_each_file_plays)
+    build(sources, None, Strictness::Losses)
 }
 
-/// As [`load`], but a file none of whose maps can be played is reported in [`Loaded::maps`] and not refused.
+/// As [`load`], under the rules of a demo's header.
+pub fn load_for_demo(sources: &Sources, level: Complevel) -> Result<Loaded, Error> {
+    build(sources, Some(level), Strictness::Losses)
+}
+
+/// As [`load`], for a caller that shows [`Loaded::warnings`] to the player. It leaves out a map that cannot be
+/// played, or a lump that is past a limit, where [`load`] refuses the game.
+pub fn load_telling(sources: &Sources) -> Result<Loaded, Error> {
+    build(sources, None, Strictness::Rules)
+}
+
+/// As [`load`], but what that refuses is reported in [`Loaded::maps`] and [`Loaded::refusal`].
 pub fn survey(sources: &Sources) -> Result<Loaded, Error> {
-    build(sources, |_, _| Ok(()))
+    build(sources, None, Strictness::Nothing)
 }
 
-fn build(sources: &Sources, judge: fn(&Merged, &[MapReport]) -> Result<(), Error>) -> Result<Loaded, Error> {
+fn build(sources: &Sources, of_demo: Option<Complevel>, strictness: Strictness) -> Result<Loaded, Error> {
     let mut warnings = Warnings::default();
     let (iwad, mut merged) = merge(sources, &mut warnings)?;
-    let mut patch = read_patches(&merged, &sources.patches, &mut warnings)?;
+    let patches = read_patches(&merged, &sources.patches, &mut warnings)?;
     let mut textures = textures::merge(&merged)?;
-    let identity = identity::of(iwad.rules, &merged, &textures, &patch);
+    let identity = identity::of(iwad.rules, &merged, &textures, &patches.vanilla);
+
+    let options = options::read(&merged, &mut warnings);
+    let mut needs = later_engines::needs_of_maps(&merged, iwad.rules.mode, &patches.thing_numbers(true));
+    needs.add(&patches.needs);
+    needs.add(&extend::needs(&merged, iwad.rules.mode));
+    let asked = of_demo.or(sources.complevel).or(sources.version.map(GameVersion::complevel));
+    let choice = choice::choose(asked, iwad.rules.version, &merged, needs.clone(), &options, &mut warnings);
+    if let Some(cause) =
+        patches.needs.cause().filter(|_| patches.later.outgrows_vanilla && !choice.level.is_later())
+    {
+        warnings.lose("DeHackEd", "vanilla's rules lack things, frames or code pointers of a patch", cause);
+    } else if let Some(cause) = needs.cause().filter(|_| needs.level() > choice.level) {
+        warnings.add(choice.level.engine(), "these rules lack something that the game uses", cause);
+    }
+    let patched_things = patches.thing_numbers(choice.level.is_later());
+    let Patches { vanilla: mut patch, later, .. } = patches;
 
     let converted = Converted::of(&mut merged, &mut warnings);
     converted.put_in(&mut merged);
     later_engines::warn_of_lumps(&merged, &mut warnings);
     textures::find_patches(&mut textures, &merged, &mut warnings);
-    let lumps = interface::collect(&merged, iwad.rules.mode, &mut patch, &mut warnings);
+    let lumps = interface::collect(&merged, iwad.rules.mode, &mut patch, &later, &mut warnings);
     let mut draft = Draft {
         rules: iwad.rules,
         title: title::of(iwad.title, sources.files.iter().chain(&sources.patches).map(|it| &it.name)),
@@ -82,12 +129,25 @@ fn build(sources: &Sources, judge: fn(&Merged, &[MapReport]) -> Result<(), Error
         textures,
         lumps: lumps.map_err(|error| error.within(&sources.iwad.name))?,
         maps: Vec::new(),
+        complevel: choice.level,
+        options,
         patch,
+        later,
         extensions: Extensions::default(),
     };
     extend::add(&mut draft, &merged, &mut warnings);
-    let (uses, maps) = levels::add(&mut draft, &merged, &mut warnings);
-    judge(&merged, &maps)?;
+    let (uses, maps) = levels::add(&mut draft, &merged, patched_things, &mut warnings);
+    warn_of_unseen_dogs(&draft, &uses, &mut warnings);
+    if strictness >= Strictness::Rules {
+        levels::check_each_file_plays(&merged, &maps)?;
+    }
+    let loss = levels::first_dead_end(&draft, &maps).or(warnings.loss().map(String::from));
+    let loss = loss.filter(|_| sources.complevel.is_none()).map(|loss| format!("{loss}; {INSIST}"));
+    let refusal = match (choice.refusal, loss) {
+        (Some(refusal), _) if strictness >= Strictness::Rules => refuse!("{refusal}"),
+        (None, Some(loss)) if strictness >= Strictness::Losses => refuse!("{loss}"),
+        (refusal, loss) => refusal.or(loss),
+    };
     let last = &sources.files.last().unwrap_or(&sources.iwad).name;
     if draft.maps.is_empty() || draft.textures.is_empty() {
         refuse!("{last}: the game has no maps or no textures");
@@ -99,14 +159,41 @@ fn build(sources: &Sources, judge: fn(&Merged, &[MapReport]) -> Result<(), Error
         maps,
         commercial: iwad.commercial,
         freedoom: iwad.freedoom,
+        choice: choice.cause,
+        refusal,
     })
+}
+
+/// MBF came with the dog's pictures, so its maps do not.
+fn warn_of_unseen_dogs(draft: &Draft, uses: &Uses, warnings: &mut Warnings) {
+    const FIRST_FRAME: Field = Field { table: Table::Thing, index: 139, slot: 1 };
+    let has_helpers = draft.later.helper.is_none() && draft.options.get(&Setting::PlayerHelpers) > Some(&0);
+    let sprite = draft.later.sprites.get(&139).map_or("DOGS", String::as_str);
+    if draft.complevel >= Complevel::Mbf
+        && (has_helpers || uses.things.contains(&later_engines::DOG))
+        && !draft.later.numbers.contains_key(&FIRST_FRAME)
+        && !draft.sprites.iter().any(|(name, _)| name.starts_with(sprite.as_bytes()))
+    {
+        warnings.add(
+            "MBF",
+            "its dog cannot be seen, as the game data has no pictures for the sprite",
+            sprite,
+        );
+    }
 }
 
 fn merge<'a>(sources: &'a Sources, warnings: &mut Warnings) -> Result<(Iwad, Merged<'a>), Error> {
     let mut merged = Merged::default();
     let Source { name, bytes } = &sources.iwad;
+    let version = sources.version.or(sources.complevel.and_then(GameVersion::of));
+    if let Some((version, level)) =
+        version.zip(sources.complevel.filter(|&level| GameVersion::of(level).is_some()))
+        && version.complevel() != level
+    {
+        refuse!("the game version {} is not that of complevel {level}: name only one", version.name());
+    }
     let iwad = directory::read(bytes).and_then(|lumps| {
-        let iwad = iwad::identify(&lumps, sources.version)?;
+        let iwad = iwad::identify(&lumps, version)?;
         merged.add(name, &lumps);
         Ok(iwad)
     });
@@ -145,22 +232,33 @@ fn check_reachable(iwad: &Iwad, maps: &[String], file: &str, warnings: &mut Warn
     Ok(())
 }
 
-fn read_patches(merged: &Merged, files: &[Source], warnings: &mut Warnings) -> Result<Patch, Error> {
-    let mut patch = Patch::default();
+fn read_patches(merged: &Merged, files: &[Source], warnings: &mut Warnings) -> Result<Patches, Error> {
+    let mut patches = Patches::default();
     let lumps = merged.versions(&lump_name("DEHACKED"));
     if let Some(lump) = lumps.get(MAX_PATCH_LUMPS) {
         refuse!("{}: the game has more than {MAX_PATCH_LUMPS} DEHACKED lumps", lump.file);
     }
     for lump in lumps.iter().filter(|lump| !lump.data.is_empty()) {
-        // Vanilla never reads this lump, so a bad one is no reason to refuse the WAD.
-        if let Err(error) = patch.read(&format!("{}: DEHACKED", lump.file), lump.data, warnings) {
-            warnings.add(lump.file, "the DEHACKED lump is ignored", error);
+        if let Err(error) = patches.read(&format!("{}: DEHACKED", lump.file), lump.data, warnings) {
+            // A lump of mere remarks has nothing to lose.
+            let is_remark = |line: &[u8]| matches!(line.trim_ascii(), [] | [b'#' | b'/', ..]);
+            if !lump.data.split(|&byte| byte == b'\n').all(is_remark) {
+                warnings.lose(lump.file, "the DEHACKED lump cannot be used", error);
+            }
         }
     }
     for Source { name, bytes } in files {
-        patch.read(name, bytes, warnings).map_err(|error| error.within(name))?;
+        // No port follows the INCLUDE of a lump.
+        patches.included.clear();
+        patches.read(name, bytes, warnings).map_err(|error| error.within(name))?;
+        let is_loaded =
+            |wanted: &&String| files.iter().any(|file| file.name.to_lowercase().ends_with(*wanted));
+        if let Some(file) = patches.included.iter().find(|file| !is_loaded(file)) {
+            warnings.lose(name, "it includes a patch that must be loaded before it", file.escape_debug());
+        }
     }
-    Ok(patch)
+    patches.finish(warnings);
+    Ok(patches)
 }
 
 /// The merged flats at their proper size, then a blank for each that the engine would look for in vain.

@@ -10,7 +10,7 @@ use crate::name::shown;
 use crate::warnings::Warnings;
 use crate::{lump_name, picture};
 
-const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
+pub(crate) const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 /// Over all of a game's PNG lumps.
 const MAX_PIXELS: usize = 64 << 20;
 const FLAT_SIDE: u32 = 64;
@@ -37,9 +37,9 @@ impl Converted {
         let convert = |(entry, is_flat): (&mut Entry, bool)| {
             let converted = convert(entry.data, is_flat, &mut palette, &mut room);
             if room == 0 && converted.is_none() {
-                warnings.add(
+                warnings.lose(
                     entry.file,
-                    "PNG pictures past 64 megapixels in all are ignored",
+                    "a game's PNG pictures may have at most 64 megapixels in all",
                     shown(&entry.name),
                 );
             }
@@ -98,7 +98,7 @@ fn origin(data: &[u8]) -> Option<[i16; 2]> {
     }
 }
 
-struct Palette {
+pub(crate) struct Palette {
     colours: Vec<[u8; 3]>,
     exact: HashMap<[u8; 3], u8>,
     /// For colours by the top six bits of each part, as they are met.
@@ -106,12 +106,12 @@ struct Palette {
 }
 
 impl Palette {
-    fn new(colours: &[[u8; 3]]) -> Self {
+    pub(crate) fn new(colours: &[[u8; 3]]) -> Self {
         let exact = colours.iter().copied().zip(0..=u8::MAX).rev().collect();
         Self { colours: colours.into(), exact, nearest: vec![None; 1 << 18] }
     }
 
-    fn index(&mut self, colour: [u8; 3]) -> u8 {
+    pub(crate) fn index(&mut self, colour: [u8; 3]) -> u8 {
         if let Some(&index) = self.exact.get(&colour) {
             return index;
         }

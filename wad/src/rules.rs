@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use model::Complevel;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
@@ -34,6 +35,19 @@ pub enum GameVersion {
 }
 
 impl GameVersion {
+    pub const fn complevel(self) -> Complevel {
+        match self {
+            Self::V1_9 => Complevel::Doom2,
+            Self::Ultimate => Complevel::Ultimate,
+            Self::Final | Self::Final2 => Complevel::Final,
+        }
+    }
+
+    /// `None` for a complevel that names no release of vanilla.
+    pub(crate) fn of(level: Complevel) -> Option<Self> {
+        [Self::V1_9, Self::Ultimate, Self::Final].into_iter().find(|version| version.complevel() == level)
+    }
+
     /// As `--gameversion` spells it.
     pub const fn name(self) -> &'static str {
         match self {

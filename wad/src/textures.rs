@@ -63,7 +63,7 @@ pub(crate) fn merge<'a>(merged: &Merged<'a>) -> Result<Vec<Texture<'a>>, Error> 
         if textures.len() > MAX_TEXTURES || parts > 4 * MAX_PARTS {
             // The older lists were within the limit until this one came.
             let last = lists.iter().copied().flatten().max_by_key(|list| list.layer).unwrap_or(list);
-            refuse!("{}: there are more textures than a vanilla engine can number", last.file);
+            refuse!("{}: there are more textures than the engine can number", last.file);
         }
     }
     Ok(textures)

@@ -127,10 +127,11 @@ impl Draft<'_> {
 
     fn trim_monsters(&mut self, uses: &Uses) {
         // Brightening a frame or changing its length, as Freedoom does, lends nothing to another monster.
-        let remade = self.patch.settings().any(|(field, _)| match field.table {
-            Table::Frame => !matches!(field.slot, 1 | 2),
-            table => matches!(table, Table::Thing | Table::Weapon),
-        });
+        let remade = !(self.later.actions.is_empty() && self.later.helper.is_none())
+            || self.later.numbers.keys().any(|field| match field.table {
+                Table::Frame => !matches!(field.slot, 1 | 2),
+                table => matches!(table, Table::Thing | Table::Weapon),
+            });
         let cast_call = self.maps.iter().any(|(name, _)| name == "MAP30")
             || self.levels().any(|level| matches!(level.ending, Some(Ending::Usual | Ending::Cast)));
         if remade || cast_call || self.patch.renames() || uses.things.contains(&SPAWNER) {
@@ -159,11 +160,14 @@ impl Draft<'_> {
         let mut tunes: Vec<_> =
             tunes.map(|tune| lump_name(format!("D_{}", self.patch.text(&tune)))).collect();
         let own = self.levels().flat_map(|level| [&level.tune, &level.story_tune]).flatten();
-        tunes.extend(own.map(|tune| lump_name(format!("D_{tune}"))));
+        let is_kept = |place| kept.iter().any(|map| episode_and_map(map) == Some(place));
+        let changes = self.extensions.tunes.iter().filter(|(place, ..)| is_kept(*place));
+        tunes.extend(own.chain(changes.map(|(.., tune)| tune)).map(|tune| lump_name(format!("D_{tune}"))));
         self.lumps.retain(|name, data| match trimmed(name) {
             [b'D', b'_', ..] => tunes.contains(name),
-            [b'D', b'E', b'M', b'O', ..] => Demo::parse(data, self.rules.mode)
-                .is_ok_and(|demo| demo.game.map.is_some_and(|map| kept.contains(&map.as_str()))),
+            [b'D', b'E', b'M', b'O', ..] => Demo::of_title(data, self.rules.mode)
+                .or_else(|| Demo::parse(data, self.rules.mode).ok())
+                .is_some_and(|demo| demo.game.map.is_some_and(|map| kept.contains(&map.as_str()))),
             _ => true,
         });
         for (episode, pages) in (1..).zip(["WIMAP0", "WIMAP1 VICTORY2", "WIMAP2", "ENDPIC"]) {

@@ -67,12 +67,8 @@ pub(crate) fn is_sequel_monster(kind: i16) -> bool {
     matches!(kind, 64..=69 | 71 | 84 | 88 | 89)
 }
 
-pub(crate) fn is_line_special(special: i16) -> bool {
-    matches!(special, 0..=77 | 79..=84 | 86..=141)
-}
-
-pub(crate) fn is_sector_special(special: i16) -> bool {
-    matches!(special, 0..=5 | 7..=14 | 16 | 17)
+pub(crate) fn is_monster(kind: i16) -> bool {
+    is_sequel_monster(kind) || matches!(kind, 7 | 9 | 16 | 58 | 72 | 3001..=3006)
 }
 
 /// The most episodes that a game can have, and the most maps in each. A state has seven bits for a map's number.

@@ -11,6 +11,8 @@ pub(crate) struct Warnings {
     /// A place, a kind of fault and its cases.
     lines: Vec<(String, &'static str, Vec<String>)>,
     overflowed: bool,
+    /// The first of them that changes play, or that is owed to a limit of ours.
+    loss: Option<String>,
 }
 
 impl Warnings {
@@ -30,6 +32,16 @@ impl Warnings {
             }
             None => self.overflowed = true,
         }
+    }
+
+    /// As [`Self::add`], for something without which the game should not start unless the user insists.
+    pub(crate) fn lose(&mut self, place: &str, fault: &'static str, case: impl Display) {
+        self.loss.get_or_insert_with(|| format!("{place}: {fault}: {case}"));
+        self.add(place, fault, case);
+    }
+
+    pub(crate) fn loss(&self) -> Option<&str> {
+        self.loss.as_deref()
     }
 
     /// Takes over the lines of another, as far as there is room.

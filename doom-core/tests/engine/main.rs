@@ -15,8 +15,13 @@ fn engine() -> MutexGuard<'static, Engine> {
     static ENGINE: LazyLock<Mutex<Engine>> = LazyLock::new(|| {
         let name = std::env::var("EDGEDOOM_TEST_IWAD").unwrap_or("freedoom2.wad".into());
         let bytes = std::fs::read(wad::files::find(name.as_ref()).unwrap()).unwrap();
-        let sources =
-            wad::Sources { iwad: wad::Source { name, bytes }, files: vec![], patches: vec![], version: None };
+        let sources = wad::Sources {
+            iwad: wad::Source { name, bytes },
+            files: vec![],
+            patches: vec![],
+            version: None,
+            complevel: None,
+        };
         let bundle = wad::load(&sources).unwrap().bundle.leak();
         Mutex::new(Engine::boot(bundle, &mut |_, _, _| {}).unwrap())
     });

@@ -11,6 +11,8 @@ pub struct Info<'a> {
     pub version: &'a str,
     pub game: Game<'a>,
     pub maps: Vec<&'a str>,
+    /// The rules of a new game that names none: 2, 3, 4, 9, 11 or 21.
+    pub complevel: u8,
     pub limits: wire::Limits,
     pub settings: PageSettings<'a>,
     pub assets: Addresses,

@@ -24,6 +24,9 @@ pub struct Data {
     /// Follow this release's rules instead of the IWAD's own
     #[cfg_attr(feature = "clap", arg(long, value_name = "1.9|ultimate|final|final2"))]
     pub gameversion: Option<wad::GameVersion>,
+    /// Play by these rules, whatever the data asks for, and leave out what cannot be played
+    #[cfg_attr(feature = "clap", arg(long, value_name = "2|3|4|9|11|21|vanilla|boom|mbf|mbf21"))]
+    pub complevel: Option<model::Complevel>,
 }
 
 impl Data {
@@ -47,7 +50,8 @@ impl Data {
     /// Finds and reads the files.
     #[doc(hidden)]
     pub fn read(&self) -> Result<wad::Sources, Error> {
-        Ok(wad::files::read(self.iwad.as_deref(), &self.files, &self.patches, self.gameversion)?)
+        let sources = wad::files::read(self.iwad.as_deref(), &self.files, &self.patches, self.gameversion)?;
+        Ok(wad::Sources { complevel: self.complevel, ..sources })
     }
 
     /// Whether the game that was `loaded` from these files is known to be free to pass on: it is Freedoom's, and
@@ -64,11 +68,17 @@ impl Data {
     pub fn load(&self) -> Result<wad::Loaded, Error> {
         let sources = self.read()?;
         let loaded = wad::load(&sources)?;
+        Self::report(&sources, &loaded);
+        Ok(loaded)
+    }
+
+    /// Says which files were loaded, and gives their warnings.
+    #[doc(hidden)]
+    pub fn report(sources: &wad::Sources, loaded: &wad::Loaded) {
         if !(sources.files.is_empty() && sources.patches.is_empty()) {
             let files = [&sources.iwad].into_iter().chain(&sources.files).chain(&sources.patches);
             report::loaded(&Vec::from_iter(files.map(|file| file.name.as_str())).join(", "));
         }
         loaded.warnings.iter().for_each(report::warning);
-        Ok(loaded)
     }
 }

@@ -1,15 +1,19 @@
-//! A run's requests, played again and written as a vanilla demo.
+//! A run's requests, played again and written as a demo.
 
 use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
+use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use model::{Cmd, Outcome, SEATS, Start, Step, TIC_RATE, Tic};
-use runtime::{Data, Game, Instance, user_file};
+use model::{Cmd, Complevel, Outcome, SEATS, Start, Step, TIC_RATE, Tic};
+use runtime::bake::Keep;
+use runtime::{Data, Instance, user_file};
 use serde_json::value::RawValue;
 use wad::demo::Demo;
 use wire::{Encoding, Limits, Request};
+
+use crate::output::Inputs;
 
 /// One entry of a run may be far longer than a request to a host: up to a day of play.
 const LIMITS: Limits = Limits {
@@ -25,14 +29,22 @@ const TICS_A_STEP: usize = 256;
 pub fn export(run: &Path, data: &Data, out: &Path) -> Result<usize> {
     let name = run.display().to_string();
     let steps = read(&user_file::text(&user_file::read(run)?)).context(name.clone())?;
-    let mut instance = Game::load(data)?.instance()?;
-    let demo = follow(&mut instance, steps).context(name.clone())?;
-    let bytes = demo.to_bytes().context(CANNOT).context(name)?;
-    std::fs::write(out, bytes).with_context(|| out.display().to_string())?;
+    let sources = data.read()?;
+    let mut output = Inputs::new(Some(run), &sources).create(out)?;
+    let loaded = wad::load(&sources)?;
+    Data::report(&sources, &loaded);
+    let mut instance = runtime::bake_game(&loaded.bundle, &[], Keep::Yes)?.instance()?;
+    let mut demo = follow(&mut instance, steps).context(name.clone())?;
+    // Another port would take the IWAD's own release unless it is told.
+    if data.gameversion.is_some() || data.complevel.is_some_and(|level| level != Complevel::Vanilla) {
+        demo.game.complevel.get_or_insert(wad::Bundle::parse(&loaded.bundle)?.complevel);
+    }
+    output.write_all(&demo.to_bytes().context(CANNOT).context(name)?)?;
+    output.finish()?;
     Ok(demo.tics.len())
 }
 
-const CANNOT: &str = "vanilla could not play this run back";
+const CANNOT: &str = "no demo can hold this run";
 
 /// Requests in a row, as in JSON Lines, or in a list.
 fn read(text: &str) -> Result<Vec<Step>> {

@@ -1,22 +1,24 @@
 //! A replay's frames, written as they come.
 
-use std::fs::File;
-use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use model::{Image, Screen, TIC_RATE};
 
-pub struct Film {
+use crate::output::{Inputs, Output};
+
+pub struct Film<'a> {
+    inputs: &'a Inputs,
     screen: Screen,
     folder: Option<PathBuf>,
-    animation: Option<(PathBuf, gif::Encoder<BufWriter<File>>)>,
+    animation: Option<gif::Encoder<Output>>,
     tics_a_frame: usize,
     frames: usize,
 }
 
-impl Film {
+impl<'a> Film<'a> {
     pub fn new(
+        inputs: &'a Inputs,
         screen: Screen,
         folder: Option<PathBuf>,
         animation: Option<PathBuf>,
@@ -24,29 +26,26 @@ impl Film {
     ) -> Result<Self> {
         let open = |path: &Path| {
             let is_gif = path.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("gif"));
-            ensure!(is_gif, "an animation is a GIF; for other formats, give --frames to a video encoder");
-            let mut gif = gif::Encoder::new(
-                BufWriter::new(File::create(path)?),
-                screen.width as u16,
-                screen.height as u16,
-                &[],
-            )?;
+            let other_formats = "for other formats, give --frames to a video encoder";
+            ensure!(is_gif, "{}: an animation is a GIF; {other_formats}", path.display());
+            let mut gif =
+                gif::Encoder::new(inputs.create(path)?, screen.width as u16, screen.height as u16, &[])?;
             gif.set_repeat(gif::Repeat::Infinite)?;
-            Ok((path.to_owned(), gif))
+            Ok(gif)
         };
         if let Some(folder) = &folder {
-            std::fs::create_dir_all(folder).with_context(named(folder))?;
+            std::fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
         }
-        let animation = animation.map(|path| open(&path).with_context(named(&path))).transpose()?;
-        Ok(Self { screen, folder, animation, tics_a_frame, frames: 0 })
+        let animation = animation.as_deref().map(open).transpose()?;
+        Ok(Self { inputs, screen, folder, animation, tics_a_frame, frames: 0 })
     }
 
     pub fn add(&mut self, tic: usize, image: Image) -> Result<()> {
         if let Some(folder) = &self.folder {
             let path = folder.join(format!("{tic:06}.png"));
-            std::fs::write(&path, png(image, &self.screen)?).with_context(named(&path))?;
+            self.inputs.write(&path, &png(image, &self.screen)?)?;
         }
-        if let Some((path, gif)) = &mut self.animation {
+        if let Some(gif) = &mut self.animation {
             // A GIF counts in hundredths of a second. Rounding the running total keeps the game's speed.
             let hundredths = |frames: usize| {
                 frames.saturating_mul(self.tics_a_frame).saturating_mul(100) / TIC_RATE as usize
@@ -59,15 +58,14 @@ impl Film {
                 buffer: image.pixels.into(),
                 ..gif::Frame::default()
             };
-            gif.write_frame(&frame).with_context(named(path))?;
+            gif.write_frame(&frame)?;
         }
         self.frames += 1;
         Ok(())
     }
 
     pub fn finish(self) -> Result<()> {
-        let Some((path, gif)) = self.animation else { return Ok(()) };
-        gif.into_inner().with_context(named(&path))?.flush().with_context(named(&path))
+        self.animation.map_or(Ok(()), |gif| gif.into_inner()?.finish())
     }
 }
 
@@ -86,8 +84,4 @@ fn png(image: Image, screen: &Screen) -> Result<Vec<u8>> {
     writer.write_image_data(image.pixels)?;
     writer.finish()?;
     Ok(file)
-}
-
-fn named(path: &Path) -> impl FnOnce() -> String {
-    move || path.display().to_string()
 }

@@ -5,8 +5,6 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use model::{Anatomy, Observe, Start, Step};
 use runtime::{Data, Game, Instance, user_file};
-use wad::GameMode;
-use wad::demo::Demo;
 use wire::{Encoding, Reply, Request};
 
 pub struct Inspection {
@@ -43,9 +41,7 @@ fn from_file(bytes: Vec<u8>) -> Result<Vec<u8>> {
     {
         return Ok(reply.outcome.state);
     }
-    let is_demo =
-        [GameMode::Retail, GameMode::Commercial].into_iter().any(|mode| Demo::parse(&bytes, mode).is_ok());
-    ensure!(!is_demo, "this is a demo, not a state: play it with `edgedoom replay`");
+    ensure!(!wad::demo::is_demo(&bytes), "this is a demo, not a state: play it with `edgedoom replay`");
     let text = user_file::text(&bytes);
     if text.chars().any(|letter| letter.is_ascii_control() && !letter.is_ascii_whitespace()) {
         return Ok(bytes);

@@ -1,7 +1,10 @@
 //! What can be done with a game besides serving it. Nothing here prints.
 
+mod demo_file;
 pub mod export;
 mod film;
 pub mod inspect;
+mod output;
 pub mod probe;
 pub mod replay;
+mod trace;

@@ -103,9 +103,16 @@ pub fn probe(url: &str, data: &Data, demo: Option<&str>, tics: usize) -> Result<
 }
 
 fn choose_demo(name: Option<&str>, game: &wad::Bundle, maps: &[String]) -> Result<(String, Demo)> {
-    let parse = |bytes: &[u8]| Demo::parse(bytes, game.rules.mode);
+    let parse = |bytes: &[u8]| {
+        let mut demo = Demo::parse(bytes, game.rules.mode)?;
+        // A deployment of an older release takes no complevel.
+        demo.game
+            .complevel
+            .take_if(|level| *level == model::Complevel::Vanilla && !game.complevel.is_later());
+        Ok::<_, wad::Error>(demo)
+    };
     if let Some(name) = name {
-        let bytes = crate::replay::find(Path::new(name), game)?;
+        let bytes = crate::demo_file::read(Path::new(name), game)?;
         return Ok((name.into(), parse(&bytes).context(name.to_owned())?));
     }
     let own = ["DEMO1", "DEMO2", "DEMO3", "DEMO4"].into_iter();

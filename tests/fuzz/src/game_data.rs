@@ -3,8 +3,9 @@
 use std::io::Write;
 use std::sync::LazyLock;
 
+use model::{Cmd, Complevel, NewGame};
 use wad::builder::{NodeFormat, Plan, Wad, animated, picture, switches, textures};
-use wad::dehacked::{self, Patch, Table};
+use wad::dehacked::{self, Code, Later, Patch, Table, slot};
 use wad::demo::Demo;
 use wad::{Bundle, GameMode, Loaded, Source, Sources, Verdict};
 
@@ -48,7 +49,8 @@ pub fn wad(input: &[u8]) -> bool {
     } else {
         (source(&IWAD), vec![source(input)])
     };
-    match wad::load(&Sources { iwad, files, patches: Vec::new(), version: None }) {
+    let complevel = Some(Complevel::Mbf21);
+    match wad::load(&Sources { iwad, files, patches: Vec::new(), version: None, complevel }) {
         Ok(loaded) => {
             let bundle = Bundle::parse(&loaded.bundle).unwrap();
             bundle.maps.iter().for_each(|map| drop(map.unpack().unwrap()));
@@ -78,7 +80,9 @@ pub fn wad_seeds() -> Vec<Vec<u8>> {
         .lump("ANIMATED", animated(&[(true, "STARTAN3", "SKY1", 8), (false, "F_SKY1", "CEIL3_5", 2)]))
         .lump("SWITCHES", switches(&[["STARTAN3", "SKY1"]]));
     let unbuilt = Wad::new().map("MAP33", &plan()).without("NODES").without("BLOCKMAP");
-    let pwads = [Wad::new().map("MAP02", &plan()), pictures, sprites, flats, others, tables, unbuilt];
+    let tinted = plan().special('D', 'b', 242, 1).sector('D', |room| room.wall = "RED");
+    let boom = Wad::new().map("MAP02", &tinted).lump("RED", [1; 8448]).lump("COMPLVL", "boom");
+    let pwads = [Wad::new().map("MAP02", &plan()), boom, pictures, sprites, flats, others, tables, unbuilt];
     pwads.iter().map(Wad::to_bytes).chain([iwad("E1M1")]).collect()
 }
 
@@ -90,12 +94,19 @@ fn is_clean(pwad: &Wad) -> bool {
 fn load(pwad: &Wad) -> Loaded {
     let source = |bytes: Vec<u8>| Source { name: "fuzz.wad".into(), bytes };
     let files = vec![source(pwad.to_bytes())];
-    let loaded =
-        wad::load(&Sources { iwad: source(IWAD.clone()), files, patches: Vec::new(), version: None })
-            .unwrap();
+    let loaded = wad::survey(&Sources {
+        iwad: source(IWAD.clone()),
+        files,
+        patches: Vec::new(),
+        version: None,
+        complevel: None,
+    })
+    .unwrap();
     let bundle = Bundle::parse(&loaded.bundle).unwrap();
     bundle.maps.iter().for_each(|map| drop(map.unpack().unwrap()));
     check_extensions(&bundle);
+    check_later(&bundle.later);
+    bundle.rules_of(&NewGame::default()).unwrap();
     loaded
 }
 
@@ -121,6 +132,12 @@ fn check_extensions(bundle: &Bundle) {
             &it.end_picture,
         ]
     });
+    for name in
+        extensions.tints.iter().flat_map(|tint| tint.lumps.iter().flatten()).chain(&extensions.tranmap)
+    {
+        assert!(matches!(bundle.lump(name).unwrap().len(), 8704 | 65536), "{name}");
+    }
+    assert!(extensions.tunes.iter().all(|(.., tune)| bundle.lump(&format!("D_{tune}")).is_some()));
     for name in pictures.flatten().chain(menu) {
         assert!(bundle.lump(name).is_some(), "{name}");
     }
@@ -255,6 +272,64 @@ fn check_patch(patch: &Patch) {
     }
 }
 
+pub fn later_patch(input: &[u8]) -> bool {
+    is_clean(&Wad::new().lump("DEHACKED", input))
+}
+
+pub fn later_patch_seeds() -> Vec<Vec<u8>> {
+    let things = "Doom version = 2021\nThing 300 (A)\nID # = 9\nBits = FRIEND|2\nMBF21 Bits = RIP\nDropped item = 400\n\
+        Rip sound = 800\nWeapon 1\nAmmo per shot = 2\nSelect frame = 5000\n[HELPER]\nType = 12\n";
+    let frames = "Frame 4000\nSprite number = 300\nUnknown 1 = 7\nArgs1 = 4001\nPointer 0 (x 9)\nCodep Frame = 1075\n\
+        [CODEPTR]\nFrame 4000 = A_HealChase\nFrame 7 = RandomJump\n[SPRITES]\n300 = ABCD\n[SOUNDS]\nfre001 = a\n";
+    [things, frames].map(Vec::from).into()
+}
+
+/// The engine makes its tables as long as the counts, and follows these numbers unchecked.
+fn check_later(later: &Later) {
+    let dehacked::Counts { things, frames, sprites, sounds } = later.counts;
+    assert!([things, frames, sprites, sounds].iter().all(|&count| count <= dehacked::MAX_ROWS));
+    for (field, &value) in &later.numbers {
+        let action = later.actions.get(&field.index);
+        let bound = match (field.table, field.slot) {
+            (Table::Thing, _) if u32::from(field.index) >= things => 0,
+            (Table::Frame, _) if u32::from(field.index) >= frames => 0,
+            (Table::Thing, 1 | 3 | 7 | 10..=13 | 22) | (Table::Frame, 4) | (Table::Weapon, 1..=5) => frames,
+            (Table::Thing, 4 | 6 | 9 | 14 | 20 | slot::RIP_SOUND) => sounds,
+            (Table::Thing, slot::DROPPED_ITEM) => things + 1,
+            (Table::Frame, 0) => sprites,
+            (Table::Frame, slot::ARGS) if action == Some(&Code::Named(dehacked::Pointer::HealChase)) => {
+                frames
+            }
+            (Table::Frame, slot::MISC) if action == Some(&Code::Named(dehacked::Pointer::RandomJump)) => {
+                frames
+            }
+            _ => continue,
+        };
+        assert!(value.cast_unsigned() < bound, "{field:?} is {value}");
+    }
+    assert!(later.actions.keys().all(|&frame| u32::from(frame) < frames));
+    assert!(later.sprites.keys().all(|&sprite| u32::from(sprite) < sprites));
+    assert!(later.sounds.keys().all(|&sound| u32::from(sound) < sounds));
+    assert!(later.helper.is_none_or(|thing| u32::from(thing) < things));
+}
+
+/// The small texts beside a game's maps. The input's first letter says which it is.
+pub fn settings(input: &[u8]) -> bool {
+    let name = match input.first() {
+        Some(b'M') => "MUSINFO",
+        Some(b'#') => "OPTIONS",
+        Some(b'{') => "GAMECONF",
+        _ => "COMPLVL",
+    };
+    is_clean(&Wad::new().lump("D_A", *b"MThd").lump(name, input))
+}
+
+pub fn settings_seeds() -> Vec<Vec<u8>> {
+    ["MAP01 // a\n1 D_A\n64 \"d_a\"", "# a\nmonkeys 1\nfriend_distance 2000\n", "mbf21\n"]
+        .map(Vec::from)
+        .into()
+}
+
 pub fn demo(input: &[u8]) -> bool {
     let mode = if input.len().is_multiple_of(2) { GameMode::Commercial } else { GameMode::Retail };
     let Ok(demo) = Demo::parse(input, mode) else { return false };
@@ -265,7 +340,17 @@ pub fn demo(input: &[u8]) -> bool {
 }
 
 pub fn demo_seeds() -> Vec<Vec<u8>> {
+    let written = |level| {
+        let game = NewGame { map: Some("MAP01".into()), complevel: Some(level), ..NewGame::default() };
+        Demo::new(game, vec![[Some(Cmd::default()), None, None, None]]).to_bytes().unwrap()
+    };
+    let footer =
+        Wad::new().lump("CMDLINE", r#"-iwad "a.wad" -file "b.wad" -solo-net -complevel 4"#).to_bytes();
     vec![
+        written(Complevel::Boom),
+        written(Complevel::Mbf),
+        written(Complevel::Mbf21),
+        [written(Complevel::Vanilla), footer].concat(),
         b"\x6d\x02\x01\x01\0\0\0\0\0\x01\0\0\0\x32\0\xfe\x01\x19\xe8\0\x02\x80footer".into(),
         b"\x6f\x04\x01\x07\x02\x01\x01\x01\x01\x01\x01\0\0\x32\0\x10\xfe\x01\x19\xe8\0\0\x02\x80".into(),
         b"\xffPR+UM\0\x01\x01\0\x08UMAPINFOMAP01\0\0\0\x6d\x02\x01\x01\0\0\0\0\0\x01\0\0\0\x32\0\0\0".into(),

@@ -45,6 +45,8 @@ pub const TARGETS: &[Target] = &[
     Target::new("png", game_data::png, game_data::png_seeds),
     Target::new("zip", game_data::zip, game_data::zip_seeds),
     Target::new("dehacked", game_data::dehacked, game_data::dehacked_seeds),
+    Target::new("later_patch", game_data::later_patch, game_data::later_patch_seeds),
+    Target::new("settings", game_data::settings, game_data::settings_seeds),
     Target::new("demo", game_data::demo, game_data::demo_seeds),
     Target::new("music", music::run, music::seeds),
 ];

@@ -15,14 +15,33 @@ fn check(wad: &Wad) -> (bool, String) {
 fn each_map_gets_one_of_three_verdicts() {
     let room = Plan::new(&["ab"]).thing(1, (0, 0), 0);
     let wad =
-        Wad::new().map("MAP01", &room).map("MAP02", &room.special('a', 'b', 242, 1)).lump("DECORATE", "");
+        Wad::new().map("MAP01", &room).map("MAP02", &room.special('a', 'b', 999, 1)).lump("DECORATE", "");
     let (plays, text) = check(&wad);
     assert!(plays && text.starts_with("Freedoom: Phase 2 with mod.wad\n"), "{text}");
-    for words in ["MAP01  plays  (", "MAP02  plays, but for these things", "rules of: Boom", "DECORATE"] {
+    for words in [
+        "MAP01  plays  (",
+        "MAP02  plays, but for these things",
+        "rules: DOOM 1.9 (complevel 2)\n",
+        "DECORATE",
+    ] {
         assert_eq!(text.matches(words).count(), 1, "{words}: {text}");
     }
     let (plays, text) = check(&Wad::new().map("MAP03", &Plan::new(&["a"]).thing(9, (0, 0), 0)));
     assert!(!plays && text.contains("MAP03  cannot play: the map has no start"), "{text}");
+}
+
+#[test]
+fn it_shows_the_rules_and_fails_for_those_that_cannot_be_had() {
+    let map = |special| {
+        Wad::new().map("MAP01", &Plan::new(&["ab"]).thing(1, (0, 0), 0).special('a', 'b', special, 1))
+    };
+    let (plays, text) = check(&map(242));
+    assert!(
+        text.contains("rules: Boom (complevel 9), as ") && text.contains("MAP01 has line type 242\n"),
+        "{text}"
+    );
+    assert_eq!(plays, model::Complevel::Boom.is_playable());
+    assert!(!check(&map(2048)).0);
 }
 
 #[test]

@@ -37,12 +37,13 @@ fn the_command_refuses_what_vanilla_cannot_play_with_the_file_the_map_and_the_ca
 
 #[test]
 #[ignore = "needs EDGEDOOM_CORPUS"]
-fn a_map_for_boom_warns_and_plays() {
+fn a_map_for_boom_that_is_made_to_play_by_vanillas_rules_warns_and_plays() {
     let corpus = corpus();
     let data = Data::iwad("freedoom2.wad").file(corpus.join("unplayable/boomactions.wad"));
+    let data = Data { complevel: Some(model::Complevel::Vanilla), ..data };
     let warnings = data.load().unwrap().warnings.join("\n");
-    for kind in ["line specials", "sector specials", "things"] {
-        assert!(warnings.contains(&format!("boomactions.wad: MAP01: unknown {kind}")), "{warnings}");
+    for kind in ["line specials that", "sector specials that", "unknown things"] {
+        assert!(warnings.contains(&format!("boomactions.wad: MAP01: {kind}")), "{warnings}");
     }
     let game = bake(&data, &["MAP01"]);
     let [one, another] = [0, 1].map(|seed| Trace::of(&game, &random_play(on("MAP01"), seed, 700)));
@@ -82,10 +83,10 @@ fn a_minimal_iwad_plays_its_title_and_its_maps() {
 
 #[test]
 #[ignore = "needs EDGEDOOM_CORPUS"]
-fn a_demos_footer_makes_no_difference() {
+fn a_demos_footer_is_no_part_of_its_moves() {
     let corpus = corpus();
     let bytes = std::fs::read(corpus.join("freedoom-0.13.0/demo3_p2.lmp")).unwrap();
-    let clean = Demo::parse(&bytes, wad::GameMode::Commercial).unwrap().to_bytes().unwrap();
+    let clean = Demo::of_title(&bytes, wad::GameMode::Commercial).unwrap().to_bytes().unwrap();
     assert!(bytes.starts_with(&clean) && bytes[clean.len()..].starts_with(b"PWAD"));
 }
 

@@ -57,13 +57,10 @@ fn a_map_with_missing_textures_and_unknown_specials_plays() {
         Plan::new(&["ab", "ab"]).special('a', 'b', 0x4000, 1).thing(1, (0, 0), 0).thing(7777, (1, 1), 0);
     let plan = plan.sector('a', |room| (room.wall, room.floor_flat, room.special) = ("NOWALL", "NOFLAT", 15));
     let files = Files::new();
-    let data = files.with_map(&plan);
+    let data = Data { complevel: Some(model::Complevel::Vanilla), ..files.with_map(&plan) };
     let warnings = data.load().unwrap().warnings;
-    // For each map: the five faults, and the port that it was made for.
-    assert!(
-        warnings.len() == 6 * MAPS.len() && warnings.iter().any(|it| it.contains("Boom")),
-        "{warnings:#?}"
-    );
+    // For each map the five faults, and once that the game needs other rules.
+    assert_eq!(warnings.len(), 5 * MAPS.len() + 1, "{warnings:#?}");
     let game = bake(&data, &["MAP01"]);
     run(&game, "MAP01", [wait(35)]).unwrap();
     assert_in_sync(&game, &data, &random_play(on("MAP01"), 2, 350));

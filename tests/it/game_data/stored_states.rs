@@ -7,7 +7,8 @@
 use std::fs;
 use std::path::Path;
 
-use model::{Cmd, Observe, Outcome};
+use model::{Cmd, Complevel, Observe, Outcome};
+use serde_json::Value;
 
 use super::*;
 use crate::engine::rewritten;
@@ -51,6 +52,28 @@ fn they_open_whole_with_all_of_their_files_read() {
             let cmd = Cmd { buttons: if tic % 8 == 0 { 3 } else { 0 }, ..Cmd::default() };
             outcome =
                 step(outcome.state, vec![Tic { cmds: [Some(cmd), None, None, None], ..Tic::default() }]);
+        }
+    }
+}
+
+/// `tests/fixtures/later-data` has a map for Boom and a patch for MBF21. Each JSON file has a state that release
+/// 019026a made on them under vanilla's rules, some tics, and that release's reply.
+#[test]
+fn one_made_on_data_for_later_rules_goes_on_as_it_did() {
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
+    let boom = Data::iwad(fixtures.join("game-data/game.wad")).file(fixtures.join("later-data/boom.wad"));
+    let mbf21 = boom.clone().patch(fixtures.join("later-data/mbf21.deh"));
+    for (name, data, level) in [("boom", boom, Complevel::Boom), ("mbf21", mbf21, Complevel::Mbf21)] {
+        let loaded = wad::survey(&data.read().unwrap()).unwrap();
+        assert_eq!(Bundle::parse(&loaded.bundle).unwrap().complevel, level);
+        let frozen = fs::read(fixtures.join(format!("later-data/{name}.json"))).unwrap();
+        let frozen: Value = serde_json::from_slice(&frozen).unwrap();
+        let request = http::Request::post("/v1/step").header("content-type", "application/json");
+        let request = request.body(frozen["request"].to_string()).unwrap();
+        let response = Game::from_bundle(&loaded.bundle).unwrap().instance().unwrap().call(&request).unwrap();
+        let reply: Value = serde_json::from_slice(response.body()).unwrap();
+        for field in ["players", "world_hash", "state"] {
+            assert_eq!(reply[field], frozen["reply"][field], "{name}: {field}: {reply}");
         }
     }
 }

@@ -1,6 +1,9 @@
 //! `edgedoom replay`, `export` and `inspect`.
 
+mod footers;
+mod outputs;
 mod results;
+mod rules;
 
 use std::fs;
 use std::path::PathBuf;
@@ -150,13 +153,14 @@ fn replay_draws_at_the_size_that_it_is_given() {
 
 #[test]
 fn replay_warns_of_a_demo_that_names_other_files_and_finishes_nothing() {
-    let footer = Wad::new().lump("CMDLINE", *br#"-iwad "doom.wad" -file "a b.wad" "c.wad" -complevel 3"#);
+    let footer =
+        Wad::new().lump("CMDLINE", *br#"-iwad "freedoom1.wad" -file "a b.wad" "c.wad" -complevel 3"#);
     let demo = Demo::new(e1m1(), alone(Cmd::default(), 3)).to_bytes().unwrap();
     let folder = Folder::new();
     folder.put("bare.lmp", &demo).put("named.lmp", [demo, footer.to_bytes()].concat());
     let said = |line| String::from_utf8(folder.command(line).output().unwrap().stderr).unwrap();
     let warning = "named.lmp: it seems to be for other game data than Freedoom: Phase 1: it was recorded with \
-                   doom.wad, a b.wad, c.wad";
+                   freedoom1.wad, a b.wad, c.wad";
     assert!(said("replay named.lmp").contains(warning));
     assert!(!said("replay bare.lmp").contains("seems"));
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use edgedoom::{Data, Game};
 use model::{Cmd, NewGame, Observe, Phase, Start};
 use wad::builder::{Plan, Wad};
-use wad::demo::{Demo, Mark, Origin, Reading};
+use wad::demo::{Demo, Footer, Mark, Reading};
 use wad::{Bundle, GameMode};
 use wire::{Encoding, Request};
 
@@ -18,6 +18,7 @@ const IMP: i16 = 3001;
 const LOST_SOUL: i16 = 3006;
 /// A monster that stays where it is.
 const KEEN: i16 = 72;
+const ARCH_VILE: i16 = 64;
 const BARREL: i16 = 2035;
 const SHOTGUN: i16 = 2001;
 const LAUNCHER: i16 = 2003;
@@ -189,7 +190,7 @@ fn the_games_own_demos_fit_their_maps_and_most_do_not_fit_others() {
         let bundle = Bundle::parse(bundle).unwrap();
         for name in ["DEMO1", "DEMO2", "DEMO3"] {
             let mut demo = Demo::parse(bundle.lump(name).unwrap(), mode).unwrap();
-            let misfit = |demo: &Demo| read(game, demo).misfit(&Origin::default(), &bundle.title);
+            let misfit = |demo: &Demo| read(game, demo).misfit(&Footer::default(), &bundle.title);
             assert_eq!(misfit(&demo), None, "{name}");
             let own = demo.game.map.clone().unwrap();
             for map in bundle.maps[10..14].iter().filter(|map| map.name != own) {
@@ -200,4 +201,41 @@ fn the_games_own_demos_fit_their_maps_and_most_do_not_fit_others() {
         }
     }
     assert!(3 * warned >= 2 * tried, "{warned} of {tried}");
+}
+
+#[test]
+fn a_program_that_plays_at_random_is_not_taken_for_a_demo_of_other_data() {
+    let actions = [(50, 0), (-50, 0), (0, 768), (0, -768), (50, 768), (50, -768), (50, 0)];
+    let mut random = fastrand::Rng::with_seed(1);
+    for seed in 0..4 {
+        let game = NewGame { map: Some("E1M1".into()), ..NewGame::default() };
+        let mut demo = dsda::random_play(game, seed, 2800);
+        for held in demo.tics.chunks_mut(4).filter(|_| seed % 2 == 0) {
+            let (forward, turn) = random.choice(actions).unwrap();
+            held.fill([Some(Cmd { forward, turn, ..Cmd::default() }), None, None, None]);
+        }
+        assert_eq!(read(freedoom1(), &demo).misfit(&Footer::default(), "Freedoom: Phase 1"), None, "{seed}");
+    }
+}
+
+#[test]
+fn a_raised_monster_counts_again_as_in_the_games_tally_and_the_category_is_dsda_dooms() {
+    let plan = Plan::new(&["xwaaaaaa"]).special('w', 'x', 52, 0).thing(1, (2, 0), 0);
+    let plan = plan.thing(ZOMBIE, (4, 0), 0).thing(ARCH_VILE, (7, 0), 0);
+    // The vile has no attack, and the player lasts.
+    let patch = "Thing 4\nFar attack frame = 0\nHit points = 250\n\nMisc 0\nInitial Health = 5000\nInitial Bullets = 200\n";
+    let folder = Folder::new();
+    folder.put("vile.wad", Wad::new().map("MAP01", &plan).lump("DEHACKED", patch).to_bytes());
+    let data = Data::iwad("freedoom2.wad").file(folder.path("vile.wad"));
+    let game = Game::load(&data).unwrap();
+    let mut most = 0;
+    for shots in [2, 4, 12] {
+        let script = moves(&format!("{}run run", "shoot ".repeat(shots)));
+        let rules = NewGame { map: Some("MAP01".into()), skill: 4, ..NewGame::default() };
+        let demo = Demo::new(rules, script.into_iter().map(|cmd| [Some(cmd), None, None, None]).collect());
+        let ours = read(&game, &demo).results();
+        assert_eq!(ours.category, Some(&*dsda::analysis(&data, &demo.to_bytes().unwrap())["category"]));
+        most = most.max(ours.levels.rows()[0].kills.count);
+    }
+    assert!(most > 2, "no monster was killed twice");
 }

@@ -20,7 +20,7 @@ mod plan;
 pub use formats::NodeFormat;
 pub use plan::{Plan, Room};
 
-use crate::dehacked::Patch;
+use crate::dehacked::{Patch, Patches};
 use crate::map::records::Short;
 use crate::name::Name;
 use crate::warnings::Warnings;
@@ -93,7 +93,11 @@ impl Wad {
 /// Lays `bytes` over a patch with no game around it, and gives the warnings.
 pub fn read_patch(patch: &mut Patch, bytes: &[u8]) -> Result<Vec<String>, Error> {
     let mut warnings = Warnings::default();
-    patch.read("patch", bytes, &mut warnings).map(|()| warnings.into_lines())
+    let mut patches = Patches { vanilla: patch.clone(), ..Patches::default() };
+    patches.read("patch", bytes, &mut warnings)?;
+    patches.finish(&mut warnings);
+    *patch = patches.vanilla;
+    Ok(warnings.into_lines())
 }
 
 /// A picture whose palette index at each `x` and `y` is `colour(x, y)`. It hangs from `origin`, which for a

@@ -1,16 +1,23 @@
 //! DeHackEd and BEX patches, parsed into a list of changes whose indexes are all in range.
+//!
+//! Each is read in two ways at once: as a [`Patch`] for vanilla's rules, and as a [`Later`] for the others.
 
+mod later;
 mod names;
 mod parse;
+mod pointers;
 mod text;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::later::{Code, Counts, Later, MAX_ROWS, slot};
+pub(crate) use self::parse::Patches;
+pub use self::pointers::Pointer;
 pub(crate) use self::text::decode;
 
-/// The sizes of the engine's tables.
+/// The sizes of vanilla's tables.
 pub const THINGS: u16 = 137;
 pub const FRAMES: u16 = 967;
 pub const SPRITES: u16 = 138;
@@ -55,7 +62,8 @@ pub enum Text {
     Named(String),
 }
 
-/// What all of a game's patches change.
+/// What all of a game's patches change in vanilla's tables. It reaches a game's identity, so it must never learn
+/// of more.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Patch {
     pub numbers: BTreeMap<Field, i32>,
@@ -99,10 +107,5 @@ impl Patch {
     /// Each field that is set, once, with the value that wins.
     pub(crate) fn settings(&self) -> impl Iterator<Item = (&Field, &i32)> {
         self.numbers.iter().filter(|(field, _)| !self.decimals.contains_key(field)).chain(&self.decimals)
-    }
-
-    /// The numbers by which maps can place the things that were given one.
-    pub(crate) fn thing_numbers(&self) -> impl Iterator<Item = i32> {
-        self.settings().filter(|(field, _)| field.table == Table::Thing && field.slot == 0).map(|(_, id)| *id)
     }
 }

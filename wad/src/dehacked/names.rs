@@ -1,36 +1,70 @@
 //! The words of a patch, in the order of their slots.
 
-use super::{AMMO, FRAMES, SOUNDS, SPRITES, Table};
+use model::Complevel;
+
+use super::later::{MAX_ROWS, slot};
+use super::{AMMO, FRAMES, SOUNDS, SPRITES, THINGS, Table};
 
 /// What a field may hold.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {
     Number,
+    /// Counted from 1, with 0 for none.
+    Thing,
     Frame,
     Sprite,
     Sound,
     Ammo,
-    Flags,
+    /// Their names, from the lowest bit.
+    Flags(&'static str),
     /// DeHackEd writes the instruction's byte: 202 for off and 221 for on.
     Infighting,
 }
 
 impl Kind {
-    /// The value as the engine holds it, if it is in range.
+    /// The value as the engine holds it, if any rules can.
     pub(super) fn accept(self, value: i32) -> Option<i32> {
-        let below = |count: u16| (0..count.into()).contains(&value);
+        let below = |count: u32| u32::try_from(value).is_ok_and(|value| value < count);
         match (self, value) {
-            (Self::Number | Self::Flags, _) => Some(value),
-            (Self::Frame, _) => below(FRAMES).then_some(value),
-            (Self::Sprite, _) => below(SPRITES).then_some(value),
-            (Self::Sound, _) => below(SOUNDS).then_some(value),
+            (Self::Number | Self::Flags(_), _) => Some(value),
+            (Self::Thing, _) => below(MAX_ROWS + 1).then_some(value),
+            (Self::Frame | Self::Sprite | Self::Sound, _) => below(MAX_ROWS).then_some(value),
             // The fist and the chainsaw have type 5.
-            (Self::Ammo, _) => (below(AMMO) || value == 5).then_some(value),
+            (Self::Ammo, _) => (below(AMMO.into()) || value == 5).then_some(value),
             (Self::Infighting, 0 | 202) => Some(0),
             (Self::Infighting, 1 | 221) => Some(1),
             (Self::Infighting, _) => None,
         }
     }
+
+    /// The earliest rules that have the row of this number. DEHEXTRA's rows go with MBF, and DSDHacked's with MBF21.
+    pub(super) fn origin(self, value: i32) -> Complevel {
+        let [vanilla, boom, mbf] = match self {
+            Self::Thing => [THINGS + 1, 140, 251],
+            Self::Frame => [FRAMES, 968, 4000],
+            Self::Sprite => [SPRITES, 139, 245],
+            Self::Sound => [SOUNDS, SOUNDS, 700],
+            _ => return Complevel::Vanilla,
+        };
+        match value {
+            _ if value < vanilla.into() => Complevel::Vanilla,
+            _ if value < boom.into() => Complevel::Boom,
+            _ if value < mbf.into() => Complevel::Mbf,
+            _ => Complevel::Mbf21,
+        }
+    }
+}
+
+/// The earliest rules that have a field. `None` for one that changes nothing in play.
+pub(super) fn origin(table: Table, slot: u8) -> Option<Complevel> {
+    Some(match (table, slot) {
+        (Table::Thing, slot::BLOOD_COLOR) => return None,
+        (Table::Thing, slot::DROPPED_ITEM) => Complevel::Mbf,
+        (Table::Thing, slot::INFIGHTING_GROUP..)
+        | (Table::Frame, slot::ARGS..)
+        | (Table::Weapon, slot::AMMO_PER_SHOT..) => Complevel::Mbf21,
+        _ => Complevel::Vanilla,
+    })
 }
 
 pub(super) fn fields(table: Table) -> &'static [(&'static str, Kind)] {
@@ -58,8 +92,17 @@ pub(super) fn fields(table: Table) -> &'static [(&'static str, Kind)] {
             ("Mass", Number),
             ("Missile damage", Number),
             ("Action sound", Sound),
-            ("Bits", Flags),
+            ("Bits", Flags(FLAGS)),
             ("Respawn frame", Frame),
+            ("Dropped item", Thing),
+            ("Infighting group", Number),
+            ("Projectile group", Number),
+            ("Splash group", Number),
+            ("MBF21 Bits", Flags(MBF21_FLAGS)),
+            ("Rip sound", Sound),
+            ("Fast speed", Number),
+            ("Melee range", Number),
+            ("Blood color", Number),
         ],
         Table::Frame => &[
             ("Sprite number", Sprite),
@@ -69,6 +112,15 @@ pub(super) fn fields(table: Table) -> &'static [(&'static str, Kind)] {
             ("Next frame", Frame),
             ("Unknown 1", Number),
             ("Unknown 2", Number),
+            ("Args1", Number),
+            ("Args2", Number),
+            ("Args3", Number),
+            ("Args4", Number),
+            ("Args5", Number),
+            ("Args6", Number),
+            ("Args7", Number),
+            ("Args8", Number),
+            ("MBF21 Bits", Flags("SKILL5FAST")),
         ],
         // DeHackEd has the names of raising and lowering the wrong way round.
         Table::Weapon => &[
@@ -78,6 +130,8 @@ pub(super) fn fields(table: Table) -> &'static [(&'static str, Kind)] {
             ("Bobbing frame", Frame),
             ("Shooting frame", Frame),
             ("Firing frame", Frame),
+            ("Ammo per shot", Number),
+            ("MBF21 Bits", Flags(WEAPON_FLAGS)),
         ],
         Table::Ammo => &[("Max ammo", Number), ("Per ammo", Number)],
         Table::Misc => &[
@@ -109,14 +163,33 @@ pub(super) fn cheat(name: &str) -> Option<u8> {
     CHEATS.split(',').position(|cheat| cheat.eq_ignore_ascii_case(name)).map(|place| place as u8)
 }
 
-/// From the lowest bit.
-const FLAGS: &str = "SPECIAL SOLID SHOOTABLE NOSECTOR NOBLOCKMAP AMBUSH JUSTHIT JUSTATTACKED SPAWNCEILING \
+/// A slash parts a flag's names.
+pub(super) const FLAGS: &str = "SPECIAL SOLID SHOOTABLE NOSECTOR NOBLOCKMAP AMBUSH JUSTHIT JUSTATTACKED SPAWNCEILING \
     NOGRAVITY DROPOFF PICKUP NOCLIP SLIDE FLOAT TELEPORT MISSILE DROPPED SHADOW NOBLOOD CORPSE INFLOAT COUNTKILL \
-    COUNTITEM SKULLFLY NOTDMATCH TRANSLATION1 TRANSLATION2";
+    COUNTITEM SKULLFLY NOTDMATCH TRANSLATION1/TRANSLATION TRANSLATION2/UNUSED1 TOUCHY/UNUSED2 BOUNCES/UNUSED3 \
+    FRIEND/UNUSED4 TRANSLUCENT";
+const MBF21_FLAGS: &str = "LOGRAV SHORTMRANGE DMGIGNORED NORADIUSDMG FORCERADIUSDMG HIGHERMPROB RANGEHALF \
+    NOTHRESHOLD LONGMELEE BOSS MAP07BOSS1 MAP07BOSS2 E1M8BOSS E2M8BOSS E3M8BOSS E4M6BOSS E4M8BOSS RIP FULLVOLSOUNDS";
+const WEAPON_FLAGS: &str = "NOTHRUST SILENT NOAUTOFIRE FLEEMELEE AUTOSWITCHFROM NOAUTOSWITCHTO";
 
-pub(super) fn flag(name: &str) -> Option<i32> {
-    let name = if name.eq_ignore_ascii_case("TRANSLATION") { "TRANSLATION1" } else { name };
-    FLAGS.split(' ').position(|flag| flag.eq_ignore_ascii_case(name)).map(|bit| 1 << bit)
+pub(super) fn flag(flags: &str, name: &str) -> Option<i32> {
+    let is_it = |flag: &str| flag.split('/').any(|own| own.eq_ignore_ascii_case(name));
+    flags.split(' ').position(is_it).map(|bit| 1 << bit)
+}
+
+/// One of [`FLAGS`], by a name that counts under vanilla's rules. These reach a game's identity.
+pub(super) fn vanilla_flag(name: &str) -> Option<i32> {
+    flag(FLAGS, name)
+        .filter(|&bit| origin_of_flags(bit) == Complevel::Vanilla && !name.eq_ignore_ascii_case("UNUSED1"))
+}
+
+/// The earliest rules that have all of these [`FLAGS`].
+pub(super) fn origin_of_flags(flags: i32) -> Complevel {
+    match flags.cast_unsigned() >> 28 {
+        0 => Complevel::Vanilla,
+        8 => Complevel::Boom,
+        _ => Complevel::Mbf,
+    }
 }
 
 /// Each code pointer, and the first frame that has it.
@@ -133,7 +206,6 @@ const ACTIONS: &str = "NULL=0 Light0=1 WeaponReady=2 Lower=3 Raise=4 Punch=6 ReF
     BrainSpit=786 SpawnSound=787 SpawnFly=788 BrainExplode=801";
 
 pub(super) fn frame_with_action(name: &str) -> Option<i32> {
-    let name = name.strip_prefix("A_").or(name.strip_prefix("a_")).unwrap_or(name);
     let mut actions = ACTIONS.split(' ').filter_map(|action| action.split_once('='));
     actions.find(|(action, _)| action.eq_ignore_ascii_case(name))?.1.parse().ok()
 }

@@ -2,9 +2,12 @@
 
 use std::collections::HashSet;
 
+use model::Complevel;
+
 use super::names::{self, Kind};
 use super::text::{Number, decode, number, unescape};
-use super::{ACTION, AMMO, FRAMES, Field, Patch, THINGS, Table, Text, WEAPONS};
+use super::{ACTION, AMMO, Code, Counts, Field, Later, Patch, Pointer, Table, Text, WEAPONS};
+use crate::needs::Needs;
 use crate::warnings::Warnings;
 use crate::{Error, refuse};
 
@@ -12,14 +15,18 @@ use crate::{Error, refuse};
 const MAX_TEXTS: usize = 4096;
 /// What the engine's buffer for a cheat holds.
 const MAX_CHEAT: usize = 24;
+const MAX_NAME: usize = 64;
 /// The engine counts a par time in tics.
 const MAX_PAR: i32 = i32::MAX / model::TIC_RATE as i32;
 
 /// Why a line was skipped.
 type Fault = &'static str;
 const UNREADABLE: Fault = "lines that cannot be read are ignored";
-const OUT_OF_RANGE: Fault = "numbers beyond vanilla's tables (for MBF or a later engine) are ignored";
-const UNSUPPORTED: Fault = "sections, fields, flags and code pointers that vanilla lacks are ignored";
+const OUT_OF_RANGE: Fault = "numbers that the engine's tables have no place for are ignored";
+const TOO_MANY: Fault = "a game can have at most 65,535 each of things, frames, sprites and sounds";
+const UNSUPPORTED: Fault = "sections, fields, flags and code pointers that MBF21 lacks are ignored";
+const OFFSETS: Fault = "Sound and Sprite blocks, which change no rule of play, are ignored";
+const INCLUDE: Fault = "INCLUDE opens no other file";
 const FRACTION: Fault = "as in other ports, the digits after a decimal point are dropped";
 const OLD: Fault = "the patch is for DOOM 1.2, whose frames are numbered differently";
 
@@ -31,51 +38,87 @@ enum Section {
     Strings,
     Pars,
     Pointers,
-    /// New names of sprites, sounds or music, whose originals are in upper case or not.
-    Renames {
-        upper: bool,
-    },
+    /// New names of sprites, of sounds, or with `None` of music.
+    Renames(Option<Kind>),
+    Helper,
     Skipped,
 }
 
+/// All of a game's patches, so far.
+#[derive(Clone, Default)]
+pub(crate) struct Patches {
+    pub(crate) vanilla: Patch,
+    pub(crate) later: Later,
+    pub(crate) needs: Needs,
+    /// The files that INCLUDE lines name.
+    pub(crate) included: Vec<String>,
+}
+
 struct Parser<'a> {
-    patch: Patch,
+    all: Patches,
+    place: &'a str,
     rest: &'a str,
     line: usize,
+    /// The start of the line that is being read.
+    quote: String,
     section: Section,
     /// Whether anything showed this to be a patch.
     recognised: bool,
 }
 
-impl Patch {
+impl Patches {
     pub(crate) fn read(&mut self, place: &str, bytes: &[u8], warnings: &mut Warnings) -> Result<(), Error> {
         let text = decode(bytes)?;
-        let mut parser =
-            Parser { patch: self.clone(), rest: &text, line: 0, section: Section::Header, recognised: false };
+        let (all, section, quote) = (self.clone(), Section::Header, String::new());
+        let mut parser = Parser { all, place, rest: &text, line: 0, quote, section, recognised: false };
         let mut faults = Vec::new();
         while let Some(line) = parser.next_line() {
-            let number = parser.line;
+            parser.quote =
+                format!("line {} {:?}", parser.line, String::from_iter(line.trim().chars().take(32)));
             if let Err(fault) = parser.statement(line.trim()) {
-                faults.push((fault, number, line.trim()));
+                faults.push((fault, std::mem::take(&mut parser.quote)));
             }
         }
         if !parser.recognised {
             refuse!("this is not a DeHackEd patch: it has no section such as Thing, Frame or [STRINGS]");
         }
-        let mut patch = parser.patch;
+        let texts = &mut parser.all.vanilla.texts;
         let mut seen = HashSet::new();
-        patch.texts.reverse();
-        patch.texts.retain(|(key, _)| seen.insert(key.clone()));
-        patch.texts.reverse();
-        if patch.texts.len() > MAX_TEXTS {
+        texts.reverse();
+        texts.retain(|(key, _)| seen.insert(key.clone()));
+        texts.reverse();
+        if texts.len() > MAX_TEXTS {
             refuse!("the patch replaces more than {MAX_TEXTS} strings");
         }
-        for (fault, number, line) in faults {
-            let start: String = line.chars().take(32).collect();
-            warnings.add(place, fault, format_args!("line {number} {start:?}"));
+        for (fault, quote) in faults {
+            if fault == TOO_MANY {
+                warnings.lose(place, fault, quote)
+            } else {
+                warnings.add(place, fault, quote)
+            }
         }
-        *self = patch;
+        *self = parser.all;
         Ok(())
+    }
+
+    /// To be called after the last patch.
+    pub(crate) fn finish(&mut self, warnings: &mut Warnings) {
+        for frame in self.later.finish(&self.vanilla) {
+            warnings.lose(
+                "DeHackEd",
+                "these frames' code pointers name a thing, frame or sound that cannot exist",
+                frame,
+            );
+        }
+    }
+
+    /// The numbers by which maps can place the things that were given one, under later rules or vanilla's.
+    pub(crate) fn thing_numbers(&self, is_later: bool) -> HashSet<i32> {
+        let settings =
+            if is_later { Vec::from_iter(&self.later.numbers) } else { self.vanilla.settings().collect() };
+        let numbers =
+            settings.into_iter().filter(|(field, _)| field.table == Table::Thing && field.slot == 0);
+        numbers.map(|(_, number)| *number).collect()
     }
 }
 
@@ -108,7 +151,7 @@ impl<'a> Parser<'a> {
             }
             (None, _) => {
                 let section = self.heading(&words, line);
-                self.recognised |= matches!(section, Ok(Some(_)) | Err(OUT_OF_RANGE));
+                self.recognised |= matches!(section, Ok(Some(_)) | Err(OUT_OF_RANGE | TOO_MANY));
                 match section {
                     Ok(Some(section)) => self.section = section,
                     Ok(None) => return Err(UNREADABLE),
@@ -121,38 +164,78 @@ impl<'a> Parser<'a> {
 
     /// `None` if the line is no heading at all.
     fn heading(&mut self, words: &[&str], line: &str) -> Result<Option<Section>, Fault> {
-        let row = |table, word: &str, first: i32, count: u16| {
-            let index = number(word).ok_or(UNREADABLE)?.wrapping_sub(first);
-            let index = u16::try_from(index).ok().filter(|&index| index < count).ok_or(OUT_OF_RANGE)?;
-            Ok(Section::Row(table, index))
+        let fixed = |table, word: &str, count: u16| {
+            let index = u16::try_from(number(word).ok_or(UNREADABLE)?).ok().filter(|&index| index < count);
+            index.map(|index| Section::Row(table, index)).ok_or(OUT_OF_RANGE)
         };
         Ok(Some(match *words {
-            ["thing", index, ..] => row(Table::Thing, index, 1, THINGS)?,
-            ["frame", index, ..] => row(Table::Frame, index, 0, FRAMES)?,
-            ["weapon", index, ..] => row(Table::Weapon, index, 0, WEAPONS)?,
-            ["ammo", index, ..] => row(Table::Ammo, index, 0, AMMO)?,
+            ["thing", index, ..] => {
+                let index = self.row(Kind::Thing, index)?.checked_sub(1).ok_or(OUT_OF_RANGE)?;
+                let name = line.split_once('(').and_then(|(_, rest)| rest.rsplit_once(')'));
+                if let Some((name, _)) = name.filter(|(name, _)| !name.trim().is_empty()) {
+                    self.all.later.thing_names.insert(index, name.trim().chars().take(MAX_NAME).collect());
+                }
+                Section::Row(Table::Thing, index)
+            }
+            ["frame", index, ..] => Section::Row(Table::Frame, self.row(Kind::Frame, index)?),
+            ["weapon", index, ..] => fixed(Table::Weapon, index, WEAPONS)?,
+            ["ammo", index, ..] => fixed(Table::Ammo, index, AMMO)?,
             // "Pointer 12 (Frame 34)": only the frame counts.
             ["pointer", _, ..] => {
                 let frame = line.split(['(', ')']).nth(1).and_then(|inside| inside.split_whitespace().last());
-                row(Table::Frame, frame.ok_or(UNREADABLE)?, 0, FRAMES)?
+                Section::Row(Table::Frame, self.row(Kind::Frame, frame.ok_or(UNREADABLE)?)?)
             }
             ["misc"] | ["misc", _] => Section::Row(Table::Misc, 0),
             ["cheat"] | ["cheat", _] => Section::Cheats,
             ["text", old, new, ..] => {
                 let original = self.letters(old)?;
                 let text = self.letters(new)?;
-                self.patch.texts.push((Text::Original(original.into()), text.into()));
+                self.all.vanilla.texts.push((Text::Original(original.into()), text.into()));
                 Section::Header
             }
             ["[strings]"] => Section::Strings,
             ["[pars]"] => Section::Pars,
             ["[codeptr]"] => Section::Pointers,
-            ["[sprites]"] => Section::Renames { upper: true },
-            ["[sounds]" | "[music]"] => Section::Renames { upper: false },
-            ["sound" | "sprite" | "include", _, ..] => return Err(UNSUPPORTED),
+            ["[sprites]"] => Section::Renames(Some(Kind::Sprite)),
+            ["[sounds]"] => Section::Renames(Some(Kind::Sound)),
+            ["[music]"] => Section::Renames(None),
+            ["[helper]"] => Section::Helper,
+            ["include", .., file] => {
+                self.all.included.push(file.trim_matches('"').into());
+                return Err(INCLUDE);
+            }
+            ["sound" | "sprite", _, ..] => return Err(OFFSETS),
             [name] if name.starts_with('[') => return Err(UNSUPPORTED),
             _ => return Ok(None),
         }))
+    }
+
+    /// The number of a row, which is thereby in use.
+    fn row(&mut self, kind: Kind, word: &str) -> Result<u16, Fault> {
+        let value = number(word).ok_or(UNREADABLE)?;
+        if value < -1 {
+            self.all.needs.note_id24(format_args!("{} has {}", self.place, self.quote));
+        }
+        self.accept(kind, value).map(|value| value as u16)
+    }
+
+    /// The value as the engine holds it. If it names a row, that is thereby in use.
+    fn accept(&mut self, kind: Kind, value: i32) -> Result<i32, Fault> {
+        let is_past_limit = kind.origin(value).is_later();
+        let value = kind.accept(value).ok_or(if is_past_limit { TOO_MANY } else { OUT_OF_RANGE })?;
+        self.all.later.make_room(kind, value);
+        self.outgrow(kind.origin(value));
+        Ok(value)
+    }
+
+    fn need(&mut self, level: Complevel) {
+        self.all.needs.note(level, format_args!("{} has {}", self.place, self.quote));
+    }
+
+    /// As [`Self::need`], for what a patch cannot work without.
+    fn outgrow(&mut self, level: Complevel) {
+        self.all.later.outgrows_vanilla |= level.is_later();
+        self.need(level);
     }
 
     /// The next `count` characters, across lines.
@@ -171,64 +254,138 @@ impl<'a> Parser<'a> {
             Section::Row(table, index) => return self.field(table, index, key, bare),
             Section::Strings => self.string(key, value),
             Section::Pointers => {
-                let frame =
-                    key.to_ascii_lowercase().strip_prefix("frame ").and_then(number).ok_or(UNREADABLE)?;
-                let index = Kind::Frame.accept(frame).ok_or(OUT_OF_RANGE)? as u16;
-                let source = names::frame_with_action(bare).ok_or(UNSUPPORTED)?;
-                self.set(Field { table: Table::Frame, index, slot: ACTION }, source.into())?;
+                let lower = key.to_ascii_lowercase();
+                let index = self.row(Kind::Frame, lower.strip_prefix("frame ").ok_or(UNREADABLE)?)?;
+                let name = bare.strip_prefix("A_").or(bare.strip_prefix("a_")).unwrap_or(bare);
+                if let Some(source) = names::frame_with_action(name) {
+                    return self.set(
+                        Field { table: Table::Frame, index, slot: ACTION },
+                        Kind::Frame,
+                        source.into(),
+                    );
+                }
+                let pointer = Pointer::named(name).ok_or(UNSUPPORTED)?;
+                self.outgrow(pointer.origin());
+                self.all.later.actions.insert(index, Code::Named(pointer));
             }
             Section::Cheats => {
                 // DeHackEd pads a shortened cheat with the byte 255.
                 let letters = value.chars().take_while(char::is_ascii_graphic).take(MAX_CHEAT);
                 let letters: String = letters.map(|letter| letter.to_ascii_lowercase()).collect();
-                self.patch.cheats.insert(names::cheat(key).ok_or(UNSUPPORTED)?, letters);
+                self.all.vanilla.cheats.insert(names::cheat(key).ok_or(UNSUPPORTED)?, letters);
             }
-            Section::Renames { upper } => {
-                let case = if upper { str::to_ascii_uppercase } else { str::to_ascii_lowercase };
-                self.patch.texts.push((Text::Original(case(key)), case(bare)));
+            Section::Renames(kind) => return self.rename(kind, key, bare),
+            Section::Helper if key.eq_ignore_ascii_case("type") => {
+                self.all.later.helper = self.row(Kind::Thing, bare)?.checked_sub(1);
             }
             Section::Header => match key.to_ascii_lowercase().as_str() {
                 "doom version" if bare == "12" => return Err(OLD),
-                "doom version" | "patch format" => self.recognised = true,
+                "doom version" | "patch format" => {
+                    self.recognised = true;
+                    match bare {
+                        "2021" => self.need(Complevel::Mbf21),
+                        "2024" => self.all.needs.note_id24(format_args!("{} has {}", self.place, self.quote)),
+                        _ => {}
+                    }
+                }
                 _ => return Err(UNREADABLE),
             },
-            Section::Pars => return Err(UNREADABLE),
+            Section::Pars | Section::Helper => return Err(UNREADABLE),
             Section::Skipped => {}
         }
         Ok(())
     }
 
-    fn field(&mut self, table: Table, index: u16, key: &str, value: &str) -> Result<(), Fault> {
-        let fields = names::fields(table);
-        let slot = fields.iter().position(|(name, _)| name.eq_ignore_ascii_case(key)).ok_or(UNSUPPORTED)?;
-        let kind = fields[slot].1;
-        let field = Field { table, index, slot: slot as u8 };
-        if kind == Kind::Flags {
-            return self.flags(field, value);
+    /// The key is the old name, or with DSDHacked the row's number.
+    fn rename(&mut self, kind: Option<Kind>, key: &str, name: &str) -> Result<(), Fault> {
+        let is_sprite = kind == Some(Kind::Sprite);
+        let case = if is_sprite { str::to_ascii_uppercase } else { str::to_ascii_lowercase };
+        self.all.vanilla.texts.push((Text::Original(case(key)), case(name)));
+        let Some(kind) = kind.filter(|_| key.bytes().all(|letter| letter.is_ascii_digit())) else {
+            return Ok(());
+        };
+        let lengths = if is_sprite { 4..=4 } else { 1..=6 };
+        if !lengths.contains(&name.len()) || !name.bytes().all(|letter| letter.is_ascii_graphic()) {
+            return Err(UNREADABLE);
         }
-        let number = value.split_whitespace().next().and_then(Number::parse).ok_or(UNREADABLE)?;
-        self.set(field, Number { value: kind.accept(number.value).ok_or(OUT_OF_RANGE)?, ..number })
+        let index = self.row(kind, key)?;
+        self.need(Complevel::Mbf21);
+        let Later { sprites, sounds, .. } = &mut self.all.later;
+        if is_sprite { sprites } else { sounds }.insert(index, case(name));
+        Ok(())
     }
 
-    /// A flag of a later engine, such as TRANSLUCENT, must not cost the thing all its others.
-    fn flags(&mut self, field: Field, value: &str) -> Result<(), Fault> {
-        let words = value.split(['+', '|', ',', ' ', '\t']).filter(|word| !word.is_empty());
-        let flags =
-            Vec::from_iter(words.map(|word| Number::parse(word).or(names::flag(word).map(Number::from))));
-        let known = flags.iter().flatten().copied();
-        if let Some(whole) = known.clone().filter(|flag| !flag.has_point).reduce(Number::with) {
-            self.set(field, whole)?;
+    fn field(&mut self, table: Table, index: u16, key: &str, value: &str) -> Result<(), Fault> {
+        let fields = names::fields(table);
+        if key.eq_ignore_ascii_case("ID24 Bits") {
+            self.all.needs.note_id24(format_args!("{} has {}", self.place, self.quote));
         }
-        self.set(field, known.reduce(Number::with).ok_or(UNREADABLE)?)?;
+        let slot = fields.iter().position(|(name, _)| name.eq_ignore_ascii_case(key)).ok_or(UNSUPPORTED)?;
+        let (field, kind) = (Field { table, index, slot: slot as u8 }, fields[slot].1);
+        if let Kind::Flags(known) = kind {
+            return self.flags(field, known, value);
+        }
+        let number = value.split_whitespace().next().and_then(Number::parse).ok_or(UNREADABLE)?;
+        self.set(field, kind, number)
+    }
+
+    /// An unknown flag must not cost the thing all its others.
+    fn flags(&mut self, field: Field, known: &str, value: &str) -> Result<(), Fault> {
+        let read = |flag: &dyn Fn(&str) -> Option<i32>| {
+            let words = value.split(['+', '|', ',', ' ', '\t']).filter(|word| !word.is_empty());
+            Vec::from_iter(words.map(|word| Number::parse(word).or(flag(word).map(Number::from))))
+        };
+        let old = read(&names::vanilla_flag).into_iter().flatten();
+        if let Some(whole) = old.clone().filter(|flag| !flag.has_point).reduce(Number::with) {
+            self.set_for_vanilla(field, whole);
+        }
+        if let Some(all) = old.reduce(Number::with) {
+            self.set_for_vanilla(field, all);
+        }
+        let flags = read(&|name| names::flag(known, name));
+        let all = flags.iter().flatten().copied().reduce(Number::with).ok_or(UNREADABLE)?;
+        if known == names::FLAGS {
+            self.need(names::origin_of_flags(all.value));
+        }
+        self.set_for_later(field, all)?;
         if flags.iter().all(Option::is_some) { Ok(()) } else { Err(UNSUPPORTED) }
     }
 
-    fn set(&mut self, field: Field, number: Number) -> Result<(), Fault> {
+    fn set(&mut self, field: Field, kind: Kind, number: Number) -> Result<(), Fault> {
+        let number = Number { value: self.accept(kind, number.value)?, ..number };
+        if !kind.origin(number.value).is_later() {
+            self.set_for_vanilla(field, number);
+        }
+        self.set_for_later(field, number)
+    }
+
+    /// Does nothing if vanilla lacks the field.
+    fn set_for_vanilla(&mut self, field: Field, number: Number) {
+        let row = match field.table {
+            Table::Thing => Kind::Thing.origin(i32::from(field.index) + 1),
+            Table::Frame => Kind::Frame.origin(field.index.into()),
+            _ => Complevel::Vanilla,
+        };
+        if row.is_later() || names::origin(field.table, field.slot) != Some(Complevel::Vanilla) {
+            return;
+        }
+        let Patch { numbers, decimals, .. } = &mut self.all.vanilla;
         if number.has_point {
-            self.patch.decimals.insert(field, number.value);
+            decimals.insert(field, number.value);
         } else {
-            self.patch.numbers.insert(field, number.value);
-            self.patch.decimals.remove(&field);
+            numbers.insert(field, number.value);
+            decimals.remove(&field);
+        }
+    }
+
+    fn set_for_later(&mut self, field: Field, number: Number) -> Result<(), Fault> {
+        self.need(names::origin(field.table, field.slot).unwrap_or(Complevel::Vanilla));
+        if (field.table, field.slot) == (Table::Frame, ACTION) {
+            let source =
+                if number.value.cast_unsigned() < Counts::default().frames { number.value } else { 0 };
+            self.all.later.actions.insert(field.index, Code::OfFrame(source as u16));
+        } else {
+            self.all.later.numbers.insert(field, number.value);
         }
         if number.has_fraction { Err(FRACTION) } else { Ok(()) }
     }
@@ -241,7 +398,7 @@ impl<'a> Parser<'a> {
             line = self.next_line().unwrap_or_default().trim();
         }
         text.push_str(line);
-        self.patch.texts.push((Text::Named(name.to_ascii_uppercase()), unescape(&text)));
+        self.all.vanilla.texts.push((Text::Named(name.to_ascii_uppercase()), unescape(&text)));
     }
 
     fn par(&mut self, words: &[&str]) -> Result<(), Fault> {
@@ -256,6 +413,6 @@ impl<'a> Parser<'a> {
             (Some([_] | [_, _]), _) => return Err(OUT_OF_RANGE),
             _ => return Err(UNREADABLE),
         };
-        self.set(Field { table: Table::Par, index: map as u16, slot: episode as u8 }, time)
+        self.set(Field { table: Table::Par, index: map as u16, slot: episode as u8 }, Kind::Number, time)
     }
 }

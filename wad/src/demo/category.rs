@@ -13,6 +13,7 @@ const RUN: u8 = 50;
 const TELEFRAG: i32 = 10_000;
 const TYSON_WEAPONS: [&str; 3] = ["fist", "pistol", "chainsaw"];
 const MF_COUNTKILL: i32 = 0x40_0000;
+const MF_FRIEND: i32 = 0x4000_0000;
 const BARREL: &str = "barrel";
 /// The frame of a dying barrel on which it explodes, and how far the blast reaches.
 const BLAST_FRAME: i32 = 3;
@@ -154,7 +155,7 @@ impl Judge {
 }
 
 fn is_counted(thing: &Thing) -> bool {
-    thing.flags & MF_COUNTKILL != 0
+    thing.flags & (MF_COUNTKILL | MF_FRIEND) == MF_COUNTKILL
 }
 
 fn is_big_gun(weapon: u8) -> bool {

@@ -5,8 +5,6 @@ use std::f64::consts::TAU;
 
 use model::{Outcome, Phase, SEATS, Tic};
 
-use crate::{directory, lump_name};
-
 /// What a unit of a command's move adds to the speed, and the share of the speed that a tic leaves.
 const THRUST: f64 = 1.0 / 32.0;
 const FRICTION: f64 = 0.90625;
@@ -17,8 +15,10 @@ const BLOCKED: f64 = 0.5;
 /// So many seconds of a sign are no accident, if for walls they are also this share of all running.
 const LEAST_SECONDS: u32 = 5;
 const BLOCKED_SHARE: f64 = 0.35;
-const MOST_NAMES: usize = 8;
-const MOST_LETTERS: usize = 64;
+/// A hand on a mouse turns at many speeds, and from 70 to 90% of its changes of speed are by one or two steps of
+/// a vanilla demo's turn. A program that plays at random runs into walls on any map, so it gives no sign.
+const LEAST_SPEEDS: u32 = 6;
+const SMOOTH_SHARE: f64 = 0.6;
 
 /// Counts seconds in one level.
 #[derive(Default)]
@@ -29,6 +29,11 @@ pub(super) struct Fit {
     blocked: u32,
     /// Of running as a corpse.
     dead: u32,
+    /// Each player's last turn, a bit for each speed of turning that was met, and counts of the changes.
+    turns: [i16; SEATS],
+    turning_speeds: u64,
+    changes: u32,
+    smooth_changes: u32,
 }
 
 impl Fit {
@@ -41,6 +46,11 @@ impl Fit {
             let (Some(was), Some(is)) = (&before.players[seat], &after.players[seat]) else { continue };
             let (mut angle, mut way) = (f64::from(was.angle) / 2f64.powi(32) * TAU, [0.0; 2]);
             for cmd in tics.iter().filter_map(|tic| tic.cmds[seat]) {
+                let turn = cmd.turn / 256;
+                let change = turn.abs_diff(std::mem::replace(&mut self.turns[seat], turn));
+                self.turning_speeds |= 1 << turn.unsigned_abs().min(63);
+                self.changes += u32::from(change > 0);
+                self.smooth_changes += u32::from(matches!(change, 1 | 2));
                 angle += f64::from(cmd.turn) / 65536.0 * TAU;
                 let ((sin, cos), [forward, side]) = (angle.sin_cos(), [cmd.forward, cmd.side].map(f64::from));
                 for (axis, push) in
@@ -63,51 +73,14 @@ impl Fit {
 
     pub(super) fn sign(&self) -> Option<String> {
         let Self { running, blocked, dead, .. } = *self;
-        if blocked >= LEAST_SECONDS && f64::from(blocked) >= BLOCKED_SHARE * f64::from(running) {
+        let is_by_hand = self.turning_speeds.count_ones() >= LEAST_SPEEDS
+            && f64::from(self.smooth_changes) >= SMOOTH_SHARE * f64::from(self.changes);
+        if !is_by_hand {
+            None
+        } else if blocked >= LEAST_SECONDS && f64::from(blocked) >= BLOCKED_SHARE * f64::from(running) {
             Some(format!("the player runs into walls in {blocked} of {running} seconds of running"))
         } else {
             (dead >= LEAST_SECONDS).then(|| format!("the player is steered for {dead} seconds while dead"))
         }
-    }
-}
-
-/// The files that a demo says it was recorded with. PrBoom+ and dsda-doom note them after its end.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Origin {
-    iwad: Option<String>,
-    mods: Vec<String>,
-}
-
-impl Origin {
-    pub fn of(demo: &[u8]) -> Self {
-        let footer = demo.windows(5).rposition(|bytes| bytes == b"\x80PWAD").map(|end| &demo[end + 1..]);
-        let lumps = footer.and_then(|footer| directory::read(footer).ok()).unwrap_or_default();
-        let line = lumps.iter().find(|lump| lump.name == lump_name("CMDLINE"));
-        let line = String::from_utf8_lossy(line.map_or(&[], |lump| lump.data));
-        let (mut origin, mut flag) = (Self::default(), "");
-        // Flags lie between the quoted names.
-        for (part, is_name) in line.split('"').zip([false, true].into_iter().cycle()) {
-            let name = || part.chars().filter(|letter| !letter.is_control()).take(MOST_LETTERS).collect();
-            match flag {
-                _ if !is_name => flag = part.split_whitespace().last().unwrap_or(flag),
-                "-iwad" => origin.iwad = Some(name()),
-                "-file" | "-deh" if origin.mods.len() < MOST_NAMES => origin.mods.push(name()),
-                _ => {}
-            }
-        }
-        origin
-    }
-
-    /// Such as `it was recorded with doom2.wad, maps.wad`.
-    pub fn describe(&self) -> Option<String> {
-        let names = Vec::from_iter(self.iwad.iter().chain(&self.mods).map(String::as_str));
-        (!names.is_empty()).then(|| format!("it was recorded with {}", names.join(", ")))
-    }
-
-    /// People rename files, so only their presence counts, and whether the maps are Freedoom's or id's.
-    pub(super) fn is_other_than(&self, title: &str) -> bool {
-        let is_free = |name: &str| name.to_lowercase().starts_with("freed");
-        let other_iwad = self.iwad.as_ref().is_some_and(|iwad| is_free(iwad) != is_free(title));
-        !title.contains(" with ") && (other_iwad || !self.mods.is_empty())
     }
 }

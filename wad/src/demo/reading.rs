@@ -4,8 +4,10 @@ use model::{HappeningKind, NewGame, Observe, Outcome, Phase, Start, Step, TIC_RA
 use serde::Serialize;
 
 use super::category::Judge;
-use super::fit::{Fit, Origin};
+use super::fit::Fit;
+use super::footer::Footer;
 use super::levels::{Levels, deaths};
+use super::tape::Tape;
 
 /// [`Reading::advance`] goes this far.
 const STRIDE: usize = TIC_RATE as usize;
@@ -13,10 +15,44 @@ const STRIDE: usize = TIC_RATE as usize;
 /// The frame function, without frames.
 type Function<'a, E> = &'a mut dyn FnMut(Step) -> Result<Outcome, E>;
 
+/// A run's tics, of which none repeats.
+pub enum Input {
+    Tics(Vec<Tic>),
+    Tape(Box<Tape>),
+}
+
+impl From<Vec<Tic>> for Input {
+    fn from(tics: Vec<Tic>) -> Self {
+        Self::Tics(tics)
+    }
+}
+
+impl From<Tape> for Input {
+    fn from(tape: Tape) -> Self {
+        Self::Tape(tape.into())
+    }
+}
+
+impl Input {
+    fn len(&self) -> usize {
+        match self {
+            Self::Tics(tics) => tics.len(),
+            Self::Tape(tape) => tape.len(),
+        }
+    }
+
+    /// Counted from 0.
+    pub fn tic(&self, tic: usize) -> Tic {
+        match self {
+            Self::Tics(tics) => tics[tic].clone(),
+            Self::Tape(tape) => tape.tic(tic),
+        }
+    }
+}
+
 /// A second of play takes one step, unless something happens in it whose exact tic matters.
 pub struct Reading {
-    /// None repeats.
-    tics: Vec<Tic>,
+    tics: Input,
     played: usize,
     now: Outcome,
     rules: NewGame,
@@ -48,14 +84,13 @@ pub struct Results {
 }
 
 impl Reading {
-    /// No tic may repeat.
-    pub fn begin<E>(start: Start, tics: Vec<Tic>, function: Function<E>) -> Result<Self, E> {
+    pub fn begin<E>(start: Start, tics: impl Into<Input>, function: Function<E>) -> Result<Self, E> {
         let is_whole = matches!(start, Start::New(_));
         let observe = Observe { rules: true, ..Observe::default() };
         let first = function(Step { start, observe, ..Step::default() })?;
         let rules = first.observation.rules.clone().unwrap_or_default();
         let mut reading = Self {
-            tics,
+            tics: tics.into(),
             played: 0,
             now: Outcome::default(),
             judge: is_whole.then(|| Judge::new(rules.clone())),
@@ -71,16 +106,19 @@ impl Reading {
     /// Plays one more second. After an error, [`Self::played`] counts the tics before the one that failed.
     pub fn advance<E>(&mut self, function: Function<E>) -> Result<(), E> {
         let (before, span) = (self.now.clone(), self.played..self.tics.len().min(self.played + STRIDE));
-        match function(self.step(&self.tics[span.clone()])) {
-            Ok(after) if self.is_quiet(&after) => self.note(after, span.len(), function)?,
+        let tics = Vec::from_iter(span.map(|tic| self.tics.tic(tic)));
+        match function(self.step(&tics)) {
+            Ok(after) if self.is_quiet(&after) => self.note(after, tics.len(), function)?,
             _ => {
-                while self.played < span.end && !self.is_over() {
-                    let after = function(self.step(&self.tics[self.played..][..1]))?;
-                    self.note(after, 1, function)?;
+                for tic in tics.chunks(1) {
+                    if !self.is_over() {
+                        let after = function(self.step(tic))?;
+                        self.note(after, 1, function)?;
+                    }
                 }
             }
         }
-        self.fit.note(&before, &self.tics[span], &self.now);
+        self.fit.note(&before, &tics, &self.now);
 
         // An exit takes effect on the next tic, which a demo need not have.
         if self.is_over()
@@ -95,6 +133,10 @@ impl Reading {
     /// All tics have been played, or the game has ended before them.
     pub fn is_over(&self) -> bool {
         self.played == self.tics.len() || self.now.phase == Phase::Title
+    }
+
+    pub fn input(&self) -> &Input {
+        &self.tics
     }
 
     pub fn played(&self) -> usize {
@@ -120,11 +162,11 @@ impl Reading {
     }
 
     /// A warning, if the demo that has been read seems to be of other data than the game of this `title`.
-    pub fn misfit(&self, origin: &Origin, title: &str) -> Option<String> {
+    pub fn misfit(&self, footer: &Footer, title: &str) -> Option<String> {
         let last = self.levels.rows().last().filter(|last| !last.finished)?;
-        let lacks_files = self.levels.total_time().is_none() && origin.is_other_than(title);
+        let lacks_files = self.levels.total_time().is_none() && footer.is_other_than(title);
         let sign = self.fit.sign().map(|sign| format!("in {} {sign}", last.map));
-        let signs: Vec<_> = [sign.clone(), origin.describe()].into_iter().flatten().collect();
+        let signs: Vec<_> = [sign.clone(), footer.describe()].into_iter().flatten().collect();
         (lacks_files || sign.is_some())
             .then(|| format!("it seems to be for other game data than {title}: {}", signs.join(", and ")))
     }

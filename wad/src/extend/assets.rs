@@ -11,7 +11,8 @@ use crate::merge::Merged;
 use crate::warnings::Warnings;
 use crate::{audio, lump_name, picture};
 
-const MISSING: &str = "pictures, skies and tunes that UMAPINFO names are missing, so the usual ones are used";
+const MISSING: &str =
+    "pictures, skies and tunes that UMAPINFO or MUSINFO names are missing, so the usual ones are used";
 
 pub(super) struct Assets<'a, 'b> {
     draft: &'b mut Draft<'a>,
@@ -41,7 +42,7 @@ impl<'a, 'b> Assets<'a, 'b> {
     }
 
     /// Stores a lump under a name that no other has.
-    fn store(&mut self, prefix: &str, data: Cow<'a, [u8]>) -> String {
+    pub(super) fn store(&mut self, prefix: &str, data: Cow<'a, [u8]>) -> String {
         let is_free = |name: &String| {
             let name = lump_name(name);
             !self.draft.lumps.contains_key(&name) && self.draft.flats.iter().all(|flat| flat.0 != name)

@@ -1,9 +1,12 @@
 //! What each key of UMAPINFO means, by revision 2.2 of its specification.
 
+use model::Complevel;
+use model::specials::{Action, Activation, Effect};
+
 use super::syntax::Value::{Text, Word};
 use super::syntax::{Setting, Value};
 use crate::extensions::{BossAction, Ending, LevelInfo, MAX_BOSS_ACTIONS, MAX_EPISODES};
-use crate::{GameMode, Place, episode_and_map, vanilla};
+use crate::{GameMode, Place, dehacked, episode_and_map, later_engines, vanilla};
 
 const MAX_NAME_LETTERS: usize = 80;
 const MAX_STORY_LETTERS: usize = 4096;
@@ -11,10 +14,10 @@ const MAX_STORY_LETTERS: usize = 4096;
 /// Why a setting was skipped.
 type Fault = &'static str;
 const UNKNOWN: Fault = "keys that UMAPINFO does not have are ignored";
-const UNUSABLE: Fault = "UMAPINFO's settings with a wrong or overlong value are ignored";
-pub(super) const NO_SUCH_MAP: Fault = "UMAPINFO's settings for maps that this game cannot reach are ignored";
-const TOO_MANY: Fault = "episodes after the 8th, and a map's boss actions after the 16th, are ignored";
-const BAD_ACTION: Fault = "boss actions are ignored unless they have one of vanilla's things, a switch's or a walk's special, and a tag";
+const UNUSABLE: Fault = "UMAPINFO's settings with a wrong or overlong value cannot be used";
+pub(super) const NO_SUCH_MAP: Fault = "UMAPINFO names maps that this game cannot reach";
+pub(super) const TOO_MANY: Fault = "a game can have at most 8 episodes, and a map 16 boss actions";
+const BAD_ACTION: Fault = "as in dsda-doom, boss actions are ignored unless they have a known thing, a switch's or a walk's special, and a tag";
 
 /// ZDoom's names for vanilla's things, in the engine's order.
 const THINGS: &str = "DoomPlayer ZombieMan ShotgunGuy Archvile ArchvileFire Revenant RevenantTracer \
@@ -33,6 +36,10 @@ const THINGS: &str = "DoomPlayer ZombieMan ShotgunGuy Archvile ArchvileFire Reve
     LiveStick BigTree BurningBarrel HangNoGuts HangBNoBrain HangTLookingDown HangTSkull HangTLookingUp HangTNoBrain \
     ColonGibs SmallBloodPool BrainStem";
 
+/// Boom's and MBF's, which follow them.
+const LATER_THINGS: &str =
+    "PointPusher PointPuller MBFHelperDog PlasmaBall1 PlasmaBall2 EvilSceptre UnholyBible MusicChanger";
+
 /// A map's entry, with lumps as it names them.
 #[derive(Default)]
 pub(super) struct Entry {
@@ -40,6 +47,8 @@ pub(super) struct Entry {
     pub(super) name: Option<String>,
     /// Empty for none at all.
     pub(super) label: Option<String>,
+    /// The latest rules that any of its boss actions needs.
+    pub(super) needs: Option<Complevel>,
 }
 
 pub(super) struct MenuItem {
@@ -107,14 +116,20 @@ impl Entry {
             "episode" if is_clear => menu.clear(),
             "episode" if menu.len() == MAX_EPISODES => return Err(TOO_MANY),
             "episode" => menu.push(menu_item(info.place, values).ok_or(UNUSABLE)?),
-            "bossaction" if is_clear => info.boss_actions = Some(Vec::new()),
+            "bossaction" if is_clear => {
+                (info.boss_actions, info.later_boss_actions) = (Some(Vec::new()), Some(Vec::new()));
+            }
             "bossaction" => {
-                let action = boss_action(values).ok_or(BAD_ACTION)?;
-                let actions = info.boss_actions.get_or_insert_default();
-                if actions.len() == MAX_BOSS_ACTIONS {
-                    return Err(TOO_MANY);
+                let (action, origin) = boss_action(values).ok_or(BAD_ACTION)?;
+                self.needs = self.needs.max(Some(origin));
+                let for_vanilla = (!origin.is_later()).then_some(&mut info.boss_actions);
+                for actions in for_vanilla.into_iter().chain([&mut info.later_boss_actions]) {
+                    let actions = actions.get_or_insert_default();
+                    if actions.len() == MAX_BOSS_ACTIONS {
+                        return Err(TOO_MANY);
+                    }
+                    actions.push(action);
                 }
-                actions.push(action);
             }
             _ => return Err(UNKNOWN),
         }
@@ -144,18 +159,39 @@ fn menu_item(start: Place, values: &[Value]) -> Option<MenuItem> {
     })
 }
 
-fn boss_action(values: &[Value]) -> Option<BossAction> {
+/// With the earliest rules that have its thing and its special.
+fn boss_action(values: &[Value]) -> Option<(BossAction, Complevel)> {
     let [Word(thing) | Text(thing), Word(special), Word(tag)] = values else { return None };
-    let thing = THINGS.split(' ').position(|name| name.eq_ignore_ascii_case(thing))? as u8;
+    let name = thing.to_ascii_lowercase();
+    let position = |names: &str| names.split(' ').position(|own| own.eq_ignore_ascii_case(&name));
+    let thing = match name.strip_prefix("deh_actor_") {
+        Some(number) => number.parse().ok().filter(|thing| (145..250).contains(thing))?,
+        None => {
+            position(THINGS).or(position(LATER_THINGS).map(|at| at + usize::from(dehacked::THINGS)))? as u16
+        }
+    };
     let (special, tag) = (special.parse().ok()?, tag.parse().ok()?);
-    let is_exit = matches!(special, 11 | 51 | 52 | 124);
-    // Doors that are pushed or locked, lines that are shot, teleporters and scrollers.
-    let needs_its_line = matches!(special, 0 | 1 | 24 | 26..=28 | 31..=34 | 39 | 46..=48 | 97 | 99 | 117 | 118 | 125 | 126 | 133..=137);
-    (vanilla::is_line_special(special) && !needs_its_line && (tag != 0 || is_exit)).then_some(BossAction {
-        thing,
-        special,
-        tag,
-    })
+    let origin = later_engines::of_line(special)?;
+    let Action { by, lock, effect, .. } = Action::of(special)?;
+    let is_exit = matches!(effect, Effect::Exit { .. });
+    let needs_its_line = matches!(by, Activation::Push | Activation::Gun)
+        || lock.is_some()
+        || matches!(effect, Effect::Teleport { .. });
+    let origin = if thing < dehacked::THINGS { origin } else { origin.max(Complevel::Mbf) };
+    (!needs_its_line && (tag != 0 || is_exit)).then_some((BossAction { thing, special, tag }, origin))
+}
+
+#[test]
+fn vanilla_has_the_boss_actions_that_need_no_line() {
+    for special in (0..=77).chain(79..=84).chain(86..=141) {
+        // Doors that are pushed or locked, lines that are shot, teleporters and scrollers.
+        let needs_its_line = matches!(special, 0 | 1 | 24 | 26..=28 | 31..=34 | 39 | 46..=48 | 97 | 99 | 117 | 118 | 125 | 126 | 133..=137);
+        for tag in [0, 1] {
+            let is_exit = matches!(special, 11 | 51 | 52 | 124);
+            let action = boss_action(&["fatso".into(), special.to_string(), tag.to_string()].map(Word));
+            assert_eq!(action.is_some(), !needs_its_line && (tag != 0 || is_exit), "{special}, {tag}");
+        }
+    }
 }
 
 #[test]

@@ -3,16 +3,20 @@
 use std::collections::BTreeMap;
 
 use super::assets::Assets;
-use super::keys::{Entry, MenuItem, NO_SUCH_MAP, place_of};
+use super::keys::{Entry, MenuItem, NO_SUCH_MAP, TOO_MANY, place_of};
 use super::syntax;
 use crate::draft::Draft;
 use crate::extensions::{Ending, Episode, LevelInfo, MAX_EPISODES};
 use crate::merge::Merged;
+use crate::needs::Needs;
 use crate::warnings::Warnings;
 use crate::{Error, GameMode, Place, dehacked, lump_name, refuse, vanilla};
 
 /// For all of a game's UMAPINFO lumps together.
 const MAX_BYTES: usize = 1 << 20;
+
+/// The keys that decide where a game goes.
+const STEERING: &str = "next nextsecret endgame endbunny endcast endpic";
 
 /// Each entry, and the file that it is from.
 type Entries<'a> = BTreeMap<Place, (&'a str, Entry)>;
@@ -60,6 +64,17 @@ pub(super) fn add<'a>(draft: &mut Draft<'a>, merged: &Merged<'a>, warnings: &mut
     (draft.extensions.levels, draft.extensions.episodes) = (levels, episodes);
 }
 
+pub(super) fn needs(merged: &Merged, mode: GameMode) -> Needs {
+    let mut needs = Needs::default();
+    for (place, (file, entry)) in read(merged, mode, &mut Vec::new(), &mut Warnings::default()) {
+        let map = vanilla::map_name(mode, place);
+        entry
+            .needs
+            .inspect(|&level| needs.note(level, format_args!("{file}: {map} has a later boss action")));
+    }
+    needs
+}
+
 /// An entry for a map that the game lacks does no harm, but an exit to one is most likely a slip.
 fn warn_of_dead_ends(entries: &Entries, merged: &Merged, mode: GameMode, warnings: &mut Warnings) {
     let name = |place: Place| vanilla::map_name(mode, place);
@@ -92,7 +107,7 @@ fn usual_menu(mode: GameMode) -> Vec<MenuItem> {
     (1..=count).zip(b"ktit").map(item).collect()
 }
 
-/// A later entry for a map replaces an earlier one. A lump that cannot be read is no reason to refuse its WAD.
+/// A later entry for a map replaces an earlier one.
 fn read<'a>(
     merged: &Merged<'a>,
     mode: GameMode,
@@ -103,7 +118,7 @@ fn read<'a>(
     let mut room = MAX_BYTES;
     for lump in merged.versions(&lump_name("UMAPINFO")) {
         let blocks = parse(lump.data, &mut room).unwrap_or_else(|error| {
-            warnings.add(lump.file, "the UMAPINFO lump is ignored", error);
+            warnings.lose(lump.file, "the UMAPINFO lump cannot be used", error);
             Vec::new()
         });
         for block in blocks {
@@ -117,8 +132,14 @@ fn read<'a>(
             };
             let mut entry = entry_at(place);
             for setting in &block.settings {
-                if let Err(fault) = entry.set(setting, mode, menu) {
-                    warnings.add(lump.file, fault, format_args!("line {} {:.32}", setting.line, setting.key));
+                let Err(fault) = entry.set(setting, mode, menu) else { continue };
+                let case = format!("line {} {:.32}", setting.line, setting.key);
+                // An entry for a map that the game lacks is never used.
+                let is_used = merged.maps.contains_key(&vanilla::map_name(mode, place));
+                if is_used && (fault == TOO_MANY || STEERING.split(' ').any(|key| key == setting.key)) {
+                    warnings.lose(lump.file, fault, case);
+                } else {
+                    warnings.add(lump.file, fault, case);
                 }
             }
             entries.insert(place, (lump.file, entry));
@@ -137,7 +158,7 @@ fn parse(bytes: &[u8], room: &mut usize) -> Result<Vec<syntax::Block>, Error> {
 }
 
 /// Fills in the specification's defaults, and swaps each lump's name for the one that it has in the bundle.
-fn resolve(Entry { mut info, name, label }: Entry, mode: GameMode, assets: &mut Assets) -> LevelInfo {
+fn resolve(Entry { mut info, name, label, .. }: Entry, mode: GameMode, assets: &mut Assets) -> LevelInfo {
     let map = vanilla::map_name(mode, info.place);
     info.title = name.as_ref().map(|name| match label.as_deref().unwrap_or(&map) {
         "" => name.clone(),

@@ -5,7 +5,7 @@ use rawzip::{CompressionMethod, ZipArchive, ZipFileHeaderRecord, ZipSliceArchive
 use super::{Contents, MAX_FILE_BYTES, has_extension, is_patch_name};
 use crate::{Error, Source, episode_and_map, refuse};
 
-const PK3: &str = "this is a PK3, for GZDoom or a port like it, and a vanilla engine cannot play it";
+const PK3: &str = "this is a PK3, for GZDoom or a port like it, and edgedoom cannot play it";
 const PK3_EXTENSIONS: [&str; 4] = ["pk3", "ipk3", "pk7", "pke"];
 
 /// The archive's WADs and patches, and its `demos` if they are wanted, each in the order of their names.

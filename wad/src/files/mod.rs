@@ -67,7 +67,7 @@ pub fn read_with_fallback(
         }
         all.patches.extend(contents.patches);
     }
-    Ok(Sources { iwad, files: all.wads, patches: all.patches, version })
+    Ok(Sources { iwad, files: all.wads, patches: all.patches, version, complevel: None })
 }
 
 fn open(path: &Path, patch: bool) -> Result<Contents, Error> {

@@ -2,10 +2,9 @@
 
 use super::fit::{self, Game};
 use super::{Contents, MAX_FILE_BYTES, archive, has_extension, is_patch_name};
-use crate::demo::Demo;
 use crate::merge::Merged;
 use crate::{
-    Error, GameMode, MapReport, Source, Sources, Verdict, directory, iwad, levels, lump_name, refuse,
+    Error, GameMode, MapReport, Source, Sources, Verdict, demo, directory, iwad, levels, lump_name, refuse,
 };
 
 /// What one file turned out to hold.
@@ -34,7 +33,7 @@ impl Picked {
             mods = archive::unpack(name, bytes, true).map_err(|error| error.within(name))?;
         } else if is_patch_name(name) || bytes.starts_with(b"Patch File for DeHackEd") {
             mods.patches.push(file);
-        } else if has_extension(name, &["lmp"]) || Demo::parse(bytes, GameMode::Commercial).is_ok() {
+        } else if has_extension(name, &["lmp"]) || demo::is_demo(bytes) {
             mods.demos.push(file);
         } else {
             mods.wads.push(file);
@@ -79,7 +78,7 @@ impl Picked {
     pub fn over(iwad: Source, files: impl IntoIterator<Item = Self>) -> Sources {
         let mut all = Contents::default();
         all.add(files.into_iter().map(|file| file.mods), fit::game_of(&iwad));
-        Sources { iwad, files: all.wads, patches: all.patches, version: None }
+        Sources { iwad, files: all.wads, patches: all.patches, version: None, complevel: None }
     }
 }
 

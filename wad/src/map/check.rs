@@ -12,15 +12,21 @@ use crate::{Error, refuse};
 
 /// Indexes have 16 bits, and the last value means "none".
 const MAX_RECORDS: usize = u16::MAX as usize;
-/// This leaves room in a state for what the things shoot and drop.
+/// These leave room in a state, of vanilla's rules or of later ones, for what the things shoot and drop.
 const MAX_THINGS: usize = 12_000;
+const MAX_LATER_THINGS: usize = 28_000;
 /// A whole REJECT for 10,000 sectors. It grows with their square.
 const MAX_REJECT_BYTES: usize = 12_500_000;
 
 impl Level {
     /// An error says why the map cannot be played.
-    pub(crate) fn check(&mut self, place: &str, warnings: &mut Warnings) -> Result<(), Error> {
-        self.check_counts()?;
+    pub(crate) fn check(
+        &mut self,
+        is_later: bool,
+        place: &str,
+        warnings: &mut Warnings,
+    ) -> Result<(), Error> {
+        self.check_counts(if is_later { MAX_LATER_THINGS } else { MAX_THINGS })?;
         self.mend_lines(place, warnings)?;
         if !self.all::<Thing>().iter().any(|thing| matches!(thing.kind.get(), 1 | 11)) {
             refuse!("the map has no start for player 1, and none for deathmatch");
@@ -34,9 +40,9 @@ impl Level {
         Ok(())
     }
 
-    fn check_counts(&self) -> Result<(), Error> {
+    fn check_counts(&self, most_things: usize) -> Result<(), Error> {
         let limits = [
-            (Thing::LUMP, self.count::<Thing>(), MAX_THINGS),
+            (Thing::LUMP, self.count::<Thing>(), most_things),
             (Line::LUMP, self.count::<Line>(), MAX_RECORDS),
             (Side::LUMP, self.count::<Side>(), MAX_RECORDS),
             (Vertex::LUMP, self.count::<Vertex>(), MAX_RECORDS),

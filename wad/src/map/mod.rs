@@ -9,9 +9,9 @@ mod wide;
 
 use std::collections::HashSet;
 
+use model::Complevel;
 use records::{Record, Sector, Side, Thing, Vertex};
 
-use crate::dehacked::Patch;
 use crate::name::{Name, shown, trimmed};
 use crate::warnings::Warnings;
 use crate::{GameMode, lump_name};
@@ -30,9 +30,11 @@ pub(crate) struct Uses {
 }
 
 /// What a map may name.
-pub(crate) struct Available<'a> {
+pub(crate) struct Available {
     pub(crate) mode: GameMode,
-    pub(crate) patch: &'a Patch,
+    pub(crate) complevel: Complevel,
+    /// The numbers that patches give to things.
+    pub(crate) patched_things: HashSet<i32>,
     pub(crate) textures: HashSet<Name>,
     /// Those of `textures` that lack a patch.
     pub(crate) incomplete: HashSet<Name>,
@@ -61,7 +63,7 @@ impl Level {
         [[0, 1].map(|axis| along(axis).min().unwrap_or(0)), [0, 1].map(|axis| along(axis).max().unwrap_or(0))]
     }
 
-    fn all_mut<R: Record>(&mut self) -> &mut [R] {
+    pub(crate) fn all_mut<R: Record>(&mut self) -> &mut [R] {
         let whole = size_of_val(self.all::<R>());
         bytemuck::cast_slice_mut(&mut self.0[R::LUMP][..whole])
     }

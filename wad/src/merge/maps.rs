@@ -7,6 +7,8 @@ use crate::name::{shown, trimmed};
 
 /// How far the end of a map in UDMF format is looked for.
 const MAX_UDMF_LUMPS: usize = 16;
+/// How far the rest of a map is looked for.
+const MAX_STRAY_LUMPS: usize = 8;
 
 /// A map as its WAD has it. A lump that it lacks is empty.
 pub(crate) struct RawMap<'a> {
@@ -14,6 +16,8 @@ pub(crate) struct RawMap<'a> {
     pub(crate) lumps: [&'a [u8]; 10],
     /// Why it cannot be played, if its format is another engine's.
     pub(crate) foreign: Option<&'static str>,
+    /// A lump of another kind that cuts it off from the rest of its own.
+    pub(crate) stray: Option<String>,
 }
 
 /// If `marker` starts a map, takes its lumps off the front of `rest`.
@@ -24,8 +28,8 @@ pub(super) fn take<'a>(marker: Entry<'a>, rest: &mut &[Lump<'a>]) -> Option<RawM
         let end =
             rest.iter().take(MAX_UDMF_LUMPS).position(|lump| trimmed(&lump.name) == b"ENDMAP").unwrap_or(0);
         *rest = &rest[end + 1..];
-        let foreign = Some("the map is in UDMF format, which a vanilla engine cannot play");
-        return Some(RawMap { marker, lumps: [&[]; 10], foreign });
+        let foreign = Some("the map is in UDMF format, which edgedoom cannot play");
+        return Some(RawMap { marker, lumps: [&[]; 10], foreign, stray: None });
     }
     // What counts as a map reaches a game's identity, so this must not learn of longer names.
     let has_usual_name = matches!(
@@ -42,9 +46,12 @@ pub(super) fn take<'a>(marker: Entry<'a>, rest: &mut &[Lump<'a>]) -> Option<RawM
         lumps[slot] = rest.split_off_first().map(|lump| lump.data);
     }
     let foreign = match next(rest).as_str() {
-        "BEHAVIOR" => Some("the map is in Hexen format, which a vanilla engine cannot play"),
-        "LEAFS" => Some("the map is for DOOM 64 or a console, and a vanilla engine cannot play it"),
+        "BEHAVIOR" => Some("the map is in Hexen format, which edgedoom cannot play"),
+        "LEAFS" => Some("the map is for DOOM 64 or a console, and edgedoom cannot play it"),
         _ => None,
     };
-    Some(RawMap { marker, lumps: lumps.map(Option::unwrap_or_default), foreign })
+    let slot_of = |lump: &Lump| LUMPS.iter().position(|name| name.as_bytes() == trimmed(&lump.name));
+    let following = rest.iter().take(MAX_STRAY_LUMPS).find_map(slot_of);
+    let stray = following.filter(|&slot| lumps[slot].is_none()).map(|_| next(rest));
+    Some(RawMap { marker, lumps: lumps.map(Option::unwrap_or_default), foreign, stray })
 }

@@ -10,7 +10,7 @@ pub(crate) use self::maps::RawMap;
 use crate::name::{Name, shown, trimmed};
 use crate::vanilla::ANIMATED_FLATS;
 use crate::warnings::Warnings;
-use crate::{Lump, lump_name};
+use crate::{Lump, lump_name, oversized};
 
 pub(crate) const FLAT_BYTES: usize = 64 * 64;
 
@@ -149,7 +149,7 @@ impl<'a> Merged<'a> {
             if usable(entry.data) {
                 return Some(entry.data);
             }
-            warnings.add(entry.file, fault, shown(name));
+            oversized::report(entry, fault, warnings);
         }
         None
     }

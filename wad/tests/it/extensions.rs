@@ -7,7 +7,7 @@ use crate::*;
 
 fn with_umapinfo(text: impl Into<Vec<u8>>) -> Loaded {
     let art = Wad::new().lump("MYPIC", solid(99)).lump("D_MINE", "MThd1").lump("TUNE", "MThd2");
-    load(&[&art.lump("STCFN065", solid(65)).lump("UMAPINFO", text)]).unwrap()
+    crate::choosing::survey(&[&art.lump("STCFN065", solid(65)).lump("UMAPINFO", text)])
 }
 
 #[test]
@@ -108,26 +108,32 @@ fn umapinfo_means_the_same_from_any_editor() {
 }
 
 #[test]
-fn what_umapinfo_cannot_use_is_a_warning() {
+fn what_umapinfo_cannot_use_is_refused_if_it_decides_where_the_game_goes() {
     let entry = |body: &str| format!("map MAP01\n{{ {body} }}");
-    let cases = [
+    let skipped = [
         (entry("colour = 3"), "does not have are ignored: line 2 colour"),
-        (entry("partime = 1.5"), "wrong or overlong value are ignored: line 2 partime"),
+        (entry("partime = 1.5"), "wrong or overlong value cannot be used: line 2 partime"),
         (entry(&format!("intertext = \"{}\"", "a".repeat(4097))), "overlong"),
-        (entry("next = \"E1M1\""), "cannot reach are ignored: line 2 next"),
         (entry("music = \"D_NONE\" skytexture = \"NOSKY\""), "NOSKY, D_NONE"),
         (entry("bossaction = Fatso, 97, 1"), "boss actions are ignored"),
         (entry("bossaction = Fatso, 23, 0"), "boss actions are ignored"),
-        (entry(&"bossaction = Fatso, 23, 1 ".repeat(17)), "after the 16th"),
-        (entry(&"episode = \"MYPIC\" ".repeat(9)), "after the 8th"),
-        ("map MAP128 {}".into(), "cannot reach are ignored: map128"),
-        (entry("levelname \"a\""), "lump is ignored: line 2: `=` should come here"),
+        ("map MAP128 {}".into(), "cannot reach: map128"),
+    ];
+    let refused = [
+        (entry("next = \"E1M1\""), "cannot reach: line 2 next"),
+        (entry(&"bossaction = Fatso, 23, 1 ".repeat(17)), "16 boss actions"),
+        (entry(&"episode = \"MYPIC\" ".repeat(9)), "8 episodes"),
+        (entry("levelname \"a\""), "lump cannot be used: line 2: `=` should come here"),
         (entry("levelname = \"a"), "no closing quotation mark"),
         ("map MAP01 {".into(), "it ends where"),
         (" ".repeat((1 << 20) + 1), "more than 1 MiB"),
     ];
-    for (text, words) in cases {
-        assert_warned(&with_umapinfo(text).warnings, &["1.wad: ", words]);
+    for (cases, is_refused) in [(skipped, false), (refused, true)] {
+        for (text, words) in cases {
+            let loaded = with_umapinfo(text);
+            assert_warned(&loaded.warnings, &["1.wad: ", words]);
+            assert_eq!(loaded.refusal.is_some_and(|why| why.contains(words)), is_refused, "{words}");
+        }
     }
 }
 

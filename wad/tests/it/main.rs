@@ -1,11 +1,13 @@
 //! The loader, on WADs that the tests build. Playing them is for the root crate's tests.
 
+mod choosing;
 mod damage;
 mod demos;
 mod extensions;
 mod files;
 mod identity;
 mod iwads;
+mod later_patches;
 mod maps;
 mod merging;
 mod nodes;
@@ -58,6 +60,7 @@ fn sources(iwad: &Wad, files: &[&Wad]) -> Sources {
         files: files.collect(),
         patches: Vec::new(),
         version: None,
+        complevel: None,
     }
 }
 

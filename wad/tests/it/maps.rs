@@ -41,16 +41,38 @@ fn a_file_whose_only_map_cannot_be_played_is_refused_with_the_map_and_the_cause(
 }
 
 #[test]
-fn a_map_that_cannot_be_played_is_left_out_and_the_others_play() {
+fn a_map_that_cannot_be_played_refuses_the_game_unless_the_player_is_told_or_the_user_insists() {
     for (wad, cause) in unplayable() {
         let game = sources(&iwad(&["MAP01", "MAP07"]), &[&wad.map("MAP08", &room())]);
-        let loaded = wad::load(&game).unwrap();
+        assert_refused(wad::load(&game), &["1.wad: MAP07: ", cause, "--complevel"]);
+        let loaded = wad::load_telling(&game).unwrap();
+        let insisted = wad::load(&Sources { complevel: Some(model::Complevel::Vanilla), ..game }).unwrap();
+        assert_eq!((&insisted.bundle, &insisted.warnings), (&loaded.bundle, &loaded.warnings));
         assert_warned(&loaded.warnings, &["1.wad: MAP07 is left out: ", cause]);
         // The IWAD's map of that name does not take its place.
         assert_eq!(Vec::from_iter(bundle(&loaded).maps.into_iter().map(|map| map.name)), ["MAP01", "MAP08"]);
         assert!(matches!(&loaded.maps[1].verdict, Verdict::CannotPlay(why) if why.contains(cause)));
         assert_eq!(loaded.maps[2].verdict, Verdict::Plays(Vec::new()));
     }
+}
+
+#[test]
+fn a_map_that_cannot_be_played_does_no_harm_if_nothing_leads_to_it() {
+    let wad = pwad().marker("MAP99").lump("TEXTMAP", "").marker("ENDMAP");
+    assert_warned(&load(&[&wad]).unwrap().warnings, &["MAP99 is left out"]);
+    assert_refused(load(&[&wad.lump("UMAPINFO", "map MAP07 { next = \"MAP99\" }")]), &["MAP99", "UDMF"]);
+}
+
+#[test]
+fn a_stray_lump_inside_a_map_is_named() {
+    let with_notes_at = |at| {
+        let mut wad = pwad().map("MAP08", &room());
+        wad.lumps.insert(at, (wad::lump_name("NOTES"), b"To do".into()));
+        load(&[&wad])
+    };
+    assert_refused(with_notes_at(4), &["MAP07", "the lump NOTES lies among"]);
+    assert_warned(&with_notes_at(9).unwrap().warnings, &["MAP07", "stray", "NOTES"]);
+    assert_eq!(with_notes_at(11).unwrap().warnings, [""; 0]);
 }
 
 #[test]
@@ -78,13 +100,14 @@ fn one_convex_room_needs_no_nodes() {
 }
 
 #[test]
-fn what_vanilla_does_not_know_is_a_warning() {
+fn what_the_rules_in_force_do_not_know_is_a_warning() {
     let plan = room().special('a', 'b', 242, 1).thing(5001, (1, 1), 0).sector('a', |room| {
         (room.special, room.wall, room.floor_flat) = (512, "NOWALL", "NOFLAT");
     });
-    let loaded = load(&[&Wad::new().map("MAP01", &plan)]).unwrap();
+    let wad = Wad::new().map("MAP01", &plan);
+    assert_eq!(crate::choosing::insist(model::Complevel::Boom, &[&wad]).warnings.len(), 2);
+    let loaded = crate::choosing::insist(model::Complevel::Vanilla, &[&wad]);
     let cases = [
-        ["needs the rules of", "Boom"],
         ["line specials", "242"],
         ["sector specials", "512"],
         ["things", "5001"],
@@ -94,7 +117,7 @@ fn what_vanilla_does_not_know_is_a_warning() {
     for [kind, case] in cases {
         assert_warned(&loaded.warnings, &["1.wad: MAP01: ", kind, case]);
     }
-    assert_eq!(loaded.warnings.len(), cases.len());
+    assert_eq!(loaded.warnings.len(), cases.len() + 1);
     let [_, _, sides, .., sectors, _, _] = bundle(&loaded).maps[0].unpack().unwrap();
     assert_eq!((&sides[20..28], &sectors[4..12]), (&b"-\0\0\0\0\0\0\0"[..], &b"FLOOR4_8"[..]));
 }
@@ -124,23 +147,20 @@ fn a_crowd_has_as_many_things_as_asked() {
 }
 
 #[test]
-fn a_warning_names_the_rules_that_a_map_needs() {
-    let cases = [(6, 0x3c00, "Boom"), (4, 0x201, "Boom"), (6, 1024, "MBF21"), (4, 0x1001, "MBF21")];
-    for (offset, value, rules) in cases {
-        let warnings = load(&[&poked("LINEDEFS", offset, value)]).unwrap().warnings;
-        assert!(warnings[0].ends_with(&format!("needs the rules of: {rules}")), "{warnings:?}");
-    }
-    let dog = load(&[&Wad::new().map("MAP01", &room().thing(888, (1, 1), 0))]).unwrap();
-    assert!(dog.warnings[0].ends_with("needs the rules of: MBF"));
-    assert_eq!(load(&[&poked("LINEDEFS", 4, 0xfe01)]).unwrap().warnings, [""; 0]);
-}
-
-#[test]
 fn lumps_for_other_engines_are_named() {
-    let wad = pwad().lump("DECORATE", "actor a {}").lump("ZMAPINFO", "").lump("COMPLVL", "mbf21\n");
+    let wad = pwad().lump("DECORATE", "actor a {}").lump("ZMAPINFO", "");
     let warnings = load(&[&wad]).unwrap().warnings;
-    for name in ["DECORATE", "ZMAPINFO", "mbf21"] {
+    for name in ["DECORATE", "ZMAPINFO"] {
         assert_warned(&warnings, &["1.wad: ", name]);
     }
     assert_eq!(load(&[&pwad().lump("COMPLVL", "vanilla").lump("CREDITS", "me")]).unwrap().warnings, [""; 0]);
+}
+
+#[test]
+fn later_rules_have_room_for_more_things() {
+    for (things, plays) in [(28_000, true), (28_001, false)] {
+        let mut wad = pwad().lump("COMPLVL", "boom");
+        *wad.get_mut("THINGS").unwrap() = wad.get_mut("THINGS").unwrap().repeat(things);
+        assert_eq!(matches!(crate::choosing::survey(&[&wad]).maps[1].verdict, Verdict::Plays(_)), plays);
+    }
 }

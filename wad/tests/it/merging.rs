@@ -148,12 +148,3 @@ fn recordings_are_kept_as_they_are() {
         assert_eq!(["D_RUNNIN", "DSPISTOL"].map(|name| bundle(&loaded).lump(name)), [Some(&data[..]); 2]);
     }
 }
-
-#[test]
-fn a_recording_past_the_limit_is_a_warning() {
-    let mut tune = b"OggS".to_vec();
-    tune.resize((32 << 20) + 1, 0);
-    let loaded = load(&[&Wad::new().lump("D_RUNNIN", tune)]).unwrap();
-    assert_warned(&loaded.warnings, &["32 MiB", "D_RUNNIN"]);
-    assert_eq!(bundle(&loaded).lump("D_RUNNIN"), None);
-}

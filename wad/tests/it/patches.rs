@@ -107,21 +107,15 @@ fn line_ends_and_encodings_make_no_difference() {
 #[test]
 fn what_is_out_of_range_is_skipped_with_its_line() {
     let cases = [
-        ("Thing 138\nSpeed = 1", "line 2 \"Thing 138\""),
-        ("Thing 0\nSpeed = 1", "beyond"),
-        ("Thing 1\nDeath frame = 967", "line 3"),
-        ("Thing 1\nAlert sound = 109", "beyond"),
+        ("Thing 0\nSpeed = 1", "line 2 \"Thing 0\""),
         ("Thing 1\nSpeed = fast", "cannot be read"),
-        ("Thing 1\nMBF21 Bits = 4", "vanilla lacks"),
-        ("Frame 967\nDuration = 1", "beyond"),
-        ("Frame 1\nSprite number = 138", "beyond"),
-        ("Frame 1\nNext frame = -1", "beyond"),
-        ("Pointer 1 (Frame 2)\nCodep Frame = 967", "beyond"),
-        ("Weapon 9\nAmmo type = 1", "beyond"),
-        ("Weapon 1\nAmmo type = 4", "beyond"),
-        ("Ammo 4\nMax ammo = 1", "beyond"),
-        ("[CODEPTR]\nFrame 1 = Mushroom", "vanilla lacks"),
-        ("[PARS]\npar 33 1", "beyond"),
+        ("Thing 1\nGib health = 4", "MBF21 lacks"),
+        ("Frame 1\nNext frame = -1", "line 3"),
+        ("Weapon 9\nAmmo type = 1", "no place"),
+        ("Weapon 1\nAmmo type = 4", "no place"),
+        ("Ammo 4\nMax ammo = 1", "no place"),
+        ("[CODEPTR]\nFrame 1 = Nailbomb", "MBF21 lacks"),
+        ("[PARS]\npar 33 1", "no place"),
         ("Text 4 99\nTROOSARG", "cannot be read"),
     ];
     for (text, warning) in cases {
@@ -132,10 +126,28 @@ fn what_is_out_of_range_is_skipped_with_its_line() {
 }
 
 #[test]
+fn vanillas_reading_leaves_out_what_only_later_rules_have() {
+    let cases = [
+        "Thing 138\nSpeed = 1",
+        "Thing 1\nDeath frame = 967",
+        "Thing 1\nAlert sound = 109",
+        "Thing 1\nMBF21 Bits = 4",
+        "Thing 1\nBits = UNUSED1+FRIEND",
+        "Frame 967\nDuration = 1",
+        "Frame 1\nSprite number = 138",
+        "Pointer 1 (Frame 2)\nCodep Frame = 967",
+        "[CODEPTR]\nFrame 1 = Mushroom\nFrame 967 = Chase",
+    ];
+    for text in cases {
+        assert_eq!(parse(text), (Patch::default(), vec![]), "{text}");
+    }
+}
+
+#[test]
 fn an_unknown_flag_costs_only_itself() {
-    let (patch, warnings) = parse("Thing 1\nBits = SOLID+TRANSLUCENT");
+    let (patch, warnings) = parse("Thing 1\nBits = SOLID+STEALTH");
     assert_eq!(Vec::from_iter(patch.numbers.into_values()), [2]);
-    assert_warned(&warnings, &["TRANSLUCENT"]);
+    assert_warned(&warnings, &["STEALTH"]);
 }
 
 #[test]
@@ -198,7 +210,7 @@ fn no_patch_can_send_the_engine_to_a_lump_of_another_kind() {
 fn a_number_may_have_a_decimal_point() {
     let mut patch = wad::dehacked::Patch::default();
     let text = "Thing 1\nWidth = 2097152.0\nSpeed = -8.75\nMass = 1.0\nMass = 2\nID # = 5.0\nHeight = 1.x\n\
-        Bits = 4.0+SOLID\nDeath frame = 7.\nPain sound = 999.0\n[PARS]\npar 2 3 45.0\n";
+        Bits = 4.0+SOLID\nDeath frame = 7.\nPain sound = -9.0\n[PARS]\npar 2 3 45.0\n";
     let warnings = wad::builder::read_patch(&mut patch, text.as_bytes()).unwrap();
     let slots = |numbers: &std::collections::BTreeMap<wad::dehacked::Field, i32>| {
         Vec::from_iter(numbers.iter().map(|(field, &value)| (field.slot, value)))
@@ -208,6 +220,6 @@ fn a_number_may_have_a_decimal_point() {
         (vec![(0, 5), (12, 7), (15, -8), (16, 2097152), (21, 6), (2, 45)], vec![(18, 2), (21, 2)])
     );
     assert_warned(&warnings, &["after a decimal point", "line 3"]);
-    assert_warned(&warnings, &["beyond vanilla's tables", "line 10"]);
+    assert_warned(&warnings, &["no place", "line 10"]);
     assert_warned(&warnings, &["cannot be read", "line 7"]);
 }

@@ -36,9 +36,9 @@ fn its_transparent_pixels_are_left_out() {
 #[test]
 fn what_cannot_be_drawn_properly_is_a_warning() {
     let plain = |width, height| png(width, height, (0, 0), |_, _| [1, 0, 0, 255]);
-    let wad = reds().lump("STBAR", plain(4097, 1)).lump("TITLEPIC", &plain(9, 9)[..60]);
+    let wad = reds().lump("STBAR", "no picture").lump("TITLEPIC", &plain(9, 9)[..60]);
     let loaded = load(&[&wad.marker("FF_START").lump("CEIL3_5", plain(128, 128))]).unwrap();
-    for words in [["4,096", "STBAR"], ["damaged", "TITLEPIC"], ["64 by 64", "CEIL3_5"]] {
+    for words in [["damaged", "STBAR"], ["damaged", "TITLEPIC"], ["64 by 64", "CEIL3_5"]] {
         assert_warned(&loaded.warnings, &words);
     }
     assert_eq!(bundle(&loaded).lump("STBAR").unwrap(), solid(3));
@@ -52,4 +52,19 @@ fn a_png_of_over_254_rows_becomes_a_tall_patch() {
     let (dot, step) = (|row| [row, 1, 5, 5, 5], [254, 0, 0, 0]);
     let posts = [&dot(0)[..], &step, &dot(46), &step, &dot(46), &[0xff]].concat();
     assert_eq!(bundle(&loaded).lump("TROOB0").unwrap()[12..], posts);
+}
+
+#[test]
+fn a_picture_or_a_sound_that_the_game_uses_is_refused_past_its_limit() {
+    let long = [&b"OggS"[..], &vec![0; 32 << 20]].concat();
+    let cases = [
+        ("STBAR", png(4097, 1, (0, 0), |_, _| [1, 0, 0, 255]), "4,096"),
+        ("TROOB0", picture(4097, 1, (0, 0), |_, _| 1), "4,096"),
+        ("DSPISTOL", long.clone(), "32 MiB"),
+        ("D_RUNNIN", long, "32 MiB"),
+    ];
+    for (name, data, limit) in cases {
+        assert_eq!(load(&[&reds().lump("UNUSED", data.clone())]).unwrap().warnings, [""; 0]);
+        assert_refused(load(&[&reds().lump(name, data)]), &["1.wad", name, limit]);
+    }
 }

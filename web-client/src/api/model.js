@@ -18,6 +18,14 @@ export const ACTIONS = /** @type {const} */ ([
 
 /** @typedef {typeof ACTIONS[number]} Action */
 
+/** Every option of the later rules, indexed by its number on the wire. */
+export const OPTIONS = `rngseed monsters_remember variable_friction weapon_recoil allow_pushers player_bobbing
+  demo_insurance monster_infighting player_helpers friend_distance monster_backing monster_avoid_hazards
+  monster_friction help_friends dog_jumping monkeys comp_telefrag comp_dropoff comp_vile comp_pain comp_skull
+  comp_blazing comp_doorlight comp_model comp_god comp_falloff comp_floors comp_skymap comp_pursuit comp_doorstuck
+  comp_staylift comp_zombie comp_stairs comp_infcheat comp_zerotags comp_respawn comp_soul comp_ledgeblock
+  comp_friendlyspawn comp_voodooscroller comp_reservedlineflag`.split(/\s+/);
+
 /**
  * Something a player did, in the shape of the JSON format.
  * @typedef {({down: Action} | {up: Action} | {mouse: [number, number]} | {stick: [number, number]}
@@ -75,6 +83,8 @@ export function changedPreferences(before, after) {
  * @property {number} [frag_limit]
  * @property {number} [time_limit]
  * @property {{x: number, y: number, angle: number}[]} [starts] by seat, in map units and degrees
+ * @property {number | "vanilla"} [complevel] in place of the game data's
+ * @property {Record<string, number>} [options] of Boom, MBF or MBF21, by their names in `OPTIONS`
  */
 
 /**

@@ -1,7 +1,7 @@
 // The page's side of the binary format of /v1/step, which docs/wire.md specifies.
 
 import { Reader, Writer } from "./bytes.js";
-import { ACTIONS, DEFAULT_PREFERENCES, HEIGHT, SEATS, WIDTH } from "./model.js";
+import { ACTIONS, DEFAULT_PREFERENCES, HEIGHT, OPTIONS, SEATS, WIDTH } from "./model.js";
 
 /** @import { Cmd, GameEvent, GamePreferences, NewGame, Player, Reply } from "./model.js" */
 /** @import { StepRequest, Tic } from "./model.js" */
@@ -26,6 +26,7 @@ const TELL = {
 };
 const OBSERVE = { preferences: 32, rules: 64 };
 const NO_SLOT = 255;
+const NO_COMPLEVEL = 255;
 const PREFERENCES = /** @type {(keyof GamePreferences)[]} */ (Object.keys(DEFAULT_PREFERENCES));
 const FRAMES = { none: 0, indexed: 1, coded: 3 };
 const PHASES = /** @type {const} */ (["title", "level", "intermission", "finale"]);
@@ -84,14 +85,21 @@ export function encodeRequest({
  */
 function writeGame(out, game) {
   const { map, skill = 3, players = 1, mode = "coop", seed = 0, netgame = null } = game;
-  const flags = pack(game.nomonsters, game.fast, game.respawn, game.record, netgame !== null, netgame, game.starts);
+  const { nomonsters, fast, respawn, record, starts, complevel } = game;
+  const options = Object.entries(game.options ?? {});
+  const hasRules = complevel !== undefined || options.length > 0;
+  const flags = pack(nomonsters, fast, respawn, record, netgame !== null, netgame, starts, hasRules);
   out.str(map ?? "").u8(skill, players, MODES.indexOf(mode), flags, seed);
   out.uint(game.frag_limit ?? 0).uint(game.time_limit ?? 0);
-  if (!game.starts) return;
-  out.uint(game.starts.length);
-  for (const { x, y, angle } of game.starts) out.u8(1).u16(x).u16(y).u16(angle);
-  // No things to spawn.
-  out.uint(0);
+  if (starts) {
+    out.uint(starts.length);
+    for (const { x, y, angle } of starts) out.u8(1).u16(x).u16(y).u16(angle);
+    // No things to spawn.
+    out.uint(0);
+  }
+  if (!hasRules) return;
+  out.u8(complevel === "vanilla" ? 0 : (complevel ?? NO_COMPLEVEL), options.length);
+  for (const [name, value] of options) out.u8(OPTIONS.indexOf(name)).uint(value);
 }
 
 /**
@@ -256,7 +264,7 @@ function readCmd(body) {
  */
 function readGame(body) {
   const [map, skill, players, mode] = [body.str() || null, body.u8(), body.u8(), MODES[body.u8()]];
-  const [nomonsters, fast, respawn, record, netgameGiven, netgame] = unpack(body.u8());
+  const [nomonsters, fast, respawn, record, netgameGiven, netgame, , hasRules] = unpack(body.u8());
   return {
     map,
     skill,
@@ -270,5 +278,16 @@ function readGame(body) {
     seed: body.u8(),
     frag_limit: body.uint(),
     time_limit: body.uint(),
+    ...(hasRules && readRules(body)),
   };
+}
+
+/**
+ * A reply's game always names its complevel with these, and has no lists before them.
+ * @param {Reader} body
+ */
+function readRules(body) {
+  const complevel = body.u8();
+  const options = Array.from({ length: body.u8() }, () => [OPTIONS[body.u8()], body.uint()]);
+  return { complevel, options: Object.fromEntries(options) };
 }

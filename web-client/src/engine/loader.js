@@ -94,11 +94,12 @@ export class Loader {
   /**
    * @param {Named} iwad
    * @param {Named[]} mods
+   * @param {boolean} [isShelved] it was accepted once, so its saves must still open whatever it needs
    * @returns {{bundle: Uint8Array, warnings: string[], maps: {name: string, file: string}[]}}
    */
-  load(iwad, mods) {
+  load(iwad, mods, isShelved) {
     for (const { name, bytes } of mods) this.#call(`add ${name}`, bytes);
-    return this.#ask(`load ${iwad.name}`, iwad.bytes);
+    return this.#ask(`${isShelved ? "reload" : "load"} ${iwad.name}`, iwad.bytes);
   }
 
   /**

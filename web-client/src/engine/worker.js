@@ -16,7 +16,10 @@ import * as shelf from "./shelf.js";
  * @typedef {{progress: [done: number, total: number, received: number, doing?: Doing]} | {value: unknown}
  *   | {status: number, detail: string}} Report
  */
-/** @typedef {{module: Uint8Array<ArrayBuffer>, iwad: Named, mods: Named[]}} OwnFiles `module` is the loader */
+/**
+ * `module` is the loader.
+ * @typedef {{module: Uint8Array<ArrayBuffer>, iwad: Named, mods: Named[], isShelved?: boolean}} OwnFiles
+ */
 
 /** Reading a run leaves the engine to frames after this long. */
 const SLICE_MS = 6;
@@ -44,7 +47,7 @@ async function boot() {
   const files = await download(assets, wanted, (...progress) => report({ progress }));
   synth = files.synth;
   if (own) report({ progress: [0, 0, 0, "checking"] });
-  const loaded = own && (await Loader.of(own.module)).load(own.iwad, own.mods);
+  const loaded = own && (await Loader.of(own.module)).load(own.iwad, own.mods, own.isShelved);
   try {
     const module = await WebAssembly.compile(files.module);
     const booted = new Guest(

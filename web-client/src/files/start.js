@@ -25,7 +25,7 @@ export async function startOwnGame(site, query) {
       reviewNotice({ game: () => ({ title: game.title, text }) });
     });
     const [iwad, ...mods] = await Promise.all([game.iwad.file, ...game.mods].map(fetchKept));
-    const started = await tools.ask("start", site.assets, { module: tools.module, iwad, mods });
+    const started = await tools.ask("start", site.assets, { module: tools.module, iwad, mods, isShelved: true });
     /** @type {Info} */
     const info = {
       ...started.info,

@@ -37,6 +37,7 @@ export function drawResults({ levels, time, skill, category }, marks, seek) {
     ["Skill", `${skill}, ${SKILLS[skill - 1]}`],
     ["Time", time === null ? "No level was finished" : clock(time)],
     ["Deaths", String(deaths)],
+    ["Kills", "The game's own tally, which counts raised and spawned monsters"],
   ];
   return [
     el("dl", {}, ...facts.flatMap(([name, value]) => [el("dt", {}, name), el("dd", {}, value)])),

@@ -2,6 +2,7 @@
 
 import { Reader } from "../api/bytes.js";
 import { SEATS } from "../api/model.js";
+import { hasFineTurns } from "../solo/demo-header.js";
 import { Tape } from "../solo/tape.js";
 
 /** @import { Cmd, Tic } from "../api/model.js" */
@@ -17,15 +18,8 @@ import { Tape } from "../solo/tape.js";
  */
 export async function ownRun(page, { start, tape, trail, seat: view = 0 }) {
   const { recording } = await page.step({ start, tics: [] }, false);
-  const players = recording?.game.players ?? 1;
-  if (recording?.tics && !recording.spoiled && tape?.tics === recording.tics * players) {
-    const bytes = new Reader(tape.bytes);
-    /** @returns {Cmd} */
-    const next = () => [bytes.i8(), bytes.i8(), bytes.i8() << 8, bytes.u8()];
-    const tics = Array.from({ length: recording.tics }, () => ({
-      cmds: Array.from({ length: players }, next),
-    }));
-    return { start: recording.game, tics, view };
+  if (recording?.tics && !recording.spoiled && tape?.isWhole(recording)) {
+    return { start: recording.game, tics: tape.unwind(recording), view };
   }
   if (!trail?.moves.bytes.length) throw new Error("nothing has been played since this game was opened");
 
@@ -64,7 +58,8 @@ function shuttingMap(tics, player) {
  */
 export function recordable(run) {
   const fits = (/** @type {Cmd | null} */ cmd) => !cmd || cmd[2] % 256 === 0;
-  if (run.start instanceof Uint8Array || !run.tics.every(({ cmds = [] }) => cmds.every(fits))) return run;
+  if (run.start instanceof Uint8Array) return run;
+  if (!hasFineTurns(run.start) && !run.tics.every(({ cmds = [] }) => cmds.every(fits))) return run;
   return { ...run, start: { ...run.start, record: true } };
 }
 
@@ -77,6 +72,7 @@ export function recordable(run) {
  */
 export function momentIn({ start, tics }, tic, state, seat) {
   const recorded = !(start instanceof Uint8Array) && start.record;
-  const tape = recorded ? new Tape().append(tics.slice(0, tic).flatMap(({ cmds = [] }) => cmds)) : null;
+  const played = () => tics.slice(0, tic).flatMap(({ cmds = [] }) => cmds);
+  const tape = recorded ? new Tape().append(played(), start) : null;
   return { start: state, tape, seat, origin: "That moment" };
 }

@@ -1,6 +1,7 @@
-// The commands of a recorded run, and the vanilla demo that they make; and the trail of any run, for its replay.
+// The commands of a recorded run, and the demo that they make; and the trail of any run, for its replay.
 
-import { Writer } from "../api/bytes.js";
+import { Reader, Writer } from "../api/bytes.js";
+import { demoHeader, hasFineTurns } from "./demo-header.js";
 
 /** @import { Cmd, GameEvent, NewGame, Recording } from "../api/model.js" */
 
@@ -12,8 +13,6 @@ import { Writer } from "../api/bytes.js";
  * @property {Tape} moves for each tic, what was typed and the command, as in a binary request
  */
 
-const CMD_BYTES = 4;
-const DEMO_VERSION = 109;
 const DEMO_END = 0x80;
 
 /**
@@ -41,13 +40,32 @@ export class Tape {
     return this.#store.bytes.subarray(0, this.#size);
   }
 
-  get tics() {
-    return this.#size / CMD_BYTES;
+  /**
+   * Whether it has every command of a run.
+   * @param {Recording} recording
+   */
+  isWhole({ game, tics }) {
+    return this.#size === tics * (game.players ?? 1) * (hasFineTurns(game) ? 5 : 4);
   }
 
-  /** @param {(Cmd | null)[]} cmds by tic, then by seat */
-  append(cmds) {
-    return this.extend(cmds.flatMap((cmd) => (cmd ? [cmd[0], cmd[1], cmd[2] >> 8, cmd[3]] : [])));
+  /**
+   * @param {(Cmd | null)[]} cmds by tic, then by seat
+   * @param {NewGame} [game] whose rules decide how fine a turn is
+   */
+  append(cmds, game = {}) {
+    const turn = (/** @type {number} */ by) => (hasFineTurns(game) ? [by, by >> 8] : [by >> 8]);
+    return this.extend(cmds.flatMap((cmd) => (cmd ? [cmd[0], cmd[1], ...turn(cmd[2]), cmd[3]] : [])));
+  }
+
+  /**
+   * The tics of a run of which it is whole.
+   * @param {Recording} recording
+   */
+  unwind({ game, tics }) {
+    const bytes = new Reader(this.bytes);
+    /** @returns {Cmd} */
+    const next = () => [bytes.i8(), bytes.i8(), hasFineTurns(game) ? bytes.i16() : bytes.i8() << 8, bytes.u8()];
+    return Array.from({ length: tics }, () => ({ cmds: Array.from({ length: game.players ?? 1 }, next) }));
   }
 
   /** @param {ArrayLike<number>} bytes */
@@ -80,31 +98,18 @@ export function extendTrail({ moves = new Tape(), ...origin }, cmds, events) {
 }
 
 /**
- * A vanilla .lmp. Throws, with the reason, if vanilla could not play the run back.
+ * A .lmp in the format of the run's rules. Throws, with the reason, if none can hold the run.
  * @param {Recording | null} recording what the function says of the run
  * @param {Tape | null} tape
  */
 export function demoFile(recording, tape) {
   if (!recording) throw new Error("this game was not started with recording on");
   if (recording.spoiled) throw new Error(recording.spoiled);
-  const { game } = recording;
-  const map = /^(?:E(\d)M(\d)|MAP(\d\d))$/.exec(game.map ?? "");
-  if (!map || recording.tics === 0) throw new Error("no game has begun yet");
-  const { players = 1 } = game;
-  if (tape?.tics !== recording.tics * players) {
+  if (!recording.game.map || recording.tics === 0) throw new Error("no game has begun yet");
+  if (!tape?.isWhole(recording)) {
     throw new Error("its earlier moves are missing: a link holds the moment, but not the way there");
   }
-  const header = [
-    DEMO_VERSION,
-    (game.skill ?? 3) - 1,
-    Number(map[1] ?? 1),
-    Number(map[2] ?? map[3]),
-    ["coop", "deathmatch", "altdeath"].indexOf(game.mode ?? "coop"),
-    ...[game.respawn, game.fast, game.nomonsters].map((rule) => (rule ? 1 : 0)),
-    // The viewing seat, then which of the four are taken.
-    0,
-    ...[0, 1, 2, 3].map((seat) => (seat < players ? 1 : 0)),
-  ];
+  const header = demoHeader(recording.game);
   const file = new Uint8Array(header.length + tape.bytes.length + 1).fill(DEMO_END);
   file.set(header);
   file.set(tape.bytes, header.length);

@@ -342,7 +342,7 @@ export class Timeline {
       reply.phase === "title" ? undefined : extendTrail(before, own, this.#log.slice(first - this.confirmed));
     this.moment = {
       start,
-      tape: reply.recording && tape && tape.append(cmds.flat()),
+      tape: reply.recording && tape && tape.append(cmds.flat(), reply.recording.game),
       bare,
       seat,
       trail,

@@ -101,11 +101,12 @@ export function randomDemo(episode, map, tics, seed = 1) {
 }
 
 /** Where dsda-doom, an independent engine, has each player after a demo's tic, which must not be its last. */
-export function placesInDsda(iwad, demo, tic) {
-  return among([file("demo.lmp", demo)], (cwd) => {
+export function placesInDsda(iwad, demo, tic, mods = []) {
+  return among([file("demo.lmp", demo), ...mods], (cwd) => {
     const PATH = [process.env.PATH, "/usr/games"].join(delimiter);
     const env = { PATH, HOME: cwd, SDL_VIDEODRIVER: "dummy", SDL_AUDIODRIVER: "dummy" };
     const args = ["-iwad", iwad, "-fastdemo", "demo.lmp", "-nodraw", "-nosound", "-export_ghost", "ghost"];
+    for (const { name } of mods) args.push(name.endsWith(".wad") ? "-file" : "-deh", name);
     assert.ifError(spawnSync("dsda-doom", args, { cwd, env }).error);
     const numbers = new Int32Array(new Uint8Array(readFileSync(join(cwd, "ghost.gst"))).buffer).subarray(2);
     const places = [];

@@ -4,12 +4,13 @@ use std::iter;
 
 use model::{Action, Event, Outcome, Start, Step, TIC_RATE, Tic};
 use serde_json::{Value, json};
-use wad::demo::{Demo, Origin, Reading};
+use wad::demo::{Demo, Reading, Tape};
 use wad::files::{Game, Picked};
 use wad::{GameMode, Source};
 use wire::{Encoding, Limits, Request, binary};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+type Loader = fn(&wad::Sources) -> std::result::Result<wad::Loaded, wad::Error>;
 
 /// The page holds every tic of a run as an object.
 const MOST_HOURS: u32 = 4;
@@ -35,7 +36,8 @@ impl Desk {
                 return Ok(std::mem::take(self.parts.get_mut(argument.parse::<usize>()?).ok_or("no part")?));
             }
             "add" => self.add(Source { name: argument.into(), bytes }),
-            "load" => self.load(Source { name: argument.into(), bytes }),
+            "load" => self.load(Source { name: argument.into(), bytes }, wad::load_telling),
+            "reload" => self.load(Source { name: argument.into(), bytes }, wad::survey),
             "demo" => self.demo(argument, &bytes),
             "run" => unfold(&bytes).and_then(|Step { start, tics, view, .. }| self.run(start, &tics, view)),
             "begin" => self.begin(&bytes),
@@ -74,8 +76,8 @@ impl Desk {
         Ok(answer)
     }
 
-    fn load(&mut self, iwad: Source) -> Result<Value> {
-        let loaded = wad::load(&Picked::over(iwad, self.files.drain(..)))?;
+    fn load(&mut self, iwad: Source, load: Loader) -> Result<Value> {
+        let loaded = load(&Picked::over(iwad, self.files.drain(..)))?;
         let own = loaded.maps.iter().filter(|map| !matches!(map.verdict, wad::Verdict::CannotPlay(_)));
         let maps = Vec::from_iter(own.map(|map| json!({ "name": map.name, "file": map.file })));
         Ok(json!({ "warnings": loaded.warnings, "maps": maps, "bundle": self.part(loaded.bundle) }))
@@ -83,14 +85,16 @@ impl Desk {
 
     fn demo(&mut self, game: &str, bytes: &[u8]) -> Result<Value> {
         let mode = if game == game_name(Game::Doom2) { GameMode::Commercial } else { GameMode::Retail };
-        let demo = Demo::parse(bytes, mode)?;
-        if demo.tics.len() > RUN_LIMITS.tics as usize {
+        let tape = Tape::read(bytes.into(), None)?.of_game(mode)?;
+        tape.check_playable()?;
+        if tape.len() > RUN_LIMITS.tics as usize {
             return Err(
                 format!("it lasts more than {MOST_HOURS} hours: play it with `edgedoom replay`").into()
             );
         }
+        let demo = Demo::unwind(&tape)?;
         let mut run = self.run(Start::New(demo.game.clone()), &demo.input()?, demo.view)?;
-        run["origin"] = Origin::of(bytes).describe().into();
+        run["origin"] = tape.footer.describe().into();
         Ok(run)
     }
 
@@ -139,7 +143,7 @@ impl Desk {
     /// `demo` is the file, or empty for a run that is known to be of this game.
     fn results(&self, title: &str, demo: &[u8]) -> Result<Value> {
         let reading = self.reading.as_ref().ok_or("nothing is being read")?;
-        let misfit = (!demo.is_empty()).then(|| reading.misfit(&Origin::of(demo), title));
+        let misfit = Tape::read(demo.into(), None).ok().map(|tape| reading.misfit(&tape.footer, title));
         Ok(json!({ "results": reading.results(), "marks": reading.marks(), "misfit": misfit }))
     }
 }
