@@ -20,7 +20,7 @@ export class Saves {
   #watchers = [];
   /** @type {{text: string | null, played: boolean, first?: Pick<Moment, "kept" | "loaded">}} The tab's game. */
   #own;
-  /** @type {string | null} If it found no room. */
+  /** @type {string | null} */
   #lastSlot = null;
   /** @type {Archive} */
   #archive;
@@ -74,15 +74,15 @@ export class Saves {
     return Array.from({ length: SAVE_SLOTS }, (_, slot) => this.get(slot));
   }
 
-  /** The slot that the player last saved in. */
+  /** The slot that the player last saved in: in this tab, or else in any. */
   get lastSlot() {
-    const text = this.#lastSlot ?? this.#browser.get(this.#key("last_slot"));
+    const text = this.#lastSlot ?? this.#tab.get(this.#key("last_slot")) ?? this.#browser.get(this.#key("last_slot"));
     return /^[0-5]$/.test(text ?? "") ? Number(text) : null;
   }
 
   set lastSlot(slot) {
-    const text = JSON.stringify(slot);
-    this.#lastSlot = this.#browser.set(this.#key("last_slot"), text) ? null : text;
+    this.#lastSlot = JSON.stringify(slot);
+    for (const store of [this.#tab, this.#browser]) store.set(this.#key("last_slot"), this.#lastSlot);
   }
 
   /**

@@ -120,7 +120,7 @@ test("a run that was not recorded is replayed, cheat and all, and a link carries
   const page = await open(t, the.browser, the.url);
   for (let presses = 0; (await status(page)).phase === "title" && presses < 9; presses++) {
     await page.keyboard.press("Enter");
-    await tics(page, 3);
+    await tics(page, 20);
   }
   await hold(page, "KeyW", 20);
   await page.keyboard.type("idkfa");

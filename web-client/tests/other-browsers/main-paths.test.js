@@ -132,7 +132,11 @@ for (const [name, launch] of Object.entries(BROWSERS)) {
     const page = await visit(t, the.url, "play");
     await press(page, "Escape");
     await until(page, (game) => game.interface.menu);
-    await press(page, "Enter", "Enter", "Enter");
+    for (let menus = 0; menus < 3; menus++) {
+      await press(page, "Enter");
+      // A key chooses only in a menu that is on show.
+      await tics(page, 35);
+    }
     await until(page, (game) => game.phase === "level" && !game.interface.menu);
     await press(page, ..."iddqd");
     await walk(page, "w");

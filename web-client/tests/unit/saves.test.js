@@ -76,6 +76,8 @@ test("each tab resumes its own game, and other game data has its own saves", () 
     [one, two, fresh].map((tab) => tab.resumable().save.name),
     ["one", "two", "two"],
   );
+  [one.lastSlot, two.lastSlot] = [2, 4];
+  assert.deepEqual([one.lastSlot, two.lastSlot, fresh.lastSlot], [2, 4, 4]);
   assert.equal(new Saves({ ...GAME, identity: "11" }, browser, storage()).resumable(), null);
 });
 
