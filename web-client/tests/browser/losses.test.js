@@ -37,6 +37,18 @@ async function saveFile(name) {
   return Buffer.from(JSON.stringify({ format: "edgedoom-save", version: 1, game, state, name, map: "E1M3" }));
 }
 
+test("the Save menu opens on the last slot after a rewind, a load and a reload", async (t) => {
+  const page = await start(t);
+  await hold(page, "KeyW", 20);
+  await press(page, "F2", "Enter", "a", "Enter", "F2", "ArrowDown", "ArrowDown", "Enter", "c", "Enter");
+  let name = "C";
+  for (const leave of [() => hold(page, "KeyR", 30), () => press(page, "F3", "Enter"), () => reload(page)]) {
+    await leave();
+    await press(page, "F2", "Enter", "x", "Enter");
+    assert.deepEqual((await slotNames(page)).slice(0, 3), ["A", "Empty", (name += "X")], String(leave));
+  }
+});
+
 test("a save says so, and the one that it overwrote can be put back", async (t) => {
   const page = await start(t);
   await press(page, "F2", "Enter", "a", "Enter");
