@@ -2,7 +2,7 @@
 
 use std::ffi::CStr;
 
-use model::Error;
+use model::{Complevel, Error, Rules};
 use wad::demo::Demo;
 use wad::{Bundle, GameMode, GameVersion, Mission};
 
@@ -12,10 +12,10 @@ use crate::level::{self, Map};
 use crate::pace::Pace;
 use crate::platform::journal::JOURNAL;
 use crate::platform::{lumps, palette, strings, zone};
-use crate::{dehacked, extensions, render};
+use crate::{dehacked, extensions, names, render, seam};
 
 pub struct Data {
-    pub bundle: Bundle<'static>,
+    pub bundle: &'static Bundle<'static>,
     pub maps: Vec<Map>,
     /// DEMO1 to DEMO4, where they can be played.
     pub demos: [Option<Demo>; 4],
@@ -26,6 +26,7 @@ pub struct Data {
 impl Data {
     pub fn bake(bundle: &'static [u8], progress: &mut dyn FnMut(&str, usize, usize)) -> Result<Self, Error> {
         let bundle = Bundle::parse(bundle).map_err(|error| Error::Malformed(error.to_string()))?;
+        let bundle: &'static Bundle = Box::leak(Box::new(bundle));
         if bundle.maps.is_empty() {
             return Err(Error::Malformed("the game data has no maps".into()));
         }
@@ -33,6 +34,8 @@ impl Data {
         progress("textures and tables", 0, stages);
         set_rules(&bundle.rules);
         lumps::install(&bundle.lumps);
+        let later_tables = seam::build_tables(&bundle.later);
+        names::learn(&bundle.later);
         let decimals = dehacked::apply(&bundle.patch);
         let pace = Pace::remember();
         let lump = |name: &'static CStr| bundle.lump(&strings::patched(name).as_c_str().to_string_lossy());
@@ -50,7 +53,8 @@ impl Data {
 
         // States are coded against a map's records, and the habits of their things.
         let mut report = |done: usize| progress(&bundle.maps[done].name, done + 1, stages);
-        let maps = decimals.skipped(&pace, || level::bake(&bundle, &mut report))?;
+        let maps = decimals.skipped(&pace, || level::bake(bundle, &mut report))?;
+        seam::install(bundle, later_tables, &maps);
         let demos = [c"demo1", c"demo2", c"demo3", c"demo4"].map(|name| {
             let demo = Demo::of_title(lump(name)?, bundle.rules.mode)?;
             maps.iter().any(|map| Some(&map.name) == demo.game.map.as_ref()).then_some(demo)
@@ -61,6 +65,23 @@ impl Data {
         JOURNAL.is_baking.set(false);
         progress("done", stages, stages);
         Ok(Self { bundle, maps, demos, pace, decimals })
+    }
+
+    /// The rules of the data's own version of vanilla, which are those of format 1 and of the title's demos.
+    pub fn vanilla(&self) -> Rules {
+        Rules::of(self.bundle.rules.version.complevel())
+    }
+
+    /// The engine's number for the executable whose habits go with these rules.
+    pub fn version_under(&self, rules: Rules) -> i32 {
+        match rules.complevel {
+            level if level == self.vanilla().complevel || level.is_later() => {
+                version_number(self.bundle.rules.version)
+            }
+            Complevel::Ultimate => exe_ultimate,
+            Complevel::Final => exe_final,
+            _ => exe_doom_1_9,
+        }
     }
 
     pub fn map(&self, episode: i32, number: i32) -> Option<&Map> {
@@ -91,10 +112,14 @@ fn set_rules(rules: &wad::Rules) {
         Mission::Tnt => pack_tnt,
         Mission::Plutonia => pack_plut,
     });
-    gameversion.set(match rules.version {
+    gameversion.set(version_number(rules.version));
+}
+
+fn version_number(version: GameVersion) -> i32 {
+    match version {
         GameVersion::V1_9 => exe_doom_1_9,
         GameVersion::Ultimate => exe_ultimate,
         GameVersion::Final => exe_final,
         GameVersion::Final2 => exe_final2,
-    });
+    }
 }

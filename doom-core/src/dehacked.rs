@@ -7,7 +7,7 @@ use wad::dehacked::{self as limits, ACTION, Field, Patch, Table, Text as Key};
 
 use crate::ffi::*;
 use crate::pace::Pace;
-use crate::platform::strings;
+use crate::platform::strings::{self, latin1};
 
 const _: () = assert!(
     limits::THINGS as usize == NUMMOBJTYPES
@@ -92,8 +92,4 @@ pub fn apply(patch: &Patch) -> Decimals {
         ed_patch_cheat(place.into(), strings::leak(letters.as_bytes()));
     }
     decimals
-}
-
-pub fn latin1(text: &str) -> Vec<u8> {
-    text.chars().map(|letter| u8::try_from(letter).unwrap_or(b'?')).collect()
 }

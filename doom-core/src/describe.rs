@@ -10,6 +10,7 @@ use crate::level::Map;
 use crate::names::thing_name;
 use crate::platform::journal::{JOURNAL, bits};
 use crate::platform::sound;
+use crate::seam;
 use crate::seat::preferences;
 
 /// All of an outcome but the state, the commands and what needs a frame. The viewing seat is entered.
@@ -37,7 +38,7 @@ pub fn outcome(game: &Game, observe: Observe) -> Outcome {
             automap: automapactive.get() != 0,
             paused: paused.get() != 0,
         },
-        music: sound::music(game.map.and_then(|map| map.own_tune(sound::TUNE.number.get()))),
+        music: sound::music(game.map.and_then(|map| own_tune(map))),
         sounds: JOURNAL.sounds.take(),
         effects: JOURNAL.effects.take(),
         happenings: JOURNAL.happenings.take(),
@@ -53,6 +54,11 @@ pub fn outcome(game: &Game, observe: Observe) -> Outcome {
         None => rules(game, game.map, seated().count() as u8),
     });
     outcome
+}
+
+fn own_tune(map: &Map) -> Option<&str> {
+    let number = sound::TUNE.number.get();
+    seam::changed_tune(map).filter(|_| number == map.tune_number()).or(map.own_tune(number))
 }
 
 fn player(game: &Game, seat: usize) -> Player {
@@ -81,7 +87,9 @@ fn player(game: &Game, seat: usize) -> Player {
 
 fn rules(game: &Game, map: Option<&Map>, seats: u8) -> NewGame {
     let is_netgame = netgame.get() != 0;
-    NewGame {
+    let level = game.rules.complevel;
+    let asked = NewGame {
+        complevel: Some(level).filter(|&level| level != game.data.bundle.complevel),
         map: map.map(|map| map.name.clone()),
         skill: gameskill.get() as u8 + 1,
         players: seats,
@@ -95,7 +103,8 @@ fn rules(game: &Game, map: Option<&Map>, seats: u8) -> NewGame {
         frag_limit: game.frag_limit,
         time_limit: game.time_limit,
         ..NewGame::default()
-    }
+    };
+    if level.is_later() { asked.under(&game.rules) } else { asked }
 }
 
 fn recording(game: &Game, take: Take) -> Recording {

@@ -4,9 +4,8 @@
 
 use wad::extensions::{self as limits, Ending, Extensions, LevelInfo};
 
-use crate::dehacked::latin1;
 use crate::ffi::*;
-use crate::platform::strings;
+use crate::platform::strings::{self, latin1};
 
 const _: () = assert!(
     limits::MAX_TABLE_ENTRIES == ED_TABLE_ENTRIES

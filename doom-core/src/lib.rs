@@ -2,7 +2,7 @@
 //!
 //! The only crate that knows C. It knows nothing of HTTP or JSON. Start reading at [`Engine::step`].
 //!
-//! Each module uses only those before it: `ffi`, `platform`, `level`, `render`, `seat`, `data`, `game`, and then
+//! Each module uses only those before it: `ffi`, `platform`, `level`, `seam`, `render`, `seat`, `data`, `game`, and then
 //! `state`, `meter`, `describe`, `agent`, `screen` and `resident`.
 
 mod agent;
@@ -20,12 +20,13 @@ mod platform;
 mod render;
 mod resident;
 mod screen;
+mod seam;
 mod seat;
 mod state;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use model::{Anatomy, Between, Error, Image, Outcome, Preferences, SEATS, Stage, Start, Step};
+use model::{Anatomy, Between, Error, Image, Observe, Outcome, Preferences, SEATS, Stage, Start, Step};
 
 #[cfg(feature = "mutation")]
 pub use state::{Crowd, reseal};
@@ -70,7 +71,7 @@ impl Engine {
     }
 
     pub fn game(&self) -> &wad::Bundle<'static> {
-        &self.game.data.bundle
+        self.game.data.bundle
     }
 
     /// Runs a step. Its result depends on nothing else, and an error leaves the engine as good as new.
@@ -124,14 +125,16 @@ impl Engine {
             if saved.is_none() && Some(cmds.len() as u64) == state_at {
                 saved = Some(state::save(game)?);
             }
-            if zone::used() > 2 * MAX_THINKERS {
+            if zone::used() > if game.rules.complevel.is_later() { 3 } else { 2 } * MAX_THINKERS {
                 free_slots(game)?;
             }
             if meter.admit_tic(cmds.len(), game.map.is_some())? {
                 done(Stage::Tic);
             }
             if let Some(map) = game.map.filter(|_| is_drawn_early && cmds.len() as u64 + 1 == tics) {
-                motion::remember(map);
+                seam::publish();
+                seam::animate(map);
+                motion::remember(map, seam::scrolled());
             }
             cmds.push(game.tic(input, round == 0).map_err(|error| meter.explain(error, cmds.len()))?);
         }
@@ -154,6 +157,9 @@ impl Engine {
     ) -> Result<Outcome, Error> {
         let Self { game, canvas, .. } = self;
         game.enter_view();
+        if step.observe != Observe::default() || screen::is_needed(step) {
+            seam::publish();
+        }
         let mut outcome = Outcome { size: step.screen.size(), ..describe::outcome(game, step.observe) };
         agent::observe(game, step.observe, &mut outcome);
         if screen::is_needed(step) {

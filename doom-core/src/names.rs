@@ -1,6 +1,9 @@
 //! What programs call the kinds of things.
 
-use crate::ffi::NUMMOBJTYPES;
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+
+use crate::ffi::{NUMMOBJTYPES, Single};
 
 /// In the order of `mobjtype_t`. A patch can change what a kind looks like, but not its name.
 #[rustfmt::skip]
@@ -31,10 +34,39 @@ const THINGS: [&str; NUMMOBJTYPES] = [
     "pool_of_brains",
 ];
 
+/// Those that Boom and MBF add.
+const ADDED: [&str; 8] =
+    ["pusher", "puller", "dog", "beta_green_ball", "beta_red_ball", "sceptre", "bible", "music_changer"];
+const LONGEST: usize = 32;
+
+/// The names of all the kinds after vanilla's.
+static LATER: Single<OnceCell<Vec<String>>> = Single(OnceCell::new());
+
+/// A patch's new kind is called as its heading has it, unless that name is taken or has no letters.
+pub fn learn(patch: &wad::dehacked::Later) {
+    let mut taken = BTreeSet::from_iter(THINGS.into_iter().chain(ADDED).map(String::from));
+    let new = (NUMMOBJTYPES + ADDED.len()..patch.counts.things as usize).map(|kind| {
+        let heading = patch.thing_names.get(&(kind as u16)).map_or("", String::as_str).to_ascii_lowercase();
+        let words =
+            heading.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+        let name = String::from_iter(Vec::from_iter(words).join("_").chars().take(LONGEST));
+        let is_good = !name.is_empty() && !name.starts_with("thing_") && taken.insert(name.clone());
+        if is_good { name } else { format!("thing_{}", kind + 1) }
+    });
+    LATER.get_or_init(|| ADDED.into_iter().map(String::from).chain(new).collect());
+}
+
+fn later() -> &'static [String] {
+    LATER.get().map_or(&[], Vec::as_slice)
+}
+
 pub fn thing_name(kind: i32) -> String {
-    THINGS[kind as usize].to_owned()
+    THINGS
+        .get(kind as usize)
+        .map_or_else(|| later()[kind as usize - NUMMOBJTYPES].clone(), |&name| name.to_owned())
 }
 
 pub fn thing_kind(name: &str) -> Option<i32> {
-    THINGS.iter().position(|known| known.eq_ignore_ascii_case(name)).map(|kind| kind as i32)
+    let mut all = THINGS.into_iter().chain(later().iter().map(String::as_str));
+    all.position(|known| known.eq_ignore_ascii_case(name)).map(|kind| kind as i32)
 }

@@ -29,7 +29,7 @@ pub fn draw(game: &mut Game, canvas: &mut Canvas, step: &Step, observation: &mut
     let mut sight = Sight::wanted_by(step.observe, canvas.size());
     match (game.map, gamestate.get()) {
         (Some(map), GS_LEVEL) if let Some(body) = players[consoleplayer.get() as usize].mo.get() => {
-            map.animate();
+            crate::seam::animate(map);
             motion::rewound(step.between, |is_early| {
                 let angle = body.angle.replace(body.angle.get().wrapping_add(i32::from(step.look) << 16));
                 draw_level(game, map, canvas, step.screen.hud, is_early, sight.as_mut());

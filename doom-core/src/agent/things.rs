@@ -24,7 +24,7 @@ impl Census {
         let mut born = BTreeMap::new();
         let identify = |thing: &'static mobj_t| {
             let (kind, record) = (thing.type_.get(), thing.spawnpoint.record.get());
-            let flags = mobjinfo[kind as usize].flags.get();
+            let flags = thing.info.get().map_or(0, |info| info.flags.get());
             let id = match thing.player.get().filter(|player| same(player.mo.get(), Some(thing))) {
                 Some(player) => PLAYERS + seat_of(player) as u32,
                 None if record != 0 => record.into(),
@@ -32,7 +32,8 @@ impl Census {
                 None if flags & MF_MISSILE != 0 => passing([kind, thing.momx.get(), thing.momy.get()]),
                 None if flags & MF_SHOOTABLE == 0 => passing([kind, thing.x.get(), thing.y.get()]),
                 None => {
-                    BORN + 100_000 * kind as u32 + *born.entry(kind).and_modify(|it| *it += 1).or_insert(0)
+                    BORN + 100_000 * (kind as u32 % 990)
+                        + *born.entry(kind % 990).and_modify(|it| *it += 1).or_insert(0)
                 }
             };
             (thing, id)

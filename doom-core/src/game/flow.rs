@@ -2,12 +2,14 @@
 
 use model::{Cmd, HappeningKind, SEATS, TIC_RATE};
 
+use super::either::respawn;
 use super::start::choose_sky;
 use super::{Cmds, Game};
 use crate::ffi::*;
 use crate::level::{self, Map};
 use crate::platform::journal;
 use crate::platform::sound::S_ChangeMusic;
+use crate::seam;
 use crate::seat::Moment;
 
 /// How long a netgame dwells on the game's last screen before it starts over. Alone, the menu does that.
@@ -50,7 +52,11 @@ impl Game {
 
     fn level_tic(&self, moment: &mut Moment) {
         let secrets = players.each_ref().map(|player| player.secretcount.get());
-        P_Ticker();
+        match seam::world() {
+            Some(w) if paused.get() == 0 => w.tic(),
+            Some(_) => {}
+            None => P_Ticker(),
+        }
         moment.face_random = Some(M_Random());
         for seat in seated().filter(|&seat| players[seat].secretcount.get() != secrets[seat]) {
             journal::happened(|| HappeningKind::Secret { player: seat as u8 });
@@ -104,7 +110,8 @@ impl Game {
         gamemap.set(map.number);
         let is_new_episode = last.episode != map.episode;
         let is_final2 = gamemode.get() == commercial && gameversion.get() == exe_final2;
-        if is_final2 || is_new_episode || last.sky.or(map.sky).is_some() {
+        let is_later = self.rules.complevel.is_later();
+        if is_final2 || is_later || is_new_episode || last.sky.or(map.sky).is_some() {
             choose_sky(map);
         }
         if is_new_episode {
@@ -122,14 +129,7 @@ impl Game {
             Int::zero(&player.frags);
         }
         S_ChangeMusic(map.tune_number(), 1);
-        level::set_up(map);
-    }
-}
-
-pub(super) fn respawn(seat: usize) {
-    G_DoReborn(seat);
-    if netgame.get() != 0 {
-        level::give_body(seat);
+        if is_later { seam::set_up(map) } else { level::set_up(map) }
     }
 }
 

@@ -1,12 +1,13 @@
 //! A game in play: the world, the seats, and the tic that moves both.
 
+pub mod either;
 mod flow;
 mod placing;
 mod roster;
 mod start;
 mod title;
 
-use model::{Cmd, EffectKind, Error, SEATS, Tic};
+use model::{Cmd, Complevel, EffectKind, Error, Rules, SEATS, Tic};
 
 pub use title::Title;
 
@@ -27,6 +28,8 @@ pub struct Game {
     pub map: Option<&'static Map>,
     /// `Some` from the title screen until a game is started.
     pub title: Option<Title>,
+    /// Change them with [`Game::follow`].
+    pub rules: Rules,
     pub frag_limit: u16,
     pub time_limit: u16,
     /// Tics since `new`, whether or not the world moved.
@@ -53,6 +56,7 @@ impl Game {
             data,
             map: None,
             title: None,
+            rules: data.vanilla(),
             frag_limit: 0,
             time_limit: 0,
             clock: 0,
@@ -155,7 +159,8 @@ impl Game {
             Some(match &mut self.take {
                 Some(take) => {
                     take.cheated |= response.has_cheated;
-                    self.seats.entered().keys.fit_for_demo(cmd, input.cmds[seat].is_none())
+                    let has_fine_turns = self.rules.complevel == Complevel::Mbf21;
+                    self.seats.entered().keys.fit_for_demo(cmd, input.cmds[seat].is_none(), has_fine_turns)
                 }
                 None => cmd,
             })

@@ -2,10 +2,12 @@
 
 use model::{Error, MAX_SPAWNS, NewGame, Place, Spawn};
 
+use super::either;
 use crate::ffi::*;
 use crate::level::{self, links};
 use crate::names::{thing_kind, thing_name};
 use crate::platform::fuel;
+use crate::seam;
 
 /// What can be told before there is a level.
 pub fn check(rules: &NewGame) -> Result<(), Error> {
@@ -32,10 +34,7 @@ pub fn place(rules: &NewGame) -> Result<(), Error> {
     };
     // All move before any is tried, so that one may start where the map has another.
     for (_, place, body) in starts() {
-        links::P_UnsetThingPosition(body);
-        body.x.set(i32::from(place.x) << 16);
-        body.y.set(i32::from(place.y) << 16);
-        links::P_SetThingPosition(body);
+        either::relocate(body, i32::from(place.x) << 16, i32::from(place.y) << 16);
     }
     for (seat, place, body) in starts() {
         settle(body, place).map_err(|cause| refusal("starts", seat, cause))?;
@@ -48,23 +47,23 @@ pub fn place(rules: &NewGame) -> Result<(), Error> {
 }
 
 fn spawn(wanted: &Spawn) -> Result<(), String> {
-    let Some(kind) = thing_kind(&wanted.kind).filter(|&kind| can_spawn(kind)) else {
-        let names = Vec::from_iter((0..NUMMOBJTYPES as i32).filter(|&kind| can_spawn(kind)).map(thing_name));
+    let Some(kind) =
+        thing_kind(&wanted.kind).filter(|&kind| either::kinds().contains(&kind) && can_spawn(kind))
+    else {
+        let names = Vec::from_iter(either::kinds().filter(|&kind| can_spawn(kind)).map(thing_name));
         let name: String = wanted.kind.chars().take(40).collect();
         return Err(format!("this game cannot spawn {name:?}; it has {}", names.join(", ")));
     };
-    let thing = P_SpawnMobj(i32::from(wanted.x) << 16, i32::from(wanted.y) << 16, ONFLOORZ, kind);
-    for (flag, total) in [(MF_COUNTKILL, &totalkills), (MF_COUNTITEM, &totalitems)] {
-        total.set(total.get() + i32::from(thing.flags.get() & flag != 0));
-    }
+    let thing = either::spawn(i32::from(wanted.x) << 16, i32::from(wanted.y) << 16, ONFLOORZ, kind);
+    either::count(thing);
     settle(thing, wanted.place())
 }
 
 /// Whether a map could hold one, and the game data shows it.
 fn can_spawn(kind: i32) -> bool {
-    let info = &mobjinfo[kind as usize];
+    let (info, first_frame) = either::kind(kind);
     let is_invisible = info.flags.get() & MF_NOSECTOR != 0;
-    info.doomednum.get() > 0 && (is_invisible || ed_has_picture(&states[info.spawnstate.get() as usize]) != 0)
+    info.doomednum.get() > 0 && (is_invisible || ed_has_picture(first_frame) != 0)
 }
 
 /// Turns a thing and stands it on the floor, or says why it cannot be there.
@@ -80,11 +79,14 @@ fn settle(thing: &'static mobj_t, place: Place) -> Result<(), String> {
     if flags & MF_SOLID != 0 {
         // With its own flags, the try could pick something up or strike it.
         thing.flags.set(MF_SOLID);
-        let fits = P_CheckPosition(thing, x, y) != 0;
+        let room = either::room_for(thing);
         thing.flags.set(flags);
         if fuel::is_gone() {
             return refuse("is among more things than the limit on work allows");
-        } else if !fits {
+        } else if let Some(room) = room {
+            [floor, ceiling] = room;
+        } else {
+            seam::publish();
             let obstacle = things().find(|other| is_in_the_way(other, thing));
             let obstacle = obstacle.map_or("a wall".into(), |other| {
                 format!(
@@ -99,14 +101,12 @@ fn settle(thing: &'static mobj_t, place: Place) -> Result<(), String> {
                 thing.radius.get() >> 16
             ));
         }
-        (floor, ceiling) = (tmfloorz.get(), tmceilingz.get());
     }
     let (room, height) = (i64::from(ceiling) - i64::from(floor), thing.height.get());
     if room < height.into() {
         return refuse(&format!("is {} units high, and has room for {}", height >> 16, room.max(0) >> 16));
     }
-    thing.floorz.set(floor);
-    thing.ceilingz.set(ceiling);
+    either::set_room(thing, floor, ceiling);
     thing.z.set(if flags & MF_SPAWNCEILING != 0 { ceiling.wrapping_sub(height) } else { floor });
     thing.angle.set(((i64::from(place.angle.rem_euclid(360)) << 32) / 360) as i32);
     Ok(())

@@ -2,10 +2,10 @@
 
 use model::{Error, SEATS};
 
-use super::Game;
-use super::flow::respawn;
+use super::{Game, either};
 use crate::ffi::*;
 use crate::platform::sound;
+use crate::seam;
 
 impl Game {
     /// Each mask has a bit for each seat. Freeing a free seat, or joining a taken one, does nothing.
@@ -40,23 +40,25 @@ impl Game {
 
 fn remove_player(seat: usize) {
     let player = &players[seat];
+    seam::publish();
     // The map may have made dolls of this player, too.
     for thing in things().chain(player.mo.get()).filter(|thing| same(thing.player.get(), Some(player))) {
         thing.player.set(None);
     }
     if let Some(body) = player.mo.get() {
         vanish(body);
-        sound::start_at(P_SpawnMobj(body.x.get(), body.y.get(), body.z.get(), MT_TFOG), sfx_telept);
+        let fog = either::spawn(body.x.get(), body.y.get(), body.z.get(), MT_TFOG);
+        sound::S_StartSound(Some(sound::origin_of(fog)), sfx_telept);
     }
     player.clear();
     playeringame[seat].set(0);
 }
 
 /// Monsters lose interest in what cannot be shot.
-fn vanish(body: &mobj_t) {
+fn vanish(body: &'static mobj_t) {
     body.flags.set(body.flags.get() & !(MF_SHOOTABLE | MF_SOLID | MF_PICKUP));
     body.health.set(0);
-    P_RemoveMobj(body);
+    either::remove(body);
 }
 
 fn add_player(seat: usize) {
@@ -66,9 +68,9 @@ fn add_player(seat: usize) {
     playeringame[seat].set(1);
     if gamestate.get() == GS_LEVEL {
         // The engine tests a start by trying the player's corpse there, so a newcomer is lent one.
-        let corpse = P_SpawnMobj(0, 0, ONFLOORZ, MT_PLAYER);
+        let corpse = either::spawn(0, 0, ONFLOORZ, MT_PLAYER);
         vanish(corpse);
         player.mo.set(Some(corpse));
-        respawn(seat);
+        either::respawn(seat);
     }
 }

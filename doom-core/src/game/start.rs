@@ -1,6 +1,6 @@
 //! Starting a game.
 
-use model::{EffectKind, Error, Mode, NewGame, SEATS};
+use model::{EffectKind, Error, Mode, NewGame, Rules, SEATS};
 
 use super::{Game, Take, placing};
 use crate::ffi::*;
@@ -8,9 +8,10 @@ use crate::level::Map;
 use crate::pace::derive_rules;
 use crate::platform::sound::TUNE;
 use crate::platform::{journal, strings};
+use crate::seam;
 use crate::seat::Moment;
 
-/// Doom II changes its sky only with a new game, but for the second Final Doom.
+/// Doom II changes its sky only with a new game, but for the second Final Doom and the later rules.
 pub fn choose_sky(map: &Map) {
     let number = match (gamemode.get() == commercial, gamemap.get()) {
         (true, ..12) => 1,
@@ -43,6 +44,12 @@ impl Game {
         check(rules).map_err(Error::Malformed)?;
         placing::check(rules)?;
         let map = rules.map.as_deref().map(|name| self.data.map_named(name)).transpose()?;
+        let followed = self.data.bundle.rules_of(rules)?;
+        if map.is_none() && followed != self.data.bundle.rules_of(&NewGame::default())? {
+            let cause =
+                "complevel and options need a map: from the title screen, games have the data's own rules";
+            return Err(Error::Malformed(cause.into()));
+        }
         self.seats.vacate();
         self.clock = 0;
         self.take = rules.record.then(Take::default);
@@ -50,7 +57,7 @@ impl Game {
         match map {
             Some(map) => {
                 self.title = None;
-                self.begin(rules, (1 << rules.players) - 1, map);
+                self.begin(rules, followed, (1 << rules.players) - 1, map);
                 placing::place(rules)?;
             }
             None => self.show_title(),
@@ -59,17 +66,23 @@ impl Game {
         Ok(())
     }
 
-    /// The seat keeps its options and held keys.
+    /// The seat keeps its options and held keys, and a game that is under way passes on its rules.
     pub(super) fn start_from_menu(&mut self, skill: i32, map: &'static Map) {
-        self.title = None;
-        self.begin(&NewGame { skill: skill as u8 + 1, ..NewGame::default() }, 1, map);
+        let usual = self.title.take().and_then(|_| self.data.bundle.rules_of(&NewGame::default()).ok());
+        self.begin(
+            &NewGame { skill: skill as u8 + 1, ..NewGame::default() },
+            usual.unwrap_or(self.rules),
+            1,
+            map,
+        );
         self.tend_seats(&Moment { is_new_level: true, ..Moment::default() });
         journal::effect(EffectKind::NewGame);
     }
 
     /// Replaces the world. `seats` has a bit for each player.
-    pub(super) fn begin(&mut self, rules: &NewGame, seats: u8, map: &'static Map) {
+    pub(super) fn begin(&mut self, rules: &NewGame, followed: Rules, seats: u8, map: &'static Map) {
         self.clear_world();
+        self.follow(followed);
         consoleplayer.set(0);
         gameskill.set(i32::from(rules.skill) - 1);
         netgame.set(rules.netgame.unwrap_or(seats > 1).into());
@@ -80,19 +93,28 @@ impl Game {
         derive_rules(&self.data.pace);
         self.frag_limit = if rules.mode == Mode::Coop { 0 } else { rules.frag_limit };
         self.time_limit = if netgame.get() == 0 { 0 } else { rules.time_limit };
-        prndindex.set(rules.seed.into());
+        // The later rules have it in their own seed.
+        let seed = if followed.complevel.is_later() { 0 } else { rules.seed };
+        prndindex.set(seed.into());
         for (seat, player) in players.iter().enumerate().filter(|(seat, _)| seats >> seat & 1 != 0) {
             playeringame[seat].set(1);
             player.playerstate.set(PST_REBORN);
         }
         if let Some(take) = &mut self.take {
             let (episode, map, count) = (map.episode as u8, map.number as u8, seats.count_ones() as u8);
-            *take = Take { episode, map, players: count, seed: rules.seed, ..Take::default() };
+            *take = Take { episode, map, players: count, seed, ..Take::default() };
         }
         gameepisode.set(map.episode);
         gamemap.set(map.number);
         choose_sky(map);
         self.load_level(map);
+    }
+
+    /// Puts rules in force, for a world that has just been cleared.
+    pub fn follow(&mut self, rules: Rules) {
+        self.rules = rules;
+        gameversion.set(self.data.version_under(rules));
+        seam::choose(rules);
     }
 
     /// Leaves nothing of the game before: vanilla starts each as if the program had just started.
@@ -116,6 +138,7 @@ impl Game {
         ] {
             variable.set(0);
         }
+        self.follow(self.data.vanilla());
         player_t::zero(&players);
         Int::zero(&playeringame);
         mapthing_t::zero(&playerstarts);

@@ -67,7 +67,7 @@ impl Game {
         let demo =
             title.demo(data).and_then(|demo| Some((demo, data.map_named(demo.game.map.as_ref()?).ok()?)));
         if let Some((demo, map)) = demo {
-            self.begin(&demo.game, demo.seats, map);
+            self.begin(&demo.game, data.vanilla(), demo.seats, map);
         } else if title.is_page() {
             self.clear_world();
             if title.is_cover() {

@@ -8,7 +8,7 @@ pub mod motion;
 mod setup;
 
 pub use bake::bake;
-pub use setup::{give_body, set_up};
+pub use setup::{give_body, populate, set_up};
 
 use self::idle::Habit;
 use crate::ffi::*;
@@ -149,8 +149,19 @@ impl Map {
     /// Moves the animated textures and scrolling walls to the level's time.
     pub fn animate(&self) {
         ed_animate(leveltime.get());
+        self.scroll_to(leveltime.get());
+    }
+
+    pub fn scroll_to(&self, time: i32) {
         for &(side, start, speed) in &self.scrollers {
-            side.textureoffset.set(start.wrapping_add(speed.wrapping_mul(leveltime.get())));
+            side.textureoffset.set(start.wrapping_add(speed.wrapping_mul(time)));
+        }
+    }
+
+    /// Gives the sectors in use the specials that a level's start spends.
+    pub fn restore_specials(&self) {
+        for &(sector, special) in &self.spent_specials {
+            all_sectors()[usize::from(sector)].special.set(special);
         }
     }
 }

@@ -33,8 +33,8 @@ pub fn forget() {
     motion.jumped.clear();
 }
 
-pub fn remember(map: &Map) {
-    map.animate();
+/// For a map that has been animated. `scrolled` are the offsets that scroll, beyond vanilla's.
+pub fn remember(map: &Map, scrolled: impl Iterator<Item = &'static Int>) {
     let earlier = &mut MOTION.borrow_mut().earlier;
     let mut note = |owner, field: &'static Int| earlier.push(Earlier { field, value: field.get(), owner });
     for thing in things() {
@@ -55,7 +55,12 @@ pub fn remember(map: &Map) {
         .iter()
         .flat_map(|it| [&it.floorheight, &it.ceilingheight])
         .for_each(|field| note(None, field));
-    map.scrollers.iter().for_each(|(side, ..)| note(None, &side.textureoffset));
+    // Each only once, or it would be moved back twice.
+    let mut offsets =
+        Vec::from_iter(map.scrollers.iter().map(|(side, ..)| &side.textureoffset).chain(scrolled));
+    offsets.sort_unstable_by_key(|offset| offset.as_ptr());
+    offsets.dedup_by_key(|offset| offset.as_ptr());
+    offsets.into_iter().for_each(|offset| note(None, offset));
 }
 
 /// Puts what has moved part of the way back, for as long as `draw` takes, and tells it whether anything has.
@@ -77,7 +82,7 @@ pub fn rewound(between: Between, draw: impl FnOnce(bool)) {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn ed_jumped(thing: &'static mobj_t) {
+pub extern "C" fn ed_jumped(thing: &'static mobj_t) {
     let mut motion = MOTION.borrow_mut();
     if !motion.earlier.is_empty() {
         motion.jumped.push(thing);

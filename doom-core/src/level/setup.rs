@@ -8,20 +8,8 @@ use crate::platform::{fuel, journal};
 /// Spawns the things, players and sector effects, in vanilla's order: each takes random numbers.
 pub fn set_up(map: &Map) {
     map.enter();
-    fuel::spend(map.records.len() * fuel::THINKER + map.sectors.len());
-    for &(sector, special) in &map.spent_specials {
-        all_sectors()[usize::from(sector)].special.set(special);
-    }
-    for counter in [&leveltime, &totalkills, &totalitems, &totalsecret, &opentop, &openbottom] {
-        counter.set(0);
-    }
-    for player in &players {
-        [&player.killcount, &player.itemcount, &player.secretcount]
-            .into_iter()
-            .for_each(|count| count.set(0));
-    }
-
-    journal::heard(false, || {
+    map.restore_specials();
+    populate(map, || {
         for record in map.records.iter().filter(|record| record.point.type_.get() != DEATHMATCH_START) {
             P_SpawnMapThing(&record.point);
         }
@@ -34,6 +22,20 @@ pub fn set_up(map: &Map) {
         }
         P_SpawnSpecials();
     });
+}
+
+/// Starts the level's counts, and lets `spawn` fill the map that has just been entered.
+pub fn populate(map: &Map, spawn: impl FnOnce()) {
+    fuel::spend(map.records.len() * fuel::THINKER + map.sectors.len());
+    for counter in [&leveltime, &totalkills, &totalitems, &totalsecret, &opentop, &openbottom] {
+        counter.set(0);
+    }
+    for player in &players {
+        [&player.killcount, &player.itemcount, &player.secretcount]
+            .into_iter()
+            .for_each(|count| count.set(0));
+    }
+    journal::heard(false, spawn);
 }
 
 /// Follows any of the engine's attempts to spawn a player. Where the map lacks the start that it wanted,

@@ -103,12 +103,12 @@ extern "C" fn ed_fault(message: Text) {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn ed_player_spawned(player: &player_t) {
+pub extern "C" fn ed_player_spawned(player: &player_t) {
     JOURNAL.spawned[seat_of(player)].set(Some(bits(&player.weaponowned)));
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn ed_damaged(target: &mobj_t, source: Option<&mobj_t>, amount: i32) {
+pub extern "C" fn ed_damaged(target: &mobj_t, source: Option<&mobj_t>, amount: i32) {
     let seat = |thing: &mobj_t| thing.player.get().map(|player| seat_of(player) as u8);
     let (player, by) = (seat(target), source.and_then(seat));
     let thing = || thing_name(target.type_.get());

@@ -76,16 +76,19 @@ fn source(origin: &degenmobj_t) -> u32 {
 /// The origin is a thing, or the part of a sector that is laid out like one.
 #[unsafe(no_mangle)]
 pub extern "C" fn S_StartSound(origin: Option<&degenmobj_t>, number: i32) {
+    if let Some(sound) = S_sfx.get(number as usize).filter(|_| number != 0) {
+        start_named(origin, strings::until_zero(&sound.link.get().unwrap_or(sound).name.get()));
+    }
+}
+
+pub fn start_named(origin: Option<&degenmobj_t>, name: &[u8]) {
     let mut sounds = JOURNAL.sounds.borrow_mut();
-    let Some(sound) = S_sfx.get(number as usize).filter(|_| number != 0) else { return };
     let (volume, pan) = match (origin, players[LISTENER.get()].mo.get()) {
         (None, _) => (LOUDEST, MIDDLE),
         (Some(origin), Some(listener)) => placed(origin, listener),
         (Some(_), None) => return,
     };
     if JOURNAL.is_heard.get() && volume > 0 && sounds.len() < MAX_ENTRIES {
-        let name = sound.link.get().unwrap_or(sound).name.get();
-        let name = strings::until_zero(&name);
         let name = strings::replacement(name).map_or(name, |text| text.as_c_str().to_bytes());
         sounds.push(Sound {
             tic: JOURNAL.tic.get(),
@@ -97,9 +100,9 @@ pub extern "C" fn S_StartSound(origin: Option<&degenmobj_t>, number: i32) {
     }
 }
 
-pub fn start_at(thing: &mobj_t, number: i32) {
+pub fn origin_of(thing: &mobj_t) -> &degenmobj_t {
     // SAFETY: a thing begins with the fields of a `degenmobj_t`.
-    S_StartSound(Some(unsafe { &*ptr::from_ref(thing).cast() }), number);
+    unsafe { &*ptr::from_ref(thing).cast() }
 }
 
 #[unsafe(no_mangle)]

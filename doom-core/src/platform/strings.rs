@@ -27,6 +27,10 @@ pub fn to_string(text: &[u8]) -> String {
     until_zero(text).iter().copied().map(char::from).collect()
 }
 
+pub fn latin1(text: &str) -> Vec<u8> {
+    text.chars().map(|letter| u8::try_from(letter).unwrap_or(b'?')).collect()
+}
+
 pub fn replacement(text: &[u8]) -> Option<Text> {
     REPLACEMENTS.borrow().get(text).copied()
 }

@@ -22,6 +22,8 @@ struct Slots {
     /// Slots below this are known to be zero.
     zeroed: Cell<usize>,
     loading_geometry: Cell<bool>,
+    /// The things of the later rules, which have slots of their own.
+    elsewhere: Cell<usize>,
 }
 
 static SLOTS: Single<Slots> = Single(Slots {
@@ -30,6 +32,7 @@ static SLOTS: Single<Slots> = Single(Slots {
     used: Cell::new(0),
     zeroed: Cell::new(0),
     loading_geometry: Cell::new(false),
+    elsewhere: Cell::new(0),
 });
 
 /// Runs the engine's map loader, whose `PU_LEVEL` blocks must outlive the level.
@@ -43,13 +46,19 @@ pub fn keeping_level_blocks<T>(load: impl FnOnce() -> T) -> T {
 /// Takes back every slot.
 pub fn reset() {
     SLOTS.used.set(0);
+    SLOTS.elsewhere.set(0);
     SLOTS.zeroed.set(0);
     SLOTS.free.set(&[]);
 }
 
 /// Slots handed out since the last reset, to thinkers that are gone too.
 pub fn used() -> usize {
-    SLOTS.used.get()
+    SLOTS.used.get() + SLOTS.elsewhere.get()
+}
+
+#[inline]
+pub fn count_one_elsewhere() {
+    SLOTS.elsewhere.set(SLOTS.elsewhere.get() + 1);
 }
 
 /// Zeroes the first `count` slots at once, which is quicker than one by one. For use after `reset`.

@@ -3,6 +3,7 @@
 use model::{Action, Cmd};
 
 use crate::ffi::*;
+use crate::seam;
 
 /// Walking, then running.
 const FORWARD: [i32; 2] = [25, 50];
@@ -88,9 +89,19 @@ impl Keys {
 
         let numbered =
             (0..7).find(|&weapon| is_down(Action::ALL[Action::Weapon1 as usize + weapon as usize]));
-        let weapon = match axis(Action::PreviousWeapon, Action::NextWeapon) {
-            0 => numbered,
-            direction => next_weapon(player, direction),
+        let cycled =
+            Some(axis(Action::PreviousWeapon, Action::NextWeapon)).filter(|&direction| direction != 0);
+        let cycled = cycled.map(|direction| next_weapon(player, direction));
+        let weapon = match seam::world() {
+            None => cycled.map_or(numbered, |next| next.map(|(_, number)| number)),
+            // Under the later rules a command names the very weapon, and it is the keyboard that leaves an empty one.
+            Some(w) => {
+                let player = &w.game.players[position(&players, player).unwrap_or(0)];
+                let chosen = cycled.flatten().map(|(weapon, _)| weapon);
+                chosen
+                    .or(numbered.map(|key| w.weapon_for_key(player, key)))
+                    .or_else(|| w.weapon_to_fall_back_on(player))
+            }
         };
         let buttons = if is_down(Action::Pause) {
             BT_SPECIAL | BTS_PAUSE
@@ -104,11 +115,11 @@ impl Keys {
         Cmd { forward: limited(forward), side: limited(side), turn: turn as i16, buttons }
     }
 
-    /// A demo holds the turn's high byte, and ends at a `forward` of -128. With `carries`, what is rounded
+    /// A demo holds only the turn's high byte unless it `has_fine_turns`, and ends at a `forward` of -128. With `carries`, what is rounded
     /// away is added to the next turn.
-    pub fn fit_for_demo(&mut self, cmd: Cmd, carries: bool) -> Cmd {
+    pub fn fit_for_demo(&mut self, cmd: Cmd, carries: bool, has_fine_turns: bool) -> Cmd {
         let wanted = cmd.turn.wrapping_add(if carries { self.carry.into() } else { 0 });
-        let turn = wanted.wrapping_add(128) & !0xff;
+        let turn = if has_fine_turns { wanted } else { wanted.wrapping_add(128) & !0xff };
         if carries {
             self.carry = wanted.wrapping_sub(turn) as i8;
         }
@@ -116,7 +127,8 @@ impl Keys {
     }
 }
 
-fn next_weapon(player: &player_t, direction: i32) -> Option<i32> {
+/// An entry of the cycle.
+fn next_weapon(player: &player_t, direction: i32) -> Option<(i32, i32)> {
     let owns = |weapon: i32| player.weaponowned[weapon as usize].get() != 0;
     let can_choose = |weapon: i32| {
         let is_in_game = (weapon != wp_supershotgun || gamemode.get() == commercial)
@@ -129,5 +141,5 @@ fn next_weapon(player: &player_t, direction: i32) -> Option<i32> {
     let current = if pending == wp_nochange { player.readyweapon.get() } else { pending };
     let start = WEAPON_CYCLE.iter().position(|&(weapon, _)| weapon == current)? as i32;
     let mut ahead = (1..9).map(|steps| WEAPON_CYCLE[(start + steps * direction).rem_euclid(9) as usize]);
-    ahead.find(|&(weapon, _)| can_choose(weapon)).map(|(_, number)| number)
+    ahead.find(|&(weapon, _)| can_choose(weapon))
 }

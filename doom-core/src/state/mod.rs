@@ -6,6 +6,7 @@
 mod anatomy;
 mod coder;
 mod format1;
+mod format2;
 #[cfg(feature = "mutation")]
 mod mutation;
 mod streams;
@@ -19,8 +20,6 @@ pub use anatomy::dissect;
 pub use mutation::{Crowd, reseal};
 
 use self::coder::{Coder, Damage};
-/// The format that is written.
-use self::format1 as newest;
 use crate::MAX_STATE_BYTES;
 use crate::game::Game;
 
@@ -68,8 +67,13 @@ fn too_large(size: usize) -> Error {
 pub fn save(game: &mut Game) -> Result<Saved, Error> {
     let mut bytes = Vec::with_capacity(4096);
     bytes.extend(MAGIC);
-    bytes.push(newest::NUMBER);
-    let mut saved = newest::write(game, bytes)?;
+    let mut saved = if game.rules.complevel == game.data.vanilla().complevel {
+        bytes.push(format1::NUMBER);
+        format1::write(game, format1::World, bytes)?
+    } else {
+        bytes.push(format2::NUMBER);
+        format1::write(game, format2::World, bytes)?
+    };
     saved.bytes.extend(checksum(&saved.bytes));
     if saved.bytes.len() > MAX_STATE_BYTES { Err(too_large(saved.bytes.len())) } else { Ok(saved) }
 }
@@ -83,10 +87,11 @@ pub fn restore(game: &mut Game, state: &[u8]) -> Result<u64, Error> {
 fn read(game: &mut Game, state: &[u8], tap: &mut impl Tap) -> Result<u64, Error> {
     match open(state)? {
         (0, _) => Err(Damage("there is no format 0").into()),
-        (format1::NUMBER, body) => format1::read(game, body, tap),
+        (format1::NUMBER, body) => format1::read(game, format1::World, body, tap),
+        (format2::NUMBER, body) => format1::read(game, format2::World, body, tap),
         (newer, _) => Err(Error::Foreign(format!(
             "the state has format {newer}, newer than this release's {}",
-            newest::NUMBER
+            format2::NUMBER
         ))),
     }
 }

@@ -8,18 +8,18 @@ use fastrand::Rng;
 use model::Error;
 
 use super::coder::{Coder, Result};
-use super::{CHECKSUM_BYTES, MAGIC, Records, Tap, checksum, newest, read, restore, save};
+use super::{CHECKSUM_BYTES, MAGIC, Records, Tap, checksum, format1, read, restore, save};
 use crate::Engine;
 use crate::ffi::*;
-use crate::game::Game;
-use crate::level::links;
+use crate::game::{Game, either};
 use crate::names::thing_name;
+use crate::seam::{self, as_c_frame};
 
 /// Not among the constants that the build reads from the C, as nothing else uses it.
 const MF_NOCLIP: i32 = 0x1000;
 
 /// The envelope's mark and number, and the game data's identity.
-const HEADER_BYTES: usize = MAGIC.len() + 1 + newest::IDENTITY_BYTES;
+const HEADER_BYTES: usize = MAGIC.len() + 1 + format1::IDENTITY_BYTES;
 
 impl Engine {
     /// A state like the given one but for a few changes that no game would make, with a right checksum.
@@ -68,22 +68,30 @@ fn crowded(game: &mut Game, state: &[u8], crowd: Crowd) -> Option<Vec<u8>> {
     restore(game, state).ok()?;
     let kind = (0..NUMMOBJTYPES as i32).find(|&kind| thing_name(kind) == crowd.thing)?;
     let (player, rng) = (players[0].mo.get()?, &mut Rng::with_seed(0));
+    seam::publish();
     for _ in thinkers().count()..crowd.total {
         let [x, y] = [&player.x, &player.y]
             .map(|middle| middle.get().wrapping_add(rng.i32(-crowd.reach..=crowd.reach) << 16));
-        let thing = P_SpawnMobj(x, y, ONFLOORZ, kind);
+        let thing = either::spawn(x, y, ONFLOORZ, kind);
         if !crowd.is_solid {
-            links::P_UnsetThingPosition(thing);
             thing.flags.set(thing.flags.get() | MF_NOBLOCKMAP | MF_NOCLIP);
-            links::P_SetThingPosition(thing);
+            either::relocate(thing, x, y);
         }
         let info = thing.info.get()?;
         let frames = [&info.missilestate, &info.seestate, &info.spawnstate].map(Int::get);
-        thing.state.set(states.get(frames.into_iter().find(|&frame| frame != 0)? as usize));
+        thing.state.set(Some(frame(frames.into_iter().find(|&frame| frame != 0)?)));
         thing.tics.set(rng.i32(1..=crowd.tics));
         thing.target.set(Some(player));
     }
     save(game).ok().map(|saved| saved.bytes)
+}
+
+fn frame_count() -> i32 {
+    seam::world().map_or(states.len(), |w| w.tables.frames.len()) as i32
+}
+
+fn frame(number: i32) -> &'static state_t {
+    seam::world().map_or_else(|| &states[number as usize], |w| as_c_frame(w.frame(number)))
 }
 
 /// Makes the last bytes of a state the right checksum for the rest.
@@ -107,6 +115,7 @@ fn restructure(game: &mut Game, state: &[u8], rng: &mut Rng) -> Option<Vec<u8>> 
     let focus = rng.u32(..);
     read(game, state, &mut Tamperer { rng, focus }).ok()?;
     if game.map.is_some() {
+        seam::publish();
         let things: Vec<_> = things().collect();
         (0..rng.usize(..6)).try_for_each(|_| tangle(&things, rng))?;
     }
@@ -220,10 +229,12 @@ fn tangle(things: &[&'static mobj_t], rng: &mut Rng) -> Option<()> {
     let (thing, other) = (*rng.choice(things)?, *rng.choice(things)?);
     let seat = rng.usize(..players.len());
     let player = &players[if playeringame[seat].get() != 0 { seat } else { 0 }];
-    let any_frame = |frame: &Ref<state_t>, tics: &Int, rng: &mut Rng| {
+    let any_frame = |current: &Ref<state_t>, tics: &Int, rng: &mut Rng| {
         // The frame before one chosen at random, if there is one, so that the chosen one's action runs.
-        let next = rng.i32(0..NUMSTATES as i32);
-        frame.set(states.iter().find(|state| state.nextstate.get() == next).or(states.get(next as usize)));
+        let next = rng.i32(0..frame_count());
+        current.set(
+            (0..frame_count()).map(frame).find(|state| state.nextstate.get() == next).or(Some(frame(next))),
+        );
         tics.set(1);
     };
     match rng.u8(..14) {
@@ -237,10 +248,14 @@ fn tangle(things: &[&'static mobj_t], rng: &mut Rng) -> Option<()> {
         4 => {
             other.target.set(Some(thing));
             player.attacker.set(Some(thing));
-            rng.choice(all_sectors())?.soundtarget.set(Some(thing));
-            P_RemoveMobj(thing);
+            let sector = rng.usize(..all_sectors().len());
+            match seam::world() {
+                Some(w) => w.sectors()[sector].sound_target.set(Some(seam::as_thing(thing))),
+                None => all_sectors()[sector].soundtarget.set(Some(thing)),
+            }
+            either::remove(thing);
         }
-        5 => P_RemoveMobj(player.mo.get()?),
+        5 => either::remove(player.mo.get()?),
         6 => {
             let sprite = &player.psprites[rng.usize(..2)];
             any_frame(&sprite.state, &sprite.tics, rng);
@@ -254,10 +269,7 @@ fn tangle(things: &[&'static mobj_t], rng: &mut Rng) -> Option<()> {
             // A heap on one spot, which may be the player's.
             let spot = player.mo.get().filter(|_| rng.bool()).unwrap_or(other);
             for thing in things.iter().take(rng.usize(..300)) {
-                links::P_UnsetThingPosition(thing);
-                thing.x.set(spot.x.get().wrapping_add(rng.i32(..) >> 10));
-                thing.y.set(spot.y.get());
-                links::P_SetThingPosition(thing);
+                either::relocate(thing, spot.x.get().wrapping_add(rng.i32(..) >> 10), spot.y.get());
             }
         }
         10 => gameaction.set(ga_completed),

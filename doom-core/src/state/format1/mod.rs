@@ -11,7 +11,7 @@ mod seat;
 mod sizes;
 mod thing;
 mod thinkers;
-mod world;
+pub(super) mod world;
 
 use bits::{Reader, Writer};
 use model::Error;
@@ -51,15 +51,23 @@ impl Section {
     }
 }
 
-impl Records for Section {
+/// This format's world section. A later format can put its own in its place.
+#[derive(Clone, Copy)]
+pub struct World;
+
+impl Records for World {
     fn code<C: Coder>(self, coder: &mut C, game: &mut Game) -> Result<(), Error> {
-        match self {
-            Self::World => {
-                let data = game.data;
-                data.decimals.skipped(&data.pace, || world::code(coder, game))?;
-            }
-            Self::Session => world::session(coder, game)?,
-            Self::Seat(number) => {
+        let data = game.data;
+        data.decimals.skipped(&data.pace, || world::code(coder, game))
+    }
+}
+
+impl<W: Records> Records for (Section, W) {
+    fn code<C: Coder>(self, coder: &mut C, game: &mut Game) -> Result<(), Error> {
+        match self.0 {
+            Section::World => self.1.code(coder, game)?,
+            Section::Session => world::session(coder, game)?,
+            Section::Seat(number) => {
                 game.enter(number);
                 seat::code(coder, game)?;
             }
@@ -69,7 +77,7 @@ impl Records for Section {
 }
 
 /// Goes on after the envelope's `bytes`.
-pub fn write(game: &mut Game, mut bytes: Vec<u8>) -> Result<Saved, Error> {
+pub fn write(game: &mut Game, world: impl Records + Copy, mut bytes: Vec<u8>) -> Result<Saved, Error> {
     bytes.extend(&game.data.bundle.identity[..IDENTITY_BYTES]);
     let mut world_hash = 0;
     for section in Section::ALL {
@@ -79,7 +87,7 @@ pub fn write(game: &mut Game, mut bytes: Vec<u8>) -> Result<Saved, Error> {
         bytes.extend([section.tag(), 0, 0, 0]);
         let start = bytes.len();
         let mut writer = Writer::after(bytes);
-        section.code(&mut writer, game)?;
+        (section, world).code(&mut writer, game)?;
         bytes = writer.finish();
         let length = (bytes.len() - start) as u32;
         bytes[start - 3..start].copy_from_slice(&length.to_le_bytes()[..3]);
@@ -91,7 +99,12 @@ pub fn write(game: &mut Game, mut bytes: Vec<u8>) -> Result<Saved, Error> {
 }
 
 /// Reads what lies inside the envelope, and returns the world's hash.
-pub fn read(game: &mut Game, mut body: &[u8], tap: &mut impl Tap) -> Result<u64, Error> {
+pub fn read(
+    game: &mut Game,
+    world: impl Records + Copy,
+    mut body: &[u8],
+    tap: &mut impl Tap,
+) -> Result<u64, Error> {
     let identity = body.split_off(..IDENTITY_BYTES).ok_or(Damage("it is cut short"))?;
     if !game.data.bundle.identity.starts_with(identity) {
         return Err(Error::Foreign(format!(
@@ -112,7 +125,7 @@ pub fn read(game: &mut Game, mut body: &[u8], tap: &mut impl Tap) -> Result<u64,
         let bytes;
         (bytes, body) = rest.split_at_checked(length).ok_or(Damage("a section runs past the end"))?;
         let mut reader = Reader::new(bytes);
-        tap.read(section, &mut reader, game)?;
+        tap.read((section, world), &mut reader, game)?;
         require(reader.is_at_end() && reader.peek() == 0, "a section's length does not match what it holds")?;
         if section == Section::World {
             world_hash = xxh3_64(bytes);

@@ -41,7 +41,7 @@ fn title(c: &mut impl Coder, title: Title) -> Result<Title> {
     Ok(Title { turn, age: c.number(title.age, 8) })
 }
 
-fn rules<C: Coder>(c: &mut C, game: &mut Game) -> Result {
+pub fn rules<C: Coder>(c: &mut C, game: &mut Game) -> Result {
     c.choice(&gameskill, 5, "there is no such skill")?;
     c.choice(&deathmatch, MODES, "there is no such mode")?;
     for flag in [&netgame, &nomonsters, &fastparm, &respawnparm] {
@@ -53,7 +53,7 @@ fn rules<C: Coder>(c: &mut C, game: &mut Game) -> Result {
     Ok(())
 }
 
-fn place(c: &mut impl Coder, game: &Game) -> std::result::Result<&'static Map, Error> {
+pub fn place(c: &mut impl Coder, game: &Game) -> std::result::Result<&'static Map, Error> {
     let (episode, number) = game.map.map_or((0, 0), |map| (map.episode, map.number));
     let (episode, number) = (c.bits(episode as u32, 4) as i32, c.bits(number as u32, 7) as i32);
     let map = game.data.map(episode, number).ok_or_else(|| {
@@ -71,7 +71,7 @@ fn place(c: &mut impl Coder, game: &Game) -> std::result::Result<&'static Map, E
 }
 
 /// Where the game stands between level, intermission and story.
-fn flow<C: Coder>(c: &mut C) -> Result {
+pub fn flow<C: Coder>(c: &mut C) -> Result {
     c.choice(&gamestate, 3, "there is no such phase")?;
     if C::READS && gamestate.get() == GS_FINALE {
         // For its choice of text. All else that it sets is read after this.

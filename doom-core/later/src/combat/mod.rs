@@ -1,0 +1,8 @@
+//! Shots, missiles and blasts, and the harm that they do.
+
+mod damage;
+mod missiles;
+mod shots;
+
+pub(crate) use damage::GRUDGE;
+pub(crate) use shots::{AUTOAIM_RANGE, Aim, SHOT_RANGE};

@@ -1,0 +1,225 @@
+//! Attacks that arrive at once: bullets, blows and blasts.
+
+use crate::geometry::{Bounds, Ray};
+use crate::map::Line;
+use crate::physics::{Blast, Met};
+use crate::random::Draw;
+use crate::tables::{MELEE_RANGE, frame};
+use crate::thing::{Thing, flag, flag2};
+use crate::units::{Angle, Fixed, quotient};
+use crate::world::World;
+use crate::{kind, specials};
+
+pub(crate) const SHOT_RANGE: Fixed = Fixed::units(2048);
+pub(crate) const AUTOAIM_RANGE: Fixed = Fixed::units(1024);
+/// The slope of the view's top edge.
+const STEEPEST: Fixed = Fixed(100 * 65536 / 160);
+
+/// What aiming found. With no target, the shot goes level.
+#[derive(Clone, Copy)]
+pub(crate) struct Aim {
+    pub target: Option<&'static Thing>,
+    pub angle: Angle,
+    pub slope: Fixed,
+}
+
+fn muzzle_height(shooter: &Thing) -> Fixed {
+    shooter.z.get() + (shooter.height.get() >> 1) + Fixed::units(8)
+}
+
+impl World {
+    fn line_of_fire(&self, shooter: &Thing, angle: Angle, range: Fixed) -> (Ray, Vec<(Fixed, Met)>) {
+        self.lasting.was_punch.set(range == MELEE_RANGE);
+        let [x, y] = shooter.position();
+        self.trace([x, y], [x + angle.cos() * range.whole(), y + angle.sin() * range.whole()], true)
+    }
+
+    pub(crate) fn aim(&self, shooter: &Thing, angle: Angle, range: Fixed, spares_friends: bool) -> Aim {
+        let (z, mut top, mut bottom) = (muzzle_height(shooter), STEEPEST, -STEEPEST);
+        for (fraction, met) in self.line_of_fire(shooter, angle, range).1 {
+            let slope_to = |height: Fixed| (height - z) / (range * fraction);
+            match met {
+                Met::Line(line) => {
+                    let (Some(back), Some(gap), true) = (line.back, line.opening(), line.is_two_sided())
+                    else {
+                        break;
+                    };
+                    if line.front.floor != back.floor {
+                        bottom = bottom.max(slope_to(gap.bottom));
+                    }
+                    if line.front.ceiling != back.ceiling {
+                        top = top.min(slope_to(gap.top));
+                    }
+                    if gap.bottom >= gap.top || top <= bottom {
+                        break;
+                    }
+                }
+                Met::Thing(thing) if thing == shooter || !thing.has(flag::SHOOTABLE) => {}
+                Met::Thing(thing)
+                    if spares_friends && thing.is_ally_of(shooter) && thing.player.get().is_none() => {}
+                Met::Thing(thing) => {
+                    let (head, feet) = (slope_to(thing.top()), slope_to(thing.z.get()));
+                    if head >= bottom && feet <= top {
+                        return Aim {
+                            target: Some(thing),
+                            angle,
+                            slope: (head.min(top) + feet.max(bottom)) / 2,
+                        };
+                    }
+                }
+            }
+        }
+        Aim { target: None, angle, slope: Fixed::ZERO }
+    }
+
+    /// Tries each angle in turn. Under MBF it takes a friend only if none of them finds anything else.
+    pub(crate) fn aim_among(&self, shooter: &Thing, angles: &[Angle], range: Fixed) -> Aim {
+        let rounds = if self.is_mbf() { &[true, false][..] } else { &[false] };
+        let tries = rounds.iter().flat_map(|&spares| angles.iter().map(move |&angle| (angle, spares)));
+        let found = tries
+            .map(|(angle, spares)| self.aim(shooter, angle, range, spares))
+            .find(|it| it.target.is_some());
+        found.unwrap_or(Aim { target: None, angle: angles[0], slope: Fixed::ZERO })
+    }
+
+    /// A player's aim: straight ahead, or a little to either side.
+    pub(crate) fn autoaim(&self, shooter: &Thing) -> Aim {
+        let (ahead, aside) = (shooter.angle.get(), Angle(1 << 26));
+        self.aim_among(shooter, &[ahead, ahead + aside, ahead - aside], AUTOAIM_RANGE)
+    }
+
+    pub(crate) fn shoot(
+        &self,
+        shooter: &'static Thing,
+        angle: Angle,
+        range: Fixed,
+        slope: Fixed,
+        damage: i32,
+    ) {
+        let (z, (path, met)) = (muzzle_height(shooter), self.line_of_fire(shooter, angle, range));
+        for (fraction, met) in met {
+            let slope_to = |height: Fixed| (height - z) / (range * fraction);
+            let short_by = |units: i32| {
+                let fraction = fraction - Fixed::units(units) / range;
+                (path.at(fraction), z + slope * (fraction * range))
+            };
+            match met {
+                Met::Line(line) => {
+                    if line.special.get() != 0 {
+                        specials::shoot(self, line, shooter);
+                    }
+                    let passes = line.back.zip(line.opening()).is_some_and(|(back, gap)| {
+                        line.is_two_sided()
+                            && (line.front.floor == back.floor || slope_to(gap.bottom) <= slope)
+                            && (line.front.ceiling == back.ceiling || slope_to(gap.top) >= slope)
+                    });
+                    if !passes {
+                        let (at, z) = short_by(4);
+                        if !self.is_sky_at(line, z) {
+                            self.spawn_puff(at, z);
+                        }
+                        return;
+                    }
+                }
+                Met::Thing(thing) if thing == shooter || !thing.has(flag::SHOOTABLE) => {}
+                Met::Thing(thing) if slope_to(thing.top()) < slope || slope_to(thing.z.get()) > slope => {}
+                Met::Thing(thing) => {
+                    let (at, z) = short_by(10);
+                    if thing.has(flag::NO_BLOOD) {
+                        self.spawn_puff(at, z);
+                    } else {
+                        self.spawn_blood(at, z, damage);
+                    }
+                    if damage != 0 {
+                        self.damage(thing, Some(shooter), Some(shooter), damage);
+                    }
+                    return;
+                }
+            }
+        }
+    }
+
+    fn is_sky_at(&self, wall: &Line, z: Fixed) -> bool {
+        let mut sectors = [Some(wall.front), wall.back].into_iter().flatten();
+        self.has_sky(wall.front) && sectors.any(|sector| self.has_sky(sector) && z > sector.ceiling.get())
+    }
+
+    fn spawn_spatter(
+        &self,
+        [x, y]: [Fixed; 2],
+        z: Fixed,
+        kind: i32,
+        purpose: Draw,
+        rise: i32,
+    ) -> &'static Thing {
+        let thing = self.spawn(x, y, z + Fixed(self.spread(purpose) << 10), kind);
+        thing.mom_z.set(Fixed::units(rise));
+        self.hasten(thing, purpose, 3);
+        thing
+    }
+
+    pub(crate) fn spawn_puff(&self, at: [Fixed; 2], z: Fixed) {
+        let puff = self.spawn_spatter(at, z, kind::PUFF, Draw::SpawnPuff, 1);
+        if self.lasting.was_punch.get() {
+            self.set_frame(puff, frame::PUFF_3);
+        }
+    }
+
+    pub(crate) fn spawn_blood(&self, at: [Fixed; 2], z: Fixed, damage: i32) {
+        let blood = self.spawn_spatter(at, z, kind::BLOOD, Draw::SpawnBlood, 2);
+        if damage <= 12 {
+            self.set_frame(blood, if damage < 9 { frame::BLOOD_3 } else { frame::BLOOD_2 });
+        }
+    }
+
+    /// Hurts all that can see `spot` within `reach` map units.
+    pub(crate) fn explode(
+        &self,
+        spot: &'static Thing,
+        source: Option<&'static Thing>,
+        damage: i32,
+        reach: i32,
+    ) {
+        self.blast.set(Some(Blast { spot, source, damage, reach }));
+        let (map, area) = (self.map(), Bounds::around(spot.x.get(), spot.y.get(), Fixed::units(reach)));
+        let catch = |thing| {
+            self.blast.get().inspect(|blast| self.catch_in_blast(thing, blast));
+            true
+        };
+        // Row by row, unlike other searches.
+        for row in map.block_y(area.bottom)..=map.block_y(area.top) {
+            if !(map.block_x(area.left)..=map.block_x(area.right))
+                .all(|it| self.things_in_block(it, row, catch))
+            {
+                break;
+            }
+        }
+    }
+
+    fn catch_in_blast(&self, thing: &'static Thing, &Blast { spot, source, damage, reach }: &Blast) {
+        let group = thing.info().splash_group;
+        // A grenade hurts even the bosses, but a cyberdemon's does not hurt its kind.
+        let is_immune = if spot.has(flag::BOUNCES) {
+            thing.is(kind::CYBERDEMON) && source.is_some_and(|source| source.is(kind::CYBERDEMON))
+        } else {
+            thing.has2(flag2::NO_RADIUS_DAMAGE | flag2::BOSS) && !spot.has2(flag2::FORCE_RADIUS_DAMAGE)
+        };
+        if !thing.has(flag::SHOOTABLE | flag::BOUNCES)
+            || is_immune
+            || (group.is_some() && group == spot.info().splash_group)
+        {
+            return;
+        }
+        let apart = (thing.x.get() - spot.x.get()).abs().max((thing.y.get() - spot.y.get()).abs());
+        let distance = (apart - thing.radius.get()).whole().max(0);
+        if distance < reach && self.sight(thing, spot) {
+            let left = reach - distance;
+            let damage = if damage == reach {
+                left
+            } else {
+                quotient(damage.wrapping_mul(left), reach).wrapping_add(1)
+            };
+            self.damage(thing, Some(spot), source, damage);
+        }
+    }
+}
