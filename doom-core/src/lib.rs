@@ -19,6 +19,8 @@ mod pace;
 mod platform;
 mod render;
 mod resident;
+#[cfg(feature = "mutation")]
+mod scenery;
 mod screen;
 mod seam;
 mod seat;
@@ -28,6 +30,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use model::{Anatomy, Between, Error, Image, Observe, Outcome, Preferences, SEATS, Stage, Start, Step};
 
+#[cfg(feature = "mutation")]
+pub use scenery::{Flats, Scenery, Wall};
 #[cfg(feature = "mutation")]
 pub use state::{Crowd, reseal};
 

@@ -2,7 +2,8 @@
 
 use fastrand::Rng;
 use model::{
-    Action, Between, Cmd, Event, Mode, NewGame, Observe, Preferences, SEATS, Screen, Start, Step, Tic,
+    Action, Between, Cmd, Complevel, Event, Mode, NewGame, Observe, Preferences, Rules, SEATS, Screen, Start,
+    Step, Tic,
 };
 
 const PLAY: [Action; 12] = {
@@ -57,7 +58,7 @@ impl Monkey {
         let rng = &mut self.rng;
         self.is_netgame = rng.u8(..3) == 0;
         let is_title = self.meddles && !self.is_netgame && rng.u8(..4) == 0;
-        NewGame {
+        let game = NewGame {
             map: rng.choice(maps).filter(|_| !is_title).cloned(),
             skill: rng.u8(1..=5),
             players: if self.is_netgame { rng.u8(1..=4) } else { 1 },
@@ -71,7 +72,14 @@ impl Monkey {
             frag_limit: rng.u16(..3),
             time_limit: rng.u16(..2),
             ..NewGame::default()
-        }
+        };
+        // Three games in eight are under the later rules, with any options.
+        let later = [Complevel::Boom, Complevel::Mbf, Complevel::Mbf21].get(usize::from(game.seed % 8));
+        let Some(&level) = later.filter(|_| !is_title) else { return game };
+        let mut rng = Rng::with_seed(rng.get_seed());
+        let options =
+            Rules::of(level).options().into_keys().map(|setting| (setting, rng.u32(..=setting.most())));
+        NewGame { complevel: Some(level), options: options.collect(), ..game }
     }
 
     /// Input for one tic of the game last made.

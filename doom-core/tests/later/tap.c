@@ -1,0 +1,98 @@
+// Preloaded into dsda-doom 0.25 on 64-bit Linux, to send its world down its standard output after each tic.
+// oracle.rs reads it, and defines the tables of fields and how often the scenery is sent.
+//
+// The binary exports its variables. Under -timedemo it polls for input between any two tics, which is where this
+// looks at them. All is 32-bit numbers: the tic, whether it is in a level, and then each table's length and rows.
+
+#include <stdint.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum { IN_LEVEL = 0, LIST_OF_ALL = 4, SEATS = 4 };
+enum { PLAYER_BYTES = 792, SECTOR_BYTES = 328, LINE_BYTES = 200, SIDE_BYTES = 40 };
+
+typedef struct thinker {
+    struct thinker *previous, *next;
+    void (*function)(void);
+    void *unread[3];
+} thinker_t;
+
+typedef struct {
+    int offset, bytes;
+} field_t;
+
+extern int gametic, gamestate, numsectors, numlines, numsides, playeringame[];
+extern char *sectors, *lines, *sides, players[];
+extern thinker_t thinkerclasscap[];
+void P_MobjThinker(void);
+
+#define FIELDS(list) (const field_t[]) {list {0}}
+
+static FILE *out;
+
+// The engine's own output goes with its errors.
+__attribute__((constructor)) static void take_output(void)
+{
+    out = fdopen(dup(STDOUT_FILENO), "wb");
+    setvbuf(out, NULL, _IOFBF, 1 << 16);
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+}
+
+static void put(int32_t number)
+{
+    fwrite_unlocked(&number, sizeof number, 1, out);
+}
+
+static void put_row(const void *record, const field_t *fields)
+{
+    int32_t row[32], count = 0;
+    for (const field_t *field = fields; field->bytes; field++) {
+        const char *at = (const char *) record + field->offset;
+        row[count++] = field->bytes == 2 ? *(const int16_t *) at : *(const int32_t *) at;
+    }
+    fwrite_unlocked(row, sizeof *row, count, out);
+}
+
+static void put_table(const char *records, int count, int bytes, const field_t *fields)
+{
+    put(count);
+    for (int at = 0; at < count; at++)
+        put_row(records + at * bytes, fields);
+}
+
+static void put_level(void)
+{
+    const thinker_t *list = &thinkerclasscap[LIST_OF_ALL];
+    const field_t *thing_fields = FIELDS(THING);
+    int things = 0, seated = 0;
+    for (const thinker_t *it = list->next; it != list; it = it->next)
+        things += it->function == P_MobjThinker;
+    put(things);
+    for (const thinker_t *it = list->next; it != list; it = it->next)
+        if (it->function == P_MobjThinker)
+            put_row(it, thing_fields);
+    for (int seat = 0; seat < SEATS; seat++)
+        seated += !!playeringame[seat];
+    put(seated);
+    for (int seat = 0; seat < SEATS; seat++)
+        if (playeringame[seat])
+            put_row(players + seat * PLAYER_BYTES, FIELDS(PLAYER));
+    put_table(sectors, numsectors, SECTOR_BYTES, FIELDS(SECTOR));
+    if (gametic % (1 + numsectors / SECTORS_PER_SKIPPED_TIC) == 0) {
+        put_table(sectors, numsectors, SECTOR_BYTES, FIELDS(FLATS));
+        put_table(lines, numlines, LINE_BYTES, FIELDS(LINE));
+        put_table(sides, numsides, SIDE_BYTES, FIELDS(SIDE));
+    }
+}
+
+int SDL_PollEvent(void *event)
+{
+    static int written;
+    if (gametic == written)
+        return 0;
+    put(written = gametic);
+    put(gamestate == IN_LEVEL);
+    if (gamestate == IN_LEVEL)
+        put_level();
+    return 0;
+}
