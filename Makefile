@@ -92,6 +92,11 @@ fuzz:
 test-exact: test-tools
 	EDGEDOOM_EXACT=all cargo test $(CARGO_FLAGS) --test it -- exact:: $(CORPUS_TESTS)
 
+# The corpus's demos and random play under Boom, MBF and MBF21, beside dsda-doom. It takes about an hour.
+.PHONY: test-later
+test-later: test-tools
+	cargo test $(CARGO_FLAGS) -p doom-core --test later -- --include-ignored --nocapture
+
 # A million forged states against the component, and 100,000 for each IWAD under the sanitizers.
 test-hostile: test-tools
 	EDGEDOOM_SEEDS=0..10000 cargo test $(CARGO_FLAGS) --test it engine::hostile -- --nocapture

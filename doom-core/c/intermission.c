@@ -3,6 +3,7 @@
 // A state has seven bits for a map's number, and the map after the last is named too.
 static void *level_names[128];
 
+#include "numbers.h"
 #include "wi_stuff.c"
 
 // These two outlive the screen: a secret exit that leads nowhere keeps the last `next`.
@@ -59,6 +60,20 @@ void ed_intermission_resume(void)
     wbs = &wminfo;
     plrs = wminfo.plyr;
     me = 0;
+}
+
+// From MBF on the counts take longer, and a press that comes before they end only ends them.
+void ed_intermission_tic_as_mbf(int game_seconds)
+{
+    int was_counting_time = sp_state == 8;
+
+    // A level with no secrets counts up to all of them.
+    for (int i = 0; i < MAXPLAYERS && !totalsecret; i++)
+        plrs[i].ssecret = wbs->maxsecret;
+    WI_Ticker();
+    // The whole game's time is counted too, though it is not shown here. All count three seconds in a tic.
+    if (was_counting_time && sp_state == 9)
+        cnt_pause += max(0, game_seconds / 3 - max(cnt_time, cnt_par) / 3);
 }
 
 int ed_next_episode(void);

@@ -2,6 +2,7 @@
 
 mod crowds;
 mod demos;
+mod later;
 mod native;
 mod own_native;
 mod room_traffic;
@@ -30,6 +31,12 @@ const TIMES: [(&str, &str); 9] = [
 ];
 const SIZES: [(&str, &str); 3] =
     [("state_bytes", "state"), ("frame_bytes", "coded frame"), ("naive_state_bytes", "vanilla savegame")];
+const LATER: [(&str, &str); 4] = [
+    ("later_us", "reused instance, raw frame"),
+    ("later_state_bytes", "state"),
+    ("later_tic_us", "a tic alone: the mean"),
+    ("later_native_tic_us", "the same in dsda-doom"),
+];
 const CROWD_COLUMNS: [&str; 6] = ["state_bytes", "restore_us", "tic_us", "save_us", "draw_us", "warm_us"];
 
 fn main() -> Result<()> {
@@ -40,6 +47,7 @@ fn main() -> Result<()> {
     }
     let mut samples = Samples::default();
     let (hosts, demos) = demos::measure(&mut samples)?;
+    later::measure(&mut samples)?;
     let crowds = crowds::measure()?;
     let room_bytes_per_s = room_traffic::bytes_per_second()?;
 
@@ -84,6 +92,10 @@ fn print_demos(samples: &Samples) {
     }
     println!();
     for (key, what) in SIZES {
+        row(key, String::new(), what);
+    }
+    println!("\nunder Boom's rules");
+    for (key, what) in LATER {
         row(key, String::new(), what);
     }
 }

@@ -25,6 +25,7 @@ impl World {
         self.generator.start(rules.rngseed);
         let lasting = &self.lasting;
         lasting.base_tic.set(0);
+        lasting.seconds_played.set(0);
         lasting.is_on_ground.set(false);
         lasting.was_punch.set(false);
         lasting.spent_frames.borrow_mut().clear();
@@ -66,6 +67,10 @@ impl World {
             }
         }
         specials::spawn(self);
+    }
+
+    pub fn end_level(&self) {
+        self.lasting.seconds_played.add(self.game.level_time.get() / TIC_RATE as i32);
     }
 
     /// Runs the players, whose commands are in place, and then every thinker in turn.

@@ -109,6 +109,8 @@ impl Thinker {
 pub struct Lasting {
     /// The tic from which revenants' missiles and `demo_insurance` count. Boom moves it to each level's start.
     pub base_tic: Cell<i32>,
+    /// In the levels that have been finished.
+    pub seconds_played: Cell<i32>,
     /// Whether the player who moved last stood on the floor. One who cannot move yet reads another's.
     pub is_on_ground: Cell<bool>,
     /// Whether the last attack had a fist's range. Any puff then starts without its spark.

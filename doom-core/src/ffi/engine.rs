@@ -163,6 +163,7 @@ unsafe extern "C" {
     pub safe fn WI_Ticker();
     pub safe fn F_StartFinale();
     pub safe fn ed_intermission_resume();
+    pub safe fn ed_intermission_tic_as_mbf(game_seconds: i32);
     pub safe fn ed_next_episode() -> i32;
     pub safe fn ed_next_map() -> i32;
     pub safe fn ed_finale_tic() -> u32;

@@ -39,7 +39,10 @@ impl Game {
         }
         match gamestate.get() {
             GS_LEVEL => self.level_tic(moment),
-            GS_INTERMISSION => WI_Ticker(),
+            GS_INTERMISSION => match seam::world().filter(|w| w.is_mbf()) {
+                Some(w) => ed_intermission_tic_as_mbf(w.lasting.seconds_played.get()),
+                None => WI_Ticker(),
+            },
             _ if ed_finale_tic() > CLOSING_TICS && netgame.get() != 0 => self.start_over(moment),
             _ => {}
         }
@@ -78,6 +81,7 @@ impl Game {
                     journal::happened(|| HappeningKind::LevelEnd { map: map.name.clone(), secret_exit });
                     ed_intermission_variables.reset();
                     ed_finale_variables.reset();
+                    seam::world().inspect(|w| w.end_level());
                     G_DoCompleted();
                 }
                 ga_victory => F_StartFinale(),

@@ -74,10 +74,13 @@ views! {
     as_offsets: [Int; 4] => [Cell<Fixed>; 4];
 }
 
+/// Whether the later rules are.
+pub static IN_FORCE: Single<Cell<bool>> = Single(Cell::new(false));
+
 /// # Panics
 /// In a vanilla game.
 pub fn as_thing(thing: &'static mobj_t) -> &'static Thing {
-    assert!(super::world().is_some());
+    assert!(IN_FORCE.get());
     // SAFETY: see the top of the file.
     unsafe { &*ptr::with_exposed_provenance(ptr::from_ref(thing).addr()) }
 }

@@ -12,7 +12,6 @@ use model::HappeningKind;
 use wad::Bundle;
 use wad::dehacked::Text as Key;
 
-use super::MOST_THINGS;
 use super::handles::{as_c_player, as_mobj};
 use crate::ffi::*;
 use crate::level::{changes, motion};
@@ -26,6 +25,8 @@ unsafe extern "C" {
     safe fn G_SecretExitLevel();
 }
 
+/// The most things that a state under the later rules may hold.
+pub const MOST_THINGS: usize = 32_768;
 const CHUNK: usize = 256;
 /// The messages that Boom adds, by their BEX names.
 const MESSAGES: [(&str, &str); 9] = [

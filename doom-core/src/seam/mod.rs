@@ -13,16 +13,14 @@ use later::World;
 use model::Rules;
 use wad::Bundle;
 
+use self::handles::IN_FORCE;
 pub use self::handles::{as_c_frame, as_c_kind, as_int, as_mobj, as_thing};
 use self::host::Engine;
+pub use self::host::MOST_THINGS;
 pub use self::maps::{Home, Prepared};
 pub use self::tables::build as build_tables;
-use crate::MAX_THINKERS;
 use crate::ffi::*;
 use crate::level::{self, Map};
-
-/// The most things that a state under the later rules may hold.
-pub const MOST_THINGS: usize = 2 * MAX_THINKERS;
 
 struct Seam {
     world: World,
@@ -30,7 +28,6 @@ struct Seam {
     bundle: &'static Bundle<'static>,
     /// As the bundle has them, each made when it is first entered.
     maps: Vec<OnceCell<&'static Prepared>>,
-    is_in_force: Cell<bool>,
     entered: Cell<Option<&'static Prepared>>,
 }
 
@@ -45,14 +42,7 @@ pub fn install(bundle: &'static Bundle<'static>, tables: later::Tables, maps: &[
     let host = Box::leak(Box::new(Engine::new(bundle)));
     let world = World::new(handles::game(), Box::leak(Box::new(tables)), host);
     let unprepared = vec![OnceCell::new(); maps.len()];
-    SEAM.get_or_init(|| Seam {
-        world,
-        host,
-        bundle,
-        maps: unprepared,
-        is_in_force: false.into(),
-        entered: None.into(),
-    });
+    SEAM.get_or_init(|| Seam { world, host, bundle, maps: unprepared, entered: None.into() });
     if bundle.complevel.is_later() {
         maps.iter().for_each(|map| _ = enter(map));
         leave();
@@ -62,14 +52,14 @@ pub fn install(bundle: &'static Bundle<'static>, tables: later::Tables, maps: &[
 /// `None` in a vanilla game.
 #[inline]
 pub fn world() -> Option<&'static World> {
-    SEAM.get().filter(|seam| seam.is_in_force.get()).map(|seam| &seam.world)
+    SEAM.get().filter(|_| IN_FORCE.get()).map(|seam| &seam.world)
 }
 
 /// Puts these rules in force, for a game that has not begun.
 pub fn choose(rules: Rules) {
     let (seam, is_later) = (seam(), rules.complevel.is_later());
     leave();
-    seam.is_in_force.set(is_later);
+    IN_FORCE.set(is_later);
     if is_later {
         seam.world.start_game(rules);
     }

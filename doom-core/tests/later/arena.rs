@@ -173,10 +173,10 @@ impl Patch {
     }
 
     /// A frame with this pointer and likely arguments, which leads to `next` whether it jumps or not.
-    pub fn frame_with(&mut self, rng: &mut Rng, pointer: Pointer, next: i32) -> i32 {
+    pub fn frame_with(&mut self, rng: &mut Rng, pointer: Option<Pointer>, tics: i32, next: i32) -> i32 {
         let landing = self.frame(3, next, None, &[]);
-        let arguments = arguments(rng, pointer, landing);
-        self.frame(rng.i32(1..4), next, Some(pointer.name()), &arguments)
+        let arguments = pointer.map(|pointer| arguments(rng, pointer, landing)).unwrap_or_default();
+        self.frame(tics, next, pointer.map(Pointer::name), &arguments)
     }
 
     pub fn finish(self) -> String {
@@ -276,7 +276,8 @@ pub fn patch(rng: &mut Rng, complevel: Complevel) -> String {
             let pointer = fitting[rng.usize(..fitting.len())];
             // These would soon leave nothing alive.
             if ![Pointer::Die, Pointer::Mushroom].contains(&pointer) || rng.u8(..3) == 0 && after != 316 {
-                next = patch.frame_with(rng, pointer, next);
+                let tics = rng.i32(1..4);
+                next = patch.frame_with(rng, Some(pointer), tics, next);
             }
         }
         patch.block(&format!("Frame {after}"), &[("Next frame", next)]);

@@ -4,6 +4,8 @@
 
 mod arena;
 mod demos;
+mod effects;
 mod harness;
+mod laws;
 mod oracle;
 mod random;

@@ -150,7 +150,16 @@ impl Oracle {
         }
         let world = outcome.observation.world.as_ref().expect("the step observes the world");
         // All are read before any is reported, since a thing's fault is often a sector's.
-        let things = self.table("thing", &THING, world.things.iter(), |it| format!(" ({it:?})"));
+        let things = self.table("thing", &THING, world.things.iter(), |it| {
+            format!(
+                " ({} at {}, {} with health {} and flags {:x})",
+                it.kind,
+                it.x >> 16,
+                it.y >> 16,
+                it.health,
+                it.flags
+            )
+        });
         let players = self.table("player", &PLAYER, outcome.players.iter().flatten(), |_| String::new());
         let sectors = self.table("sector", &SECTOR, world.sectors.iter(), |it| format!(" (tag {})", it.tag));
         let mut all = vec![sectors, things, players];
@@ -175,7 +184,7 @@ impl Oracle {
         let theirs: Vec<[i32; N]> = (0..count).map(|_| self.row()).collect::<Result<_, _>>()?;
         let (pictures, mut place) = (self.pictures.entry(kind).or_default(), 0);
         for (number, (record, theirs)) in ours.clone().zip(&theirs).enumerate() {
-            let mut row = [0; N];
+            let (mut row, mut faults) = ([0; N], Vec::new());
             for (at, (Field(name, _, _, test, ours), &theirs)) in fields.iter().zip(theirs).enumerate() {
                 let ours = ours(record);
                 let agrees = match *test {
@@ -191,12 +200,12 @@ impl Oracle {
                     }
                 };
                 if !agrees {
-                    return Err(format!(
-                        "{kind} {number}'s {name} is {ours}, not {theirs}{}",
-                        describe(record)
-                    ));
+                    faults.push(format!("{name} is {ours}, not {theirs}"));
                 }
                 row[at] = if matches!(test, Test::Type) { 0 } else { ours };
+            }
+            if !faults.is_empty() {
+                return Err(format!("{kind} {number}'s {}{}", faults.join(", "), describe(record)));
             }
             row.hash(&mut self.digest);
         }

@@ -219,7 +219,7 @@ impl World {
         body.set_flags(flag::JUST_ATTACKED);
     }
 
-    /// One ball of each colour, scattered about the aim.
+    /// One ball of each colour, scattered about straight ahead. Nothing aims them.
     fn fire_beta_bfg(&self, player: &Player, body: &'static Thing) {
         self.recoil(body, Fixed(512) * RECOIL[weapon::PLASMA as usize]);
         self.use_ammo(player, 1);
@@ -228,15 +228,12 @@ impl World {
             let [aside, above] = [768, 640].map(|parts| {
                 Angle((Angle::DEG_90.0 / parts).wrapping_mul(((self.random(Draw::Bfg) & 127) - 64) as u32))
             });
-            let aim = self.autoaim(body);
-            let pitch = Angle::arctangent(aim.slope.0.unsigned_abs() >> 5);
-            let pitch = Angle::DEG_90 + above + if aim.slope.0 < 0 { -pitch } else { pitch };
             let z = body.z.get() + Fixed::units(62) - player.overlays[0].y.get();
-            let (ball, angle) = (self.spawn(body.x.get(), body.y.get(), z, kind), aim.angle + aside);
+            let (ball, angle) = (self.spawn(body.x.get(), body.y.get(), z, kind), body.angle.get() + aside);
             ball.target.set(Some(body));
             ball.angle.set(angle);
             ball.set_momentum([angle.cos() * 25, angle.sin() * 25]);
-            ball.mom_z.set(pitch.slope_from_nadir() * 25);
+            ball.mom_z.set((Angle::DEG_90 + above).slope_from_nadir() * 25);
             self.release(ball);
         }
     }

@@ -116,12 +116,20 @@ impl World {
             if bodies.len() > BODY_QUEUE {
                 bodies.pop_front().inspect(|&oldest| self.remove(oldest));
             }
-            let (angle, floor) = (Angle::of_map_degrees(start.degrees), self.sector_at(x, y).floor.get());
-            self.sound(
-                self.spawn(x + angle.cos() * 20, y + angle.sin() * 20, floor, kind::TELEPORT_FOG),
-                sfx::TELEPT,
-            );
+            let ([dx, dy], floor) = (flash_direction(start.degrees), self.sector_at(x, y).floor.get());
+            self.sound(self.spawn(x + dx * 20, y + dy * 20, floor, kind::TELEPORT_FOG), sfx::TELEPT);
         }
         is_free
     }
+}
+
+/// The way from a start to its flash. From west round to south-east the engines read before their table of sines, and so
+/// send the flash astray. These are the numbers that dsda-doom finds there.
+fn flash_direction(degrees: i16) -> [Fixed; 2] {
+    let step = Angle::of_map_degrees(degrees).0 as i32 >> 19;
+    [step + 2048, step].map(|step| match step {
+        0.. => Angle::of_step(step).sin(),
+        -2048.. => Fixed(Angle::arctangent((2056 + step) as u32).0 as i32),
+        _ => Fixed::ZERO,
+    })
 }

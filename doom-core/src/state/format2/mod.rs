@@ -2,6 +2,7 @@
 //!
 //! It is format 1 with another world section, and shares every record that it can.
 
+mod fields;
 mod map_changes;
 mod orders;
 mod player;
@@ -10,12 +11,11 @@ mod specials;
 mod thing;
 mod thinkers;
 
-use std::cell::Cell;
-
+use later::ITEM_QUEUE;
 use later::random::Draw;
-use later::{Fixed, ITEM_QUEUE};
 use model::{Complevel, Error, Rules, Setting};
 
+use self::fields::flag;
 use super::Records;
 use super::coder::{Coder, Damage, Result, require};
 use super::format1::world as shared;
@@ -99,6 +99,7 @@ fn level<C: Coder>(c: &mut C, w: &later::World) -> Result {
     }
     let lasting = &w.lasting;
     c.int(&lasting.base_tic, 0, 12);
+    c.int(&lasting.seconds_played, 0, 9);
     for switch in [&lasting.is_on_ground, &lasting.was_punch, &lasting.boss_skips] {
         flag(c, switch);
     }
@@ -122,20 +123,4 @@ fn level<C: Coder>(c: &mut C, w: &later::World) -> Result {
         *time = c.near(*time, leveltime.get(), 10);
     }
     Ok(())
-}
-
-#[inline(always)]
-fn flag(c: &mut impl Coder, field: &Cell<bool>) {
-    field.set(c.flag(field.get()));
-}
-
-#[inline(always)]
-fn fixed(c: &mut impl Coder, field: &Cell<Fixed>, usual: Fixed) {
-    c.fixed(seam::as_int(field), usual.0);
-}
-
-/// An entry of the table of frames.
-#[inline(always)]
-fn frame(c: &mut impl Coder, w: &later::World, frame: &later::Frame) -> Result<&'static later::Frame> {
-    Ok(w.frame(c.index(frame.number as usize, w.tables.frames.len(), "there is no such frame")? as i32))
 }

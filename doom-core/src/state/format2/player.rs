@@ -3,7 +3,7 @@
 use later::player::{VIEW_HEIGHT, weapon};
 use later::{Fixed, Player, World};
 
-use super::{fixed, frame};
+use super::fields::{fixed, frame};
 use crate::ffi::*;
 use crate::state::coder::{Coder, Result, require};
 

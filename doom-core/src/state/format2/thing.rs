@@ -4,7 +4,7 @@ use later::map::Record;
 use later::thing::{NO_DIRECTION, flag as is};
 use later::{Angle, Fixed, Kind, Team, Thing, World, kind};
 
-use super::{fixed, flag, frame};
+use super::fields::{fixed, flag, frame};
 use crate::seam::Home;
 use crate::state::coder::{Coder, Result, require};
 

@@ -1,0 +1,103 @@
+//! The laws and the limits, with patches. The engine's other tests try the later rules on unpatched data.
+
+use doom_core::{Crowd, Engine};
+use fastrand::Rng;
+use model::{Complevel, Error, NewGame, Outcome, Start, Step, Tic};
+use wad::builder::{Plan, Wad};
+
+use crate::arena::{self, MONSTERS, Patch};
+use crate::harness::{Pair, apart, random_play};
+use crate::random::{LEVELS, seeds};
+
+fn step(engine: &mut Engine, start: Start, tics: &[Tic]) -> Result<Outcome, Error> {
+    engine.step(&Step { start, tics: tics.to_vec(), draw: true, ..Step::default() }, &mut |_| {})
+}
+
+fn on_first_map(complevel: Complevel) -> NewGame {
+    NewGame { map: Some("MAP01".into()), complevel: Some(complevel), ..NewGame::default() }
+}
+
+/// Calls `check` for a game of random play under each of the rules, with a generated map and patch.
+fn in_arena(seed: &str, check: fn(&mut Engine, &mut Rng, NewGame, &[Tic])) -> String {
+    let rng = &mut Rng::with_seed(seed.parse().unwrap());
+    let wad = arena::add_map(Wad::new(), "MAP01", &arena::plan(rng, &MONSTERS), rng);
+    let mut pair =
+        Pair::new("freedoom2.wad", &[&wad.to_bytes()], &[arena::patch(rng, Complevel::Mbf21).as_bytes()]);
+    for level in LEVELS {
+        let demo = random_play(arena::game(rng, "MAP01", level), rng.u64(..), 400);
+        let tics = Vec::from_iter(demo.tics.iter().map(|&cmds| Tic { cmds, ..Tic::default() }));
+        check(&mut pair.engine, rng, demo.game, &tics);
+    }
+    String::new()
+}
+
+#[test]
+fn one_step_of_many_tics_is_many_steps_of_one() {
+    let check = |engine: &mut Engine, _: &mut Rng, game: NewGame, tics: &[Tic]| {
+        let mut state = step(engine, Start::New(game), &[]).unwrap().state;
+        assert_eq!(state[2], 2, "the later rules have a format of their own");
+        for stretch in tics.chunks(40) {
+            let at_once = (
+                step(engine, Start::State(state.clone()), stretch).unwrap().state,
+                engine.image().pixels.to_vec(),
+            );
+            assert_ne!(at_once.0, state);
+            state = stretch
+                .chunks(1)
+                .fold(state, |state, tic| step(engine, Start::State(state), tic).unwrap().state);
+            assert!(at_once == (state.clone(), engine.image().pixels.to_vec()));
+        }
+    };
+    seeds(0..1).for_each(|seed| _ = apart(&seed.to_string(), |seed| in_arena(seed, check)));
+}
+
+#[test]
+fn a_forged_state_that_is_accepted_steps_draws_and_saves() {
+    let check = |engine: &mut Engine, rng: &mut Rng, game: NewGame, tics: &[Tic]| {
+        let (mut start, mut accepted) = (Start::New(game), 0);
+        for stretch in tics.chunks(40) {
+            let state = step(engine, start, stretch).unwrap().state;
+            for _ in 0..20 {
+                let mutant = engine.mutant(&state, rng.u64(..));
+                if let Ok(outcome) = step(engine, Start::State(mutant), &stretch[..8]) {
+                    accepted += 1;
+                    assert_eq!(step(engine, Start::State(outcome.state), &[]).err(), None);
+                }
+            }
+            start = Start::State(state);
+        }
+        assert!(accepted > 60, "only {accepted} of 200 reached the rules");
+    };
+    seeds(0..1).for_each(|seed| _ = apart(&seed.to_string(), |seed| in_arena(seed, check)));
+}
+
+#[test]
+fn endless_work_fails_the_step_and_a_crowd_does_not() {
+    apart("", |_| {
+        // A zombieman jumps to the frame that it is in, and a shotgun guy fires two billion bullets.
+        let mut patch = Patch::new(100);
+        let endless = patch.frame(1, 2000, Some("RandomJump"), &[2000, 256]);
+        let volley = patch.frame(1, 0, Some("MonsterBulletAttack"), &[0, 0, i32::MAX, 0, 1]);
+        patch.block("Thing 2", &[("First moving frame", endless)]);
+        patch.block("Thing 3", &[("First moving frame", volley)]);
+        let room = Plan::new(&["aaa"]).thing(1, (0, 0), 0);
+        let maps = [("MAP02", 3004), ("MAP03", 9)].into_iter();
+        let wad =
+            maps.fold(Wad::new(), |wad, (name, kind)| wad.map(name, &room.clone().thing(kind, (2, 0), 180)));
+        let wad =
+            wad.map("MAP01", &Plan::new(&vec!["a".repeat(20); 20]).cell_size(512).thing(1, (10, 10), 0));
+        let engine = &mut Pair::new("freedoom2.wad", &[&wad.to_bytes()], &[patch.finish().as_bytes()]).engine;
+        let second = [Tic { repeat: 35, ..Tic::default() }];
+        for (map, cause) in [("MAP02", "without end"), ("MAP03", "more work")] {
+            let game = NewGame { map: Some(map.into()), ..on_first_map(Complevel::Mbf21) };
+            let error = step(engine, Start::New(game), &second).err().expect("the step fails").to_string();
+            assert!(error.contains(cause), "{error}");
+        }
+
+        let empty = step(engine, Start::New(on_first_map(Complevel::Mbf21)), &[]).unwrap().state;
+        let crowd = engine
+            .crowded(&empty, Crowd { thing: "imp", total: 10_000, reach: 4800, is_solid: true, tics: 8 });
+        assert!(step(engine, Start::State(crowd), &second).unwrap().state.len() > 100_000);
+        String::new()
+    });
+}
