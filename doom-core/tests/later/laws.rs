@@ -88,7 +88,7 @@ fn endless_work_fails_the_step_and_a_crowd_does_not() {
             wad.map("MAP01", &Plan::new(&vec!["a".repeat(20); 20]).cell_size(512).thing(1, (10, 10), 0));
         let engine = &mut Pair::new("freedoom2.wad", &[&wad.to_bytes()], &[patch.finish().as_bytes()]).engine;
         let second = [Tic { repeat: 35, ..Tic::default() }];
-        for (map, cause) in [("MAP02", "without end"), ("MAP03", "more work")] {
+        for (map, cause) in [("MAP02", "call each other"), ("MAP03", "spawning")] {
             let game = NewGame { map: Some(map.into()), ..on_first_map(Complevel::Mbf21) };
             let error = step(engine, Start::New(game), &second).err().expect("the step fails").to_string();
             assert!(error.contains(cause), "{error}");

@@ -23,6 +23,10 @@ pub(crate) struct Aim {
     pub slope: Fixed,
 }
 
+fn fan(ahead: Angle) -> [Angle; 3] {
+    [ahead, ahead + Angle(1 << 26), ahead - Angle(1 << 26)]
+}
+
 fn muzzle_height(shooter: &Thing) -> Fixed {
     shooter.z.get() + (shooter.height.get() >> 1) + Fixed::units(8)
 }
@@ -72,20 +76,28 @@ impl World {
         Aim { target: None, angle, slope: Fixed::ZERO }
     }
 
-    /// Tries each angle in turn. Under MBF it takes a friend only if none of them finds anything else.
-    pub(crate) fn aim_among(&self, shooter: &Thing, angles: &[Angle], range: Fixed) -> Aim {
-        let rounds = if self.is_mbf() { &[true, false][..] } else { &[false] };
-        let tries = rounds.iter().flat_map(|&spares| angles.iter().map(move |&angle| (angle, spares)));
-        let found = tries
-            .map(|(angle, spares)| self.aim(shooter, angle, range, spares))
-            .find(|it| it.target.is_some());
-        found.unwrap_or(Aim { target: None, angle: angles[0], slope: Fixed::ZERO })
+    /// Tries each angle in turn, past friends. Under MBF it then tries `again`, and takes a friend too.
+    fn aim_among(&self, shooter: &Thing, angles: &[Angle], again: &[Angle], range: Fixed) -> Aim {
+        let again = again.iter().filter(|_| self.is_mbf()).map(|&angle| (angle, false));
+        let mut aims = angles.iter().map(|&angle| (angle, true)).chain(again).map(|(angle, spares)| self.aim(shooter, angle, range, spares));
+        aims.find(|aim| aim.target.is_some()).unwrap_or(Aim { target: None, angle: angles[0], slope: Fixed::ZERO })
     }
 
-    /// A player's aim: straight ahead, or a little to either side.
+    /// At an enemy if there is one that way, and else at a friend.
+    pub(crate) fn aim_along(&self, shooter: &Thing, angle: Angle, range: Fixed) -> Aim {
+        self.aim_among(shooter, &[angle], &[angle], range)
+    }
+
+    /// A player's aim for a missile: straight ahead, or a little to either side.
     pub(crate) fn autoaim(&self, shooter: &Thing) -> Aim {
-        let (ahead, aside) = (shooter.angle.get(), Angle(1 << 26));
-        self.aim_among(shooter, &[ahead, ahead + aside, ahead - aside], AUTOAIM_RANGE)
+        let angles = fan(shooter.angle.get());
+        self.aim_among(shooter, &angles, &angles, AUTOAIM_RANGE)
+    }
+
+    /// The same for bullets, but that the second round fans out from where the first one ended.
+    pub(crate) fn bullet_slope(&self, shooter: &Thing) -> Fixed {
+        let angles = fan(shooter.angle.get());
+        self.aim_among(shooter, &angles, &fan(angles[2]), AUTOAIM_RANGE).slope
     }
 
     pub(crate) fn shoot(

@@ -27,7 +27,7 @@ impl World {
             self.set_frame(body, frame::PLAYER_FIRE);
             self.use_ammo(player, cost);
             self.flash(player, body, flash);
-            self.autoaim(body).slope
+            self.bullet_slope(body)
         };
         let is_first_shot = player.refire.get() == 0;
         match action {
@@ -119,7 +119,7 @@ impl World {
                     missile.tracer.set(aim.target);
                 }
             }
-            WeaponBulletAttack => Volley(args).fire(self, body, self.autoaim(body).slope),
+            WeaponBulletAttack => Volley(args).fire(self, body, self.bullet_slope(body)),
             WeaponMeleeAttack => {
                 let damage = self.roll(Draw::Any, second, first);
                 let damage =
@@ -187,7 +187,7 @@ impl World {
         damage: i32,
         purpose: Draw,
     ) -> Option<&'static Thing> {
-        let aim = self.aim_among(body, &[body.angle.get() + self.spread_angle(purpose, 18)], range);
+        let aim = self.aim_along(body, body.angle.get() + self.spread_angle(purpose, 18), range);
         self.shoot(body, aim.angle, range, aim.slope, damage);
         aim.target
     }
