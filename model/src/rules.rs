@@ -24,7 +24,7 @@ impl Complevel {
         [Self::Vanilla, Self::Doom2, Self::Ultimate, Self::Final, Self::Boom, Self::Mbf, Self::Mbf21];
 
     /// The rules that are known to be exact. Data or a demo that needs others is refused, unless the user insists.
-    pub const PLAYABLE: &[Self] = &[Self::Vanilla, Self::Doom2, Self::Ultimate, Self::Final];
+    pub const PLAYABLE: &[Self] = &Self::ALL;
 
     const WORDS: [(&str, Self); 4] =
         [("vanilla", Self::Vanilla), ("boom", Self::Boom), ("mbf", Self::Mbf), ("mbf21", Self::Mbf21)];

@@ -79,8 +79,16 @@ impl World {
     /// Tries each angle in turn, past friends. Under MBF it then tries `again`, and takes a friend too.
     fn aim_among(&self, shooter: &Thing, angles: &[Angle], again: &[Angle], range: Fixed) -> Aim {
         let again = again.iter().filter(|_| self.is_mbf()).map(|&angle| (angle, false));
-        let mut aims = angles.iter().map(|&angle| (angle, true)).chain(again).map(|(angle, spares)| self.aim(shooter, angle, range, spares));
-        aims.find(|aim| aim.target.is_some()).unwrap_or(Aim { target: None, angle: angles[0], slope: Fixed::ZERO })
+        let mut aims = angles
+            .iter()
+            .map(|&angle| (angle, true))
+            .chain(again)
+            .map(|(angle, spares)| self.aim(shooter, angle, range, spares));
+        aims.find(|aim| aim.target.is_some()).unwrap_or(Aim {
+            target: None,
+            angle: angles[0],
+            slope: Fixed::ZERO,
+        })
     }
 
     /// At an enemy if there is one that way, and else at a friend.
