@@ -8,7 +8,6 @@ use site::Settings;
 use crate::MIB;
 use crate::export::{self, Export};
 use crate::folder::File;
-use crate::host::Limits;
 
 const ASSETS: &str = "public";
 const LARGEST_ASSET: u64 = 25 * MIB;
@@ -45,13 +44,13 @@ pub fn worker(name: &str, own_rooms: bool) -> Result<Vec<File>> {
 }
 
 /// What the scripts must know without an instance of the module, whose image has this many pieces.
-pub fn deployment(export: &Export, settings: &Settings, pieces: u32, limits: &Limits, cpu_ms: u32) -> File {
+pub fn deployment(export: &Export, settings: &Settings, pieces: u32, cpu_ms: u32, worker_work: u32) -> File {
     let facts = json!({
         "game": export.info["game"],
         "maps": export.info["maps"],
         "limits": settings.limits,
         "settings": export.info["settings"],
-        "worker_work": limits.work(cpu_ms),
+        "worker_work": worker_work,
         "base": settings.base,
         "cors": settings.cors,
         "pieces": pieces,

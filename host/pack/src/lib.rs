@@ -251,7 +251,14 @@ fn function(order: &Order, limits: &Limits, contents: &mut Contents) -> Result<P
     let (mut files, mut assets) = (order.host.files(&order.name, order.has_own_rooms())?, Vec::new());
     if order.host == Host::Cloudflare {
         let (export, lazy) = (contents.export()?, lazy::split(&module)?);
-        files.push(cloudflare::deployment(&export, &contents.settings, lazy.pieces, limits, order.cpu_ms()));
+        let cpu_ms = order.cpu_ms();
+        files.push(cloudflare::deployment(
+            &export,
+            &contents.settings,
+            lazy.pieces,
+            cpu_ms,
+            limits.work(cpu_ms),
+        ));
         (module, assets) = (lazy.module, cloudflare::assets(export, &contents.settings));
     }
     // The module goes first, as it marks the folder as a pack's own.
