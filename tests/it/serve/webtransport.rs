@@ -84,7 +84,9 @@ async fn a_session_counts_as_a_connection_and_obeys_cors() {
         ("/v1/steps", &*server.url, true),
         ("/v1/steps", "https://friend.example", true),
         ("/v1/steps", "https://stranger.example", false),
-        ("/v1/rooms/0000000000000000", "https://stranger.example", true),
+        ("/v1/rooms/0000000000000000", &server.url, true),
+        ("/v1/rooms/0000000000000000", "https://friend.example", true),
+        ("/v1/rooms/0000000000000000", "https://stranger.example", false),
         ("/v1/step", &server.url, false),
     ] {
         assert_eq!(
@@ -212,16 +214,4 @@ async fn a_refereed_room_sends_each_view_on_a_stream_of_its_own() {
     };
     let reply = player.until(view).await;
     assert!(reply.outcome.state.is_empty() && matches!(reply.frame, Some(wire::Frame::Coded(_))));
-}
-
-#[tokio::test]
-async fn a_room_s_session_is_for_the_origins_of_cors() {
-    let server = Server::start(&["--cors", "https://friend.example"]);
-    for (origin, is_admitted) in
-        [(&*server.url, true), ("https://friend.example", true), ("https://a.example", false)]
-    {
-        let session =
-            session(&server, offered_hash(&server), "/v1/rooms/0000000000000000", Some(origin)).await;
-        assert_eq!(session.is_ok(), is_admitted, "{origin}");
-    }
 }
