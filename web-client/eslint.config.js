@@ -21,5 +21,17 @@ export default [
       ],
     },
   },
+  {
+    files: ["web-client/src/**"],
+    rules: {
+      "no-restricted-syntax": [
+        "error",
+        {
+          selector: String.raw`TemplateElement[value.raw=/\n *\x2f[\x2f*]/]`,
+          message: "A line that looks like a comment is not served.",
+        },
+      ],
+    },
+  },
   { ignores: ["web-client/src/**"], languageOptions: { globals: globals.node } },
 ];

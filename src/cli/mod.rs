@@ -13,6 +13,7 @@ mod report;
 mod screen;
 mod serve;
 mod site;
+mod uncommented;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
