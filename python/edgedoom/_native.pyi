@@ -17,6 +17,7 @@ class Game:
         files: Sequence[StrPath],
         patches: Sequence[StrPath],
         gameversion: str | None,
+        complevel: str | None,
         built: bytes | None,
         own_wads: StrPath,
     ) -> None: ...

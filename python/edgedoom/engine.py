@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .client import Client, StepError
+from .request import Complevel
 from .server import StrPath
 
 if TYPE_CHECKING:
@@ -46,6 +47,7 @@ class Data(NamedTuple):
     files: tuple[str, ...]
     patches: tuple[str, ...]
     gameversion: str | None
+    complevel: str | None = None
     built: bytes | None = None
     is_sequel: bool = False
 
@@ -72,8 +74,10 @@ class Engine(Client):
         files: Sequence[StrPath] = (),
         patches: Sequence[StrPath] = (),
         gameversion: str | None = None,
+        complevel: Complevel | None = None,
     ) -> None:
-        self._game = Data(iwad and paths(iwad)[0] or None, paths(files), paths(patches), gameversion).load()
+        named, level = iwad and paths(iwad)[0] or None, None if complevel is None else str(complevel)
+        self._game = Data(named, paths(files), paths(patches), gameversion, level).load()
         self._instance = self._game.instance()
 
     def close(self) -> None:

@@ -12,7 +12,7 @@ from gymnasium import spaces
 
 from .engine import Data, paths
 from .reply import HEIGHT, WIDTH, Reply
-from .request import CMD, SEATS, Cmd, Mode, NewGame, Observable, Screen
+from .request import CMD, SEATS, Cmd, Complevel, Mode, NewGame, Observable, Screen
 from .reward import DEFAULT_PRICES, Reward
 from .server import StrPath
 from .task import ACTIONS, Task, build_wad
@@ -66,6 +66,7 @@ class Options:
         files: Sequence[StrPath] = (),
         patches: Sequence[StrPath] = (),
         gameversion: str | None = None,
+        complevel: Complevel | None = None,
         render_mode: str | None = None,
         players: int = 1,
         mode: Mode = "coop",
@@ -100,10 +101,13 @@ class Options:
             task = TASKS[task]
         named = iwad and paths(iwad)[0] or None
         is_sequel = (map or "").upper().startswith("MAP")
-        self.data = Data(named, paths(files), paths(patches), gameversion, built, is_sequel)
+        level = None if complevel is None else str(complevel)
+        self.data = Data(named, paths(files), paths(patches), gameversion, level, built, is_sequel)
 
         self.players = whole("players", players, 1, SEATS)
-        self._game = NewGame(map, players=self.players, mode=mode, nomonsters=nomonsters, record=record)
+        self._game = NewGame(
+            map, players=self.players, mode=mode, nomonsters=nomonsters, record=record, complevel=complevel
+        )
         self._skill = {} if skill is None else {"skill": whole("skill", skill, 1, 5)}
         self._begin = task.begin if task else None
         self.frame_skip = whole("frame_skip", frame_skip, 1, 1024)

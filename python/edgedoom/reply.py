@@ -3,13 +3,14 @@
 import json
 import struct
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import Any, Literal, NamedTuple, TypedDict, TypeVar, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .request import CMD, SEATS, Cmd, Mode, NewGame
+from .request import CMD, SEATS, Cmd, Mode, NewGame, Setting
 
 WIDTH = 320
 HEIGHT = 200
@@ -305,7 +306,12 @@ def _game(reader: _Reader) -> NewGame:
     name = reader.text() or None
     skill, players, mode, flags, seed = reader.take(5)
     nomonsters, fast, respawn, record, given, netgame = (bool(flags >> bit & 1) for bit in range(6))
-    return NewGame(
+    game = NewGame(
         name, skill, players, get_args(Mode)[mode], nomonsters, fast, respawn, seed, record,
         netgame if given else None, reader.uint(), reader.uint(),
     )  # fmt: skip
+    if not flags & 128:
+        return game
+    complevel, count = reader.take(2)
+    options = {get_args(Setting)[reader.take(1)[0]]: reader.uint() for _ in range(count)}
+    return replace(game, complevel=complevel, options=options)

@@ -2,10 +2,25 @@
 
 import struct
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, get_args
 
+Complevel = int | Literal["vanilla", "boom", "mbf", "mbf21"]
+_COMPLEVELS: dict[Complevel | None, int] = {
+    **{number: number for number in (2, 3, 4, 9, 11, 21)},
+    "vanilla": 0, "boom": 9, "mbf": 11, "mbf21": 21, None: 255,
+}  # fmt: skip
+
 # The order of each of these is its numbering on the wire.
+Setting = Literal[
+    "rngseed", "monsters_remember", "variable_friction", "weapon_recoil", "allow_pushers", "player_bobbing",
+    "demo_insurance", "monster_infighting", "player_helpers", "friend_distance", "monster_backing",
+    "monster_avoid_hazards", "monster_friction", "help_friends", "dog_jumping", "monkeys", "comp_telefrag",
+    "comp_dropoff", "comp_vile", "comp_pain", "comp_skull", "comp_blazing", "comp_doorlight", "comp_model",
+    "comp_god", "comp_falloff", "comp_floors", "comp_skymap", "comp_pursuit", "comp_doorstuck", "comp_staylift",
+    "comp_zombie", "comp_stairs", "comp_infcheat", "comp_zerotags", "comp_respawn", "comp_soul",
+    "comp_ledgeblock", "comp_friendlyspawn", "comp_voodooscroller", "comp_reservedlineflag",
+]  # fmt: skip
 Action = Literal[
     "forward", "back", "turn_left", "turn_right", "strafe_left", "strafe_right", "run", "fire", "use",
     "automap", "menu", "confirm", "strafe", "weapon1", "weapon2", "weapon3", "weapon4", "weapon5",
@@ -55,7 +70,7 @@ class Spawn(NamedTuple):
 @dataclass(frozen=True)
 class NewGame:
     """The rules of a game. Without a map it starts at the title screen. `starts` is by seat, with `None` for
-    the map's own."""
+    the map's own. Without `complevel` the game data decides; `options` are those of Boom, MBF and MBF21."""
 
     map: str | None = None
     skill: int = 3
@@ -71,6 +86,8 @@ class NewGame:
     time_limit: int = 0
     starts: Sequence[Place | None] = ()
     spawn: Sequence[Spawn] = ()
+    complevel: Complevel | None = None
+    options: Mapping[Setting, int] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True)
@@ -189,14 +206,29 @@ def encode_game(game: NewGame) -> bytes:
             raise ValueError(f"{name} {getattr(game, name)} is out of range")
     switches = (game.nomonsters, game.fast, game.respawn, game.record, game.netgame is not None, game.netgame)
     is_placed = bool(game.starts or game.spawn)
-    flags = sum(bool(switch) << bit for bit, switch in enumerate((*switches, is_placed)))
+    later = _later_rules(game)
+    flags = sum(bool(switch) << bit for bit, switch in enumerate((*switches, is_placed, later)))
     rules = bytes((game.skill, game.players, _number(game.mode, get_args(Mode), "mode"), flags, game.seed))
     plain = _sized((game.map or "").encode()) + rules + _uint(game.frag_limit) + _uint(game.time_limit)
     if not is_placed:
-        return plain
+        return plain + later
     starts = [b"\0" if place is None else b"\1" + _place(*place) for place in game.starts]
     things = [_sized(kind.encode()) + _place(*place) for kind, *place in game.spawn]
-    return b"".join((plain, _uint(len(starts)), *starts, _uint(len(things)), *things))
+    return b"".join((plain, _uint(len(starts)), *starts, _uint(len(things)), *things, later))
+
+
+def _later_rules(game: NewGame) -> bytes:
+    if game.complevel not in _COMPLEVELS:
+        raise ValueError(
+            f"complevel is one of {', '.join(map(str, filter(None, _COMPLEVELS)))}, not {game.complevel!r}"
+        )
+    if game.complevel is None and not game.options:
+        return b""
+    options = [
+        bytes([_number(name, get_args(Setting), "option")]) + _uint(value)
+        for name, value in game.options.items()
+    ]
+    return bytes((_COMPLEVELS[game.complevel], len(options))) + b"".join(options)
 
 
 def _place(x: int, y: int, angle: int = 0) -> bytes:

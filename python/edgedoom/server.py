@@ -8,6 +8,8 @@ import weakref
 from collections.abc import Sequence
 from typing import Self
 
+from .request import Complevel
+
 StrPath = str | os.PathLike[str]
 
 
@@ -54,6 +56,7 @@ def serve(
     files: Sequence[StrPath] = (),
     patches: Sequence[StrPath] = (),
     gameversion: str | None = None,
+    complevel: Complevel | None = None,
 ) -> Server:
     """Starts the `edgedoom` that `EDGEDOOM_BIN` names, or the one on `PATH`, and waits until it is ready.
     Without `iwad` it plays Freedoom Phase 1."""
@@ -64,7 +67,8 @@ def serve(
             f"cannot find the command {name}: build it with `make build`, then put target/release on PATH "
             "or name the file in EDGEDOOM_BIN"
         )
-    flags = {"iwad": iwad, "file": files, "deh": patches, "gameversion": gameversion}
+    level = None if complevel is None else str(complevel)
+    flags = {"iwad": iwad, "file": files, "deh": patches, "gameversion": gameversion, "complevel": level}
     command = [binary, "serve", "--addr=127.0.0.1:0", "--instances=reuse"]
     command += ["--until-stdin-closes", "--forget-rooms"]
     for flag, values in flags.items():

@@ -174,3 +174,12 @@ fn within(field: &str, value: u16, range: RangeInclusive<u16>) -> Result<(), Str
     }
     Err(format!("{field} is {value}, but must be from {} to {}", range.start(), range.end()))
 }
+
+#[test]
+fn a_rooms_complevel_reaches_its_game_and_is_told_only_if_it_was_given() {
+    let rules: Rules = serde_json::from_str(r#"{"complevel": "mbf21"}"#).unwrap();
+    let Start::New(game) = rules.first_step(Entropy::default()).start else { panic!("no new game") };
+    assert_eq!(game.complevel, Some(Complevel::Mbf21));
+    assert_eq!(serde_json::json!(rules)["complevel"], 21);
+    assert_eq!(serde_json::json!(Rules::default()).get("complevel"), None);
+}

@@ -53,6 +53,9 @@ fn write_game(out: &mut impl Write, game: &Outcome) -> io::Result<()> {
     if let Some(map) = &game.map {
         writeln!(out, "Map        {map}, {} in", clock(game.level.time))?;
     }
+    if let Some(level) = game.observation.rules.as_ref().and_then(|rules| rules.complevel) {
+        writeln!(out, "Rules      {} (complevel {level})", level.engine())?;
+    }
     write!(out, "World      {:016x}", game.world_hash)?;
     match &game.observation.world {
         Some(world) => writeln!(out, ", {} things, {} sectors", world.things.len(), world.sectors.len())?,

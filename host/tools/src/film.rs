@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Error, Result, anyhow, ensure};
 use model::{Image, Screen, TIC_RATE};
 
 use crate::output::{Inputs, Output};
@@ -29,8 +29,9 @@ impl<'a> Film<'a> {
             let other_formats = "for other formats, give --frames to a video encoder";
             ensure!(is_gif, "{}: an animation is a GIF; {other_formats}", path.display());
             let mut gif =
-                gif::Encoder::new(inputs.create(path)?, screen.width as u16, screen.height as u16, &[])?;
-            gif.set_repeat(gif::Repeat::Infinite)?;
+                gif::Encoder::new(inputs.create(path)?, screen.width as u16, screen.height as u16, &[])
+                    .map_err(once)?;
+            gif.set_repeat(gif::Repeat::Infinite).map_err(once)?;
             Ok(gif)
         };
         if let Some(folder) = &folder {
@@ -58,14 +59,14 @@ impl<'a> Film<'a> {
                 buffer: image.pixels.into(),
                 ..gif::Frame::default()
             };
-            gif.write_frame(&frame)?;
+            gif.write_frame(&frame).map_err(once)?;
         }
         self.frames += 1;
         Ok(())
     }
 
     pub fn finish(self) -> Result<()> {
-        self.animation.map_or(Ok(()), |gif| gif.into_inner()?.finish())
+        self.animation.map_or(Ok(()), |gif| gif.into_inner().map_err(once)?.finish())
     }
 }
 
@@ -84,4 +85,9 @@ fn png(image: Image, screen: &Screen) -> Result<Vec<u8>> {
     writer.write_image_data(image.pixels)?;
     writer.finish()?;
     Ok(file)
+}
+
+/// The encoder's errors have their cause both in their words and as their source.
+fn once(error: impl std::fmt::Display) -> Error {
+    anyhow!("{error}")
 }

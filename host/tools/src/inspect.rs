@@ -8,7 +8,7 @@ use runtime::{Data, Game, Instance, user_file};
 use wire::{Encoding, Reply, Request};
 
 pub struct Inspection {
-    /// To a step of no tics that observes the world.
+    /// To a step of no tics that observes the world and the rules.
     pub reply: Reply,
     pub anatomy: Anatomy,
     pub bytes: usize,
@@ -29,7 +29,7 @@ pub fn inspect(argument: &Path, data: &Data) -> Result<Inspection> {
     };
     let state = wire::without_luggage(&state.context(name.clone())?).to_vec();
     let mut instance = Game::load(data)?.instance()?;
-    let observe = Observe { world: true, ..Observe::default() };
+    let observe = Observe { world: true, rules: true, ..Observe::default() };
     let step = Step { start: Start::State(state.clone()), observe, ..Step::default() };
     let reply = instance.step(&Request::new(step, Encoding::None)).context(name)?;
     Ok(Inspection { reply, anatomy: anatomy(&mut instance, &state)?, bytes: state.len() })

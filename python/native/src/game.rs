@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use model::{NewGame, Recording, Start, Step};
+use model::{Complevel, NewGame, Recording, Start, Step};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use runtime::Error;
@@ -29,20 +29,24 @@ pub struct Game {
 impl Game {
     /// `own_wads` is the wheel's folder of IWADs, and `built` a PWAD to lay over the rest.
     #[new]
+    #[expect(clippy::too_many_arguments, reason = "they are the fields of Python's `Data`")]
     fn new(
         py: Python,
         iwad: Option<PathBuf>,
         files: Vec<PathBuf>,
         patches: Vec<PathBuf>,
         gameversion: Option<&str>,
+        complevel: Option<&str>,
         built: Option<Vec<u8>>,
         own_wads: PathBuf,
     ) -> PyResult<Self> {
         let version = gameversion.map(str::parse).transpose();
         let version = version.map_err(|error| PyValueError::new_err(format!("{error}")))?;
+        let complevel = complevel.map(str::parse::<Complevel>).transpose().map_err(PyValueError::new_err)?;
         py.detach(|| {
             let mut sources =
                 wad::files::read_with_fallback(iwad.as_deref(), &files, &patches, version, Some(&own_wads))?;
+            sources.complevel = complevel;
             sources.files.extend(built.map(|bytes| Source { name: "the tasks' maps".into(), bytes }));
             Self::bake(&sources)
         })

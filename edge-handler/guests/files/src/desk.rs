@@ -87,6 +87,9 @@ impl Desk {
         let mode = if game == game_name(Game::Doom2) { GameMode::Commercial } else { GameMode::Retail };
         let tape = Tape::read(bytes.into(), None)?.of_game(mode)?;
         tape.check_playable()?;
+        if tape.version == Some(wad::GameVersion::Final2) {
+            return Err("it is for the second release of Final DOOM: play it with `edgedoom replay`".into());
+        }
         if tape.len() > RUN_LIMITS.tics as usize {
             return Err(
                 format!("it lasts more than {MOST_HOURS} hours: play it with `edgedoom replay`").into()
