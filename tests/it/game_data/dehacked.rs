@@ -214,8 +214,12 @@ fn random_patches_never_trap() {
                 _ => format!("Ammo {}\nPer ammo = {number}\n", random.u8(..4)),
             };
         }
-        ran += survive(&patched(&files, &arena(), &patch).0, &random_play(on("MAP01"), seed, 700))
-            .unwrap_or_else(|error| panic!("seed {seed}: {error}\n{patch}"));
+        for level in [model::Complevel::Vanilla, model::Complevel::Mbf21] {
+            let data = files.with_map(&arena()).patch(files.put("random.deh", &patch));
+            let game = bake(&Data { complevel: Some(level), ..data }, &["MAP01"]);
+            ran += survive(&game, &random_play(on("MAP01"), seed, 700))
+                .unwrap_or_else(|error| panic!("seed {seed}, complevel {level}: {error}\n{patch}"));
+        }
     }
-    assert!(ran as u64 > seeds * 700 / 2, "only {ran} tics ran");
+    assert!(ran as u64 > seeds * 700, "only {ran} tics ran");
 }

@@ -42,16 +42,18 @@ fn scrambled(name: &str, random: &mut fastrand::Rng) -> Wad {
 fn maps_of_nonsense_never_trap() {
     let files = Files::new();
     let names: Vec<_> = (1..=32).map(|map| format!("MAP{map:02}")).collect();
-    for seed in 0..rounds(1) {
+    let levels = [model::Complevel::Vanilla, model::Complevel::Mbf21];
+    for (seed, level) in (0..rounds(1)).flat_map(|seed| levels.map(|level| (seed, level))) {
         let mut random = fastrand::Rng::with_seed(seed);
         let lumps = names.iter().flat_map(|name| scrambled(name, &mut random).lumps).collect();
         let data = Data::iwad("freedoom2.wad")
             .file(files.put("nonsense.wad", Wad { iwad: false, lumps }.to_bytes()));
+        let data = Data { complevel: Some(level), ..data };
         let game = Game::from_bundle(&data.load().unwrap().bundle).unwrap();
         let mut ran = 0;
         for name in &names {
             ran += survive(&game, &random_play(on(name), seed, 200))
-                .unwrap_or_else(|error| panic!("seed {seed}, {name}: {error}"));
+                .unwrap_or_else(|error| panic!("seed {seed}, complevel {level}, {name}: {error}"));
         }
         assert!(ran > names.len() * 200 / 2, "seed {seed}: only {ran} tics ran");
     }

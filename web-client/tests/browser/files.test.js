@@ -183,7 +183,7 @@ test(
     assert.ok(names.length >= 5);
     for (const name of names) {
       const given = file(name, readFileSync(join(folder, name)));
-      const { stdout, stderr } = await command([given], "replay", "-", "--file", name);
+      const { stdout, stderr } = await command([given], "replay", "NODEMO", "--file", name);
       const refused = new RegExp(`^error: (${name}.+)$`, "m").exec(stderr);
       t.diagnostic(`${name}: ${refused?.[1] ?? "plays"}${stdout}`);
       if (refused) {

@@ -149,7 +149,7 @@ test("a run that was not recorded is replayed, cheat and all, and a link carries
 test("a demo of other data gets a warning, and one that is no demo the command's refusal", async (t) => {
   const page = await watch(t, file("astray.lmp", together.buffer.with(2, 1).with(3, 1)));
   assert.match(await page.innerText("#results .warning"), /astray.lmp: it seems to be for other game data/);
-  const boom = file("boom.lmp", alone.buffer.with(0, 202));
+  const boom = file("boom.lmp", alone.buffer.with(0, 201));
   await page.setInputFiles("#open-file", boom);
   const refusal = /^error: (.+)$/m.exec((await command([boom], "replay", boom.name)).stderr)[1];
   await page.locator("#file-news", { hasText: refusal }).waitFor();
