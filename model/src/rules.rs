@@ -23,9 +23,6 @@ impl Complevel {
     pub const ALL: [Self; 7] =
         [Self::Vanilla, Self::Doom2, Self::Ultimate, Self::Final, Self::Boom, Self::Mbf, Self::Mbf21];
 
-    /// The rules that are known to be exact. Data or a demo that needs others is refused, unless the user insists.
-    pub const PLAYABLE: &[Self] = &Self::ALL;
-
     const WORDS: [(&str, Self); 4] =
         [("vanilla", Self::Vanilla), ("boom", Self::Boom), ("mbf", Self::Mbf), ("mbf21", Self::Mbf21)];
     const CHOICES: &str = "2, 3, 4, 9, 11, 21, vanilla, boom, mbf or mbf21";
@@ -41,10 +38,6 @@ impl Complevel {
     /// Whether it came after vanilla.
     pub const fn is_later(self) -> bool {
         self.number() >= Self::Boom.number()
-    }
-
-    pub fn is_playable(self) -> bool {
-        Self::PLAYABLE.contains(&self)
     }
 
     /// The engine that set these rules.

@@ -43,13 +43,7 @@ pub(crate) fn choose(
             (needs.level(), needs.cause().map(String::from))
         }
     };
-    let refusal = cause.as_ref().filter(|_| !level.is_playable()).map(|cause| {
-        format!(
-            "{cause}, so it needs the rules of {}, which are not exact here yet: {INSIST}",
-            level.engine()
-        )
-    });
-    Choice { level: resolve(level), cause, refusal }
+    Choice { level: resolve(level), cause, refusal: None }
 }
 
 fn id24(cause: String) -> Choice {

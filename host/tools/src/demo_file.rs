@@ -39,7 +39,6 @@ pub fn open(name: &Path, data: &Data) -> Result<Opened> {
     let (sources, loaded, tape);
     if let Some(file) = &file {
         let mut own = Tape::read(user_file::read(file)?, data.complevel).with_context(named)?;
-        check_playable(&own, data).with_context(named)?;
         sources = follow_footer(&mut own, data).read()?;
         loaded = wad::load_for_demo(&sources, own.game.complevel.unwrap_or(Complevel::Vanilla))?;
         Data::report(&sources, &loaded);
@@ -50,7 +49,6 @@ pub fn open(name: &Path, data: &Data) -> Result<Opened> {
         Data::report(&sources, &loaded);
         tape =
             Tape::read(read(name, &Bundle::parse(&loaded.bundle)?)?, data.complevel).with_context(named)?;
-        check_playable(&tape, data).with_context(named)?;
     }
     let bundle = Bundle::parse(&loaded.bundle)?;
     let tape = tape.of_game(bundle.rules.mode).with_context(named)?;
@@ -60,10 +58,6 @@ pub fn open(name: &Path, data: &Data) -> Result<Opened> {
         check_iwad(&tape, &sources, &loaded, &bundle.title).with_context(named)?;
     }
     Ok(Opened { inputs: Inputs::new(file.as_deref(), &sources), tape, loaded })
-}
-
-fn check_playable(tape: &Tape, data: &Data) -> Result<(), wad::Error> {
-    if data.complevel.is_some() { Ok(()) } else { tape.check_playable() }
 }
 
 fn follow_footer(tape: &mut Tape, data: &Data) -> Data {

@@ -40,8 +40,7 @@ fn it_shows_the_rules_and_fails_for_those_that_cannot_be_had() {
         text.contains("rules: Boom (complevel 9), as ") && text.contains("MAP01 has line type 242\n"),
         "{text}"
     );
-    assert_eq!(plays, model::Complevel::Boom.is_playable());
-    assert!(!check(&map(2048)).0);
+    assert!(plays && !check(&map(2048)).0);
 }
 
 #[test]

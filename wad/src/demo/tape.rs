@@ -83,18 +83,6 @@ impl Tape {
         self
     }
 
-    /// Refuses rules that are not known to be exact.
-    pub fn check_playable(&self) -> Result<(), Error> {
-        match self.game.complevel.filter(|level| !level.is_playable()) {
-            Some(level) => refuse!(
-                "the demo was recorded with {}, whose rules are not exact here yet: to try it all the same, give \
-                --complevel {level}",
-                level.engine()
-            ),
-            None => Ok(()),
-        }
-    }
-
     /// Refuses game data on which it could only go wrong.
     pub fn check_fits(&self, bundle: &Bundle) -> Result<(), Error> {
         let map = self.game.map.as_deref().unwrap_or_default();
@@ -109,10 +97,6 @@ impl Tape {
                 "it is a vanilla demo, and the game's patch has things or frames that vanilla's rules lack"
             );
         }
-        self.check_seats()
-    }
-
-    pub fn check_seats(&self) -> Result<(), Error> {
         super::check_seats(self.seats, &self.game)
     }
 

@@ -59,7 +59,7 @@ fn a_map_gets_the_earliest_rules_that_have_all_that_it_uses() {
         let loaded = survey(&[&wad]);
         assert_eq!(bundle(&loaded).complevel, level, "{cause}");
         assert!(loaded.choice.as_deref().unwrap_or_default().contains(cause), "{:?}", loaded.choice);
-        assert_eq!(load(&[&wad]).is_ok(), level.is_playable(), "{cause}");
+        assert_eq!(loaded.refusal, None);
     }
 }
 

@@ -86,7 +86,6 @@ impl Desk {
     fn demo(&mut self, game: &str, bytes: &[u8]) -> Result<Value> {
         let mode = if game == game_name(Game::Doom2) { GameMode::Commercial } else { GameMode::Retail };
         let tape = Tape::read(bytes.into(), None)?.of_game(mode)?;
-        tape.check_playable()?;
         if tape.version == Some(wad::GameVersion::Final2) {
             return Err("it is for the second release of Final DOOM: play it with `edgedoom replay`".into());
         }
