@@ -10,6 +10,8 @@ use crate::directory::{i16_at, slice, u32_at};
 /// One transparent pixel. It stands in for what is missing or trimmed, so the engine has no special case.
 pub(crate) const BLANK: &[u8] = &[1, 0, 1, 0, 0, 0, 0, 0, 12, 0, 0, 0, END];
 
+pub(crate) const PNG_SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
+
 pub(crate) const FAULT: &str = "pictures that are damaged, or neither DOOM's nor PNG, are ignored";
 
 /// The greatest width or height, of textures too.

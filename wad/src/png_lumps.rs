@@ -10,7 +10,6 @@ use crate::name::shown;
 use crate::warnings::Warnings;
 use crate::{lump_name, picture};
 
-pub(crate) const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 /// Over all of a game's PNG lumps.
 const MAX_PIXELS: usize = 64 << 20;
 const FLAT_SIDE: u32 = 64;
@@ -22,7 +21,7 @@ pub(crate) struct Converted(Vec<Option<Vec<u8>>>);
 fn entries<'a, 'b>(merged: &'b mut Merged<'a>) -> impl Iterator<Item = (&'b mut Entry<'a>, bool)> {
     let pictures = merged.loose.values_mut().flatten().chain(&mut merged.sprites).map(|entry| (entry, false));
     let flats = merged.flats.iter_mut().map(|entry| (entry, true));
-    pictures.chain(flats).filter(|(entry, _)| entry.data.starts_with(SIGNATURE))
+    pictures.chain(flats).filter(|(entry, _)| entry.data.starts_with(picture::PNG_SIGNATURE))
 }
 
 impl Converted {
@@ -85,7 +84,7 @@ fn convert(data: &[u8], is_flat: bool, palette: &mut Palette, room: &mut usize) 
 
 /// DOOM's editors keep a picture's offsets in a chunk of their own.
 fn origin(data: &[u8]) -> Option<[i16; 2]> {
-    let mut chunks = &data[SIGNATURE.len()..];
+    let mut chunks = &data[picture::PNG_SIGNATURE.len()..];
     loop {
         match chunks.as_chunks::<4>().0 {
             [[0, 0, 0, 8], [b'g', b'r', b'A', b'b'], x, y, ..] => {

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use crate::merge::Entry;
 use crate::name::{Named, shown, trimmed};
 use crate::warnings::Warnings;
-use crate::{lump_name, oversized, picture};
+use crate::{Lump, lump_name, oversized, picture};
 
 const ANGLES: usize = 8;
 /// The engine has room for `A` to `]`.
@@ -56,7 +56,12 @@ pub(crate) fn merge<'a>(entries: &[Entry<'a>], warnings: &mut Warnings) -> Vec<N
             continue;
         };
         if !picture::is_sound(entry.data) {
-            oversized::report(entry, picture::FAULT, warnings);
+            oversized::report(
+                entry.file,
+                Lump { name: entry.name, data: entry.data },
+                picture::FAULT,
+                warnings,
+            );
             continue;
         }
         let frames = sprites.entry(&entry.name[..4]).or_default();

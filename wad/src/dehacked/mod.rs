@@ -6,13 +6,15 @@ mod later;
 mod names;
 mod parse;
 mod pointers;
+pub mod slot;
 mod text;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::later::{Code, Counts, Later, MAX_ROWS, slot};
+pub use self::later::{Code, Counts, Later};
+pub use self::names::MAX_ROWS;
 pub(crate) use self::parse::Patches;
 pub use self::pointers::Pointer;
 pub(crate) use self::text::decode;

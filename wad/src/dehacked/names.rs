@@ -2,8 +2,10 @@
 
 use model::Complevel;
 
-use super::later::{MAX_ROWS, slot};
-use super::{AMMO, FRAMES, SOUNDS, SPRITES, THINGS, Table};
+use super::{AMMO, FRAMES, SOUNDS, SPRITES, THINGS, Table, slot};
+
+/// The most things, frames, sprites or sounds that a game can have.
+pub const MAX_ROWS: u32 = u16::MAX as u32;
 
 /// What a field may hold.
 #[derive(Clone, Copy, PartialEq)]

@@ -3,8 +3,8 @@
 use model::Complevel;
 use serde::{Deserialize, Serialize};
 
-use super::later::slot;
 use super::names::Kind::{self, Frame, Number, Sound, Thing};
+use super::slot;
 
 /// Each row has a pointer's arguments in order, as far as the last that names a row or has a usual value.
 macro_rules! pointers {

@@ -149,7 +149,7 @@ impl<'a> Merged<'a> {
             if usable(entry.data) {
                 return Some(entry.data);
             }
-            oversized::report(entry, fault, warnings);
+            oversized::report(entry.file, Lump { name: *name, data: entry.data }, fault, warnings);
         }
         None
     }
