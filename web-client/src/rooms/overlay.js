@@ -1,4 +1,4 @@
-// What a room lays over the picture: chat, the scores, and a line on what to do next.
+// What a room lays over the picture: the field for chat, the scores, and a line on what to do next.
 
 import { button, el } from "../ui/dom.js";
 import { SPECTATOR_DELAY_SECONDS } from "./protocol.js";
@@ -54,7 +54,7 @@ export class Overlay {
     this.#entry = chat.entry({ className: "say", hidden: true }, { once: true });
     this.#entry.onblur = () => (this.#entry.hidden = true);
     const foot = el("div", { className: "foot" }, this.#popup, this.#chip, this.#entry);
-    this.element = el("div", { className: "room-overlay" }, chat.feed, foot);
+    this.element = el("div", { className: "room-overlay" }, foot);
   }
 
   talk() {

@@ -3,7 +3,7 @@
 import { mayLeave } from "../page/driver.js";
 import { keyName } from "../settings/bindings.js";
 import { choose } from "../ui/ask.js";
-import { button, el } from "../ui/dom.js";
+import { button, byId, el } from "../ui/dom.js";
 import { Cards } from "./cards.js";
 import { Chat } from "./chat.js";
 import { field } from "./fields.js";
@@ -54,6 +54,7 @@ export class RoomView {
     this.#chat = new Chat((text) => session.act((client) => client.link.send({ type: "chat", text })));
     this.#overlay = new Overlay(session, this.#chat);
     page.overlay.append(this.#overlay.element);
+    byId("news").append(this.#chat.feed);
     this.#seat = Object.assign(button("Watch", () => this.#changeSeat(), "grow"), { disabled: true });
     this.#name.onchange = () => {
       this.#rename(this.#name.value);
@@ -82,6 +83,7 @@ export class RoomView {
   remove() {
     this.element.remove();
     this.#overlay.element.remove();
+    this.#chat.feed.remove();
     this.#cards.remove();
     document.body.classList.remove("spectating");
   }
