@@ -49,7 +49,7 @@ fn wide<const N: usize>(lump: &[u8]) -> impl Iterator<Item = [i32; N]> {
 /// For the map in use, which is as its file has it. That is left so.
 pub fn prepare(w: &World, baked: &Map, packed: &wad::Map) -> &'static Prepared {
     let lumps = packed.unpack().expect("baking has unpacked it once");
-    let [things, _, _, _, segs, subsectors, nodes, _, reject, blockmap] = lumps;
+    let [things, linedefs, _, vertexes, segs, subsectors, nodes, _, reject, blockmap] = lumps;
     baked.scroll_to(0);
     let flat_offsets = leak(all_sectors().iter().map(|_| Default::default()));
     let sectors = leak(all_sectors().iter().zip(flat_offsets).enumerate().map(sector));
@@ -61,7 +61,11 @@ pub fn prepare(w: &World, baked: &Map, packed: &wad::Map) -> &'static Prepared {
         y_offset: as_fixed(&side.rowoffset),
         textures: [&side.toptexture, &side.midtexture, &side.bottomtexture],
     }));
-    let lines = leak(all_lines().iter().map(|it| line(it, sides)));
+    let mut lines = Vec::from_iter(all_lines().iter().map(|it| line(it, sides)));
+    if w.is_mbf() {
+        mend_slime_trails(&mut lines, &linedefs, &vertexes, &segs);
+    }
+    let lines: &'static [Line] = lines.leak();
     group(lines, sectors);
 
     let seg_lines = leak(wide(&segs).map(|[_, _, line, _, _, _]| &lines[line as usize]));
@@ -144,6 +148,33 @@ fn line(line: &'static line_t, sides: &'static [Side]) -> Line {
         front_side,
         back_side,
         number: line.number.get() as usize,
+    }
+}
+
+/// MBF moves each point at which a node builder has split a slanting line exactly onto that line. Another line may end
+/// at such a point. That end then moves too, while the line keeps its vector and its bounds.
+fn mend_slime_trails(lines: &mut [Line], linedefs: &[u8], vertexes: &[u8], segs: &[u8]) {
+    let ends = linedefs.as_chunks::<2>().0.as_chunks::<7>().0.iter();
+    let ends =
+        Vec::from_iter(ends.map(|fields| [0, 1].map(|end| usize::from(u16::from_le_bytes(fields[end])))));
+    let mut points = Vec::from_iter(wide::<2>(vertexes));
+    let mut is_settled = vec![false; points.len()];
+    for [from, to, number, ..] in wide::<6>(segs).map(|seg| seg.map(|it| it as usize)) {
+        let [dx, dy] = [lines[number].dx, lines[number].dy].map(|it| i64::from(it.whole()));
+        for point in [from, to].into_iter().filter(|_| dx != 0 && dy != 0) {
+            if !std::mem::replace(&mut is_settled[point], true) && !ends[number].contains(&point) {
+                let [[x, y], [x1, y1]] = [point, ends[number][0]].map(|it| points[it].map(i64::from));
+                let sums = [
+                    [dx * dx * x, dy * dy * x1, dx * dy * (y - y1)],
+                    [dy * dy * y, dx * dx * y1, dx * dy * (x - x1)],
+                ];
+                points[point] = sums
+                    .map(|terms| (terms.into_iter().fold(0, i64::wrapping_add) / (dx * dx + dy * dy)) as i32);
+            }
+        }
+    }
+    for (line, ends) in lines.iter_mut().zip(ends) {
+        [line.v1, line.v2] = ends.map(|end| points[end].map(Fixed));
     }
 }
 

@@ -10,7 +10,7 @@ mod tables;
 use std::cell::{Cell, OnceCell};
 
 use later::World;
-use model::Rules;
+use model::{Complevel, Rules};
 use wad::Bundle;
 
 use self::handles::IN_FORCE;
@@ -26,8 +26,8 @@ struct Seam {
     world: World,
     host: &'static Engine,
     bundle: &'static Bundle<'static>,
-    /// As the bundle has them, each made when it is first entered.
-    maps: Vec<OnceCell<&'static Prepared>>,
+    /// As the bundle has them, for Boom and for MBF, each made when it is first entered.
+    maps: Vec<[OnceCell<&'static Prepared>; 2]>,
     entered: Cell<Option<&'static Prepared>>,
 }
 
@@ -41,11 +41,12 @@ fn seam() -> &'static Seam {
 pub fn install(bundle: &'static Bundle<'static>, tables: later::Tables, maps: &[Map]) {
     let host = Box::leak(Box::new(Engine::new(bundle)));
     let world = World::new(handles::game(), Box::leak(Box::new(tables)), host);
-    let unprepared = vec![OnceCell::new(); maps.len()];
+    let unprepared = vec![Default::default(); maps.len()];
     SEAM.get_or_init(|| Seam { world, host, bundle, maps: unprepared, entered: None.into() });
     if bundle.complevel.is_later() {
+        choose(Rules::of(bundle.complevel));
         maps.iter().for_each(|map| _ = enter(map));
-        leave();
+        choose(Rules::of(Complevel::Doom2));
     }
 }
 
@@ -81,8 +82,8 @@ pub fn enter(map: &Map) -> &'static Prepared {
     seam.host.forget_things();
     let number =
         seam.bundle.maps.iter().position(|it| it.name == map.name).expect("maps come from the bundle");
-    let prepared =
-        seam.maps[number].get_or_init(|| maps::prepare(&seam.world, map, &seam.bundle.maps[number]));
+    let prepared = seam.maps[number][usize::from(seam.world.is_mbf())]
+        .get_or_init(|| maps::prepare(&seam.world, map, &seam.bundle.maps[number]));
     seam.entered.set(Some(prepared));
     seam.world.enter(prepared.map);
     prepared

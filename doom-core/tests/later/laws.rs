@@ -2,8 +2,9 @@
 
 use doom_core::{Crowd, Engine};
 use fastrand::Rng;
-use model::{Complevel, Error, NewGame, Outcome, Start, Step, Tic};
+use model::{Cmd, Complevel, Error, NewGame, Outcome, Start, Step, Tic};
 use wad::builder::{Plan, Wad};
+use wad::demo::Demo;
 
 use crate::arena::{self, MONSTERS, Patch};
 use crate::harness::{Pair, apart, random_play};
@@ -98,6 +99,30 @@ fn endless_work_fails_the_step_and_a_crowd_does_not() {
         let crowd = engine
             .crowded(&empty, Crowd { thing: "imp", total: 10_000, reach: 4800, is_solid: true, tics: 8 });
         assert!(step(engine, Start::State(crowd), &second).unwrap().state.len() > 100_000);
+        String::new()
+    });
+}
+
+#[test]
+fn a_chain_of_blasts_far_deeper_than_actions_may_nest_is_in_step() {
+    apart("", |_| {
+        let hall = Plan::new(&vec!["a".repeat(10); 10]).thing(1, (0, 0), 0);
+        let barrels =
+            (0..900).fold(hall, |hall, at| hall.thing_at(2035, (200 + at % 30 * 30, -64 - at / 30 * 30), 0));
+        let mut patch = Patch::new(30_000);
+        patch.block("Thing 31", &[("Death frame", 811), ("Hit points", 1)]);
+        let mut pair = Pair::new(
+            "freedoom2.wad",
+            &[&Wad::new().map("MAP01", &barrels).to_bytes()],
+            &[patch.finish().as_bytes()],
+        );
+        let [idle, firing] =
+            [0, 1].map(|buttons| vec![[Some(Cmd { buttons, ..Cmd::default() }), None, None, None]; 50]);
+        for level in LEVELS {
+            let [idle, firing] = [&idle, &firing]
+                .map(|tics| pair.play(&Demo::new(on_first_map(level), tics.clone())).unwrap());
+            assert_ne!(idle.digest, firing.digest);
+        }
         String::new()
     });
 }

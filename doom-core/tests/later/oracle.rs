@@ -55,9 +55,15 @@ const THING: [Field<Thing>; 20] = [
     Field("threshold", 218, 2, SHORT, |it| it.threshold),
 ];
 
-const PLAYER: [Field<Player>; 2] = [
-    Field("items", 304, 4, ALL, |it| it.items as i32),
-    Field("secrets", 308, 4, ALL, |it| it.secrets as i32),
+const PLAYER: [Field<Player>; 8] = [
+    Field("weapon", 192, 4, ALL, |it| it.weapon.into()),
+    Field("bullets", 236, 4, ALL, |it| it.ammo[0]),
+    Field("shells", 240, 4, ALL, |it| it.ammo[1]),
+    Field("cells", 244, 4, ALL, |it| it.ammo[2]),
+    Field("rockets", 248, 4, ALL, |it| it.ammo[3]),
+    Field("kills", 300, 4, ALL, |it| it.kills),
+    Field("items", 304, 4, ALL, |it| it.items),
+    Field("secrets", 308, 4, ALL, |it| it.secrets),
 ];
 
 const SECTOR: [Field<Sector>; 4] = [

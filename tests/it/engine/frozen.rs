@@ -8,7 +8,8 @@ use std::path::Path;
 
 use edgedoom::{Error, Game};
 use model::Action::*;
-use model::{Cmd, Event, Mode, NewGame, Observe, Phase, Start, Tic};
+use model::Complevel::{Boom, Doom2, Mbf, Mbf21};
+use model::{Cmd, Event, Mode, NewGame, Observe, Phase, Setting, Start, Tic};
 use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -120,6 +121,7 @@ fn samples() -> Vec<(&'static str, Play)> {
     // Only Phase 2 has an engine here that can forge an exit.
     const MINUTE: u32 = 60 * model::TIC_RATE;
     let timed = |map| NewGame { players: 2, nomonsters: true, time_limit: 1, ..on(map) };
+    let under = |level, game| NewGame { complevel: Some(level), ..game };
     let four = |mode, map| NewGame { players: 4, mode, frag_limit: 20, time_limit: 10, ..on(map) };
     vec![
         sample("phase1-title-page", NewGame::default(), &|play| play.wait(100)),
@@ -148,6 +150,19 @@ fn samples() -> Vec<(&'static str, Play)> {
         sample("phase2-story", on("MAP11"), &|play| {
             exit(play).tap_until(Use, |now| now.phase == Phase::Finale)
         }),
+        sample("phase1-boom", under(Boom, NewGame { skill: 4, record: true, ..on("E1M3") }), &brawl),
+        sample("phase1-another-vanilla", under(Doom2, on("E1M2")), &brawl),
+        sample(
+            "phase2-mbf-helpers",
+            {
+                let options = [(Setting::PlayerHelpers, 3), (Setting::DemoInsurance, 1)].into();
+                under(Mbf, NewGame { skill: 5, options, ..on("MAP05") })
+            },
+            &|play| brawl(play.write("iddqdidkfa")),
+        ),
+        sample("phase2-mbf21-coop", under(Mbf21, four(Mode::Coop, "MAP15")), &brawl),
+        sample("phase2-mbf21-altdeath", under(Mbf21, four(Mode::Altdeath, "MAP01")), &brawl),
+        sample("phase2-mbf21-tally", under(Mbf21, on("MAP02")), &|play| exit(brawl(play.write("iddqd")))),
         sample("phase2-cast", on("MAP30"), &|play| {
             exit(play).tap_until(Use, |now| now.music.as_ref().unwrap().name == "evil").wait(30)
         }),

@@ -1,5 +1,6 @@
 //! MBF's actions for things. Their arguments are the frame's `misc`.
 
+use crate::physics::Blast;
 use crate::random::Draw;
 use crate::tables::ThingAction;
 use crate::thing::{Thing, flag};
@@ -15,7 +16,6 @@ impl World {
         let degrees = || Angle(((u64::from(first as u32) << 32) / 360) as u32);
         match action {
             Die => self.damage(actor, None, None, actor.health.get()),
-            Detonate => self.explode(actor, actor.target.get(), info.damage, info.damage),
             Mushroom => self.mushroom(actor, [first, second].map(Fixed)),
             Spawn if first != 0 => {
                 let z = actor.z.get() + Fixed::units(second);
@@ -54,7 +54,7 @@ impl World {
         let steepness = if steepness.is_zero() { Fixed::units(4) } else { steepness };
         let speed = if speed.is_zero() { Fixed::ONE / 2 } else { speed };
         let reach = actor.info().damage;
-        self.explode(actor, actor.target.get(), 128, 128);
+        self.explode(Blast { spot: actor, source: actor.target.get(), damage: 128, reach: 128 });
         let offsets = || (reach.wrapping_neg()..=reach).step_by(8).take_while(|_| self.spend(10));
         for (dx, dy) in offsets().flat_map(|dx| offsets().map(move |dy| (dx, dy))) {
             let rise = steepness * approx_distance(Fixed(dx), Fixed(dy)).0;

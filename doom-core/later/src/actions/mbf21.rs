@@ -73,7 +73,6 @@ impl World {
                     self.damage(target, Some(actor), Some(actor), self.roll(Draw::Any, second, first));
                 }
             }
-            RadiusDamage => self.explode(actor, actor.target.get(), first, second),
             NoiseAlert => _ = actor.target.get().inspect(|&target| self.alert(target, actor)),
             HealChase => self.heal_or_chase(actor, actor.info().radius, first, second),
             SeekTracer => self.seek(actor, arc(first), arc(second)),

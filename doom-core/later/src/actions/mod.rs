@@ -13,8 +13,8 @@ use crate::thing::{Thing, flag};
 use crate::world::World;
 use crate::{kind, sfx};
 
-/// Actions run each other this deep in a long chain of blasts. The smallest stack of any host holds as many.
-const DEEPEST: u32 = 256;
+/// The smallest stack of any host holds so many actions, each run by the one before.
+const DEEPEST: u32 = 200;
 /// For a frame that takes no time, since a loop of them would never end the tic.
 pub(crate) const INSTANT_FRAME: i32 = 50;
 
@@ -86,7 +86,9 @@ impl World {
             }
             PlayerScream => self.sound(actor, sfx::PLDETH),
             Fall => actor.clear_flags(flag::SOLID),
-            Explode => self.explode(actor, actor.target.get(), 128, 128),
+            Explode | Detonate | RadiusDamage => {
+                _ = self.blast_of(actor, action, &actor.frame.get().args).map(|it| self.explode(it))
+            }
             BfgSpray => self.spray(actor),
             Hoof => stomp(sfx::HOOF),
             Metal => stomp(sfx::METAL),
@@ -139,8 +141,8 @@ impl World {
             }
             SpawnFly => self.fly_cube(actor),
 
-            Detonate | Mushroom | Die | Spawn | Turn | Face | Scratch | PlaySound | RandomJump
-            | LineEffect | BetaSkullAttack | Stop => {
+            Mushroom | Die | Spawn | Turn | Face | Scratch | PlaySound | RandomJump | LineEffect
+            | BetaSkullAttack | Stop => {
                 if self.is_mbf() {
                     self.act_as_mbf(actor, action);
                 }

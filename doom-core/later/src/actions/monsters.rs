@@ -3,7 +3,7 @@
 use crate::combat::{AUTOAIM_RANGE, SHOT_RANGE};
 use crate::geometry::Bounds;
 use crate::map::line_flag;
-use crate::physics::{Dropoff, MAX_RADIUS};
+use crate::physics::{Blast, Dropoff, MAX_RADIUS};
 use crate::random::Draw;
 use crate::tables::ThingAction;
 use crate::thing::{Thing, flag};
@@ -248,7 +248,7 @@ impl World {
             let [dx, dy] = vile.angle.get().times(Fixed::units(24));
             fire.x.set(victim.x.get() - dx);
             fire.y.set(victim.y.get() - dy);
-            self.explode(fire, Some(vile), 70, 70);
+            self.explode(Blast { spot: fire, source: Some(vile), damage: 70, reach: 70 });
         }
     }
 

@@ -20,10 +20,24 @@ impl World {
         target: &'static Thing,
         inflictor: Option<&'static Thing>,
         source: Option<&'static Thing>,
-        mut amount: i32,
+        amount: i32,
     ) {
+        if let Some(death_frame) = self.wound(target, inflictor, source, amount) {
+            self.set_frame(target, death_frame);
+            self.finish_death(target);
+        }
+    }
+
+    /// If the wound is mortal, returns the frame to die in, which [`Self::finish_death`] must follow.
+    pub(super) fn wound(
+        &self,
+        target: &'static Thing,
+        inflictor: Option<&'static Thing>,
+        source: Option<&'static Thing>,
+        mut amount: i32,
+    ) -> Option<i32> {
         if !target.has(flag::SHOOTABLE | flag::BOUNCES) || !target.is_alive() || !self.spend(10) {
-            return;
+            return None;
         }
         if target.has(flag::SKULL_FLY) {
             target.stop();
@@ -38,12 +52,15 @@ impl World {
             self.knock_back(target, inflictor, amount);
         }
         if let Some(player) = target.player.get() {
-            let Some(felt) = self.hurt_player(player, target, source, amount) else { return };
-            amount = felt;
+            amount = self.hurt_player(player, target, source, amount)?;
         }
         target.health.sub(amount);
         self.host.damaged(target, source, amount);
-        if target.is_alive() { self.provoke(target, source) } else { self.kill(target, source) }
+        if target.is_alive() {
+            self.provoke(target, source);
+            return None;
+        }
+        Some(self.kill(target, source))
     }
 
     fn knock_back(&self, target: &Thing, inflictor: &Thing, amount: i32) {
@@ -142,7 +159,8 @@ impl World {
             && (group.is_none() || group != source.info().infighting_group)
     }
 
-    fn kill(&self, thing: &'static Thing, source: Option<&'static Thing>) {
+    /// Returns the frame to die in.
+    fn kill(&self, thing: &'static Thing, source: Option<&'static Thing>) -> i32 {
         let info = thing.info();
         let weightless = if thing.is(kind::LOST_SOUL) { 0 } else { flag::NO_GRAVITY };
         thing.clear_flags(flag::SHOOTABLE | flag::FLOAT | flag::SKULL_FLY | weightless);
@@ -163,9 +181,12 @@ impl World {
         }
 
         let is_gibbed = thing.health.get() < info.health.wrapping_neg() && info.gib_frame != 0;
-        self.set_frame(thing, if is_gibbed { info.gib_frame } else { info.death_frame });
+        if is_gibbed { info.gib_frame } else { info.death_frame }
+    }
+
+    pub(super) fn finish_death(&self, thing: &Thing) {
         self.hasten(thing, Draw::KillTics, 3);
-        if let Some(item) = info.dropped_item {
+        if let Some(item) = thing.info().dropped_item {
             self.spawn(thing.x.get(), thing.y.get(), ON_FLOOR, item).set_flags(flag::DROPPED);
         }
     }

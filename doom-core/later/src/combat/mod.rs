@@ -1,5 +1,6 @@
 //! Shots, missiles and blasts, and the harm that they do.
 
+mod blasts;
 mod damage;
 mod missiles;
 mod shots;

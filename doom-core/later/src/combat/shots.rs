@@ -1,12 +1,12 @@
-//! Attacks that arrive at once: bullets, blows and blasts.
+//! Attacks that arrive at once: bullets and blows.
 
-use crate::geometry::{Bounds, Ray};
+use crate::geometry::Ray;
 use crate::map::Line;
-use crate::physics::{Blast, Met};
+use crate::physics::Met;
 use crate::random::Draw;
 use crate::tables::{MELEE_RANGE, frame};
-use crate::thing::{Thing, flag, flag2};
-use crate::units::{Angle, Fixed, quotient};
+use crate::thing::{Thing, flag};
+use crate::units::{Angle, Fixed};
 use crate::world::World;
 use crate::{kind, specials};
 
@@ -189,57 +189,6 @@ impl World {
         let blood = self.spawn_spatter(at, z, kind::BLOOD, Draw::SpawnBlood, 2);
         if damage <= 12 {
             self.set_frame(blood, if damage < 9 { frame::BLOOD_3 } else { frame::BLOOD_2 });
-        }
-    }
-
-    /// Hurts all that can see `spot` within `reach` map units.
-    pub(crate) fn explode(
-        &self,
-        spot: &'static Thing,
-        source: Option<&'static Thing>,
-        damage: i32,
-        reach: i32,
-    ) {
-        self.blast.set(Some(Blast { spot, source, damage, reach }));
-        let (map, area) = (self.map(), Bounds::around(spot.x.get(), spot.y.get(), Fixed::units(reach)));
-        let catch = |thing| {
-            self.blast.get().inspect(|blast| self.catch_in_blast(thing, blast));
-            true
-        };
-        // Row by row, unlike other searches.
-        for row in map.block_y(area.bottom)..=map.block_y(area.top) {
-            if !(map.block_x(area.left)..=map.block_x(area.right))
-                .all(|it| self.things_in_block(it, row, catch))
-            {
-                break;
-            }
-        }
-    }
-
-    fn catch_in_blast(&self, thing: &'static Thing, &Blast { spot, source, damage, reach }: &Blast) {
-        let group = thing.info().splash_group;
-        // A grenade hurts even the bosses, but a cyberdemon's does not hurt its kind.
-        let is_immune = if spot.has(flag::BOUNCES) {
-            thing.is(kind::CYBERDEMON) && source.is_some_and(|source| source.is(kind::CYBERDEMON))
-        } else {
-            thing.has2(flag2::NO_RADIUS_DAMAGE | flag2::BOSS) && !spot.has2(flag2::FORCE_RADIUS_DAMAGE)
-        };
-        if !thing.has(flag::SHOOTABLE | flag::BOUNCES)
-            || is_immune
-            || (group.is_some() && group == spot.info().splash_group)
-        {
-            return;
-        }
-        let apart = (thing.x.get() - spot.x.get()).abs().max((thing.y.get() - spot.y.get()).abs());
-        let distance = (apart - thing.radius.get()).whole().max(0);
-        if distance < reach && self.sight(thing, spot) {
-            let left = reach - distance;
-            let damage = if damage == reach {
-                left
-            } else {
-                quotient(damage.wrapping_mul(left), reach).wrapping_add(1)
-            };
-            self.damage(thing, Some(spot), source, damage);
         }
     }
 }
