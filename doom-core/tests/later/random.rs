@@ -31,6 +31,14 @@ fn play(
         let (players, mode, skill) = (game.players, game.mode, game.skill);
         match pair.play(&random_play(game, rng.u64(..), tics)) {
             Ok(played) => writeln!(report, "{}", played.tics),
+            // dsda-doom 0.25 raises weapon 10, which is none, if no other is asked for when an empty one is put away.
+            Err(fault) if fault.contains("'s weapon is ") && fault.contains(", not 10") => {
+                writeln!(
+                    report,
+                    "{}",
+                    fault.split([' ', ':']).skip_while(|&word| word != "tic").nth(1).unwrap()
+                )
+            }
             Err(fault) => writeln!(report, "{fault} ({players} in {mode:?} on skill {skill})"),
         }
         .unwrap();
