@@ -1,5 +1,7 @@
 //! What no observation shows of a level, for tests that compare it with another engine's.
 
+use std::collections::BTreeSet;
+
 use crate::Engine;
 use crate::ffi::*;
 
@@ -38,5 +40,10 @@ impl Engine {
         });
         let specials = all_lines().iter().map(|line| line.special.get()).collect();
         Scenery { flats: flats.collect(), walls: walls.collect(), specials }
+    }
+
+    /// The types of line that have had an effect in any game so far, the last of which was under later rules.
+    pub fn lines_that_worked(&self) -> BTreeSet<i16> {
+        crate::seam::world().expect("later rules are in force").specials.worked.borrow().clone()
     }
 }

@@ -63,6 +63,8 @@ fn all_sides_of_features() -> Vec<Side> {
         let (special, number) = (specials::of(line)?, line.number.get());
         let behind = line.backsector.get().and_then(|sector| position(all_sectors(), sector));
         let whole = match (special.kind, behind) {
+            // Beyond all tags.
+            (FeatureKind::Lift, Some(sector)) if special.is_manual => 0x8000 + sector as i32,
             (FeatureKind::Lift, _) => line.tag.get().into(),
             (FeatureKind::Switch, _) | (_, None) => -1 - number,
             (_, Some(sector)) => sector as i32,
@@ -85,9 +87,9 @@ impl Side {
     }
 
     fn describe(&self, eye: &Viewpoint, in_sight: bool) -> Feature {
-        let (Special { kind, by, key, .. }, [x, y]) = (self.special, self.middle.map(|it| it.round() as i32));
+        let (Special { kind, by, .. }, [x, y]) = (self.special, self.middle.map(|it| it.round() as i32));
         let (bearing, distance) = (eye.bearing(self.middle), eye.distance(self.middle));
         let name = specials::name(self.line, self.special).into();
-        Feature { id: self.id, kind, name, key, by, bearing, distance, x, y, in_sight }
+        Feature { id: self.id, kind, name, key: self.special.key(), by, bearing, distance, x, y, in_sight }
     }
 }

@@ -1,7 +1,10 @@
 //! The gap in a line that has a sector on each side.
 
+use later::map::line_flag::BLOCK_PLAYERS;
+
 use super::viewpoint::units;
 use crate::ffi::*;
+use crate::seam;
 
 pub const HIGHEST_STEP: f64 = 24.0;
 
@@ -14,7 +17,7 @@ pub struct Passage {
 
 impl Passage {
     pub fn through(line: &line_t) -> Option<Self> {
-        Self::ignoring_bars(line).filter(|_| line.flags.get() & ML_BLOCKING == 0)
+        Self::ignoring_bars(line).filter(|_| !bars_players(line))
     }
 
     pub fn ignoring_bars(line: &line_t) -> Option<Self> {
@@ -34,6 +37,11 @@ impl Passage {
     pub fn is_a_ledge(self) -> bool {
         (self.floors[0] - self.floors[1]).abs() > HIGHEST_STEP
     }
+}
+
+fn bars_players(line: &line_t) -> bool {
+    let later_flags = seam::world().map_or(0, |w| w.line_flags(&w.lines()[line.number.get() as usize]));
+    line.flags.get() & ML_BLOCKING != 0 || later_flags & BLOCK_PLAYERS != 0
 }
 
 pub fn player_height() -> f64 {

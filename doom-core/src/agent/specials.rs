@@ -1,67 +1,113 @@
-//! What vanilla's numbered lines mean to a player.
+//! What a line's special means to a player.
 
+use model::specials::{
+    Action, Activation, Direction, DoorKind, Effect, LiftKind, Lock, Move, Origin, Plane, Stop, Teleport, Who,
+};
 use model::{Colour, FeatureKind, Trigger};
 
 use super::passage::Passage;
 use crate::ffi::*;
+use crate::seam;
 
 #[derive(Clone, Copy)]
 pub struct Special {
     pub kind: FeatureKind,
     pub name: &'static str,
     pub by: Trigger,
-    pub key: Option<Colour>,
+    /// Whether it works the sector behind its line, and not those with its tag.
+    pub is_manual: bool,
+    lock: Option<Lock>,
+}
+
+impl Special {
+    pub fn key(self) -> Option<Colour> {
+        match self.lock? {
+            Lock::Colour(colour) | Lock::Card(colour) | Lock::Skull(colour) => Some(colour),
+            _ => None,
+        }
+    }
 }
 
 /// `None` for a plain line, one that is meant to look plain, and a hidden trigger such as a trap's.
 pub fn of(line: &line_t) -> Option<Special> {
-    use FeatureKind::*;
-    use Trigger::*;
-
     let number = line.special.get();
-    let (kind, name, by) = match number {
-        11 => (Exit, "exit", Use),
-        51 => (Exit, "secret exit", Use),
-        52 => (Exit, "exit", Walk),
-        124 => (Exit, "secret exit", Walk),
+    let action = Action::of(number).filter(|it| it.who != Who::Monsters)?;
+    if seam::world().is_none() && Origin::of_line(number) != Some(Origin::Vanilla) {
+        return None;
+    }
+    let (kind, name) = match action.effect {
+        Effect::Exit { is_secret } => (FeatureKind::Exit, if is_secret { "secret exit" } else { "exit" }),
         _ if line.flags.get() & ML_SECRET != 0 => return None,
-        1 | 26..=28 | 31..=34 | 117 | 118 => (Door, "door", Use),
-        46 => (Door, "door", Shoot),
-        39 | 97 => (Teleporter, "teleporter", Walk),
-        10 | 88 | 120 | 121 if borders_its_target(line) => (Lift, "lift", Walk),
-        21 | 62 | 122 | 123 if borders_its_target(line) => (Lift, "lift", Use),
-        21 | 62 | 122 | 123 => (Switch, "switch that calls a lift", Use),
-        29 | 61 | 63 | 99 | 103 | 111 | 112 | 114 | 115 | 133..=137 if borders_its_target(line) => {
-            (Door, "door", Use)
-        }
-        29 | 61 | 63 | 99 | 103 | 111 | 112 | 114 | 115 | 133..=137 => {
-            (Switch, "switch that opens a door", Use)
-        }
-        42 | 50 | 113 | 116 => (Switch, "switch that closes a door", Use),
-        9 | 23 | 45 | 60 | 70 | 71 | 102 => (Switch, "switch that lowers a floor", Use),
-        14 | 15 | 18 | 20 | 55 | 64..=69 | 101 | 131 | 132 | 140 => {
-            (Switch, "switch that raises a floor", Use)
-        }
-        24 | 47 => (Switch, "switch that raises a floor", Shoot),
-        7 | 127 => (Switch, "switch that builds stairs", Use),
-        41 | 43 | 49 => (Switch, "switch that lowers a ceiling", Use),
-        138 | 139 => (Switch, "light switch", Use),
-        _ => return None,
+        _ => in_plain_view(line, &action).or_else(|| Some((FeatureKind::Switch, switch(&action)?)))?,
     };
-    let key = match number {
-        26 | 32 | 99 | 133 => Some(Colour::Blue),
-        27 | 34 | 136 | 137 => Some(Colour::Yellow),
-        28 | 33 | 134 | 135 => Some(Colour::Red),
-        _ => None,
+    let by = match action.by {
+        Activation::Walk => Trigger::Walk,
+        Activation::Gun => Trigger::Shoot,
+        Activation::Switch | Activation::Push => Trigger::Use,
     };
-    Some(Special { kind, name, by, key })
+    Some(Special { kind, name, by, is_manual: action.by == Activation::Push, lock: action.lock })
 }
 
-/// A door's name says whether one can walk through.
+/// What the line is part of. A silent teleporter is not meant to be noticed.
+fn in_plain_view(line: &line_t, action: &Action) -> Option<(FeatureKind, &'static str)> {
+    let is_at_target = || action.by == Activation::Push || borders_its_target(line);
+    match (action.effect, action.by) {
+        (Effect::Door(_), Activation::Walk) => None,
+        (Effect::Door(_), Activation::Gun) if !action.is_generalised => Some((FeatureKind::Door, "door")),
+        (Effect::Door(door), _) if opens(door.kind) && is_at_target() => Some((FeatureKind::Door, "door")),
+        (Effect::Lift(lift), _) if matches!(lift.kind, LiftKind::DownWaitUp(_)) && is_at_target() => {
+            Some((FeatureKind::Lift, "lift"))
+        }
+        (Effect::Teleport(Teleport::Loud), _) => Some((FeatureKind::Teleporter, "teleporter")),
+        _ => None,
+    }
+}
+
+fn opens(door: DoorKind) -> bool {
+    matches!(door, DoorKind::OpenWaitClose | DoorKind::Open)
+}
+
+fn switch(action: &Action) -> Option<&'static str> {
+    use Direction::*;
+
+    Some(match action.effect {
+        _ if action.by == Activation::Walk => return None,
+        Effect::Door(door) if opens(door.kind) => "switch that opens a door",
+        Effect::Door(_) => "switch that closes a door",
+        Effect::Lift(lift) => match lift.kind {
+            LiftKind::DownWaitUp(_) => "switch that calls a lift",
+            LiftKind::Raise(..) => "switch that raises a floor",
+            LiftKind::Perpetual => "switch that starts a lift",
+            LiftKind::Toggle => "switch that raises or lowers a floor",
+        },
+        Effect::Move(Move { plane: Plane::Floor, direction: Up, .. }) => "switch that raises a floor",
+        Effect::Move(Move { plane: Plane::Floor, .. }) | Effect::Donut => "switch that lowers a floor",
+        Effect::Move(Move { direction: Up, .. }) | Effect::Widen { .. } => "switch that raises a ceiling",
+        Effect::Move(_) | Effect::Crusher(_) => "switch that lowers a ceiling",
+        Effect::Change(_) => "switch that changes a floor",
+        Effect::StopLifts => "switch that stops a lift",
+        Effect::StopCeilings => "switch that stops a crusher",
+        Effect::Stairs(_) => "switch that builds stairs",
+        Effect::Elevator(Stop::Called) => "switch that calls an elevator",
+        Effect::Elevator(Stop::Next(Up)) => "switch that raises an elevator",
+        Effect::Elevator(Stop::Next(Down)) => "switch that lowers an elevator",
+        Effect::Light(_) => "light switch",
+        Effect::Teleport(_) => "switch that teleports",
+        Effect::Exit { .. } => return None,
+    })
+}
+
+/// A door's name says whether one can walk through, and which keys it needs where no one colour says so.
 pub fn name(line: &line_t, special: Special) -> &'static str {
-    match (special.kind, Passage::through(line)) {
-        (FeatureKind::Door, Some(passage)) if !passage.is_too_low() => "open door",
-        (FeatureKind::Door, _) => "closed door",
+    match (special.kind, Passage::through(line), special.lock) {
+        (FeatureKind::Door, Some(passage), _) if !passage.is_too_low() => "open door",
+        (FeatureKind::Door, _, Some(Lock::AnyKey)) => "closed door that needs any key",
+        (FeatureKind::Door, _, Some(Lock::AllColours)) => "closed door that needs a key of each colour",
+        (FeatureKind::Door, _, Some(Lock::AllSixKeys)) => "closed door that needs all six keys",
+        (FeatureKind::Door, ..) => "closed door",
+        (.., Some(Lock::AnyKey)) => "switch that needs any key",
+        (.., Some(Lock::AllColours)) => "switch that needs a key of each colour",
+        (.., Some(Lock::AllSixKeys)) => "switch that needs all six keys",
         _ => special.name,
     }
 }

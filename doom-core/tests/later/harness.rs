@@ -105,7 +105,7 @@ impl Pair {
                     start = Start::State(outcome.state);
                 }
                 Err(fault) => {
-                    self.keep_files();
+                    self.keep_files(demo.game.map.as_deref().unwrap_or_default());
                     let (map, level) = (demo.game.map.unwrap_or_default(), demo.game.complevel.unwrap());
                     return Err(format!("{map}, complevel {level}, tic {tic}: {fault}"));
                 }
@@ -115,10 +115,10 @@ impl Pair {
         Ok(Played { tics: sizes.len(), digest: oracle.digest(), median_bytes: sizes[sizes.len() / 2] })
     }
 
-    fn keep_files(&self) {
+    fn keep_files(&self, map: &str) {
         if let Some(to) = std::env::var_os("EDGEDOOM_TEST_KEEP").map(PathBuf::from) {
             for file in self.folder.path().read_dir().unwrap().flatten().filter(|it| it.path().is_file()) {
-                std::fs::copy(file.path(), to.join(file.file_name())).unwrap();
+                std::fs::copy(file.path(), to.join(format!("{map}-{}", file.file_name().display()))).unwrap();
             }
         }
     }

@@ -9,3 +9,4 @@ mod harness;
 mod laws;
 mod oracle;
 mod random;
+mod specials;

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
 
 use doom_core::{Engine, Flats, Wall};
+use model::specials::SectorType;
 use model::{Outcome, Phase, Player, Sector, Thing};
 
 /// A name; the offset and the bytes in dsda-doom's record; how it is compared; and our value.
@@ -19,7 +20,7 @@ struct Field<T>(&'static str, usize, usize, Test, fn(&T) -> i32);
 enum Test {
     Bits(i32),
     /// A type, which is left out of the digest: that is to show what the type does.
-    Type,
+    Type(i32),
     /// The engines number flats and textures differently. They must change together, and like for like.
     Picture,
 }
@@ -70,7 +71,7 @@ const SECTOR: [Field<Sector>; 4] = [
     Field("floor", 8, 4, ALL, |it| it.floor),
     Field("ceiling", 12, 4, ALL, |it| it.ceiling),
     Field("light", 272, 2, ALL, |it| it.light.into()),
-    Field("special", 274, 2, Test::Type, |it| it.special.into()),
+    Field("special", 274, 2, Test::Type(!SectorType::LASTING as i32), |it| it.special.into()),
 ];
 
 const FLATS: [Field<Flats>; 6] = [
@@ -82,7 +83,7 @@ const FLATS: [Field<Flats>; 6] = [
     Field("ceiling's y offset", 256, 4, ALL, |it| it.offsets[3]),
 ];
 
-const LINE: [Field<i16>; 1] = [Field("special", 40, 2, Test::Type, |&it| it.into())];
+const LINE: [Field<i16>; 1] = [Field("special", 40, 2, Test::Type(-1), |&it| it.into())];
 
 const SIDE: [Field<Wall>; 5] = [
     Field("x offset", 0, 4, ALL, |it| it.offsets[0]),
@@ -194,8 +195,7 @@ impl Oracle {
             for (at, (Field(name, _, _, test, ours), &theirs)) in fields.iter().zip(theirs).enumerate() {
                 let ours = ours(record);
                 let agrees = match *test {
-                    Test::Bits(bits) => (ours ^ theirs) & bits == 0,
-                    Test::Type => ours == theirs,
+                    Test::Bits(bits) | Test::Type(bits) => (ours ^ theirs) & bits == 0,
                     Test::Picture => {
                         pictures.resize(pictures.len().max(place + 1), [ours, theirs]);
                         let before = std::mem::replace(&mut pictures[place], [ours, theirs]);
@@ -208,7 +208,7 @@ impl Oracle {
                 if !agrees {
                     faults.push(format!("{name} is {ours}, not {theirs}"));
                 }
-                row[at] = if matches!(test, Test::Type) { 0 } else { ours };
+                row[at] = if matches!(test, Test::Type(_)) { 0 } else { ours };
             }
             if !faults.is_empty() {
                 return Err(format!("{kind} {number}'s {}{}", faults.join(", "), describe(record)));

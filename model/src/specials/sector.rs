@@ -40,6 +40,9 @@ impl SectorType {
     const DEATH: i16 = 0x1000;
     const KILLS_MONSTERS: i16 = 0x2000;
 
+    /// Boom loses these when a timed door starts. dsda-doom keeps them apart from the type, and so keeps them.
+    pub const LASTING: i16 = Self::SECRET | Self::FRICTION | Self::PUSH;
+
     const VANILLA_SECRET: i16 = 9;
     const STROBE_AND_DAMAGE: i16 = 4;
 
@@ -67,7 +70,7 @@ impl SectorType {
     pub fn once_begun(self) -> Self {
         match self.habit() {
             None => self,
-            Some(Habit::CloseIn30Seconds | Habit::OpenIn5Minutes) => Self(0),
+            Some(Habit::CloseIn30Seconds | Habit::OpenIn5Minutes) => Self(self.0 & Self::LASTING),
             _ if self.0 & Self::NUMBER == Self::STROBE_AND_DAMAGE => {
                 Self(self.without_number().0 | Self::DAMAGE)
             }
@@ -75,9 +78,10 @@ impl SectorType {
         }
     }
 
+    /// What is left when a light starts. As in dsda-doom, a secret stays one.
     #[must_use]
     pub fn without_number(self) -> Self {
-        Self(self.0 & !Self::NUMBER)
+        Self(self.0 & !Self::NUMBER | if self.is_secret() { Self::SECRET } else { 0 })
     }
 
     /// Only MBF21 knows of `deaths`. Earlier rules read the same bits as damage.

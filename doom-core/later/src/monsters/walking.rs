@@ -66,11 +66,14 @@ impl World {
             return true;
         }
         let (mut has_used, mut has_used_obstacle) = (false, false);
+        let first_found = probe.specials.borrow().first().copied();
         while let Some(line) = self.next_special_line() {
             actor.move_dir.set(NO_DIRECTION);
             if specials::use_line(self, line, 0, actor, false) {
                 has_used = true;
-                has_used_obstacle |= probe.block_line.get() == Some(line);
+                // MBF looks the line up again in the list, and finds its first if a teleport has emptied it.
+                let used = if probe.specials.borrow().is_empty() { first_found } else { Some(line) };
+                has_used_obstacle |= probe.block_line.get() == used;
             }
         }
         // Some of the time it turns away all the same, so as not to stay caught on a door's track.

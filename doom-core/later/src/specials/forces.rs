@@ -45,7 +45,7 @@ impl Friction {
 
     /// Boom tells each player on the floor, who uses it in the next tic. Mud wins over ice.
     fn tell_players(&self, w: &World) {
-        for thing in w.touching(self.sector).take_while(|_| w.spend(1)).filter(|it| is_walker(it)) {
+        for thing in w.touching(self.sector).filter(|it| is_walker(it)) {
             let is_stickier = thing.friction.get() == USUAL_FRICTION || self.friction < thing.friction.get();
             if is_stickier && thing.z.get() <= self.sector.floor.get() {
                 thing.friction.set(self.friction);
@@ -129,7 +129,7 @@ impl Pusher {
     /// Wind is halved on the ground and stops under water. A current works on the ground and in water.
     fn blow(&self, w: &World) {
         let surface = self.sector.height_sector.get().map(|it| it.floor.get());
-        for thing in w.touching(self.sector).take_while(|_| w.spend(1)).filter(|it| is_walker(it)) {
+        for thing in w.touching(self.sector).filter(|it| is_walker(it)) {
             let eyes = thing.player.get().map_or(Fixed::MAX, |player| player.view_z.get());
             let force = match self.kind {
                 Property::Wind if thing.z.get() > surface.unwrap_or(thing.floor_z.get()) => self.force,

@@ -206,7 +206,7 @@ fn carry(w: &World, sector: &'static Sector, motion: [Fixed; 2]) {
     let floor = sector.floor.get();
     let surface =
         sector.height_sector.get().map(|it| it.floor.get()).filter(|&it| it > floor).unwrap_or(Fixed::MIN);
-    for thing in w.touching(sector).take_while(|_| w.spend(1)) {
+    for thing in w.touching(sector) {
         let z = thing.z.get();
         if !thing.has(flag::NO_CLIP) && (z <= floor && !thing.has(flag::NO_GRAVITY) || z < surface) {
             thing.push(motion);

@@ -61,6 +61,9 @@ pub struct Specials {
     /// For each of the map's point forces, the thing at its centre.
     pub sources: RefCell<Vec<Option<&'static Thing>>>,
     pub(super) destinations: Destinations,
+    /// The types of line that have had an effect, in any game.
+    #[cfg(feature = "tally")]
+    pub worked: RefCell<std::collections::BTreeSet<i16>>,
 }
 
 impl Specials {

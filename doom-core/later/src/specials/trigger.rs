@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use model::specials::Activation::{self, Gun, Push, Switch, Walk};
-use model::specials::{Action, Effect, FloorsToo, Move, Plane, Teleport, Who};
+use model::specials::{Action, Effect, FloorsToo, Lift, LiftKind, Move, Plane, Teleport, Who};
 
 use super::{crusher, door, lift, lights, locks, shift, stairs, switches, teleport};
 use crate::map::{Line, Sector, line_flag};
@@ -158,12 +158,18 @@ impl Trigger {
     /// A line that works once is used up only when something comes of it.
     fn set_off(&self, w: &World, side: usize, thing: &'static Thing) {
         let Action { by, repeats, effect, is_generalised, .. } = self.action;
+        #[cfg(feature = "tally")]
+        let number = self.special();
         let has_worked = self.take_effect(w, side, thing);
+        #[cfg(feature = "tally")]
+        w.specials.worked.borrow_mut().extend(has_worked.then_some(number));
         if has_worked && !repeats && !(by == Walk && matches!(effect, Effect::Exit { .. })) {
             self.set_special(w, 0);
         }
-        // Vanilla's door that is shot throws its switch even when it is busy.
-        if matches!(by, Switch | Gun) && has_worked || by == Gun && repeats && !is_generalised {
+        // Two switches are thrown even if nothing starts: a door's that is shot, and a perpetual lift's.
+        let is_perpetual = matches!(effect, Effect::Lift(Lift { kind: LiftKind::Perpetual, .. }));
+        let is_loose = repeats && !is_generalised && (by == Gun || is_perpetual);
+        if matches!(by, Switch | Gun) && (has_worked || is_loose) {
             switches::throw(w, self.line, repeats);
         }
     }
