@@ -2,6 +2,7 @@
 
 static int lastlevel, lastepisode, bigstate;
 static const unsigned char *seen_lines;
+static int later_colour_of(const struct line_s *line);
 
 #include "am_map.c"
 #include "numbers.h"
@@ -71,6 +72,50 @@ void ed_automap_tic(void)
     AM_Ticker();
 }
 
+// Boom's colours. Vanilla's walls are as red as a red door would be, and all its doors are yellow.
+enum
+{
+    UNSHOWN = -1, WALL = 23, FLOOR_STEP = 55, LEVEL_GROUND = 88, TELEPORTER = 119, RED_DOOR = 175, BLUE_DOOR = 204,
+    SHUT_DOOR = 208, CEILING_STEP = 215, YELLOW_DOOR = 231,
+};
+#define LOCKED_DOORS 0x3800
+#define LOCKED_DOOR_COUNT 0x400
+
+static int colour_of_lock(int special)
+{
+    // By the key that a generalised door asks for: any, the three cards, the three skulls, or all.
+    static const byte colours[] = { SHUT_DOOR, RED_DOOR, BLUE_DOOR, YELLOW_DOOR, RED_DOOR, BLUE_DOOR, YELLOW_DOOR, SHUT_DOOR };
+
+    switch (special)
+    {
+    case 26: case 32: case 99: case 133: return BLUE_DOOR;
+    case 27: case 34: case 136: case 137: return YELLOW_DOOR;
+    case 28: case 33: case 134: case 135: return RED_DOOR;
+    default: return (unsigned) (special - LOCKED_DOORS) < LOCKED_DOOR_COUNT ? colours[special >> 6 & 7] : UNSHOWN;
+    }
+}
+
+// For a line that has been seen, under the later rules.
+static int later_colour_of(const line_t *line)
+{
+    const sector_t *front = line->frontsector, *back = line->backsector;
+    int special = line->special;
+
+    if (line->flags & ML_SECRET)
+        return WALL;
+    if (colour_of_lock(special) != UNSHOWN)
+        return colour_of_lock(special);
+    if (!back)
+        return WALL;
+    if (special == 39 || special == 97 || special == 125 || special == 126)
+        return TELEPORTER;
+    if (front->floorheight == front->ceilingheight || back->floorheight == back->ceilingheight)
+        return SHUT_DOOR;
+    if (front->floorheight != back->floorheight)
+        return FLOOR_STEP;
+    return front->ceilingheight != back->ceilingheight ? CEILING_STEP : cheating ? LEVEL_GROUND : UNSHOWN;
+}
+
 // How the map lies on the canvas, unless it is drawn as vanilla draws it.
 static struct
 {
@@ -111,6 +156,8 @@ void AM_drawMline(mline_t *line, int colour)
 {
     fline_t clipped;
 
+    if (colour == UNSHOWN)
+        return;
     if (!chart.rows)
     {
         if (AM_clipMline(line, &clipped))

@@ -38,6 +38,9 @@ static inline int ed_divide(int a, int b)
     return b ? (int64_t) a / b : 0;
 }
 
+// 9, 11 or 21 in a game of the later rules, and 0 in vanilla's.
+extern int ed_complevel;
+
 // The work that this tic may still do. Below zero every open-ended loop stops, and the step fails.
 extern int ed_fuel;
 

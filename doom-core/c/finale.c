@@ -1,6 +1,7 @@
 // The story's pages, the closing pictures and the cast call.
 
 #include "f_finale.c"
+#include "render/canvas.h"
 
 // The third episode's picture scrolls, and then "The End" is shot onto it a letter at a time.
 enum { SCROLL_STARTS = 230, SIGN_SHOWS = 1130, SHOTS_START = 1180, TICS_A_SHOT = 5, SHOTS = 6 };
@@ -9,6 +10,10 @@ enum { SCROLL_STARTS = 230, SIGN_SHOWS = 1130, SHOTS_START = 1180, TICS_A_SHOT =
 #define SHOWN_WHOLE (1 << 24)
 // Doom II's texts ignore presses for this many tics.
 #define DEAF_TICS 50
+// How long the later rules leave a text up that a press has shown whole.
+#define WHOLE_TEXT_TICS 1000
+
+boolean ed_is_newly_pressed(void);
 
 static int cast_frame;
 static boolean button_held;
@@ -43,6 +48,8 @@ void F_BunnyScroll(void)
         shift = SCREENWIDTH;
     V_DrawPatch(shift - SCREENWIDTH, 0, W_CacheLumpName(DEH_String("PFUB2"), PU_CACHE));
     V_DrawPatch(shift, 0, W_CacheLumpName(DEH_String("PFUB1"), PU_CACHE));
+    // The sides of a wide picture would not scroll with its middle.
+    ed_note_backdrop(NULL);
     DEH_snprintf(sign, sizeof sign, "END%i", shots_fired(finalecount));
     if (finalecount >= SIGN_SHOWS)
         V_DrawPatch(108, 68, W_CacheLumpName(sign, PU_CACHE));
@@ -74,9 +81,31 @@ static boolean needs_second_press(void)
     return gamemode == commercial && gamemap != 30 && (ending == ED_ENDS_AS_USUAL || ending == ED_ENDS_ON_CAST);
 }
 
+static boolean is_read(void)
+{
+    return finalecount < SHOWN_WHOLE && finalecount > strlen(finaletext) * TEXTSPEED + TEXTWAIT;
+}
+
 // A text that leads to another level ends with any press or with its time, as in the ports whose demos must play.
 // Before an ending, as in vanilla, Doom II's waits for a press and Doom's for its time.
-static void own_story_tic(void)
+static boolean is_text_over(boolean pressed)
+{
+    return ed_ending() == ED_NEVER_ENDS ? pressed || is_read() : gamemode == commercial ? pressed : is_read();
+}
+
+// Under the later rules a press of fire or use shows the whole text, and another ends it. Doom II's own texts wait
+// for the first.
+static boolean is_later_text_over(void)
+{
+    boolean was_whole = finalecount >= SHOWN_WHOLE, pressed = ed_is_newly_pressed();
+
+    finalecount += pressed && !was_whole ? SHOWN_WHOLE : 0;
+    if (finalecount < SHOWN_WHOLE)
+        return is_read() && (gamemode != commercial || ed_level()->map);
+    return (pressed && was_whole) || finalecount - SHOWN_WHOLE > strlen(finaletext) / 100 + WHOLE_TEXT_TICS;
+}
+
+static void story_tic(void)
 {
     int ending = ed_ending();
     boolean is_whole = finalecount >= SHOWN_WHOLE, pressed = false;
@@ -85,12 +114,9 @@ static void own_story_tic(void)
     for (int i = 0; i < MAXPLAYERS; i++)
         pressed |= listens && players[i].cmd.buttons;
     finalecount++;
-    boolean is_read = !is_whole && finalecount > strlen(finaletext) * TEXTSPEED + TEXTWAIT;
-    boolean is_over = ending == ED_NEVER_ENDS ? pressed || is_read : gamemode == commercial ? pressed : is_read;
-
-    if (finalestage != F_STAGE_TEXT || (*finaletext && !is_over))
+    if (finalestage != F_STAGE_TEXT || (*finaletext && !(ed_complevel ? is_later_text_over() : is_text_over(pressed))))
         return;
-    if (ending == ED_NEVER_ENDS && !is_whole && needs_second_press())
+    if (ending == ED_NEVER_ENDS && !ed_complevel && !is_whole && needs_second_press())
         finalecount = SHOWN_WHOLE + (ed_level()->ending == ED_ENDS_ON_CAST ? finalecount - pressed : 0);
     else if (ending == ED_NEVER_ENDS)
         gameaction = ga_worlddone;
@@ -125,8 +151,8 @@ unsigned int ed_finale_tic(void)
             F_CastResponder(&(event_t) { ev_keydown });
         button_held = pressed;
     }
-    if (use_own_story() && finalestage != F_STAGE_CAST)
-        own_story_tic();
+    if ((use_own_story() || ed_complevel) && finalestage != F_STAGE_CAST)
+        story_tic();
     else
         F_Ticker();
     cast_frame = caststate - states;

@@ -76,6 +76,19 @@ void ed_intermission_tic_as_mbf(int game_seconds)
         cnt_pause += max(0, game_seconds / 3 - max(cnt_time, cnt_par) / 3);
 }
 
+// Whether a player has pressed fire or use in this tic, and had not in the last.
+boolean ed_is_newly_pressed(void)
+{
+    int kept = acceleratestage;
+
+    acceleratestage = false;
+    WI_checkForAccelerate();
+    boolean is_pressed = acceleratestage;
+
+    acceleratestage = kept;
+    return is_pressed;
+}
+
 int ed_next_episode(void);
 int ed_next_map(void);
 

@@ -2,6 +2,7 @@
 
 #include "doomdata.h"
 #include "r_defs.h"
+#include "render/transfers.h"
 #include "shortcuts.h"
 
 static sector_t *shared_sectors;
@@ -12,7 +13,7 @@ static sector_t *shared_sectors;
     X(numvertexes) X(vertexes) X(numsegs) X(segs) X(numsectors) X(numsubsectors) X(subsectors) \
     X(numnodes) X(nodes) X(numlines) X(lines) X(numsides) X(sides) X(rejectmatrix) X(blockmap) \
     X(blockmaplump) X(bmapwidth) X(bmapheight) X(bmaporgx) X(bmaporgy) X(ed_block_count) X(ed_shortcuts) \
-    X(ed_reject_bytes)
+    X(ed_reject_bytes) X(ed_sector_transfers) X(ed_line_blends)
 
 int *ed_line_marks;
 int ed_block_count, ed_reject_bytes;
@@ -46,8 +47,8 @@ static void load_reject(int lump)
     W_ReadLump(lump, rejectmatrix);
 }
 
-// `things` is the number of the map's THINGS lump. The map is left in use.
-const geometry_t *ed_load_geometry(int things)
+// `things` is the number of the map's THINGS lump. `named_lumps` is as for ed_bake_transfers. The map is left in use.
+const geometry_t *ed_load_geometry(int things, const byte *const (*named_lumps)[SPACES])
 {
     int marker = things - ML_THINGS;
 
@@ -65,6 +66,7 @@ const geometry_t *ed_load_geometry(int things)
     ed_block_count = bmapwidth * bmapheight;
     for (int i = 0; i < numlines; i++)
         lines[i].number = i;
+    ed_bake_transfers(named_lumps);
 
     geometry_t *geometry = Z_Malloc(sizeof *geometry, PU_STATIC, NULL);
 #define KEEP(name) geometry->name = name;

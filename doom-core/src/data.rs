@@ -41,10 +41,11 @@ impl Data {
         let lump = |name: &'static CStr| bundle.lump(&strings::patched(name).as_c_str().to_string_lossy());
         palette::install(lump(c"PLAYPAL").unwrap_or_default()).map_err(Error::Malformed)?;
 
-        render::init();
+        render::init(bundle);
         skyflatnum.set(R_FlatNumForName(strings::patched(c"F_SKY1")));
         ed_class_actions();
         P_Init();
+        render::bake_later_sprites(bundle);
         HU_Init();
         M_Init();
         extensions::apply(&bundle.extensions);

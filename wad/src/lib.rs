@@ -42,6 +42,7 @@ pub use directory::Lump;
 pub use levels::{MapReport, Verdict};
 pub use load::{Loaded, Source, Sources, load, load_for_demo, load_telling, survey};
 pub use name::{Place, episode_and_map, lump_name};
+pub use picture::uncropped;
 pub use rules::{GameMode, GameVersion, Mission, Rules};
 
 /// Why game data or a demo cannot be used, in words for the user.

@@ -64,6 +64,12 @@ pub(crate) fn cropped_to_screen(data: &[u8]) -> Cow<'_, [u8]> {
     cropped.into()
 }
 
+/// The sound picture that [`cropped_to_screen`] made this one of, if it did.
+pub fn uncropped(data: &[u8]) -> Option<&[u8]> {
+    let whole = data.get(HEADER + 4 * model::WIDTH..).filter(|_| width(data) == model::WIDTH)?;
+    (is_sound(whole) && width(whole) > model::WIDTH && cropped_to_screen(whole) == data).then_some(whole)
+}
+
 fn width(data: &[u8]) -> usize {
     u16::from_le_bytes([data[0], data[1]]).into()
 }

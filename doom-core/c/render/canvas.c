@@ -2,7 +2,16 @@
 
 #include "render.h"
 
+// A picture for wide screens, and its middle 320 columns, which are what the engine draws.
+typedef struct
+{
+    const patch_t *middle, *whole;
+} wide_picture_t;
+
 canvas_t ed_canvas;
+static const wide_picture_t *wide_pictures;
+static int wide_count;
+static const patch_t *backdrop;
 
 // The first of `size` pixels that shows this one of the layer's `extent`, or a later one. It may lie outside both.
 static int scaled(int at, int size, int extent)
@@ -57,26 +66,6 @@ static void tile_border(int left, int width, int first, int limit)
     stretch(ed_art.border_flat, 64, 63, left, 0, width, first, limit);
 }
 
-// Shows the whole layer, in the middle and on black.
-void ed_show_page(void)
-{
-    int top = spare_rows() / 2;
-
-    memset(ed_canvas.pixels, 0, ed_canvas.width * ed_canvas.height);
-    stretch(I_VideoBuffer, SCREENWIDTH, -1, spare_columns() / 2, top, ed_canvas.layer_width, top,
-            top + ed_canvas.layer_height);
-}
-
-// Shows the layer's status bar at the bottom, with the border's flat on both sides.
-void ed_show_bar(void)
-{
-    int left = spare_columns() / 2, right = left + ed_canvas.layer_width;
-
-    tile_border(0, left, ed_bar_top(), ed_canvas.height);
-    tile_border(right, ed_canvas.width - right, ed_bar_top(), ed_canvas.height);
-    stretch(I_VideoBuffer, SCREENWIDTH, -1, left, spare_rows(), ed_canvas.layer_width, ed_bar_top(), ed_canvas.height);
-}
-
 // The patch's corner is at `x`, `y` on a layer whose own is at `left`, `top`.
 static void draw_patch(int left, int top, int x, int y, const patch_t *patch, boolean flipped)
 {
@@ -98,6 +87,62 @@ static void draw_patch(int left, int top, int x, int y, const patch_t *patch, bo
                         ed_canvas.pixels[row * width + at] = post[POST_HEADER + texel];
         }
     }
+}
+
+// The picture for wide screens that a patch is the middle of, or NULL.
+static const patch_t *whole_of(const patch_t *middle)
+{
+    for (int i = 0; i < wide_count; i++)
+        if (wide_pictures[i].middle == middle)
+            return wide_pictures[i].whole;
+    return NULL;
+}
+
+// Its middle lies on the layer, from row `y` of that.
+static void draw_wide(const patch_t *whole, int top, int y)
+{
+    if (whole && spare_columns())
+        draw_patch(spare_columns() / 2, top, (SCREENWIDTH - whole->width - 1) / 2, y - whole->topoffset, whole, false);
+}
+
+void ed_set_wide_pictures(const wide_picture_t *pictures, int count)
+{
+    wide_pictures = pictures;
+    wide_count = count;
+}
+
+void ed_note_backdrop(const patch_t *patch)
+{
+    backdrop = patch;
+}
+
+void ed_clear_page(void)
+{
+    memset(I_VideoBuffer, 0, SCREENWIDTH * SCREENHEIGHT);
+    backdrop = NULL;
+}
+
+// Shows the whole layer in the middle. Beside it is the rest of its backdrop, and then black.
+void ed_show_page(void)
+{
+    int top = spare_rows() / 2;
+
+    memset(ed_canvas.pixels, 0, ed_canvas.width * ed_canvas.height);
+    draw_wide(whole_of(backdrop), top, 0);
+    stretch(I_VideoBuffer, SCREENWIDTH, -1, spare_columns() / 2, top, ed_canvas.layer_width, top,
+            top + ed_canvas.layer_height);
+}
+
+// Shows the layer's status bar at the bottom. Beside it is the rest of its picture, and then the border's flat.
+void ed_show_bar(void)
+{
+    int left = spare_columns() / 2, right = left + ed_canvas.layer_width;
+
+    tile_border(0, left, ed_bar_top(), ed_canvas.height);
+    tile_border(right, ed_canvas.width - right, ed_bar_top(), ed_canvas.height);
+    if (wide_count)
+        draw_wide(whole_of(W_CacheLumpName("STBAR", PU_STATIC)), spare_rows(), ABOVE_BAR);
+    stretch(I_VideoBuffer, SCREENWIDTH, -1, left, spare_rows(), ed_canvas.layer_width, ed_bar_top(), ed_canvas.height);
 }
 
 void ed_draw_scaled(int left, int top, const patch_t *patch)

@@ -35,6 +35,8 @@ static inline boolean is_classic(void)
 
 // The canvas's first row of the status bar.
 int ed_bar_top(void);
+// The patch that fills the layer behind all else, or NULL. If it was made for wide screens, its sides are shown too.
+void ed_note_backdrop(const patch_t *patch);
 // Fills what is above the status bar, but for a view at this place.
 void ed_draw_border(int left, int top, int width, int height);
 // Scaled as the layer is, with its top left corner at this pixel of the canvas.

@@ -18,6 +18,7 @@ typedef classic_viewport_t viewport_t;
 #include "classic/perspective.c"
 #include "scene/draw.c"
 #include "scene/tall.c"
+#include "scene/guises.c"
 #include "classic/planes.c"
 #include "scene/things.c"
 #include "scene/segs.c"

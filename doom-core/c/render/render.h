@@ -17,6 +17,7 @@
 #include "i_video.h"
 #include "r_local.h"
 #include "r_sky.h"
+#include "transfers.h"
 #include "vectors.h"
 #include "w_wad.h"
 #include "z_zone.h"
@@ -61,7 +62,7 @@ typedef struct
     // The posts of composed columns that have gaps. NULL if there are none.
     const byte **gapped;
     // Its height, if that is over COLUMN_TEXELS, or else 0. All its columns are then composed, and that long.
-    int tall_rows;
+    int period;
 } texture_t;
 
 typedef struct
@@ -74,13 +75,19 @@ typedef struct
 // The game data's pictures, as baked.
 typedef struct
 {
-    byte colormaps[COLORMAPS][256];
+    // While a view is drawn through a map's own colormaps, these are those.
+    byte colormaps[COLORMAPS][256], plain_colormaps[COLORMAPS][256];
+    // The colour for each pair of one behind and one in front, the first being the high byte.
+    const byte *blend;
     // By light level and distance.
     byte zlight[LIGHTLEVELS][MAXLIGHTZ];
     const classic_viewport_t *viewports;
     texture_t *textures;
     const byte **flats;
     picture_t *sprites;
+    // The later rules' table, in place of the engine's `sprites`.
+    spritedef_t *later_sprites;
+    int later_sprite_count;
     const byte *border_flat;
     // Top, bottom, left and right, and then the corners.
     patch_t *border[8];
@@ -102,6 +109,13 @@ typedef struct
     ((type *) memset(Z_Malloc(sizeof(type) * (count), PU_STATIC, NULL), 0, sizeof(type) * (count)))
 
 extern art_t ed_art;
+// Under the later rules, how far each sector's flats have moved: the floor's x and y, and then the ceiling's.
+extern const fixed_t (*ed_flat_offsets)[4];
+// Whether a power-up's colormap is the sky's too, as MBF has it.
+extern int ed_tints_sky;
+
+// A flag of things under the later rules.
+#define MF_TRANSLUCENT 0x80000000
 
 // A post is its row, its length, a spare byte, its texels and another spare byte.
 #define POST_HEADER 3

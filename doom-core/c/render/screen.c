@@ -124,6 +124,8 @@ void V_DrawPatch(int x, int y, patch_t *patch)
     if (!stamp->patch || target != screen || ed_canvas.anchor != ON_LAYER || x < 0 || y < 0 || x + width > SCREENWIDTH
         || y + height > SCREENHEIGHT)
     {
+        if (width == SCREENWIDTH && x == 0 && y == 0 && target == screen && ed_canvas.anchor == ON_LAYER)
+            ed_note_backdrop(patch);
         draw_posts(x, y, patch, false);
         return;
     }

@@ -33,6 +33,7 @@ typedef struct
 #include "sized/perspective.c"
 #include "scene/draw.c"
 #include "scene/tall.c"
+#include "scene/guises.c"
 #include "sized/magnify.c"
 #include "sized/planes.c"
 #include "scene/things.c"

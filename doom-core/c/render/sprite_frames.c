@@ -48,18 +48,21 @@ static int install(spriteframe_t *frames, const char *code, int picture, boolean
     return frame + 1;
 }
 
-static spritedef_t gather(const char *name)
+static spritedef_t gather(const char *text)
 {
+    char name[5] = { 0 };
     spriteframe_t frames[MOST_FRAMES] = { 0 };
     int count = 0;
 
+    strncpy(name, text, 4);
     for (int i = 0; i < MOST_FRAMES * ROTATIONS; i++)
         frames[i / ROTATIONS].lump[i % ROTATIONS] = blank;
     for (int picture = 0; picture < blank; picture++)
     {
         const char *lump = lumpinfo[firstspritelump + picture].name;
 
-        if (strncasecmp(lump, name, 4))
+        // The first test is the quicker, and fails for nearly all.
+        if (((lump[1] ^ name[1]) | (lump[3] ^ name[3])) & ~0x20 || strncasecmp(lump, name, 4))
             continue;
         count = max(count, install(frames, lump + 4, picture, false));
         count = max(count, install(frames, lump + 6, picture, true));
@@ -74,4 +77,13 @@ void R_InitSprites(char **names)
     sprites = NEW(spritedef_t, numsprites);
     for (int i = 0; i < numsprites; i++)
         sprites[i] = gather(DEH_String(names[i]));
+}
+
+// Follows R_InitSprites. A sprite with no name, which is NULL, is vanilla's of that number or has no frames.
+void ed_bake_later_sprites(const char *const *names, int count)
+{
+    ed_art.later_sprites = NEW(spritedef_t, count);
+    ed_art.later_sprite_count = count;
+    for (int i = 0; i < count; i++)
+        ed_art.later_sprites[i] = names[i] ? gather(names[i]) : i < numsprites ? sprites[i] : (spritedef_t) { 0 };
 }

@@ -175,7 +175,7 @@ static texture_t bake_texture(const recipe_t *recipe, source_t *sources)
     texture_t texture = { width - 1, NEW(const byte *, width), NEW(uint16_t, width) };
     byte *next = composed ? NEW(byte, composed * height + COLUMN_TEXELS) : NULL;
 
-    texture.tall_rows = height > COLUMN_TEXELS ? height : 0;
+    texture.period = height > COLUMN_TEXELS ? height : 0;
     // Columns past the last power of two are never drawn, but a short one before them shows their texels.
     for (int x = 0; x < max(recipe->width, 1); x++)
     {

@@ -7,7 +7,9 @@
 #include "render.h"
 
 art_t ed_art;
-int skyflatnum, skytexture;
+int skyflatnum, skytexture, ed_tints_sky;
+int ed_complevel;
+const fixed_t (*ed_flat_offsets)[4];
 
 void ed_render_init(void)
 {

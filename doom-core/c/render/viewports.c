@@ -63,6 +63,7 @@ void ed_bake_viewports(void)
     ed_art.viewports = viewports;
 
     memcpy(ed_art.colormaps, W_CacheLumpNum(colormap, PU_STATIC), min(W_LumpLength(colormap), sizeof ed_art.colormaps));
+    memcpy(ed_art.plain_colormaps, ed_art.colormaps, sizeof ed_art.colormaps);
     for (int level = 0; level < LIGHTLEVELS; level++)
         for (int distance = 0; distance < MAXLIGHTZ; distance++)
             ed_art.zlight[level][distance] = colormap_of(level, SCREENWIDTH / 2 / (distance + 1));

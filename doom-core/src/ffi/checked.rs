@@ -13,7 +13,7 @@ mod c {
 
     unsafe extern "C" {
         pub fn ed_reserve_geometry(most_sectors: i32, most_lines: i32, most_blocks: i32);
-        pub fn ed_load_geometry(things_lump: i32) -> &'static Geometry;
+        pub fn ed_load_geometry(things_lump: i32, named_lumps: *const [Option<&u8>; 3]) -> &'static Geometry;
         pub fn P_SpawnMobj(x: i32, y: i32, z: i32, kind: i32) -> &'static mobj_t;
         pub fn P_CheckSight(looker: &mobj_t, target: &mobj_t) -> i32;
         pub fn G_DeathMatchSpawnPlayer(seat: i32);

@@ -56,6 +56,7 @@ unsafe extern "C" {
     pub safe static players: [player_t; SEATS];
     pub safe static playeringame: [Int; SEATS];
     pub safe static ed_fuel: Int;
+    pub safe static ed_complevel: Int;
     pub safe static ed_action_depth: Int;
 
     // The level.
@@ -128,6 +129,8 @@ unsafe extern "C" {
     pub safe static ed_menu_variables: Table;
     pub safe static ed_slot_variables: Table;
 
+    pub safe static ed_tints_sky: Int;
+    pub safe static ed_flat_offsets: Cell<*const [Int; 4]>;
     pub safe static I_VideoBuffer: Ref<Cell<[u8; WIDTH * HEIGHT]>>;
 
     // Baking.

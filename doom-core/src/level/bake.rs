@@ -42,9 +42,24 @@ pub fn bake(bundle: &wad::Bundle, progress: &mut dyn FnMut(usize)) -> Result<Vec
         let place = wad::episode_and_map(&map.name);
         let place = place.ok_or_else(|| Error::Malformed(format!("{} is not a map's name", map.name)))?;
         let info = bundle.extensions.levels.iter().find(|info| info.place == place);
-        Ok(load(&map.name, place, info, &unpack(map)?, habits))
+        let lumps = unpack(map)?;
+        Ok(load(&map.name, place, info, &lumps, &named_lumps(bundle, place, &lumps), habits))
     };
     maps.iter().enumerate().map(bake_one).collect()
+}
+
+/// For each line, the colour maps or the table of translucency that it names in place of textures.
+fn named_lumps<'a>(
+    bundle: &wad::Bundle<'a>,
+    place: wad::Place,
+    map: &[Vec<u8>; 10],
+) -> Vec<[Option<&'a u8>; 3]> {
+    let mut named = vec![[None; 3]; map[LINEDEFS].len() / 14];
+    for tint in bundle.extensions.tints.iter().filter(|tint| tint.place == place) {
+        named[usize::from(tint.line)] =
+            tint.lumps.each_ref().map(|name| bundle.lump(name.as_ref()?)?.first());
+    }
+    named
 }
 
 fn load(
@@ -52,10 +67,12 @@ fn load(
     (episode, number): (u8, u8),
     info: Option<&LevelInfo>,
     lumps: &[Vec<u8>; 10],
+    named_lumps: &[[Option<&u8>; 3]],
     habits: &'static [Habit],
 ) -> Map {
     // SAFETY: the lumps are lent from `first` on, the `wad` crate has checked them, and the shared arrays hold them.
-    let load_geometry = |first| zone::keeping_level_blocks(|| unsafe { ed_load_geometry(first) });
+    let load_geometry =
+        |first| zone::keeping_level_blocks(|| unsafe { ed_load_geometry(first, named_lumps.as_ptr()) });
     let geometry = lumps::lending(lumps, load_geometry);
     let sectors = all_sectors();
     let number_of = |sector: &sector_t| position(sectors, sector).unwrap_or(0);

@@ -10,6 +10,7 @@ unsafe extern "C" {
     safe static ed_canvas: canvas_t;
     safe fn ed_scratch_bytes(width: i32, height: i32) -> usize;
     safe fn ed_bar_top() -> i32;
+    safe fn ed_clear_page();
     fn ed_show_page();
     fn ed_show_bar();
 }
@@ -70,7 +71,7 @@ impl Canvas {
         if self.is_classic() {
             draw();
         } else {
-            layer_pixels().set([0; _]);
+            ed_clear_page();
             draw();
             // SAFETY: `begin` gave it these buffers.
             unsafe { ed_show_page() }

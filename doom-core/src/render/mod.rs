@@ -2,24 +2,21 @@
 
 #![allow(unsafe_code)]
 
+mod art;
 mod canvas;
 mod sight;
 
+pub use art::{bake_later_sprites, init};
 pub use canvas::Canvas;
 pub use sight::Sight;
 
 use crate::ffi::*;
 
 unsafe extern "C" {
-    safe fn ed_render_init();
     fn ed_render_view(player: &player_t, blocks: i32, detail: i32, sight: Option<&sight::Buffers>);
     fn ed_automap_draw(seen: *const u8, rows: i32);
     safe fn ed_view_top(blocks: i32) -> i32;
     fn ed_discover(player: &player_t, seen: *mut u8);
-}
-
-pub fn init() {
-    ed_render_init();
 }
 
 /// Draws the view and its border on a canvas that has begun. The player must have a body.

@@ -61,6 +61,8 @@ pub fn choose(rules: Rules) {
     let (seam, is_later) = (seam(), rules.complevel.is_later());
     leave();
     IN_FORCE.set(is_later);
+    ed_complevel.set(if is_later { rules.complevel.number().into() } else { 0 });
+    ed_tints_sky.set((is_later && !rules.comp_skymap).into());
     if is_later {
         seam.world.start_game(rules);
     }
@@ -85,6 +87,7 @@ pub fn enter(map: &Map) -> &'static Prepared {
     let prepared = seam.maps[number][usize::from(seam.world.is_mbf())]
         .get_or_init(|| maps::prepare(&seam.world, map, &seam.bundle.maps[number]));
     seam.entered.set(Some(prepared));
+    ed_flat_offsets.set(prepared.flat_offsets.as_ptr().cast());
     seam.world.enter(prepared.map);
     prepared
 }

@@ -10,3 +10,4 @@ mod laws;
 mod oracle;
 mod random;
 mod specials;
+mod story;

@@ -210,11 +210,12 @@ static inline fixed_t weapon_middle(void)
     return SCREENHEIGHT / 2 * FRACUNIT + FRACUNIT / 2;
 }
 
-// Sets a sprite's columns and scale, and its picture's position and step as if it were not flipped.
-static inline void spread(struct vissprite *sprite, spot_t spot)
+// Sets a sprite's columns and scale, and its picture's position and step as if it were not flipped. `origin` is
+// how many of its columns lie to the left of the spot.
+static inline void spread(struct vissprite *sprite, spot_t spot, int origin)
 {
     const viewport_t *viewport = scene.viewport;
-    fixed_t centre = viewport->width / 2 << FRACBITS, left = spot.aside - sprite->picture->left * FRACUNIT;
+    fixed_t centre = viewport->width / 2 << FRACBITS, left = spot.aside - origin * FRACUNIT;
     int first = (centre + FixedMul(left, spot.scale)) >> FRACBITS;
     int limit = (centre + FixedMul(left + sprite->picture->width * FRACUNIT, spot.scale)) >> FRACBITS;
 

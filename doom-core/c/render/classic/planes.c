@@ -15,6 +15,8 @@ struct visplane
 {
     fixed_t height;
     short flat, light, first, last;
+    // The flat's x and y, or NULL.
+    const fixed_t *offset;
     // The next to draw, and the next with the same hash.
     struct visplane *next, *alike;
     // NULL until a wall marks it. An empty column's top is EMPTY.
@@ -35,28 +37,28 @@ static void clear_planes(void)
     visplanes.end = &visplanes.first;
 }
 
-static struct visplane *add_plane(fixed_t height, int flat, int light)
+static struct visplane *add_plane(fixed_t height, int flat, int light, const fixed_t *offset)
 {
     struct visplane *plane = take(sizeof *plane);
 
-    *plane = (struct visplane) { height, flat, light, SCREENWIDTH, -1 };
+    *plane = (struct visplane) { height, flat, light, SCREENWIDTH, -1, offset };
     *visplanes.end = plane;
     visplanes.end = &plane->next;
     return plane;
 }
 
-static struct visplane *find_plane(fixed_t height, int flat, int light)
+static struct visplane *find_plane(fixed_t height, int flat, int light, const fixed_t *offset)
 {
     if (flat == skyflatnum)
         height = 0;
     struct visplane **bucket = &visplanes.by_hash[((height >> 12) + flat * 1021u + light) * 0x9e3779b1u >> 26];
     struct visplane *plane = *bucket;
 
-    while (plane && (plane->height != height || plane->flat != flat || plane->light != light))
+    while (plane && (plane->height != height || plane->flat != flat || plane->light != light || plane->offset != offset))
         plane = plane->alike;
     if (!plane)
     {
-        plane = add_plane(height, flat, light);
+        plane = add_plane(height, flat, light, offset);
         plane->alike = *bucket;
         *bucket = plane;
     }
@@ -79,7 +81,7 @@ static boolean has_rows_between(const struct visplane *plane, int first, int las
 static struct visplane *check_plane(struct visplane *plane, int first, int last)
 {
     if (has_rows_between(plane, max(first, plane->first), min(last, plane->last)))
-        plane = add_plane(plane->height, plane->flat, plane->light);
+        plane = add_plane(plane->height, plane->flat, plane->light, plane->offset);
     if (!plane->rows)
     {
         plane->rows = take(sizeof *plane->rows);
@@ -109,6 +111,7 @@ static void draw_sky(const struct visplane *plane)
 {
     const viewport_t *viewport = scene.viewport;
     const sky_t sky = sky_of(plane->light);
+    const byte *colormap = sky_colormap();
     fixed_t step = FRACUNIT * SCREENWIDTH / viewport->width >> viewport->low;
     drawvars_t columns[BATCH];
 
@@ -123,7 +126,7 @@ static void draw_sky(const struct visplane *plane)
             const byte *source = sky_column(&sky, ray);
 
             if (top <= bottom)
-                columns[count++] = column(x, top, bottom, source, ed_art.colormaps[0], 100 * FRACUNIT + sky.rise, step);
+                columns[count++] = column(x, top, bottom, source, colormap, 100 * FRACUNIT + sky.rise, step);
         }
         draw_texture_columns(&sky.texture, columns, count, LABEL_SKY);
     }
@@ -185,6 +188,7 @@ static void map_spans(const struct visplane *plane, const int *ends, int count, 
     const byte *flat = ed_art.flats[flattranslation[plane->flat]];
     const byte *colormaps = zlight_at(plane->light);
     fixed_t height = magnitude(plane->height - scene.z);
+    fixed_t east = scene.x + (plane->offset ? plane->offset[0] : 0), south = (plane->offset ? plane->offset[1] : 0) - scene.y;
     int label = plane->height < scene.z ? LABEL_FLOOR : LABEL_CEILING;
     drawvars_t spans[BATCH];
 
@@ -203,7 +207,7 @@ static void map_spans(const struct visplane *plane, const int *ends, int count, 
                 flat,
                 ed_art.colormaps[colormaps[far < MAXLIGHTZ ? far : MAXLIGHTZ - 1]],
                 scene.corner + y * SCREENWIDTH + x,
-                pack(scene.x + FixedMul(cosine_of(ray), reach), -scene.y - FixedMul(sine_of(ray), reach)),
+                pack(east + FixedMul(cosine_of(ray), reach), south - FixedMul(sine_of(ray), reach)),
                 pack(FixedMul(distance, across_x), FixedMul(distance, across_y)),
                 ends[1] - ends[0],
             };

@@ -5,6 +5,8 @@
 
 #include "m_bbox.h"
 
+#define BOOM_COMPLEVEL 9
+
 // The first column from `x` that is closed, or open if `flip` is all ones. `limit` if none is before it.
 static inline int next_column(int x, int limit, uint64_t flip)
 {
@@ -35,7 +37,8 @@ static boolean shows_nothing(const seg_t *seg, const sector_t *front, const sect
         && back->lightlevel == front->lightlevel && !seg->sidedef->midtexture;
 }
 
-static inline void add_line(const seg_t *seg)
+// `guise` is that of the subsector, or NULL by vanilla's rules.
+static INLINE void add_line(const seg_t *seg, const guise_t *guise)
 {
     columns_t open = columns_of_seg(seg);
 
@@ -43,10 +46,20 @@ static inline void add_line(const seg_t *seg)
     if (open.first >= open.limit)
         return;
     const sector_t *front = scene.sector, *back = seg->backsector;
+    guise_t beyond;
+    seams_t seams = 0;
+
+    if (guise && back)
+    {
+        disguise(&beyond, back, true);
+        back = &beyond.sector;
+        seams = seams_between(guise, &beyond);
+    }
     boolean solid = !back || back->ceilingheight <= front->floorheight || back->floorheight >= front->ceilingheight;
 
-    if (!solid && shows_nothing(seg, front, back))
+    if (!solid && !seams && shows_nothing(seg, front, back))
         return;
+    seams |= guise ? false_planes_of(guise) : 0;
     if (scene.seen)
     {
         size_t line = seg->linedef - lines;
@@ -56,38 +69,56 @@ static inline void add_line(const seg_t *seg)
     else
     {
         for (int x = open.first, end; x < open.limit; x = next_open(end, open.limit))
-            store_wall_range(seg, x, (end = next_closed(x, open.limit)) - 1);
+            store_wall_range(seg, back, seams, x, (end = next_closed(x, open.limit)) - 1);
     }
     if (solid)
         close_columns(open.first, open.limit);
 }
 
 // A sky is never shaded, so in place of a light its visplane holds which sky it is.
-static inline short light_of(const sector_t *sector, int flat)
+static inline short light_of(const sector_t *sector, int flat, int light)
 {
-    return flat == skyflatnum ? sector->sky : sector->lightlevel;
+    return flat == skyflatnum ? sector->sky : light;
 }
 
-static void visit_subsector(const subsector_t *subsector)
+static INLINE struct visplane *plane_of(const sector_t *sector, const guise_t *guise, int plane)
 {
-    sector_t *sector = subsector->sector;
+    int flat = plane == FLOOR ? sector->floorpic : sector->ceilingpic;
+
+    return find_plane(plane == FLOOR ? sector->floorheight : sector->ceilingheight, flat,
+                      light_of(sector, flat, guise ? guise->lights[plane] : sector->lightlevel),
+                      guise ? guise->offsets[plane] : NULL);
+}
+
+// It is compiled twice, so that with no `guise` nothing of the later rules is left in it.
+static INLINE void visit_subsector(const subsector_t *subsector, const guise_t *guise)
+{
+    sector_t *real = subsector->sector;
+    const sector_t *sector = scene.sector = guise ? &guise->sector : real, *control = guise ? guise->control : NULL;
     const seg_t *seg = &segs[subsector->firstline];
 
-    scene.sector = sector;
     if (!scene.seen && has_room())
     {
-        boolean sees_ceiling = sector->ceilingheight > scene.z || sector->ceilingpic == skyflatnum;
+        boolean sees_floor = sector->floorheight < scene.z || (control && control->ceilingpic == skyflatnum);
+        boolean sees_ceiling = sector->ceilingheight > scene.z || sector->ceilingpic == skyflatnum
+                            || (control && control->floorpic == skyflatnum);
 
-        scene.floor = scene.ceiling = NULL;
-        if (sector->floorheight < scene.z)
-            scene.floor = find_plane(sector->floorheight, sector->floorpic, light_of(sector, sector->floorpic));
-        if (sees_ceiling)
-            scene.ceiling = find_plane(sector->ceilingheight, sector->ceilingpic, light_of(sector, sector->ceilingpic));
-        if (sector->validcount != validcount)
-            add_sprites(sector);
+        scene.floor = sees_floor ? plane_of(sector, guise, FLOOR) : NULL;
+        scene.ceiling = sees_ceiling ? plane_of(sector, guise, CEILING) : NULL;
+        // From MBF on, things are lit by the floor and the ceiling.
+        if (real->validcount != validcount)
+            add_sprites(real, guise && ed_complevel > BOOM_COMPLEVEL ? mean_light_of(guise) : real->lightlevel, control);
     }
     for (int left = subsector->numlines; left > 0; left--)
-        add_line(seg++);
+        add_line(seg++, guise);
+}
+
+static APART void visit_later_subsector(const subsector_t *subsector)
+{
+    guise_t guise;
+
+    disguise(&guise, subsector->sector, false);
+    visit_subsector(subsector, &guise);
 }
 
 static boolean check_bbox(const fixed_t bounds[4])
@@ -129,7 +160,10 @@ static void render_bsp(void)
             *--pending = at << 1 | !near;
             at = nodes[at].children[near];
         }
-        visit_subsector(&subsectors[at & ~NF_SUBSECTOR]);
+        if (scene.is_later)
+            visit_later_subsector(&subsectors[at & ~NF_SUBSECTOR]);
+        else
+            visit_subsector(&subsectors[at & ~NF_SUBSECTOR], NULL);
         while (pending < bottom && !check_bbox(nodes[*pending >> 1].bbox[*pending & 1]))
             pending++;
         if (pending == bottom)

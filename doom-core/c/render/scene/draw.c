@@ -80,6 +80,18 @@ static void draw_column_carefully(const drawvars_t *column, int room, boolean wr
     }
 }
 
+// Mixes a post of this `length` with what is behind it.
+static void draw_blended_column(const drawvars_t *column, int length, const byte *blend, int label)
+{
+    drawvars_t left = *column;
+
+    if (scene.sight)
+        note_column(column, label);
+    SCALAR_LOOP
+    for (; left.count > 0; left.count--, left.pixel += PITCH, left.position += left.step)
+        *left.pixel = blend[*left.pixel << 8 | left.colormap[left.source[clamp(left.position >> FRACBITS, 0, length - 1)]]];
+}
+
 // The column must keep off the view's first and last rows.
 static void draw_fuzz(const drawvars_t *column, int label)
 {

@@ -12,6 +12,8 @@ static void look(const player_t *player, const viewport_t *viewport, byte *seen)
     scene.y = player->mo->y;
     scene.angle = player->mo->angle;
     scene.seen = seen;
+    // Which lines a player has seen is in the state, and goes by the sectors as they are.
+    scene.is_later = ed_complevel && !seen;
     face(scene.angle);
 }
 
@@ -51,13 +53,20 @@ static void render(const player_t *player, const viewport_t *viewport, const sig
     scene.drawsegs = NULL;
     scene.sprites = NULL;
     scene.sprite_count = 0;
+    scene.control = scene.is_later ? transfers_to(player->mo->subsector->sector).control : NULL;
     validcount++;
+    const byte *colormaps = own_colormaps();
 
+    // Copying them costs the few frames that have some less than a pointer would cost every column of all others.
+    if (colormaps)
+        memcpy(ed_art.colormaps, colormaps, sizeof ed_art.colormaps);
     clear_planes();
     render_bsp();
     draw_planes();
     draw_masked();
     draw_psprites(player);
+    if (colormaps)
+        memcpy(ed_art.colormaps, ed_art.plain_colormaps, sizeof ed_art.colormaps);
     if (sight && viewport->low)
         double_sight(sight);
 }

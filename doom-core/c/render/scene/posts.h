@@ -6,12 +6,13 @@
 
 typedef struct
 {
-    // With no `colormap` it draws fuzz. What is `recoloured` does not wrap.
+    // With no `colormap` it draws fuzz. What `is_altered` is recoloured or has a `blend`, and does not wrap.
     const byte *colormap;
-    boolean recoloured;
+    boolean is_altered;
     fixed_t middle;
     scale_t scale, step;
     int label;
+    const byte *blend;
     // The column, and the rows that it stays between.
     int x, ceilingclip, floorclip;
     // Room for BATCH, of which `count` wait to be drawn.
@@ -50,15 +51,18 @@ static INLINE void draw_post(masked_t *masked, int row, int length, const byte *
         return;
     }
     *next = column(masked->x, top, bottom, texels, masked->colormap, masked->middle - (row << FRACBITS), masked->step);
-    if (length > COLUMN_TEXELS)
+    if (length > COLUMN_TEXELS && !masked->blend)
     {
         flush_columns(masked);
         draw_tall_column(next, length, masked->label);
     }
-    else if (masked->recoloured || (room < COLUMN_TEXELS && !stays_within(next, room)))
+    else if (masked->is_altered || (room < COLUMN_TEXELS && !stays_within(next, room)))
     {
         flush_columns(masked);
-        draw_column_carefully(next, room, !masked->recoloured, masked->label);
+        if (masked->blend)
+            draw_blended_column(next, max(length, 1), masked->blend, masked->label);
+        else
+            draw_column_carefully(next, room, !masked->is_altered, masked->label);
     }
     else if (++masked->count == BATCH)
         flush_columns(masked);

@@ -86,6 +86,9 @@ static struct
     const sight_t *sight;
     // If set, the walk only marks the lines that it sees here.
     byte *seen;
+    // Whether it is drawn by the later rules, and then what gives the eye's sector its false heights, or NULL.
+    boolean is_later;
+    const sector_t *control;
 
     const sector_t *sector;
     struct visplane *floor, *ceiling;

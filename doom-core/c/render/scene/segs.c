@@ -69,7 +69,7 @@ static void narrow(const wall_range_t *wall, const profile_t *shape, boolean who
 static void draw_tier(const wall_range_t *range, const byte *colormaps, const tier_t *tier, int number, fixed_t middle)
 {
     const wall_range_t wall = *range;
-    const texture_t texture = ed_art.textures[number];
+    const texture_t texture = texture_at(number);
     drawvars_t columns[BATCH];
 
     for (int x = wall.first; x <= wall.last;)
@@ -102,10 +102,10 @@ static short *keep(const wall_range_t *wall, const short *rows)
 }
 
 // Notes what the wall hides of the things behind it, once the windows are narrowed.
-static void store_drawseg(const wall_range_t *wall, const seg_t *seg)
+static void store_drawseg(const wall_range_t *wall, const seg_t *seg, const sector_t *back)
 {
     boolean recedes = wall->last_scale < wall->scale;
-    const sector_t *front = scene.sector, *back = seg->backsector;
+    const sector_t *front = scene.sector;
     boolean is_masked = back && seg->sidedef->midtexture;
     struct drawseg ds = {
         scene.drawsegs, wall->first, wall->last, seg, wall->scale, wall->scale_step,
@@ -136,9 +136,9 @@ static void store_drawseg(const wall_range_t *wall, const seg_t *seg)
         *(scene.drawsegs = take(sizeof ds)) = ds;
 }
 
-static profile_t profile_of(const wall_range_t *wall, const seg_t *seg)
+static profile_t profile_of(const wall_range_t *wall, const seg_t *seg, const sector_t *back, seams_t seams)
 {
-    const sector_t *front = scene.sector, *back = seg->backsector;
+    const sector_t *front = scene.sector;
     profile_t shape = { front->ceilingheight - scene.z, front->floorheight - scene.z };
     boolean ends_ceiling = true, ends_floor = true;
 
@@ -152,8 +152,8 @@ static profile_t profile_of(const wall_range_t *wall, const seg_t *seg)
         if (back->ceilingheight > front->floorheight && back->floorheight < front->ceilingheight
             && back->lightlevel == front->lightlevel)
         {
-            ends_ceiling = shape.lintel != shape.ceiling || back->ceilingpic != front->ceilingpic;
-            ends_floor = shape.sill != shape.floor || back->floorpic != front->floorpic;
+            ends_ceiling = shape.lintel != shape.ceiling || back->ceilingpic != front->ceilingpic || seams >> CEILING & 1;
+            ends_floor = shape.sill != shape.floor || back->floorpic != front->floorpic || seams >> FLOOR & 1;
         }
         if (shape.lintel < shape.ceiling)
             shape.upper = texturetranslation[seg->sidedef->toptexture];
@@ -167,14 +167,15 @@ static profile_t profile_of(const wall_range_t *wall, const seg_t *seg)
     return shape;
 }
 
-static APART void store_wall_range(const seg_t *seg, int first, int last)
+// `back` is the sector behind the wall as it looks, or NULL.
+static APART void store_wall_range(const seg_t *seg, const sector_t *back, seams_t seams, int first, int last)
 {
     if (!has_room())
         return;
     const side_t *side = seg->sidedef;
     const wall_range_t wall = measure_wall(seg, first, last);
-    profile_t shape = profile_of(&wall, seg);
-    int whole = seg->backsector ? 0 : texturetranslation[side->midtexture];
+    profile_t shape = profile_of(&wall, seg, back, seams);
+    int whole = back ? 0 : texturetranslation[side->midtexture];
     tier_t upper, lower;
 
     narrow(&wall, &shape, whole, &upper, &lower);
@@ -197,5 +198,5 @@ static APART void store_wall_range(const seg_t *seg, int first, int last)
             draw_tier(&wall, colormaps, &lower, shape.lower,
                       side->rowoffset + (from_floor ? shape.ceiling : shape.sill));
     }
-    store_drawseg(&wall, seg);
+    store_drawseg(&wall, seg, back);
 }

@@ -1,4 +1,4 @@
-// Columns of more than COLUMN_TEXELS rows, which vanilla would start again too soon.
+// Columns that repeat after another number of rows than COLUMN_TEXELS, as vanilla's all do.
 
 // It repeats after `rows` texels.
 static void draw_tall_column(const drawvars_t *column, int rows, int label)
@@ -20,12 +20,38 @@ static void draw_tall_column(const drawvars_t *column, int rows, int label)
     }
 }
 
+// Most columns of a short texture end before it does, and those take the quicker loop.
+static APART void draw_repeating_columns(const drawvars_t *columns, int count, int rows, int label)
+{
+    const int period = rows << FRACBITS;
+
+    for (int i = 0; i < count; i++)
+    {
+        drawvars_t column = columns[i];
+
+        column.position = (column.position % period + period) % period;
+        if ((column.position + (int64_t) (uint32_t) column.step * column.count) >> FRACBITS < min(rows, COLUMN_TEXELS))
+            draw_columns(&column, 1, label);
+        else
+            draw_tall_column(&column, rows, label);
+    }
+}
+
+// Under the later rules a short texture too repeats after its own height.
+static inline texture_t texture_at(int number)
+{
+    texture_t texture = ed_art.textures[number];
+
+    if (scene.is_later && textureheight[number] > 0 && textureheight[number] < COLUMN_TEXELS * FRACUNIT)
+        texture.period = textureheight[number] >> FRACBITS;
+    return texture;
+}
+
 // For a wall or a sky.
 static INLINE void draw_texture_columns(const texture_t *texture, const drawvars_t *columns, int count, int label)
 {
-    if (!texture->tall_rows)
+    if (!texture->period)
         draw_columns(columns, count, label);
     else
-        for (int i = 0; i < count; i++)
-            draw_tall_column(&columns[i], texture->tall_rows, label);
+        draw_repeating_columns(columns, count, texture->period, label);
 }

@@ -15,15 +15,21 @@
 // NULL if the game data has no such frame.
 static const spriteframe_t *frame_of(unsigned sprite, int frame)
 {
+    const spritedef_t *table = scene.is_later ? ed_art.later_sprites : sprites;
+    unsigned count = scene.is_later ? ed_art.later_sprite_count : numsprites;
+
     frame &= FF_FRAMEMASK;
-    return sprite < numsprites && frame < sprites[sprite].numframes ? &sprites[sprite].spriteframes[frame] : NULL;
+    return sprite < count && frame < table[sprite].numframes ? &table[sprite].spriteframes[frame] : NULL;
 }
 
 // False if the sprite fills no column.
 static INLINE boolean place(struct vissprite *sprite, const spriteframe_t *frame, int rotation, spot_t spot)
 {
     sprite->picture = &ed_art.sprites[frame->lump[rotation]];
-    spread(sprite, spot);
+    int left = sprite->picture->left;
+
+    // The ports of the later rules mirror a picture about its origin, and their artists count on it.
+    spread(sprite, spot, scene.is_later && frame->flip[rotation] ? sprite->picture->width - left : left);
     if (frame->flip[rotation])
     {
         sprite->position = sprite->picture->width * FRACUNIT - 1 - sprite->position;
@@ -37,7 +43,8 @@ static const byte *colormap_for(int frame, const byte *colormaps, scale_t scale)
     return frame & FF_FULLBRIGHT ? ed_art.colormaps[scene.fixedcolormap] : colormap_at(colormaps, scale);
 }
 
-static APART void add_sprites(sector_t *sector)
+// `control` gives the sector false heights, or is NULL.
+static APART void add_sprites(sector_t *sector, int light, const sector_t *control)
 {
     sector->validcount = validcount;
     for (const mobj_t *thing = sector->thinglist; thing; thing = thing->snext)
@@ -56,8 +63,10 @@ static APART void add_sprites(sector_t *sector)
         if (!place(&sprite, frame, frame->rotate ? (bearing - thing->angle + ANG45 / 2 * 9u) >> 29 : 0, spot))
             continue;
         sprite.middle = thing->z + sprite.picture->top * FRACUNIT - scene.z;
+        if (control && is_in_other_space(control, thing->z, sprite.middle + scene.z))
+            continue;
         if (!(thing->flags & MF_SHADOW))
-            sprite.colormap = colormap_for(thing->frame, scalelight_at(sector->lightlevel, 0), sprite.scale);
+            sprite.colormap = colormap_for(thing->frame, scalelight_at(light, 0), sprite.scale);
         *(scene.sprites = take(sizeof sprite)) = sprite;
         scene.sprite_count++;
     }
@@ -87,6 +96,14 @@ static struct vissprite *sort(struct vissprite **list, int count)
     return sorted;
 }
 
+static int wall_light_of(const sector_t *sector)
+{
+    guise_t guise;
+
+    disguise(&guise, sector, false);
+    return guise.sector.lightlevel;
+}
+
 // Draws those of these columns of a masked wall that are not drawn yet.
 static APART void draw_masked_seg(const struct drawseg *ds, int first, int last)
 {
@@ -94,13 +111,15 @@ static APART void draw_masked_seg(const struct drawseg *ds, int first, int last)
     const sector_t *front = seg->frontsector, *back = seg->backsector;
     int number = texturetranslation[seg->sidedef->midtexture];
     const texture_t *texture = &ed_art.textures[number];
-    const byte *colormaps = scalelight_at(front->lightlevel, contrast_of(seg));
+    const byte *colormaps = scalelight_at(scene.control ? wall_light_of(front) : front->lightlevel, contrast_of(seg));
     fixed_t top = seg->linedef->flags & ML_DONTPEGBOTTOM
         ? max(front->floorheight, back->floorheight) + textureheight[number]
         : min(front->ceilingheight, back->ceilingheight);
     drawvars_t columns[BATCH];
     masked_t masked = { .middle = top - scene.z + seg->sidedef->rowoffset, .label = LABEL_WALL, .columns = columns };
 
+    if (scene.is_later && ed_line_blends)
+        masked.is_altered = (masked.blend = ed_line_blends[seg->linedef - lines]) != NULL;
     for (masked.x = first; masked.x <= last; masked.x++)
     {
         int texel = ds->maskedtexturecol[masked.x];
@@ -131,11 +150,12 @@ static APART void draw_vissprite(const struct vissprite *sprite, const short *ce
     static const byte suits[4] = { 0x70, 0x60, 0x40, 0x20 };
     const picture_t *picture = sprite->picture;
     int suit = sprite->thing && sprite->colormap ? (sprite->thing->flags & MF_TRANSLATION) >> MF_TRANSSHIFT : 0;
+    boolean is_translucent = scene.is_later && sprite->thing && sprite->thing->flags & MF_TRANSLUCENT;
     byte recoloured[256];
     drawvars_t columns[BATCH];
     masked_t masked = {
-        suit ? recoloured : sprite->colormap, suit != 0, sprite->middle, sprite->scale,
-        row_step_of(sprite), label, .columns = columns,
+        suit ? recoloured : sprite->colormap, suit || is_translucent, sprite->middle, sprite->scale,
+        row_step_of(sprite), label, is_translucent ? ed_art.blend : NULL, .columns = columns,
     };
     fixed_t position = sprite->position;
 
@@ -179,6 +199,39 @@ static boolean stands_before(const struct vissprite *sprite, const struct drawse
     return !is_behind(sprite->thing->x, sprite->thing->y, from->x, from->y, to->x - from->x, to->y - from->y);
 }
 
+// Hides the sprite's rows that are past a height, going down or going up.
+static void cut_at(const struct vissprite *sprite, fixed_t height, boolean hides_below, short *ceilingclip,
+                   short *floorclip)
+{
+    int row = row_above(0, height - scene.z, sprite->scale);
+
+    if (row < 0 || row >= scene.viewport->height - 1)
+        return;
+    for (int x = sprite->first; x <= sprite->last; x++)
+    {
+        if (hides_below)
+            floorclip[x] = floorclip[x] == UNCLIPPED ? row : min(floorclip[x], row);
+        else
+            ceilingclip[x] = max(ceilingclip[x], row);
+    }
+}
+
+// Hides what lies beyond a false floor or ceiling.
+static APART void clip_to_space(const struct vissprite *sprite, short *ceilingclip, short *floorclip)
+{
+    const sector_t *control = transfers_to(sprite->thing->subsector->sector).control;
+    int space = space_of_eye();
+
+    if (!control)
+        return;
+    boolean is_seen_from_above = control->floorheight <= scene.z || space != BELOW_FLOOR;
+
+    if (control->floorheight > sprite->thing->z && (control->floorheight <= scene.z || scene.control))
+        cut_at(sprite, control->floorheight, is_seen_from_above, ceilingclip, floorclip);
+    if (control->ceilingheight < sprite->middle + scene.z)
+        cut_at(sprite, control->ceilingheight, space == ABOVE_CEILING, ceilingclip, floorclip);
+}
+
 // The farthest wall in front of a thing clips it, since its window already holds all the nearer ones.
 static void draw_sprite(const struct vissprite *sprite, int label)
 {
@@ -203,6 +256,8 @@ static void draw_sprite(const struct vissprite *sprite, int label)
         if (ds->ceilingclip && sprite->middle + scene.z > ds->tsilheight)
             clip(ceilingclip, ds->ceilingclip, first, last);
     }
+    if (scene.is_later)
+        clip_to_space(sprite, ceilingclip, floorclip);
     draw_vissprite(sprite, ceilingclip, floorclip, label);
 }
 
@@ -240,10 +295,20 @@ static APART void draw_masked(void)
             draw_masked_seg(ds, ds->first, ds->last);
 }
 
+static int weapon_light_in(const sector_t *sector)
+{
+    guise_t guise;
+
+    if (!scene.is_later)
+        return sector->lightlevel;
+    disguise(&guise, sector, false);
+    return mean_light_of(&guise);
+}
+
 static void draw_psprites(const player_t *player)
 {
     int invisible = player->powers[pw_invisibility];
-    const byte *colormaps = scalelight_at(player->mo->subsector->sector->lightlevel, 0);
+    const byte *colormaps = scalelight_at(weapon_light_in(player->mo->subsector->sector), 0);
 
     for (const pspdef_t *part = player->psprites; part < player->psprites + NUMPSPRITES; part++)
     {

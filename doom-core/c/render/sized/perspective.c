@@ -259,12 +259,13 @@ static inline fixed_t weapon_middle(void)
     return (viewport->weapon_bottom - viewport->height * 0.5 * (SCREENWIDTH / 2) / viewport->focal_y) * FRACUNIT;
 }
 
-// Sets a sprite's columns and scale, and its picture's position and step as if it were not flipped.
-static inline void spread(struct vissprite *sprite, spot_t spot)
+// Sets a sprite's columns and scale, and its picture's position and step as if it were not flipped. `origin` is
+// how many of its columns lie to the left of the spot.
+static inline void spread(struct vissprite *sprite, spot_t spot, int origin)
 {
     const viewport_t *viewport = scene.viewport;
     double scale = viewport->focal_x / spot.ahead, step = spot.ahead * FRACUNIT / viewport->focal_x;
-    double left = viewport->width * 0.5 + (spot.aside - sprite->picture->left) * scale;
+    double left = viewport->width * 0.5 + (spot.aside - origin) * scale;
 
     sprite->first = pixel_past(left, viewport->width);
     sprite->last = pixel_past(left + sprite->picture->width * scale, viewport->width) - 1;

@@ -12,6 +12,8 @@ struct visplane
 {
     fixed_t height;
     short flat, light;
+    // The flat's x and y, or NULL.
+    const fixed_t *offset;
     tier_t *rows;
 };
 
@@ -37,11 +39,11 @@ static void clear_planes(void)
     }
 }
 
-static inline struct visplane *find_plane(fixed_t height, int flat, int light)
+static inline struct visplane *find_plane(fixed_t height, int flat, int light, const fixed_t *offset)
 {
     struct visplane *plane = take(sizeof *plane);
 
-    *plane = (struct visplane) { height, flat, light };
+    *plane = (struct visplane) { height, flat, light, offset };
     return plane;
 }
 
@@ -62,6 +64,7 @@ static void draw_sky(const sky_t sky, const tier_t *rows, int first, int last)
 {
     // A tall view stretches it, so that it does not start again at the top.
     float step = at_most(SCREENWIDTH / 2 / scene.viewport->focal_y, SKY_MIDDLE * 2.0 / scene.viewport->height);
+    const byte *colormap = sky_colormap();
     drawvars_t columns[BATCH];
 
     for (int x = first; x <= last;)
@@ -75,7 +78,7 @@ static void draw_sky(const sky_t sky, const tier_t *rows, int first, int last)
             angle_t ray = scene.angle + bearing_of(64 * FRACUNIT, wrapped(slope_of(x) * (-64 * FRACUNIT)));
             const byte *source = sky_column(&sky, ray);
 
-            columns[count++] = column(x, rows->tops[x], rows->bottoms[x], source, ed_art.colormaps[0],
+            columns[count++] = column(x, rows->tops[x], rows->bottoms[x], source, colormap,
                                       SKY_MIDDLE * FRACUNIT + sky.rise, step);
         }
         draw_texture_columns(&sky.texture, columns, count, LABEL_SKY);
@@ -143,8 +146,8 @@ static APART void draw_flat(const struct visplane *plane, int first, int last, d
     const double along_v = reach * (slope * scene.cosine - scene.sine), turn_v = turn * scene.cosine;
     const tier_t *rows = plane->rows;
     ray_t ray = {
-        .u = (ints_t) { 0 } + (int32_t) ((uint32_t) scene.x << 10),
-        .v = (ints_t) { 0 } - (int32_t) ((uint32_t) scene.y << 10),
+        .u = (ints_t) { 0 } + (int32_t) ((uint32_t) (scene.x + (plane->offset ? plane->offset[0] : 0)) << 10),
+        .v = (ints_t) { 0 } - (int32_t) ((uint32_t) (scene.y - (plane->offset ? plane->offset[1] : 0)) << 10),
         .flat = ed_art.flats[flattranslation[plane->flat]],
     };
 
