@@ -55,7 +55,7 @@ impl World {
         };
         if is_boss && is_victory() {
             match effect {
-                Some((effect, tag)) => _ = specials::boss_effect(self, effect, tag),
+                Some((effect, tag)) => specials::boss_effect(self, effect, tag),
                 None => self.exit_level(false),
             }
         }

@@ -142,10 +142,10 @@ impl World {
             SpawnFly => self.fly_cube(actor),
 
             Mushroom | Die | Spawn | Turn | Face | Scratch | PlaySound | RandomJump | LineEffect
-            | BetaSkullAttack | Stop => {
-                if self.is_mbf() {
-                    self.act_as_mbf(actor, action);
-                }
+            | BetaSkullAttack | Stop
+                if self.is_mbf() =>
+            {
+                self.act_as_mbf(actor, action)
             }
             _ if self.is_mbf21() => self.act_as_mbf21(actor, action),
             _ => {}

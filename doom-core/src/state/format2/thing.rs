@@ -164,7 +164,7 @@ pub fn stirred<C: Coder>(
 ) -> Result {
     let info = thing.info();
     place(c, w, thing, near);
-    if c.flag(thing.angle.get().0 % Angle::DEG_45.0 == 0) {
+    if c.flag(thing.angle.get().0.is_multiple_of(Angle::DEG_45.0)) {
         thing.angle.set(Angle(c.bits(thing.angle.get().0 >> 29, 3) << 29));
     } else {
         thing.angle.set(Angle(c.bits(thing.angle.get().0, 32)));
