@@ -200,7 +200,9 @@ fn blocks(lump: &[u8], [columns, rows, left, bottom]: [i32; 4]) -> Blockmap {
     let (starts, lists) = lump[16..].split_at(4 * (columns * rows) as usize);
     let starts = leak(wide(starts).map(|[start]| start));
     let lists = leak(lists.as_chunks().0.iter().map(|&number| u16::from_le_bytes(number)));
-    let has_leading_zeros = starts.iter().all(|&start| lists.get(start as usize) == Some(&0));
+    // dsda-doom looks for them only in a map's own lump, whose lists lie behind its header. Ours begin at once.
+    let is_built = starts.iter().any(|&start| start < 4);
+    let has_leading_zeros = !is_built && starts.iter().all(|&start| lists.get(start as usize) == Some(&0));
     let (left, bottom, things) = (Fixed(left), Fixed(bottom), handles::blocks());
     Blockmap { left, bottom, columns, rows, starts, lists, has_leading_zeros, things }
 }
