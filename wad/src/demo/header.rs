@@ -175,6 +175,7 @@ impl Header {
         };
         bytes.extend(start.into_iter().chain([*view]));
         let bytes_of = |slot: Slot| match slot {
+            Set(setting, size) if !setting.applies_to(rules.complevel) => vec![0; size],
             Set(setting, size) => rules.get(setting).to_be_bytes()[4 - size..].to_vec(),
             Respawn => vec![game.respawn.into()],
             Fast => vec![game.fast.into()],

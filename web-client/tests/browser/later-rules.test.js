@@ -16,6 +16,8 @@ const iwad = iwadPath("freedoom1.wad");
 function map() {
   const lumps = moved(lumpsOf(readFileSync(iwad)), "E1M1", "E1M1").map(([name, bytes]) => [name, Buffer.from(bytes)]);
   lumps[2][1].writeUInt16LE(1024, 6);
+  // dsda-doom insists on a tag.
+  lumps[2][1].writeUInt16LE(999, 8);
   return lumps;
 }
 
@@ -24,7 +26,7 @@ function ogg() {
   return execFileSync("oggenc", ["--quiet", "--raw", "--raw-chan=1", "--raw-rate=22050", "-"], { input });
 }
 
-/** The pistol goes through two new frames, of which one takes seven bullets and the other fires a rocket. */
+/** The pistol goes through two new frames, of which one takes seven bullets and the other fires plasma. */
 const PATCH = `Patch File for DeHackEd v3.0
 Doom version = 2021
 
@@ -41,7 +43,7 @@ Frame 4001
 Sprite number = 3
 Duration = 30
 Next frame = 10
-Args1 = 34
+Args1 = 35
 
 [CODEPTR]
 Frame 4000 = ConsumeAmmo
@@ -57,7 +59,7 @@ async function arrive(page, action) {
 
 /** Runs, shoots and turns, and then pauses. */
 async function playAndPause(page) {
-  const keys = ["KeyW", "ArrowLeft", "ControlLeft"];
+  const keys = ["KeyW", "ArrowLeft", "KeyF"];
   for (const key of keys) {
     await page.keyboard.down(key);
     await tics(page, 20);
@@ -71,7 +73,7 @@ async function playAndPause(page) {
 
 test("a ZIP with an MBF21 map, new frames and Ogg music plays, saves, reloads and exports a demo", async (t) => {
   const level = file("level.wad", pwad([...map(), ["D_E1M1", ogg()]]));
-  const patch = file("rockets.deh", PATCH);
+  const patch = file("plasma.deh", PATCH);
   const page = await open(t, tapped(the), `${the.url}/?map=E1M2&nomonsters`);
   await arrive(page, () => page.setInputFiles("#open-file", file("mod.zip", zip([level, patch]))));
   await page.click("#tab-play");
