@@ -10,6 +10,10 @@ use super::scrollers::Scrollers;
 use crate::map::{Line, Map, Sector};
 use crate::world::World;
 
+/// How many sectors and walls a map's scrollers, friction and pushers may work in all. Each line of theirs works all
+/// that have its tag, so a map could otherwise ask for billions.
+const MOST_WORKED: usize = 1 << 18;
+
 /// Sectors or lines by their tags, each tag's in the map's order.
 pub(super) struct Tagged<T: 'static>(BTreeMap<i16, Vec<&'static T>>);
 
@@ -54,6 +58,8 @@ pub struct Baked {
     pub(super) habits: Vec<SectorHabit>,
     pub(super) is_lit: Vec<bool>,
     pub(super) secrets: i32,
+    /// It is past [`MOST_WORKED`], and cannot be played.
+    pub(super) is_overworked: bool,
 }
 
 impl Baked {
@@ -81,6 +87,10 @@ pub fn bake(map: &'static Map) -> Baked {
         if let Some(LineType::Property(property)) = LineType::of(line.special.get()) {
             baked.scrollers.add(line, property, sectors.with(line.tag), lines.with(line.tag));
             baked.forces.add(line, property, sectors.with(line.tag));
+            if baked.scrollers.count() + baked.forces.count() > MOST_WORKED {
+                baked.is_overworked = true;
+                break;
+            }
         }
     }
     Baked { sectors, lines, ..baked }

@@ -73,6 +73,10 @@ impl Forces {
         }
     }
 
+    pub fn count(&self) -> usize {
+        self.frictions.len() + self.pushers.len()
+    }
+
     fn point_forces(&self) -> impl Iterator<Item = &Pusher> {
         self.pushers.iter().filter(|pusher| pusher.kind == Property::PointForce)
     }

@@ -137,6 +137,10 @@ impl Scrollers {
         }
     }
 
+    pub(super) fn count(&self) -> usize {
+        self.pictures.len() + self.working.len()
+    }
+
     fn controlled(&self) -> impl Iterator<Item = (&Scroller, &Control)> {
         self.working.iter().filter_map(|scroller| Some((scroller, scroller.control.as_ref()?)))
     }

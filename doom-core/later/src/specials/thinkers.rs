@@ -168,6 +168,10 @@ pub fn think(w: &World, id: SpecialId) -> bool {
         None => return false,
     };
     let Some(mover) = mover else {
+        if w.baked().is_overworked {
+            w.host
+                .fault("the map's scrollers, friction and pushers work more than 262,144 sectors and walls");
+        }
         w.baked().scrollers.think(w);
         forces::think(w);
         return true;

@@ -34,7 +34,8 @@ pub fn add(wad: Wad, name: &str, seed: u64, types: &[i16]) -> Wad {
     let x = x - 16;
     let mut things = lump(&mut wad, "THINGS");
     let is_near = |thing: &[u8]| (get(thing, 0) - x).abs().max((get(thing, 2) - y).abs()) < 64;
-    things = things.chunks(10).filter(|it| !is_near(it) && get(it, 6) != 1).flatten().copied().collect();
+    let stays = |thing: &&[u8]| (2..=4).contains(&get(thing, 6)) || get(thing, 6) != 1 && !is_near(thing);
+    things = things.chunks(10).filter(stays).flatten().copied().collect();
     things.extend(KEYS.into_iter().chain([1]).flat_map(|kind| record(&[x, y, 0, kind, 7])));
     *wad.get_mut("THINGS").unwrap() = things;
 

@@ -135,6 +135,28 @@ impl Round {
         (pair, self.seeds().map(|(at, seed)| self.demo(at, seed, 700)).collect())
     }
 
+    /// UMAPINFO has the wanted ones set off, every 20 tics, by zombiemen who are dead from the start.
+    fn by_bosses(&self) -> (Pair, Vec<Demo>) {
+        const DEAD_BOSSES: &str = "\nThing 2\nHit points = 0\n\n[CODEPTR]\nFRAME 175 = BossDeath\n";
+        let (mut wad, mut info) = (Wad::new(), String::new());
+        for ((at, seed), types) in self.seeds().zip(self.wanted.chunks(12).cycle()) {
+            let arena = Arena { seed, size: 8, line_types: &[], sector_types: &SECTOR_TYPES };
+            wad = arena.add_to(wad, &map_name(at));
+            // The first line stands in for a boss's. dsda-doom crashes when a switch on it pops back.
+            for side in wad.get_mut("SIDEDEFS").unwrap().chunks_mut(30) {
+                side[4..28].copy_from_slice(&[wad::lump_name("STEP1"); 3].concat());
+            }
+            let actions = types
+                .iter()
+                .zip(1..)
+                .map(|(special, tag)| format!("bossaction = ZombieMan, {special}, {tag}\n"));
+            info += &format!("map {}\n{{\n{}}}\n", map_name(at), String::from_iter(actions));
+        }
+        let (wad, patch) = (wad.lump("UMAPINFO", info).to_bytes(), STURDY.to_owned() + DEAD_BOSSES);
+        let demos = self.seeds().map(|(at, seed)| self.demo(at, seed, 200)).collect();
+        (Pair::new("freedoom2.wad", &[&wad], &[patch.as_bytes()]), demos)
+    }
+
     fn in_galleries(&self) -> (Pair, Vec<Demo>) {
         let galleries = Vec::from_iter(self.seeds().zip(self.wanted.chunks(gallery::LINES)));
         let add = |wad, &((at, seed), types): &(_, &[i16])| gallery::add(wad, &map_name(at), seed, types);
@@ -174,6 +196,22 @@ fn a_sample_of_generalised_lines_works_in_step() {
         let wanted = Vec::from_iter(actions(level, FIRST_GENERALISED..=i16::MAX));
         let (_, worked) = Round { level, seed, maps: 2, wanted }.play(Round::in_galleries);
         assert!(worked.len() > 150, "only {} types of line worked", worked.len());
+    }
+}
+
+#[test]
+#[ignore = "takes a minute"]
+fn bosses_set_off_lines_in_step() {
+    for (level, seed) in LEVELS.into_iter().zip(first_seed()..) {
+        // dsda-doom 0.25 lets a boss cross no numbered line, and crashes on a manual door.
+        let is_wanted = |&number: &i16| match Action::of(number).unwrap() {
+            Action { is_generalised: true, .. } => number % 103 == 0,
+            Action { by, .. } => matches!(by, Activation::Switch | Activation::Gun) && !is_exit(number),
+        };
+        let wanted = Vec::from_iter(actions(level, 1..=i16::MAX).into_iter().filter(is_wanted));
+        let (tics, worked) = Round { level, seed, maps: 29, wanted }.play(Round::by_bosses);
+        eprintln!("complevel {level}: {tics} tics in step, {} types", worked.len());
+        assert!(worked.len() > 100);
     }
 }
 
@@ -310,17 +348,17 @@ fn every_property_and_sector_type_and_option_makes_a_difference_in_step() {
         LEVELS.into_iter().flat_map(|level| Cause::all(level).into_iter().map(move |it| (level, it))),
     );
     let only = std::env::var("EDGEDOOM_TEST_ONLY").unwrap_or_default();
-    let (mut tics, mut faults) = (0, Vec::new());
+    let (mut shown, mut tics, mut faults) = (0, 0, Vec::new());
     for (at, case) in cases.iter().enumerate().filter(|(_, case)| format!("{case:?}").contains(&only)) {
         let said = apart(&at.to_string(), |at| {
             let (level, cause) = cases[at.parse::<usize>().unwrap()];
             cause.show(level).map_or_else(|fault| fault, |tics| tics.to_string())
         });
         match said.parse::<usize>() {
-            Ok(more) => tics += more,
+            Ok(more) => (shown, tics) = (shown + 1, tics + more),
             Err(_) => faults.push(format!("{case:?}: {said}")),
         }
     }
-    eprintln!("{} causes, {tics} tics in step", cases.len());
+    eprintln!("{shown} causes made a difference, in {tics} tics in step");
     assert!(faults.is_empty() && tics > 0, "{}", faults.join("\n"));
 }

@@ -1,4 +1,4 @@
-//! What agents and players are told of lines.
+//! What agents, players and makers of maps are told of lines.
 
 use model::{Cmd, Colour, Complevel, NewGame, Observe, Outcome, Start, Step, Tic};
 use wad::builder::{Plan, Wad};
@@ -64,4 +64,18 @@ fn lines_are_named_and_locks_say_what_they_need() {
         "all were right".into()
     });
     assert_eq!(said, "all were right");
+}
+
+#[test]
+fn a_map_whose_scrollers_work_too_much_is_refused_with_the_cause() {
+    let said = apart("", |_| {
+        // Some 1,100 lines with one tag, each of which scrolls all the others.
+        let plan = Plan::new(&vec!["a".repeat(24); 24]).special('a', 'a', 254, 1).thing(1, (0, 0), 0);
+        let mut engine =
+            Pair::new("freedoom2.wad", &[&Wad::new().map("MAP01", &plan).to_bytes()], &[]).engine;
+        let game = NewGame { map: Some("MAP01".into()), ..NewGame::default() };
+        let step = Step { start: Start::New(game), tics: vec![Tic::default()], ..Step::default() };
+        engine.step(&step, &mut |_| {}).map_or_else(|error| error.to_string(), |_| "it played".into())
+    });
+    assert!(said.contains("scrollers, friction and pushers work more than 262,144"), "{said}");
 }
