@@ -13,6 +13,8 @@ use crate::arena::{self, MONSTERS, Patch, is_for_weapons};
 use crate::harness::{Pair, apart, random_play};
 
 const GAMES: u64 = 24;
+/// The buttons that ask for it.
+const PISTOL: u8 = 4 | 1 << 3;
 const TICS: usize = 1400;
 /// The maps on which MBF21's flags from the eleventh on make a boss.
 const BOSS_MAPS: [&str; 7] = ["MAP07", "MAP07", "E1M8", "E2M8", "E3M8", "E4M6", "E4M8"];
@@ -82,7 +84,7 @@ impl Change {
         }
     }
 
-    /// An imp, its fireball and the pistol each have a frame to spare. The first two seek any tracer after it.
+    /// An imp, its fireball and the pistol each have frames to spare. The first two seek any tracer after them.
     fn patch(self, is_for_boss: bool) -> String {
         let mut patch = Patch::new(30_000);
         for (after, for_weapons) in [(445, false), (97, false), (14, true)] {
@@ -91,17 +93,21 @@ impl Change {
                 next = patch.frame(1, next, Some("SeekTracer"), &[5 << 16, 9 << 16]);
             }
             let pointer = if let Self::Pointer(it) = self { Some(it) } else { None };
-            next = patch.frame_with(
-                &mut Rng::with_seed(after as u64),
-                pointer.filter(|&it| is_for_weapons(it) == for_weapons),
-                2,
-                next,
-            );
+            let (rng, pointer) =
+                (&mut Rng::with_seed(after as u64), pointer.filter(|&it| is_for_weapons(it) == for_weapons));
+            next = (0..4).fold(next, |next, _| patch.frame_with(rng, pointer, 1, next));
             if after == 97 {
                 next = patch.frame(1, next, Some("FindTracer"), &[]);
             }
             patch.block(&format!("Frame {after}"), &[("Next frame", next)]);
         }
+        // A dog that wakes spawns a zombieman, the pistol is silent, the shotgun comes with too few shells to fire, and
+        // the super shotgun is not put away when empty.
+        let waking = patch.frame(1, 974, Some("Spawn"), &[2]);
+        patch.block("Thing 140", &[("First moving frame", waking)]);
+        patch.block("Weapon 1", &[("MBF21 Bits", 18)]);
+        patch.block("Weapon 2", &[("Ammo per shot", 12)]);
+        patch.block("Frame 37", &[("Next frame", 39)]);
         if is_for_boss {
             let (death, first) =
                 (patch.frame(-1, 0, Some("BossDeath"), &[]), patch.frame(9, 0, Some("Die"), &[]));
@@ -119,7 +125,7 @@ impl Change {
                 _ => {}
             }
         }
-        for (weapon, usual) in [56, 16, 0, 0, 4, 0, 4, 41, 0].into_iter().enumerate() {
+        for (weapon, usual) in [56, 18, 0, 0, 4, 0, 4, 41, 0].into_iter().enumerate() {
             match self {
                 Self::WeaponFlag(bit) => {
                     patch.block(&format!("Weapon {weapon}"), &[("MBF21 Bits", usual ^ 1 << bit)])
@@ -137,13 +143,36 @@ impl Change {
     fn game(self, seed: u64, map: &str, complevel: Complevel) -> Demo {
         let mut options = Rules::of(complevel).options();
         options.insert(Setting::PlayerHelpers, 2 * u32::from(seed % 2 == 1));
+        options.insert(Setting::MonsterBacking, u32::from(seed % 4 == 3));
         if let Self::Option(setting) = self {
             options.entry(setting).and_modify(|value| *value = u32::from(*value == 0));
         }
         let (map, complevel) = (Some(map.into()), Some(complevel));
         let skill = if seed % 3 == 2 { 5 } else { 4 };
-        random_play(NewGame { map, skill, complevel, options, ..NewGame::default() }, seed, TICS)
+        let mut demo =
+            random_play(NewGame { map, skill, complevel, options, ..NewGame::default() }, seed, TICS);
+        // In the hall with the shotgun, the player keeps to the pistol.
+        let cmds = demo.tics.iter_mut().step_by(20).take_while(|_| seed == 1).flatten().flatten();
+        cmds.for_each(|cmd| cmd.buttons = PISTOL);
+        demo
     }
+}
+
+/// What no arena has: a doll on a slow conveyor, imps far beyond a shotgun and its shells, and a
+/// pain elemental among many lost souls.
+fn rare_plans() -> [Plan; 3] {
+    let belt =
+        Plan::new(&["wwwwwwww#aaaa#x", "wwwwwwww#aaaa#y", "wwwwwwww#aaaa", "wwwwwwww#aaaa"]).cell_size(16);
+    let belt = belt.sector('w', |it| it.tag = 1).special('x', 'y', 252, 1);
+    let hall = Plan::new(&["a".repeat(12)]).cell_size(256).thing(1, (0, 0), 0);
+    let shells = (0..21)
+        .fold(hall.clone(), |hall, at| hall.thing_at(2049, (700 + at / 7 * 200, -20 - at % 7 * 36), 0));
+    let armoury = shells.thing(2001, (0, 0), 0);
+    [
+        belt.thing_at(1, (64, -32), 0).thing_at(1, (176, -32), 0),
+        (6..12).fold(armoury, |hall, at| hall.thing(3001, (at, 0), 180)),
+        (0..24).fold(hall.thing(71, (2, 0), 180), |hall, at| hall.thing_at(3006, (2000 + 40 * at, -128), 0)),
+    ]
 }
 
 /// Of where things go, how they fare and what is heard.
@@ -155,7 +184,7 @@ fn digest(pair: &mut Pair, demo: &Demo) -> u64 {
             Step { start, tics, observe: Observe { world: true, ..Observe::default() }, ..Step::default() };
         let Ok(outcome) = pair.engine.step(&step, &mut |_| {}) else { break };
         let world = outcome.observation.world.unwrap();
-        world.things.iter().for_each(|it| [it.x, it.y, it.z, it.health].hash(&mut hasher));
+        world.things.iter().for_each(|it| [it.x, it.y, it.z, it.health, it.tics].hash(&mut hasher));
         world.sectors.iter().for_each(|it| [it.floor, it.ceiling].hash(&mut hasher));
         outcome.sounds.iter().for_each(|it| (it.tic, &it.name, it.volume, it.pan).hash(&mut hasher));
         outcome.players.iter().flatten().for_each(|it| (it.ammo, it.weapon).hash(&mut hasher));
@@ -184,8 +213,10 @@ fn job(input: &str) -> String {
             let (rng, names) =
                 (&mut Rng::with_seed(0), Vec::from_iter((1..=GAMES).map(|it| format!("MAP{it:02}"))));
             let monsters = [&MONSTERS[..], &[3001; 8], &[3004, 3004, 64, 71]].concat();
-            let add = |wad, name: &String| arena::add_map(wad, name, &arena::plan(rng, &monsters), rng);
-            let wad = names.iter().fold(Wad::new(), add);
+            let wad = names[3..]
+                .iter()
+                .fold(Wad::new(), |wad, name| arena::add_map(wad, name, &arena::plan(rng, &monsters), rng));
+            let wad = names.iter().zip(&rare_plans()).fold(wad, |wad, (name, plan)| wad.map(name, plan));
             (names, wad)
         }
     };

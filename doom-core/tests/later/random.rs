@@ -32,7 +32,11 @@ fn play(
         match pair.play(&random_play(game, rng.u64(..), tics)) {
             Ok(played) => writeln!(report, "{}", played.tics),
             // dsda-doom 0.25 raises weapon 10, which is none, if no other is asked for when an empty one is put away.
-            Err(fault) if fault.contains("'s weapon is ") && fault.contains(", not 10") => {
+            // Some generated patches crash it, too. Up to then it has been compared.
+            Err(fault)
+                if fault.contains("'s weapon is ") && fault.contains(", not 10")
+                    || fault.contains("The game has crashed") =>
+            {
                 writeln!(
                     report,
                     "{}",
