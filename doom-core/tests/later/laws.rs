@@ -91,7 +91,7 @@ fn endless_work_fails_the_step_and_a_crowd_does_not() {
         let second = [Tic { repeat: 35, ..Tic::default() }];
         for (map, cause) in [("MAP02", "call each other"), ("MAP03", "spawning")] {
             let game = NewGame { map: Some(map.into()), ..on_first_map(Complevel::Mbf21) };
-            let error = step(engine, Start::New(game), &second).err().expect("the step fails").to_string();
+            let error = step(engine, Start::New(game), &second).expect_err("the step fails").to_string();
             assert!(error.contains(cause), "{error}");
         }
 

@@ -72,7 +72,7 @@ fn in_arenas(seed: u64, maps: usize, tics: usize) -> String {
     let (rng, complevel) = (&mut Rng::with_seed(seed), LEVELS[seed as usize % LEVELS.len()]);
     let names = Vec::from_iter((1..=maps).map(|number| format!("MAP{number:02}")));
     let wad = names.iter().fold(Wad::new(), |wad, name| {
-        let plan = arena::plan(rng, &MONSTERS[..MONSTERS.len() - 2 * usize::from(seed % 4 != 0)]);
+        let plan = arena::plan(rng, &MONSTERS[..MONSTERS.len() - 2 * usize::from(!seed.is_multiple_of(4))]);
         arena::add_map(wad, name, &plan, rng)
     });
     let patch = arena::patch(rng, complevel);

@@ -101,7 +101,7 @@ fn build(w: &World, first: &'static Sector, stairs: Stairs, is_generalised: bool
             .find(|next| {
                 let is_free = !(next.work.is_busy(Floor) || is_generalised && is_locked(w, next));
                 if is_free || counts_busy {
-                    height = height + rise;
+                    height += rise;
                 }
                 is_free
             });

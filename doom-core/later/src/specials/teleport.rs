@@ -139,9 +139,9 @@ fn between_lines(w: &World, thing: &'static Thing, from: &Line, to: &Line, is_re
         if to.side_of(x, y) == usize::from(is_behind) {
             break;
         } else if to.dx.abs() > to.dy.abs() {
-            y = y - nudge(to.dx);
+            y -= nudge(to.dx);
         } else {
-            x = x + nudge(to.dy);
+            x += nudge(to.dy);
         }
     }
     silently(w, thing, [x, y], turn, || front.max(back))
