@@ -2,16 +2,12 @@
 
 use model::TIC_RATE;
 use model::specials::Direction::{self, Down, Up};
-use model::specials::{self as described, Activation, DOOR_WAIT, DoorKind, Plane, Speed, UNIT_SPEED};
+use model::specials::{DOOR_WAIT, DoorKind, Plane, Speed, UNIT_SPEED};
 
 use super::lights;
-use super::mover::{Job, Mover};
 use super::stroke::{Outcome, Stroke};
-use super::thinkers::Special;
-use super::trigger::Trigger;
 use crate::map::Sector;
 use crate::sfx;
-use crate::thing::Thing;
 use crate::units::Fixed;
 use crate::world::World;
 
@@ -38,7 +34,7 @@ impl Default for Door {
     }
 }
 
-fn open_height(w: &World, sector: &'static Sector) -> Fixed {
+pub(super) fn open_height(w: &World, sector: &'static Sector) -> Fixed {
     w.around(sector).lowest(Plane::Ceiling) - Fixed::units(4)
 }
 
@@ -52,7 +48,7 @@ impl Door {
         Self { kind: None, top: open_height(w, sector), countdown: 300 * TIC_RATE as i32, ..Self::default() }
     }
 
-    fn sound(&self, direction: Direction) -> i32 {
+    pub(super) fn sound(&self, direction: Direction) -> i32 {
         match (direction, self.speed >= BLAZING) {
             (Up, true) => sfx::BDOPN,
             (Up, false) => sfx::DOROPN,
@@ -124,45 +120,4 @@ impl Door {
             lights::fade(w, self.light_tag, if went == Up { Fixed::ONE } else { Fixed::ZERO });
         }
     }
-}
-
-fn start_in(w: &World, sector: &'static Sector, door: described::Door, light_tag: i16) {
-    let described::Door { kind, speed, wait } = door;
-    let direction = if matches!(kind, DoorKind::OpenWaitClose | DoorKind::Open) { Up } else { Down };
-    let top = if kind == DoorKind::CloseWaitOpen { sector.ceiling.get() } else { open_height(w, sector) };
-    let door =
-        Door { kind: Some(kind), direction: Some(direction), top, speed, wait, countdown: 0, light_tag };
-    if direction == Down || top != sector.ceiling.get() {
-        w.sector_sound(sector, door.sound(direction));
-    }
-    w.start_mover(sector, Job::Door(door));
-}
-
-fn light_tag(w: &World, trigger: &Trigger) -> i16 {
-    if trigger.action.by == Activation::Push && !w.rules().comp_doorlight { trigger.tag } else { 0 }
-}
-
-pub(super) fn start(w: &World, trigger: &Trigger, door: described::Door) -> bool {
-    trigger.start_each(w, &[Plane::Ceiling], |sector| start_in(w, sector, door, light_tag(w, trigger)))
-}
-
-/// One of vanilla's doors is pushed. Unlike a generalised one, it does not wait for its sector to be free.
-pub(super) fn push(w: &World, trigger: &Trigger, door: described::Door, thing: &'static Thing) -> bool {
-    let Some(sector) = trigger.line.back else {
-        w.sound(thing, sfx::OOF);
-        return false;
-    };
-    match w.job_on(sector, Plane::Ceiling).filter(|_| trigger.action.repeats) {
-        None => start_in(w, sector, door, light_tag(w, trigger)),
-        Some((id, Job::Door(mut moving))) => {
-            if moving.direction == Some(Down) {
-                moving.direction = Some(Up);
-            } else if thing.player.get().is_some() {
-                moving.direction = Some(Down);
-            }
-            w.specials.replace(id, Special::Mover(Mover { sector, job: Job::Door(moving) }));
-        }
-        Some(_) => {}
-    }
-    true
 }

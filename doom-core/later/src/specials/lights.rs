@@ -2,7 +2,6 @@
 
 use model::specials::{self as described, Habit, SectorType};
 
-use super::thinkers::Special;
 use crate::map::Sector;
 use crate::random::Draw;
 use crate::units::Fixed;
@@ -67,7 +66,7 @@ impl Light {
             Rhythm::Glow => -1,
             Rhythm::Flicker => 4,
         };
-        w.start(Special::Light(Self { phase, ..self }));
+        w.start_light(Self { phase, ..self });
     }
 
     #[inline]

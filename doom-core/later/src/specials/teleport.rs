@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 
 use model::specials::Teleport;
 
-use super::trigger::Trigger;
+use super::cause::Trigger;
 use crate::map::Line;
 use crate::thing::{Thing, flag};
 use crate::units::{Angle, Fixed};

@@ -11,7 +11,7 @@ use super::forces;
 use super::lights::Light;
 use super::mover::{Job, Mover};
 use super::scrollers::Progress;
-use super::stairs::Step;
+use super::steps::Step;
 use super::switches::{self, Button};
 use super::teleport::Destinations;
 use crate::map::Sector;
@@ -106,6 +106,10 @@ impl World {
         id
     }
 
+    pub(super) fn start_light(&self, light: Light) {
+        self.start(Special::Light(light));
+    }
+
     /// Lets `change` at every mover, and says whether it said so of any.
     pub(super) fn change_movers(&self, mut change: impl FnMut(&Sector, &mut Job) -> bool) -> bool {
         let mut any = false;
@@ -117,6 +121,52 @@ impl World {
             }
         }
         any
+    }
+}
+
+impl Mover {
+    pub(super) fn think(mut self, w: &World, id: SpecialId) -> bool {
+        let sector = self.sector;
+        if let Some(stroke) = self.job.stroke(sector) {
+            w.spend(1 + sector.lines().len() as i32);
+            let outcome = stroke.make(w, sector);
+            // What it squeezed may have set off a line that stopped or turned it.
+            if let Some(Special::Mover(now)) = w.specials.get(id) {
+                self = now;
+            }
+            if !self.job.goes_on(w, sector, stroke.direction, outcome) {
+                self.job.planes().iter().for_each(|&plane| sector.work.on(plane).set(None));
+                return false;
+            }
+        } else {
+            self.job.wait(w, sector);
+        }
+        w.specials.replace(id, Special::Mover(self));
+        true
+    }
+}
+
+impl World {
+    pub(super) fn start_mover(&self, sector: &'static Sector, job: Job) {
+        let id = self.start(Special::Mover(Mover { sector, job }));
+        job.planes().iter().for_each(|&plane| sector.work.on(plane).set(Some(id)));
+    }
+
+    /// What keeps a plane busy.
+    pub(super) fn job_on(&self, sector: &Sector, plane: Plane) -> Option<(SpecialId, Job)> {
+        let id = sector.work.on(plane).get()?;
+        match self.specials.get(id)? {
+            Special::Mover(mover) => Some((id, mover.job)),
+            _ => None,
+        }
+    }
+}
+
+/// 1 or -1 if the ceiling is on its way up or down, and is no door's or elevator's. MBF's monsters fear it.
+pub fn crushing_direction(w: &World, sector: &Sector) -> Option<i32> {
+    match w.job_on(sector, Plane::Ceiling)?.1 {
+        job @ (Job::Shift(_) | Job::Crusher(_)) => Some(job.stroke(sector)?.direction.sign()),
+        _ => None,
     }
 }
 

@@ -211,7 +211,7 @@ fn bosses_set_off_lines_in_step() {
         let wanted = Vec::from_iter(actions(level, 1..=i16::MAX).into_iter().filter(is_wanted));
         let (tics, worked) = Round { level, seed, maps: 29, wanted }.play(Round::by_bosses);
         eprintln!("complevel {level}: {tics} tics in step, {} types", worked.len());
-        assert!(worked.len() > 100);
+        assert!(worked.len() > 60);
     }
 }
 

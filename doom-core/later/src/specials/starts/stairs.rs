@@ -3,22 +3,15 @@
 use model::specials::Plane::Floor;
 use model::specials::{Activation, Crush, Stairs};
 
-use super::mover::Job;
-use super::shift::Shift;
-use super::trigger::Trigger;
 use crate::map::Sector;
+use crate::specials::cause::Trigger;
+use crate::specials::mover::Job;
+use crate::specials::shift::Shift;
+use crate::specials::steps::Step;
 use crate::units::Fixed;
 use crate::world::World;
 
-/// No step of generalised stairs can be built again until all have arrived.
-#[derive(Clone, Copy, Default)]
-pub struct Step {
-    /// The number of the first step's sector.
-    pub first: usize,
-    pub has_arrived: bool,
-}
-
-pub(super) fn start(w: &World, trigger: &Trigger, stairs: Stairs) -> bool {
+pub fn start(w: &World, trigger: &Trigger, stairs: Stairs) -> bool {
     if trigger.action.is_generalised {
         start_generalised(w, trigger, stairs)
     } else {
@@ -109,16 +102,5 @@ fn build(w: &World, first: &'static Sector, stairs: Stairs, is_generalised: bool
             Some(next) if w.spend(next.lines().len() as i32) => step = next,
             _ => return step,
         }
-    }
-}
-
-/// A floor has arrived, which may be a step.
-pub(super) fn step_is_built(w: &World, sector: &Sector) {
-    let mut steps = w.specials.steps.borrow_mut();
-    let Some(step) = steps.get_mut(&sector.number) else { return };
-    step.has_arrived = true;
-    let first = step.first;
-    if w.spend(steps.len() as i32) && steps.values().all(|step| step.first != first || step.has_arrived) {
-        steps.retain(|_, step| step.first != first);
     }
 }
