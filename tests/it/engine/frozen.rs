@@ -62,7 +62,7 @@ fn results(game: &Game, state: &[u8]) -> Result<Value, Error> {
             "players": format!("{:?}", seats.collect::<Vec<_>>()),
             "tune": outcome.music.as_ref().map(|music| format!("{} at {}", music.name, music.position)),
             "world": format!("{:016x}", xxh3_64(&numbers)),
-            "frame": format!("{:016x}", xxh3_64(&[&picture.pixels[..], picture.palette].concat())),
+            "frame": format!("{:016x}", xxh3_64(&[picture.pixels, picture.palette].concat())),
         }))
     };
     [&[][..], &tics].into_iter().map(after).collect()
