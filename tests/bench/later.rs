@@ -81,7 +81,10 @@ fn each_tic(game: &Game, demo: &Demo, samples: &mut Samples) -> Result<()> {
         requests.push(post("/v1/step", &request)?);
         start = Start::State(state);
     }
-    requests.iter().try_for_each(|request| Ok(samples.add("later_us", timed(|| instance.call(request))?.1)))
+    for request in requests {
+        samples.add("later_us", timed(|| instance.call(request))?.1);
+    }
+    Ok(())
 }
 
 /// The microseconds that all of a demo's tics take, without restoring, saving or drawing.

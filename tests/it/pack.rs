@@ -262,7 +262,8 @@ fn the_source_is_the_project_s_own_files_with_git_or_without() {
     own.iter().map(|path| &**path).chain(strays).for_each(touch);
     // So a build from the archive makes the same archive.
     let unpacked = source_files::list(copy.path());
-    assert_eq!(Vec::from_iter(&own ^ &unpacked), [Path::new(""); 0], "source_files.rs must know their kinds");
+    let strays = &own ^ &unpacked;
+    assert!(strays.is_empty(), "source_files.rs must know the kinds of {strays:?}");
 
     let git = || {
         let mut command = Command::new("git");

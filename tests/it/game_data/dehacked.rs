@@ -161,7 +161,7 @@ fn actions_that_call_each_other_for_ever_are_refused_before_the_stack_is_full() 
         ("actions call each other", 28, duel),
     ] {
         let (game, _) = patched(&Files::new(), &barrels(1, distance), &patch);
-        let refusal = run(&game, "MAP01", [hold(0, 1, 200)]).err().expect(cause);
+        let refusal = run(&game, "MAP01", [hold(0, 1, 200)]).expect_err(cause);
         assert!(matches!(refusal, Error::Refused { status: 422, .. }), "{refusal}");
         assert!(refusal.to_string().contains(cause), "{refusal}");
     }
