@@ -81,7 +81,7 @@ fn each_tic(game: &Game, demo: &Demo, samples: &mut Samples) -> Result<()> {
         requests.push(post("/v1/step", &request)?);
         start = Start::State(state);
     }
-    for request in requests {
+    for request in &requests {
         samples.add("later_us", timed(|| instance.call(request))?.1);
     }
     Ok(())

@@ -18,7 +18,7 @@ import {
   until,
 } from "./harness.js";
 import { deploy } from "./hosts.js";
-import { hunt, own, seated, wake } from "./marine.js";
+import { hunt, own, seated, stayNameless, wake } from "./marine.js";
 
 const MARKUP = "<img src=x onerror=alert(1)>";
 /** Long enough for a busy machine to get from making a room to entering it. */
@@ -151,6 +151,7 @@ test("a deployment uses another's rooms, where a quick match finds a player and 
 
   const watcher = await open(t, browser, `${await pages[1].inputValue("#invitation")}&watch=1`);
   await until(watcher, (game) => game.players[1]);
+  await stayNameless(watcher);
   await watcher.keyboard.press("KeyF");
   await until(watcher, ({ driver }) => driver.view === 1 && driver.seat === null);
   await screenshot(watcher, "rooms-spectator");
