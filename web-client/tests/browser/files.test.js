@@ -223,8 +223,9 @@ test("neither a dismissed demo nor a place in the address follows the player to 
   const page = await open(t, the.browser, `${the.url}/?map=E1M1&nomonsters`);
   const [{ x, y }] = (await status(page)).players;
   await arrive(page, () => page.goto(`${the.url}/?map=E1M1&nomonsters&at=${x >> 16},${y >> 16}`));
-  // One runs into a wall all the way, and the other is of a map that the game lacks.
-  const demo = (map) => file("lost.lmp", [109, 2, 1, map, 0, 0, 0, 1, 0, 1, 0, 0, 0, ...Array(2000).fill([50, 0, 0, 0]).flat(), 0x80]);
+  // One runs into a wall all the way, swaying as a hand on a mouse does, and the other is of a map that the game lacks.
+  const moves = Array.from({ length: 2000 }, (_, tic) => [50, 0, Math.round(5 * Math.cos(tic / 4)) & 255, 0]).flat();
+  const demo = (map) => file("lost.lmp", [109, 2, 1, map, 0, 0, 0, 1, 0, 1, 0, 0, 0, ...moves, 0x80]);
   for (const [map, warning, wad] of [
     [1, "#results .warning", level],
     [12, "#file-news[data-kind=trouble]", file("other.wad", pwad(moved(lumps, "E1M3", "E2M3")))],
