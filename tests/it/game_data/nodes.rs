@@ -17,8 +17,9 @@ fn real_maps() -> (Vec<String>, Wad) {
     (names, wad)
 }
 
+/// A line of MAP02 is Boom's, which in a PWAD would choose its rules.
 fn phase2(file: PathBuf) -> Data {
-    Data::iwad("freedoom2.wad").file(file)
+    Data { complevel: Some(model::Complevel::Vanilla), ..Data::iwad("freedoom2.wad").file(file) }
 }
 
 fn bake_all(data: &Data, names: &[String]) -> Game {
