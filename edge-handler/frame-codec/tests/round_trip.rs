@@ -117,7 +117,7 @@ fn a_picture_of_any_size_comes_back_and_its_status_bar_is_sent_once() {
         let sent = [(); 2].map(|()| {
             let mut bytes = Vec::new();
             encode(image, &screen, &decoder.held(), &mut bytes);
-            assert_eq!(decoder.decode(&bytes).err(), Some(Error::Format(2)));
+            assert_eq!(bytes[0], 2, "the format");
             assert!(decoder.decode(&bytes) == Ok(image), "{screen:?}");
             bytes[1]
         });
