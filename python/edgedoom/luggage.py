@@ -8,6 +8,7 @@ from .run import Run
 
 _HEAD = struct.Struct("<B?4I")
 _FORMAT = 1
+_HEADER_BYTES, _CHECKSUM_BYTES = 11, 4
 
 
 class Luggage(NamedTuple):
@@ -20,8 +21,7 @@ class Luggage(NamedTuple):
 
 
 def pack(state: bytes, luggage: Luggage) -> bytes:
-    # An array of NumPy's drops the zeros at the end of its byte strings.
-    if luggage == Luggage() and state[-1]:
+    if luggage == Luggage():
         return state
     game, tics = luggage.run or (b"", b"")
     head = _HEAD.pack(_FORMAT, luggage.is_terminated, luggage.view, *map(len, (luggage.frames, game, tics)))
@@ -32,7 +32,7 @@ def pack(state: bytes, luggage: Luggage) -> bytes:
 def unpack(clone: bytes) -> tuple[bytes, Luggage]:
     state, rest = split(clone)
     if not rest:
-        return state, Luggage()
+        return _with_last_zeros(state), Luggage()
     if rest[0] != _FORMAT or len(rest) < _HEAD.size:
         raise ValueError("this clone is damaged, or was made by a later release")
     _, is_terminated, view, frames, game, tics = _HEAD.unpack_from(rest)
@@ -41,3 +41,11 @@ def unpack(clone: bytes) -> tuple[bytes, Luggage]:
         raise ValueError("this clone is damaged: its parts do not add up")
     run = Run(rest[frames : frames + game], bytearray(rest[frames + game :])) if game else None
     return state, Luggage(is_terminated, view, rest[:frames], run)
+
+
+def _with_last_zeros(state: bytes) -> bytes:
+    """An array of NumPy's drops the zeros at the end of its byte strings. The sections say where the checksum ends."""
+    end = _HEADER_BYTES
+    while len(state) - end > _CHECKSUM_BYTES:
+        end += 4 + int.from_bytes(state[end + 1 : end + 4], "little")
+    return state.ljust(end + _CHECKSUM_BYTES, b"\0") if end < len(state) else state

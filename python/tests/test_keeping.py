@@ -77,8 +77,8 @@ def test_clones_survive_an_array_of_numpys():
         clones.append(env.clone_state())
         ends_in_zero.append(env.reply.state[-1] == 0)
     array = np.array(clones)
-    assert array.tolist() == clones
     assert env.restore_state(array[-1])[1]["tic"] == 4 * len(clones)
+    assert env.clone_state() == clones[-1] != array[-1]
 
 
 def test_a_pickled_clone_with_its_luggage_as_attributes_opens():
