@@ -49,6 +49,9 @@ class MultiplayerEnv(Exports, ParallelEnv):  # type: ignore[misc, type-arg, unus
         if seed is not None:
             self._rng = seeding.np_random(seed)[0]
         fields = {name: value for name, value in (options or {}).items() if name in vars(NewGame())}
+        if not isinstance(fields.get("options", {}), Mapping):
+            # PettingZoo's checker sends a number by this name, as a key that must be ignored.
+            del fields["options"]
         return self._seen(self._games.run(None, {0: self._games.options.new_game(self._rng, fields)}))
 
     def step(
