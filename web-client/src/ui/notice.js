@@ -70,4 +70,8 @@ export function reviewNotice(changes) {
   box.replaceChildren(...(notice ? [el("strong", {}, notice.title), el("span", {}, notice.text ?? "")] : []));
   const buttons = notice?.actions?.map(({ label }, at) => button(label, () => current?.actions?.[at].run()));
   if (buttons?.length) box.append(el("div", { className: "actions" }, ...buttons));
+  // A toast that makes the same offer would lie on its button.
+  for (const offer of document.querySelectorAll(".toast .offer")) {
+    offer.parentElement?.toggleAttribute("hidden", buttons?.some((it) => it.textContent === offer.textContent) ?? false);
+  }
 }

@@ -204,7 +204,8 @@ test("the Network panel shows the play that it has paused", async (t) => {
 });
 
 test("on a slow link, the offer of the engine and its progress cover neither the invitation nor the status bar", async (t) => {
-  const server = await serve(["--instances", "reuse", "--net", "3g"]);
+  // Lost requests would put a notice of their own in the toast's place.
+  const server = await serve(["--instances", "reuse", "--net", "3g,loss=0"]);
   t.after(() => server.stop());
   const page = await open(t, the.browser, `${server.url}/?map=E1M1&nomonsters`, phone("390x720"));
   const offer = page.locator(".toast .offer");
