@@ -45,7 +45,7 @@ test("the lobby offers the seat that a full room holds for a closed tab", async 
   await until(ann, seated);
   await tics(ann, 35);
   await ann.keyboard.press("KeyF");
-  await until(ann, (game) => own(game).ammo[0] === 49);
+  await until(bob, (game) => game.players[0]?.ammo[0] === 49);
   const lobby = await ann.context().newPage();
   await lobby.goto(the.url);
   await lobby.click("#tab-rooms");
@@ -57,8 +57,9 @@ test("the lobby offers the seat that a full room holds for a closed tab", async 
   await seen(lobby, "#held-seats", "Two");
   await screenshot(lobby, "rooms-held-seat");
   await listed.getByRole("button", { name: "Rejoin" }).click();
-  const back = await until(lobby, seated);
-  assert.deepEqual([back.driver.seat, own(back).ammo[0]], [0, 49]);
+  // The first frames may be of the checkpoint from before the shot.
+  const back = await until(lobby, (game) => seated(game) && own(game).ammo[0] === 49);
+  assert.equal(back.driver.seat, 0);
   await leave(lobby);
   await seen(lobby, "#room-list", "1 of 2");
   assert.equal(await lobby.isVisible("#held-seats"), false);
