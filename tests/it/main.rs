@@ -14,6 +14,7 @@ mod game_data;
 mod json_client;
 mod limits;
 mod pack;
+mod probe;
 mod referee;
 mod replay;
 mod rooms;

@@ -17,7 +17,7 @@ pub struct Opened {
 }
 
 /// A file comes before a lump of the same name, and as in vanilla it may be named without `.lmp`.
-fn file_of(name: &Path) -> Option<PathBuf> {
+pub fn file_of(name: &Path) -> Option<PathBuf> {
     let files = [name.to_owned(), name.with_added_extension("lmp"), name.with_added_extension("LMP")];
     files.into_iter().find(|file| file == "-" || file.exists() && !file.is_dir())
 }

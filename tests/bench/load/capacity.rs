@@ -1,17 +1,19 @@
-//! How many players a server holds with 99 of 100 requests answered in time.
+//! How many players a server holds with 99 of 100 steps answered in time. They are those of `probe --players`.
 //!
-//! A request's time runs from when it was due, so it includes 1 to 2 ms of the generator's own timer. One that is
-//! refused or lost counts as infinitely late.
+//! A step's time runs from when it was due, so it includes 1 to 2 ms of the players' own timer.
 
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+use edgedoom::{Data, Game};
 use model::TIC_RATE;
+use tools::crowd::Demos;
+use tools::percentiles::Percentiles;
 
-use crate::players::play;
 use crate::server::Server;
-use crate::workload::{self, Workload};
+use crate::workload::{self, USUAL_IWAD, crowd};
 
 pub const TARGET_MS: f64 = 10.0;
 const COUNTS: [u32; 18] = [5, 10, 15, 20, 30, 40, 50, 60, 80, 100, 120, 140, 160, 200, 250, 300, 400, 500];
@@ -33,27 +35,37 @@ pub struct Point {
     pub p99_ms: f64,
     median_ms: f64,
     busy_us: f64,
-    reply_bytes: usize,
+    reply_bytes: u64,
 }
 
-pub async fn run(edgedoom: &Path, wasmtime: &Path, seconds: u64, plot: &Path) -> Result<()> {
-    let workload: Workload = workload::demos(workload::USUAL_IWAD, 1)?.into();
+pub async fn run(
+    edgedoom: &Path,
+    earlier: Option<&Path>,
+    wasmtime: &Path,
+    seconds: u32,
+    plot: &Path,
+) -> Result<()> {
+    let demos = Arc::new(Demos::new(Game::load(&Data::iwad(USUAL_IWAD))?, workload::demos(USUAL_IWAD)?)?);
     let packed = tempfile::tempdir()?;
     let mut pack = Command::new(edgedoom);
     pack.args(["pack", "--host", "wasi-http", "--out"]).arg(packed.path()).stdout(Stdio::null());
     ensure!(pack.status()?.success(), "{pack:?} failed");
     let component = packed.path().join("edgedoom.wasm").display().to_string();
 
+    // Only flags that every release has. One address's share of these connections is enough for the largest count.
+    let runner = |instances| ["--instances", instances, "--max-connections", "16000"];
     let mut curves = Vec::new();
     for (name, program, args) in [
-        ("edgedoom serve, reused", edgedoom, &["--instances", "reuse"][..]),
-        ("edgedoom serve, fresh", edgedoom, &["--instances", "fresh"]),
-        ("wasmtime serve, reused", wasmtime, &["--max-instance-reuse-count", "1000000", &component]),
-        ("wasmtime serve, fresh", wasmtime, &[&component]),
+        ("edgedoom serve, reused", Some(edgedoom), &runner("reuse")[..]),
+        ("the earlier release, reused", earlier, &runner("reuse")),
+        ("edgedoom serve, fresh", Some(edgedoom), &runner("fresh")),
+        ("the earlier release, fresh", earlier, &runner("fresh")),
+        ("wasmtime serve, reused", Some(wasmtime), &["--max-instance-reuse-count", "1000000", &component]),
+        ("wasmtime serve, fresh", Some(wasmtime), &[&component]),
     ] {
+        let Some(program) = program else { continue };
         eprintln!("{name}");
-        let start = if program == edgedoom { Server::runner } else { Server::start };
-        curves.push(Curve { name, points: climb(&start(program, args)?, &workload, seconds).await? });
+        curves.push(Curve { name, points: climb(&Server::start(program, args)?, &demos, seconds).await? });
     }
 
     println!(
@@ -82,20 +94,21 @@ pub async fn run(edgedoom: &Path, wasmtime: &Path, seconds: u64, plot: &Path) ->
 }
 
 /// Adds players until two counts in a row miss the target.
-async fn climb(server: &Server, workload: &Workload, seconds: u64) -> Result<Vec<Point>> {
+async fn climb(server: &Server, demos: &Arc<Demos>, seconds: u32) -> Result<Vec<Point>> {
     // The first requests also map the game's pages in.
-    play(server.port, workload, 20, 1, 0).await?;
+    crowd(server.port, 20, 1).play(demos.clone()).await?;
     let mut points: Vec<Point> = Vec::new();
     for players in COUNTS {
         let before = server.busy()?;
-        let tally = play(server.port, workload, players, seconds, players.into()).await?;
-        let served = tally.served.len().max(1);
+        let tally = crowd(server.port, players, seconds).play(demos.clone()).await?;
+        let served = tally.served().max(1);
         let busy_us = (server.busy()? - before).as_secs_f64() * 1e6 / served as f64;
-        let (median_ms, p99_ms) = (tally.latency(50), tally.latency(99));
+        let Percentiles { p50: median_ms, p99: p99_ms, .. } =
+            tally.latency.percentiles().context("no step was due")?;
         eprintln!(
             "{players:5} players: median {median_ms:.1} ms, 99th percentile {p99_ms:.1} ms, {busy_us:.0} µs busy"
         );
-        points.push(Point { players, p99_ms, median_ms, busy_us, reply_bytes: tally.reply_bytes / served });
+        points.push(Point { players, p99_ms, median_ms, busy_us, reply_bytes: tally.bytes_down / served });
         if points.last_chunk::<2>().is_some_and(|last| last.iter().all(|point| point.p99_ms >= TARGET_MS)) {
             break;
         }

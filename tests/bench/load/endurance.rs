@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use model::TIC_RATE;
+use tools::crowd::Tally;
+use tools::percentiles::Times;
 
 use crate::large;
-use crate::players::{CONNECTIONS, Tally, percentile, play};
 use crate::server::Server;
-use crate::workload::{self, Workload};
+use crate::workload::{self, CONNECTIONS, Workload, lost};
 
 /// The process's own memory, without the game's image, which is a mapped file.
 const PRIVATE: &str = "RssAnon";
@@ -27,10 +28,10 @@ const DRIFT_MIB: f64 = 2.0;
 /// One worker, and requests of 35 tics: on two cores the generator could not offer ten times what two
 /// workers serve of single tics. The limit on connections is out of the way, so that the queue is tested.
 pub async fn overload(edgedoom: &Path) -> Result<()> {
-    let workload: Workload = workload::demos(workload::USUAL_IWAD, 35)?.into();
+    let workload = Workload::new(workload::exchanges(workload::USUAL_IWAD, 35)?);
     let server = Server::runner(edgedoom, &["--workers", "1", "--max-connections", "20000"])?;
     let before = server.busy()?;
-    let served = play(server.port, &workload, 10, 3, 0).await?.served.len();
+    let served = workload.play(server.port, 10, 3, 0).await?.served();
     let capacity = served as f64 / (server.busy()? - before).as_secs_f64();
     let players = (capacity / f64::from(TIC_RATE)).ceil() as u32;
     println!("The runner can serve {capacity:.0} of these requests a second: {players} players.\n");
@@ -39,9 +40,9 @@ pub async fn overload(edgedoom: &Path) -> Result<()> {
         "| Load | Sent a second | Served | Refused | Failed | Served in, ms | Refused in, ms | Memory, MiB |"
     );
     println!("|---|--:|--:|--:|--:|--:|--:|--:|");
-    let phase = async |name: &str, players: u32, seconds: u64| -> Result<(Tally, f64)> {
+    let phase = async |name: &str, players: u32, seconds: u32| -> Result<(Tally, f64)> {
         let mut peak: f64 = 0.0;
-        let mut playing = std::pin::pin!(play(server.port, &workload, players, seconds, players.into()));
+        let mut playing = std::pin::pin!(workload.play(server.port, players, seconds, players.into()));
         let tally = loop {
             peak = peak.max(server.memory(PRIVATE)?);
             if let Ok(tally) = tokio::time::timeout(std::time::Duration::from_millis(100), &mut playing).await
@@ -49,19 +50,18 @@ pub async fn overload(edgedoom: &Path) -> Result<()> {
                 break tally?;
             }
         };
-        let rate = |count: usize| count as u64 / seconds;
-        let spread = |times: &[_]| match times {
-            [] => String::new(),
-            _ => format!("{:.0} / {:.0}", percentile(times, 50), percentile(times, 99)),
+        let rate = |count: u64| count / u64::from(seconds);
+        let spread = |times: &Times| {
+            times.percentiles().map_or(String::new(), |it| format!("{:.0} / {:.0}", it.p50, it.p99))
         };
         println!(
             "| {name} | {} | {} | {} | {} | {} | {} | {peak:.0} |",
-            rate(tally.due() - tally.unsent),
-            rate(tally.served.len()),
-            rate(tally.refused.len()),
-            rate(tally.failed),
-            spread(&tally.served),
-            spread(&tally.refused),
+            rate(tally.requests),
+            rate(tally.served()),
+            rate(tally.put_off.count()),
+            rate(lost(&tally)),
+            spread(&tally.round_trip),
+            spread(&tally.put_off),
         );
         Ok((tally, peak))
     };
@@ -70,23 +70,23 @@ pub async fn overload(edgedoom: &Path) -> Result<()> {
     let (after, _) = phase("Half, straight after", players.div_ceil(2), 3).await?;
 
     ensure!(
-        !flood.refused.is_empty() && !flood.served.is_empty(),
+        flood.put_off.count() > 0 && flood.served() > 0,
         "the runner must serve some and refuse the rest"
     );
-    ensure!(flood.failed == 0, "{} requests had neither a reply nor a refusal", flood.failed);
+    ensure!(lost(&flood) == 0, "{} requests had neither a reply nor a refusal", lost(&flood));
     ensure!(
         peak - calm < f64::from(10 * players) * CONNECTIONS as f64 * CONNECTION_MIB,
         "memory grew past what its connections need"
     );
-    ensure!(after.served.len() == after.due(), "the runner did not recover");
+    ensure!(after.served() == after.latency.count(), "the runner did not recover");
     Ok(())
 }
 
 /// Every ten seconds the players leave, and others come on new connections. Once a minute large frames come beside them.
 pub async fn soak(edgedoom: &Path, minutes: u64, players: u32) -> Result<()> {
-    let mut exchanges = workload::demos(workload::USUAL_IWAD, 1)?;
+    let mut exchanges = workload::exchanges(workload::USUAL_IWAD, 1)?;
     workload::spoil(&mut exchanges)?;
-    let (workload, large): (Workload, _) = (exchanges.into(), Arc::new(large::exchange()?));
+    let (workload, large) = (Workload::new(exchanges), Arc::new(large::exchange()?));
     let start = |instances| Server::runner(edgedoom, &["--instances", instances, "--workers", "1"]);
     let servers @ [fresh, reused] = &[start("fresh")?, start("reuse")?];
     let instance_mib =
@@ -106,14 +106,11 @@ pub async fn soak(edgedoom: &Path, minutes: u64, players: u32) -> Result<()> {
                 tokio::spawn(async move { large::read(port, &large, at_once).await })
             });
             for seed in minute * 6..minute * 6 + 6 {
-                let round = |server: &Server| play(server.port, &workload, players, 10, seed);
+                let round = |server: &Server| workload.play(server.port, players, 10, seed);
                 let (one, other) = tokio::try_join!(round(fresh), round(reused))?;
-                ensure!(
-                    one.failed + other.failed == 0,
-                    "{} requests had no reply",
-                    one.failed + other.failed
-                );
-                requests += one.served.len() + other.served.len();
+                let lost = lost(&one) + lost(&other);
+                ensure!(lost == 0, "{lost} requests had no reply");
+                requests += one.served() + other.served();
             }
             for reader in readers {
                 let served = reader.await??;

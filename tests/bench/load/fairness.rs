@@ -4,15 +4,15 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use model::{Cmd, NewGame, Observe, Screen, Start, Step, Tic};
+use tools::percentiles::Percentiles;
 use wire::{Encoding, Limits, Request};
 
-use crate::players::{percentile, play};
 use crate::server::Server;
 use crate::workload::{self, Workload};
 
-const SECONDS: u64 = 6;
+const SECONDS: u32 = 6;
 const IWAD: &str = "freedoom2.wad";
 
 /// Four on Nightmare on Freedoom's heaviest map, for all the tics and pixels allowed, with every observation.
@@ -46,7 +46,7 @@ fn repeat(
 }
 
 pub async fn run(edgedoom: &Path) -> Result<()> {
-    let (workload, heaviest): (Workload, _) = (workload::demos(IWAD, 1)?.into(), heaviest());
+    let (workload, heaviest) = (Workload::new(workload::exchanges(IWAD, 1)?), heaviest());
     let server = Server::runner(edgedoom, &["--workers", "1", "--iwad", IWAD])?;
     let url = format!("http://127.0.0.1:{}", server.port);
     println!(
@@ -71,15 +71,15 @@ pub async fn run(edgedoom: &Path) -> Result<()> {
         };
         let heavy: Vec<_> = (0..clients).map(|_| start("/v1/step", Some(heaviest.clone()))).collect();
         let health = start("/healthz", None);
-        let tally = play(server.port, &workload, 1, SECONDS, 0).await?;
+        let tally = workload.play(server.port, 1, SECONDS, 0).await?;
         is_over.store(true, Relaxed);
         let join = |thread: std::thread::JoinHandle<_>| thread.join().expect("a client does not panic");
         let answered =
             heavy.into_iter().map(|it| join(it).map(|times: Vec<_>| times.len())).sum::<Result<usize>>()?;
         let health = join(health)?;
-        let ([p50, p90, p99], slowest) =
-            ([50, 90, 99].map(|it| tally.latency(it)), percentile(&health[health.len() - 1..], 0));
-        let (served, due) = (tally.served.len(), tally.due());
+        let Percentiles { p50, p90, p99, .. } = tally.latency.percentiles().context("no step was due")?;
+        let slowest = health.last().context("/healthz was never asked")?.as_secs_f64() * 1e3;
+        let (served, due) = (tally.served(), tally.latency.count());
         println!(
             "| {clients} | {answered} | {served} of {due} | {p50:.1} | {p90:.1} | {p99:.1} | {slowest:.1} |"
         );

@@ -8,7 +8,6 @@ mod fairness;
 #[path = "../../../edge-handler/wire/tests/json_client/mod.rs"]
 mod json_client;
 mod large;
-mod players;
 mod plot;
 mod server;
 mod workload;
@@ -33,9 +32,12 @@ enum Experiment {
         /// The stock `wasmtime` command
         #[arg(long)]
         wasmtime: PathBuf,
+        /// An earlier release's command, to measure in turn with this one
+        #[arg(long)]
+        earlier: Option<PathBuf>,
         /// How long each count of players is tried
-        #[arg(long, default_value_t = 2, value_parser = value_parser!(u64).range(1..=60))]
-        seconds: u64,
+        #[arg(long, default_value_t = 2, value_parser = value_parser!(u32).range(1..=60))]
+        seconds: u32,
         /// Where to draw the results
         #[arg(long, default_value = "target/capacity.svg")]
         plot: PathBuf,
@@ -55,13 +57,9 @@ enum Experiment {
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> anyhow::Result<()> {
     let Args { experiment, edgedoom } = Args::parse();
-    let files = rustix::process::getrlimit(rustix::process::Resource::Nofile);
-    let most =
-        rustix::process::Rlimit { current: Some(files.maximum.unwrap_or(u64::MAX).min(21_000)), ..files };
-    rustix::process::setrlimit(rustix::process::Resource::Nofile, most)?;
     match experiment {
-        Experiment::Capacity { wasmtime, seconds, plot } => {
-            capacity::run(&edgedoom, &wasmtime, seconds, &plot).await
+        Experiment::Capacity { wasmtime, earlier, seconds, plot } => {
+            capacity::run(&edgedoom, earlier.as_deref(), &wasmtime, seconds, &plot).await
         }
         Experiment::Overload => {
             endurance::overload(&edgedoom).await?;

@@ -9,8 +9,14 @@ use crate::capacity::{Curve, TARGET_MS};
 /// The top of the plot. Anything later is drawn here.
 const TOP_MS: f64 = 3.0 * TARGET_MS;
 /// Told apart by people with any common kind of colour blindness.
-const COLOURS: [RGBColor; 4] =
-    [RGBColor(0, 114, 178), RGBColor(86, 180, 233), RGBColor(213, 94, 0), RGBColor(230, 159, 0)];
+const COLOURS: [RGBColor; 6] = [
+    RGBColor(0, 114, 178),
+    RGBColor(86, 180, 233),
+    RGBColor(213, 94, 0),
+    RGBColor(230, 159, 0),
+    RGBColor(0, 158, 115),
+    RGBColor(204, 121, 167),
+];
 
 pub fn draw(curves: &[Curve], path: &Path) -> anyhow::Result<()> {
     let most = curves.iter().flat_map(|curve| &curve.points).map(|point| point.players).max().unwrap_or(1);
