@@ -174,5 +174,5 @@ test-hosts: host-tools
 	cd web-client/tests/browser && EDGEDOOM_HOSTS=all node --test --test-concurrency=1 hosts.test.js cloudflare.test.js
 
 bench-hosts: host-tools
-	node web-client/tests/browser/measure-hosts.js
+	node web-client/tests/browser/measure-hosts.js $(ARGS)
 	node web-client/tests/browser/measure-work.js

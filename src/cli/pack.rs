@@ -48,6 +48,10 @@ pub struct Args {
     #[arg(long)]
     with_iwad: bool,
 
+    /// Leave out multiplayer rooms, which a deployment on Cloudflare would otherwise run
+    #[arg(long, conflicts_with = "rooms")]
+    no_rooms: bool,
+
     /// Your plan's limit on size, in place of the host's usual one
     #[arg(long, value_name = "MIB")]
     size_limit: Option<u32>,
@@ -80,6 +84,7 @@ pub fn run(args: Args) -> Result<()> {
         data: args.data,
         maps: args.maps.map(|lists| lists.join(" ").split_whitespace().map(String::from).collect()),
         with_iwad: args.with_iwad,
+        no_rooms: args.no_rooms,
         publish_iwad: args.site.publish_iwad,
         settings: args.site.settings(),
         function: args.function,

@@ -1,8 +1,6 @@
-//! `edgedoom pack` and `edgedoom probe`. web-client/tests/browser/hosts.test.js runs the folders in their hosts.
+//! `edgedoom pack`. web-client/tests/browser/hosts.test.js runs the folders in their hosts.
 
 use std::fs;
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpListener;
 use std::path::Path;
 use std::process::Command;
 
@@ -10,7 +8,7 @@ use http::Request;
 use serde_json::Value;
 use wasmparser::{Parser, Payload};
 
-use crate::support::{Server, edgedoom, freedoom1, iwad, output, refusal};
+use crate::support::{Server, edgedoom, iwad, output, refusal};
 
 #[path = "../../src/cli/source_files.rs"]
 mod source_files;
@@ -124,6 +122,7 @@ fn packing_again_or_in_vain_destroys_nothing() {
         (&["--name", "a\"b"], "lower-case letters"),
         (&["--max-fps", "0"], "--max-fps"),
         (&["--rooms", "https://a;b"], "a scheme and a host"),
+        (&["--no-rooms", "--rooms", "https://doom.example"], "cannot be used with"),
         (&["--cpu-limit", "9"], "--cpu-limit"),
         (&["--function", "https://doom.example"], "--function is for --host static"),
     ] {
@@ -277,65 +276,4 @@ fn the_source_is_the_project_s_own_files_with_git_or_without() {
         .into_iter()
         .for_each(touch);
     assert_eq!(source_files::list(copy.path()), own);
-}
-
-#[test]
-fn probe_reports_on_a_deployment_of_the_same_game_only() {
-    let server = Server::start(&[]);
-    let probe = |flags: &[&str]| {
-        let mut command = edgedoom();
-        command.args(["probe", &server.url, "--tics", "50"]).args(flags);
-        command
-    };
-    assert!(output(&mut probe(&["--demo", "demo2"])).starts_with("demo2: all 50 replies match"));
-    let report: Value = serde_json::from_str(&output(&mut probe(&["--json"]))).unwrap();
-    assert_eq!(report["hour"]["requests"], 126_000);
-    assert_eq!(report["hour"]["bytes_down"], 126_000 * report["bytes_down"].as_u64().unwrap());
-    assert!(report["function_ms"]["p50"].as_f64().unwrap() < report["latency_ms"]["p50"].as_f64().unwrap());
-    assert!(refusal(&mut probe(&["--iwad", "freedoom2.wad"])).contains("runs other game data"));
-    assert!(refusal(&mut probe(&["--demo", "DEMO9"])).contains("DEMO9: there is no such file"));
-}
-
-/// Serves the real function to one client, but lets `spoil` change its third step's reply.
-fn faulty_deployment(spoil: fn(&mut wire::Reply)) -> String {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!("http://{}", listener.local_addr().unwrap());
-    let mut instance = freedoom1().instance().unwrap();
-    std::thread::spawn(move || {
-        let mut socket = BufReader::new(listener.accept().unwrap().0);
-        for number in 0..=3 {
-            let head: Vec<_> =
-                (&mut socket).lines().map(Result::unwrap).take_while(|it| !it.is_empty()).collect();
-            let length = head.iter().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
-            let mut body = vec![0; length.unwrap_or(0)];
-            socket.read_exact(&mut body).unwrap();
-            let request = if number == 0 { Request::get("/v1/info") } else { Request::post("/v1/step") };
-            let mut body = instance.call(&request.body(body).unwrap()).unwrap().into_body();
-            if number == 3 {
-                let mut reply = wire::binary::decode_reply(&body).unwrap();
-                spoil(&mut reply);
-                body = wire::binary::encode_reply(&reply);
-            }
-            let head = format!("HTTP/1.1 200 OK\r\ncontent-length: {}\r\n\r\n", body.len());
-            socket.get_mut().write_all(&[head.as_bytes(), &body].concat()).unwrap();
-        }
-    });
-    url
-}
-
-#[test]
-fn probe_names_the_tic_and_the_part_that_is_wrong() {
-    let check = |part: &str, spoil| {
-        let message = refusal(edgedoom().args(["probe", &faulty_deployment(spoil)]));
-        assert!(message.contains(&format!("tic 3: the deployment's {part}")), "{message}");
-    };
-    check("state", |reply| reply.outcome.state[9] ^= 1);
-    check("description", |reply| reply.outcome.level.kills += 1);
-    check("frame", |reply| {
-        let mut blank = Vec::new();
-        let screen = model::Screen::default();
-        let image = model::Image { size: screen.size(), pixels: &[0; 64_000], palette: &[0; 768] };
-        frame_codec::encode(image, &screen, &[], &mut blank);
-        reply.frame = Some(wire::Frame::Coded(blank));
-    });
 }

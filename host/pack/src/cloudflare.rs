@@ -23,7 +23,7 @@ pub fn is_short_of_time(cpu_ms: u32) -> bool {
 
 pub fn worker(name: &str, own_rooms: bool) -> Result<Vec<File>> {
     let rooms = if own_rooms { concat!(guests!("plain/worker/rooms.toml"), "\n") } else { "" };
-    let toml = [guests!("plain/worker/wrangler.toml"), "\n", rooms, guests!("plain/worker/steps.toml")];
+    let toml = [guests!("plain/worker/wrangler.toml"), "\n", rooms, guests!("plain/worker/objects.toml")];
     let mut files = vec![
         File::configuration("wrangler.toml", &toml.concat(), name),
         File::new("engine.js", guests!("plain/worker/engine.js")),

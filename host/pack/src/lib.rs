@@ -58,6 +58,7 @@ pub struct Order {
     /// The maps to keep, if not all.
     pub maps: Option<Vec<String>>,
     pub with_iwad: bool,
+    pub no_rooms: bool,
     /// Visitors may download the game data even if it is not known to be free.
     pub publish_iwad: bool,
     /// The next four, where they are given, and the host's own limits go before these.
@@ -159,7 +160,7 @@ impl Order {
     }
 
     fn has_own_rooms(&self) -> bool {
-        self.host == Host::Cloudflare && self.settings.rooms.is_none()
+        self.host == Host::Cloudflare && self.settings.rooms.is_none() && !self.no_rooms
     }
 
     fn cpu_ms(&self) -> u32 {
@@ -228,6 +229,7 @@ fn plain_files(contents: &Contents) -> Result<Packed> {
     files.push(File::new("_headers", export::headers(&contents.settings)));
     let bytes = files.iter().map(|file| file.bytes.len() as u64).sum();
     let mut summary = format!("as plain files\n  size    {} in {} files\n", mebibytes(bytes), files.len());
+    summary += &gzipped(&files);
     if let Some(function) = &contents.settings.function {
         summary += &format!("  frames  from {function}, whose --cors must name this page's origin\n");
     }
@@ -268,12 +270,13 @@ fn function(order: &Order, limits: &Limits, contents: &mut Contents) -> Result<P
     let needs = [Need::new("size", size, limits.size, order.plan.size_mib), memory];
     let wire::Limits { tics, pixels, work, .. } = contents.settings.limits;
     let mut summary = format!("for {}\n", limits.of);
-    summary.extend(needs.iter().map(|need| format!("  {need}\n")));
+    summary += &format!("  {}\n{}  {}\n", needs[0], gzipped(&files), needs[1]);
     summary += &format!("  tics    up to {tics} a request\n  pixels  up to {pixels} a frame");
     if work / WORK_A_PIXEL < pixels {
         summary += &format!(", but {} as a PNG or with depth and labels", work / WORK_A_PIXEL);
     }
-    summary += &format!("\n  work    up to {work} units a request, for {} ms of CPU", order.longest_cpu_ms());
+    summary +=
+        &format!("\n  work    as much in a request as is safe for {} ms of CPU", order.longest_cpu_ms());
     summary += if order.longest_cpu_ms() == order.cpu_ms() { "\n" } else { " in a Durable Object\n" };
     let game = wad::Bundle::parse(contents.bundle)?;
     let mut misfit = needs.iter().find(|need| need.bytes > need.limit).map(|need| {
@@ -318,6 +321,12 @@ impl std::fmt::Display for Need {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(f, "{:8}{} of {}", self.name, mebibytes(self.bytes), mebibytes(self.limit))
     }
+}
+
+/// The summary's line for what these files take at gzip's usual level, as upload tools and file hosts compress them.
+fn gzipped(files: &[File]) -> String {
+    let bytes = files.iter().map(|file| site::gzip(&file.bytes, 6).len() as u64).sum();
+    format!("          {} compressed with gzip\n", mebibytes(bytes))
 }
 
 fn mebibytes(bytes: u64) -> String {

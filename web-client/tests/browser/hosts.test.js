@@ -125,6 +125,27 @@ for (const name of hosts) {
   });
 }
 
+for (const name of ["runner", ...hosts]) {
+  test(`${name}: probe plays many games over each transport that the host has`, async (t) => {
+    const [players, seconds, tics] = EVERYTHING ? [20, 5, 700] : [2, 1, 70];
+    const flags = ["--players", players, "--seconds", seconds, "--tics", tics, "--json"].map(String);
+    for (const transport of ["http", "socket"]) {
+      const probing = edgedoom(["probe", running[name].url, "--transport", transport, ...flags]);
+      if (transport === "socket" && ["wasi-http", "fastly"].includes(name)) {
+        await assert.rejects(probing, /takes no steps over a WebSocket.*use --transport http/);
+        continue;
+      }
+      const report = JSON.parse((await probing).stdout);
+      assert.deepEqual([report.steps, report.requests], [players * seconds * 35, report.replies + report.errors]);
+      assert.ok(report.replies >= players);
+      assert.equal(report.function_ms !== null, transport === "http" && name !== "cloudflare");
+      // A machine that is short of time may refuse or be late, and may do nothing else.
+      assert.deepEqual(report.causes.filter(({ cause }) => !["503", "timeout"].includes(cause)), []);
+      t.diagnostic(`${transport}: ${report.players_at_full_speed} of ${players} at full speed, ${report.errors} errors`);
+    }
+  });
+}
+
 test("probe speaks https, and only to a server that the system trusts", async (t) => {
   const [key, cert] = ["key.pem", "cert.pem"].map((name) => join(running.cloudflare.folder, name));
   const self = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -config /dev/null -addext subjectAltName=IP:127.0.0.1";
@@ -138,6 +159,18 @@ test("probe speaks https, and only to a server that the system trusts", async (t
   await assert.rejects(edgedoom(probe), /certificate/);
   const { stdout } = await edgedoom(probe, { env: { ...process.env, SSL_CERT_FILE: cert } });
   assert.match(stdout, /all 5 replies match/);
+
+  const secure = await serve(["--tls-cert", cert, "--tls-key", key]);
+  t.after(() => secure.stop());
+  for (const [url, transport, protocol] of [
+    [probe[1], "http", "HTTP/1.1"],
+    [secure.url, "http", "HTTP/2"],
+    [secure.url, "socket", "WebSocket"],
+  ]) {
+    const many = ["probe", url, "--tics", "5", "--players", "2", "--seconds", "1", "--transport", transport];
+    const { stdout } = await edgedoom(many, { env: { ...process.env, SSL_CERT_FILE: cert } });
+    assert.match(stdout, new RegExp(`replies match[^]* of 2 players, for 1 s over ${protocol}\n`));
+  }
 });
 
 test("an instance that trapped answers nothing more", () => {
@@ -173,11 +206,28 @@ test("the Worker's module is copied in pieces, and is whole whether or not its h
   assert.ok(asset.body.equals(new Guest(module).call("GET /v1/info").body));
 });
 
-test("wrangler takes the Worker's folder", () => {
-  const { folder } = running.cloudflare;
+test("wrangler takes the Worker's folder, and finds it as large as pack said", () => {
+  const { folder, report } = running.cloudflare;
   const wrangler = join(import.meta.dirname, "../../node_modules/.bin/wrangler");
   const options = { cwd: folder, env: { ...process.env, ...offline(folder) }, encoding: "utf8" };
-  assert.match(execFileSync(wrangler, ["deploy", "--dry-run"], options), /env\.STEPS[^]*--dry-run: exiting now/);
+  const said = execFileSync(wrangler, ["deploy", "--dry-run"], options);
+  assert.match(said, /env\.STEPS[^]*--dry-run: exiting now/);
+  const [theirs, ours] = [/gzip: ([\d.]+) KiB/.exec(said)[1] / 1024, /([\d.]+) MiB compressed/.exec(report)[1]];
+  assert.ok(Math.abs(ours / theirs - 1) < 0.02, `${ours} MiB, against ${theirs}`);
+});
+
+test("a Worker without rooms has no lobby, but the classes and migrations of one with them", async (t) => {
+  const [plain, usual] = [await deploy("cloudflare", ["--maps", "E1M1", "--no-rooms"]), running.cloudflare];
+  t.after(() => plain.stop());
+  assert.equal(JSON.parse((await send(plain, "GET", "/v1/info")).body).settings.rooms, null);
+  assert.equal((await send(plain, "GET", "/v1/rooms")).status, 404);
+  assert.equal((await step(plain, { new: {} })).status, 200);
+  const read = (host, name) => readFileSync(join(host.folder, name), "utf8");
+  const migrations = (host) => /\[\[migrations[^]*/.exec(read(host, "wrangler.toml"))[0];
+  assert.equal(migrations(plain), migrations(usual));
+  for (const [, name] of migrations(usual).matchAll(/"([A-Z]\w+)"/g)) {
+    assert.match(read(plain, "worker.js"), new RegExp(`^export (class|{) ${name} `, "m"));
+  }
 });
 
 test("Fastly's own CLI builds and validates the package", { skip: !EVERYTHING && "make test-hosts" }, () => {

@@ -1,17 +1,20 @@
-// `make bench-hosts`: the table in docs/deploy/README.md.
+// `make bench-hosts`: the speed table in docs/deploy/README.md, and the traffic in costs.md. An argument lowers the tics.
 
 import assert from "node:assert/strict";
 import { serve } from "./harness.js";
 import { deploy, edgedoom } from "./hosts.js";
 
+const TICS = Number(process.argv[2] ?? 700);
 const PLACES = [
-  ["runner, fresh instances", (data) => serve(data)],
-  ["`wasmtime serve`", (data) => deploy("wasi-http", data)],
+  ["The runner", () => serve()],
+  ["`wasmtime serve`", () => deploy("wasi-http")],
   // The control: what a step would cost if the image were copied into each instance.
-  ["the same, `-O memory-init-cow=n`", (data) => deploy("wasi-http", data, { flags: ["-O", "memory-init-cow=n"] })],
-  ["Viceroy", (data) => deploy("fastly", data)],
-  ["workerd", (data) => deploy("cloudflare", data)],
+  ["The same without copy-on-write", () => deploy("wasi-http", [], { flags: ["-O", "memory-init-cow=n"] })],
+  ["Viceroy", () => deploy("fastly")],
+  ["workerd, through `wrangler dev`", () => deploy("cloudflare")],
 ];
+
+const probe = async ({ url }, ...flags) => JSON.parse((await edgedoom(["probe", url, "--json", "--tics", `${TICS}`, ...flags])).stdout);
 
 async function firstStep(url, map) {
   const body = JSON.stringify({ new: { map }, tics: [{}] });
@@ -23,32 +26,27 @@ async function firstStep(url, map) {
 
 const row = (...cells) => console.log(`| ${cells.join(" | ")} |`);
 
-// Node loads its HTTP client on first use, which would count against the first host.
-const warmUp = await serve();
-await firstStep(warmUp.url, "E1M1");
-await warmUp.stop();
-
-row("Phase", "Runtime", "Size, MiB", "Memory, MiB", "First step, ms", "Step p50, ms", "p99", "In the function, p50");
-row(...Array(8).fill("---"));
-const traffic = [];
-for (const [phase, map] of [[1, "E1M1"], [2, "MAP01"]]) {
+for (const phase of [1, 2]) {
   const data = ["--iwad", `freedoom${phase}.wad`];
-  for (const [name, start] of PLACES) {
-    const host = await start(data);
-    try {
-      const first = await firstStep(host.url, map);
-      const tics = name.includes("cow=n") ? "100" : "700";
-      const probe = JSON.parse((await edgedoom(["probe", host.url, "--json", "--tics", tics, ...data])).stdout);
-      const packed = (what) => new RegExp(`${what} +([\\d.]+) MiB`).exec(host.report)?.[1] ?? "";
-      const times = [probe.latency_ms.p50, probe.latency_ms.p99, probe.function_ms?.p50];
-      row(phase, name, packed("size"), packed("memory"), first.toFixed(1), ...times.map((ms) => ms?.toFixed(2)));
-      traffic[phase - 1] ??= probe;
-    } finally {
-      await host.stop();
-    }
+  const runner = await serve(data);
+  // Node loads its HTTP client on first use, which would count against the first host.
+  await firstStep(runner.url, phase === 1 ? "E1M1" : "MAP01");
+  const { demo, hour } = await probe(runner, ...data);
+  await runner.stop();
+  const [up, down] = [hour.bytes_up, hour.bytes_down].map((bytes) => (bytes / 1e9).toFixed(2));
+  console.log(`Phase ${phase}, ${demo}: an hour is ${hour.requests} requests, ${up} GB up and ${down} GB down\n`);
+}
+
+row("Runtime", "First step, ms", "Median", "99th percentile");
+row("---", "--:", "--:", "--:");
+for (const [name, start] of PLACES) {
+  const host = await start();
+  try {
+    const first = await firstStep(host.url, "E1M1");
+    const { p50, p99 } = (await probe(host)).latency_ms;
+    row(name, first.toFixed(1), p50.toFixed(2), p99.toFixed(2));
+  } finally {
+    await host.stop();
   }
 }
-for (const [index, { demo, hour }] of traffic.entries()) {
-  const [up, down] = [hour.bytes_up, hour.bytes_down].map((bytes) => (bytes / 1e9).toFixed(2));
-  console.log(`\nPhase ${index + 1}, ${demo}: an hour is ${hour.requests} requests, ${up} GB up and ${down} GB down`);
-}
+console.log();
