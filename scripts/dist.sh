@@ -16,7 +16,7 @@ documents=$tree/share/doc/edgedoom
 mkdir -p "$tree/bin" "$documents"
 cp $command "$tree/bin/"
 strip "$tree/bin/edgedoom"
-cp -R README.md CHANGELOG.md docs "$documents/"
+cp -R README.md CHANGELOG.md deploy docs "$documents/"
 cp LICENSE "$documents/copyright"
 for completion in bash:bash-completion/completions/edgedoom zsh:zsh/vendor-completions/_edgedoom \
     fish:fish/vendor_completions.d/edgedoom.fish; do

@@ -4,7 +4,8 @@
 #   build     a linker, Rust's wasm32-wasip1 target, and a clang with WASI's C headers
 #   freedoom  the game data
 #   frozen-freedoom   a build of Freedoom that tests/fixtures has states for
-#   test      FreeDM, dsda-doom, ZDBSP, Chocolate Doom, audio encoders, promtool, Node.js, Chromium and Python's venv
+#   test      FreeDM, dsda-doom, ZDBSP, Chocolate Doom, audio encoders, promtool, nginx, systemd-analyze, Node.js,
+#             Chromium and Python's venv
 #   browsers  Firefox, WebKitGTK with its driver, and a screen and a sound server for them
 #   lint      rustfmt, clippy and Node.js
 #   c++       a compiler for libFuzzer, which brings the sanitizers
@@ -13,7 +14,7 @@ set -eu
 
 CACHE=${EDGEDOOM_CACHE_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/edgedoom}
 OWN_WADS=${XDG_DATA_HOME:-$HOME/.local/share}/games/doom
-PATH=$CACHE/tools/bin:$PATH:/usr/games:/usr/local/games
+PATH=$CACHE/tools/bin:$PATH:/usr/games:/usr/local/games:/usr/sbin
 
 FREEDOOM_URL=https://github.com/freedoom/freedoom/releases/download/v0.13.0/freedoom-0.13.0.zip
 FREEDOOM_SHA256=3f9b264f3e3ce503b4fb7f6bdcb1f419d93c7b546f4df3e874dd878db9688f59
@@ -163,15 +164,26 @@ node_js() {
     ensure has_node "$advice" apt-get="nodejs npm" dnf="nodejs npm" pacman="nodejs npm" apk="nodejs npm" brew=node
 }
 
-# Debian 12 has it only in the package of the whole server, which would start a service.
+# unpack PACKAGE FILE: takes one program out of a package whose installation would start a service.
+unpack() {
+    [ "$manager" = apt-get ] || return 0
+    say "unpacking ${2##*/} into $CACHE/tools/bin"
+    refresh_apt
+    mkdir -p "$CACHE/tools/bin"
+    unpacked=$(mktemp -d)
+    (cd "$unpacked" && apt-get download -qq "$1" && dpkg-deb -x ./*.deb . && mv "$2" "$CACHE/tools/bin") || true
+    rm -rf "$unpacked"
+}
+
+nginx_alone() {
+    has nginx || unpack nginx usr/sbin/nginx
+    ensure "has nginx" "install nginx, which the recipe for a service is tested with" \
+        dnf=nginx pacman=nginx apk=nginx brew=nginx
+}
+
+# Debian 12 has it only in the package of the whole server.
 promtool_alone() {
-    if ! has promtool && [ "$manager" = apt-get ] && ! packages apt-get=promtool; then
-        mkdir -p "$CACHE/tools/bin"
-        unpacked=$(mktemp -d)
-        (cd "$unpacked" && apt-get download -qq prometheus && dpkg-deb -x ./*.deb . &&
-            mv usr/bin/promtool "$CACHE/tools/bin") || true
-        rm -rf "$unpacked"
-    fi
+    has promtool || packages apt-get=promtool || unpack prometheus usr/bin/promtool
     ensure "has promtool" "install promtool, which checks the metrics: https://prometheus.io/download/" \
         dnf=golang-github-prometheus pacman=prometheus apk=prometheus brew=prometheus
 }
@@ -224,6 +236,9 @@ for need in "$@"; do
             ensure "has curl" "install curl" apt-get=curl dnf=curl pacman=curl apk=curl
             ensure "has git" "install Git" apt-get=git dnf=git pacman=git apk=git brew=git
             ensure "has jq" "install jq" apt-get=jq dnf=jq pacman=jq apk=jq brew=jq
+            ensure "has systemd-analyze" "install systemd-analyze, which checks the service's unit" \
+                apt-get=systemd dnf=systemd pacman=systemd
+            nginx_alone
             promtool_alone
             node_js
             ;;

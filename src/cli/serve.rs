@@ -76,6 +76,12 @@ pub struct Args {
     /// End when standard input closes, as it does when the program that holds its other end ends
     #[arg(long)]
     until_stdin_closes: bool,
+    /// After SIGTERM, fail /healthz but serve on for this long, so that a balancer can send requests elsewhere
+    #[arg(long, value_name = "MS", default_value_t = 2000, value_parser = value_parser!(u32).range(..=600_000))]
+    shutdown_notice: u32,
+    /// Bake the game into the cache and end, so that a runner with the same flags starts at once
+    #[arg(long, conflicts_with_all = ["watch", "until_stdin_closes"])]
+    bake_only: bool,
     /// The form of the log on standard error
     #[arg(long, value_name = "FORMAT", default_value = "text")]
     log_format: LogFormat,
@@ -158,6 +164,7 @@ pub fn run(args: Args) -> Result<()> {
         connections_per_address: limits.max_connections_per_address,
         max_queue: limits.max_queue,
         patience: Duration::from_millis(limits.client_timeout.into()),
+        shutdown_notice: Duration::from_millis(args.shutdown_notice.into()),
         network: args.net,
         rooms: RoomsConfig {
             most: limits.max_rooms,
@@ -171,6 +178,9 @@ pub fn run(args: Args) -> Result<()> {
             },
         },
     };
+    if args.bake_only {
+        return runner::bake(config);
+    }
     // The only line on standard output, which tells a script that the runner is ready, and where. A runner whose
     // output is closed still serves.
     runner::serve(config, |url| drop(writeln!(io::stdout(), "Play at {url}")))

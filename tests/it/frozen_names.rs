@@ -70,6 +70,11 @@ fn current() -> BTreeSet<String> {
     note("edgedoom replay --json", output(edgedoom().args(["replay", "DEMO1", "--json"])).as_bytes());
     let probe = output(edgedoom().args(["probe", &server.url, "--tics", "3", "--json", "--file", pwad]));
     note("edgedoom probe --json", probe.as_bytes());
+    let many = ["probe", &server.url, "--tics", "3", "--seconds", "1", "--json", "--file", pwad];
+    let mut many: Value = serde_json::from_str(&output(edgedoom().args(many))).unwrap();
+    // Only a busy machine has any. The tests of `probe` read their fields.
+    many["causes"].take();
+    note("edgedoom probe --players --json", many.to_string().as_bytes());
 
     let described: Value = serde_json::from_slice(server.get("/v1/openapi.json").body()).unwrap();
     names.extend(described["paths"].as_object().unwrap().keys().map(|path| format!("route {path}")));

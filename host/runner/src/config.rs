@@ -40,12 +40,23 @@ pub struct Config {
     pub max_queue: u32,
     /// How long a client may take to send a request's head, to send its body, or to read the reply.
     pub patience: Duration,
+    /// For how long after SIGTERM the runner serves on, with a failing health check.
+    pub shutdown_notice: Duration,
     /// A bad network to simulate.
     pub network: Option<Conditions>,
     pub rooms: RoomsConfig,
 }
 
 impl Config {
+    /// With the settings that tell the page what a runner offers.
+    pub(crate) fn completed(mut self) -> Self {
+        self.settings.socket = site::Socket::Offered;
+        if self.hosts_rooms() {
+            self.settings.rooms = Some("/".into());
+        }
+        self
+    }
+
     pub(crate) fn hosts_rooms(&self) -> bool {
         self.rooms.most > 0 && self.settings.rooms.as_deref().is_none_or(|host| host == "/")
     }

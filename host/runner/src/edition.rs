@@ -46,10 +46,9 @@ pub struct Baked {
     published: Published,
 }
 
-impl Publisher {
-    /// Takes seconds.
-    pub fn bake(&self, loaded: &Loaded) -> Result<Baked> {
-        let (config, page) = (&self.config, (self.config.page)()?);
+impl Baked {
+    pub fn new(config: &Config, loaded: &Loaded) -> Result<Self> {
+        let page = (config.page)()?;
         let mut settings = Settings { published: Published::Iwad, ..config.settings.clone() };
         if !config.publish_iwad && !config.data.is_free(loaded)? {
             report::warning(
@@ -62,8 +61,16 @@ impl Publisher {
         // Each version of a map in the making is played once.
         let keep = if settings.watch { Keep::No } else { Keep::Yes };
         let game = runtime::bake_game(&loaded.bundle, &site, keep)?.with_caps(config.caps);
-        check_room(&game, self.workers + usize::from(config.hosts_rooms()))?;
-        Ok(Baked { game, published: settings.published })
+        Ok(Self { game, published: settings.published })
+    }
+}
+
+impl Publisher {
+    /// Takes seconds.
+    pub fn bake(&self, loaded: &Loaded) -> Result<Baked> {
+        let baked = Baked::new(&self.config, loaded)?;
+        check_room(&baked.game, self.workers + usize::from(self.config.hosts_rooms()))?;
+        Ok(baked)
     }
 
     /// Its rooms run in the runtime that this is called in.

@@ -19,6 +19,7 @@ mod refusal;
 mod rooms;
 mod routes;
 mod server;
+mod stop;
 mod tls;
 mod watch;
 mod websocket;
@@ -36,6 +37,7 @@ use futures_util::future::OptionFuture;
 pub use ipnet::IpNet;
 use runtime::report;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use sd_notify::NotifyState;
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::runtime::Handle;
 use tokio::signal::unix::{Signal, SignalKind, signal};
@@ -43,13 +45,14 @@ use tokio::signal::unix::{Signal, SignalKind, signal};
 use crate::addresses::Addresses;
 use crate::body::Bodies;
 pub use crate::config::{Config, Instances, Keeping, MAX_WORKERS, Page, RoomsConfig, TlsFiles};
-use crate::edition::Publisher;
+use crate::edition::{Baked, Publisher};
 use crate::gateway::Gateway;
 use crate::metrics::Metrics;
 pub use crate::net::Conditions;
 use crate::net::Network;
 use crate::routes::Routes;
 use crate::server::{Connections, TURNED_AWAY, monitor};
+use crate::stop::Stop;
 use crate::tls::Identity;
 use crate::watch::Watcher;
 use crate::webtransport::{Port, Sockets};
@@ -73,23 +76,25 @@ pub fn serve(config: Config, ready: impl FnOnce(&str)) -> Result<()> {
         .worker_threads(workers.div_ceil(WORKERS_A_THREAD))
         .max_blocking_threads(runtime::MAX_INSTANCES as usize);
     let sockets = sockets.thread_name("worker").enable_all().build()?;
-    let outcome = runtime.block_on(run(config, workers, sockets.handle().clone(), ready));
+    let outcome = runtime.block_on(run(config.completed(), workers, sockets.handle().clone(), ready));
     runtime.shutdown_background();
     sockets.shutdown_background();
     outcome
 }
 
-async fn run(mut config: Config, workers: usize, sockets: Handle, ready: impl FnOnce(&str)) -> Result<()> {
+/// Leaves the game in the cache, where [`serve`] with the same data and settings will find it.
+pub fn bake(config: Config) -> Result<()> {
+    let config = config.completed();
+    Baked::new(&config, &config.data.load()?).map(drop)
+}
+
+async fn run(config: Config, workers: usize, sockets: Handle, ready: impl FnOnce(&str)) -> Result<()> {
     // Before baking, so that a busy port is reported at once.
     let socket = Bound::new("--addr", &config.address)?;
     let monitor = config.metrics_address.as_ref().map(|at| Bound::new("--metrics-addr", at)).transpose()?;
     let (address, hangups) = (socket.address, signal(SignalKind::hangup())?);
     let identity = config.tls.as_ref().map(Identity::load).transpose()?;
     let udp = bind_udp(address, config.webtransport, identity.is_some())?;
-    config.settings.socket = site::Socket::Offered;
-    if config.hosts_rooms() {
-        config.settings.rooms = Some("/".into());
-    }
     let (config, metrics) = (Arc::new(config), Arc::new(Metrics::new()));
     let Config { settings, patience, instances, .. } = &*config;
     let publisher =
@@ -110,6 +115,7 @@ async fn run(mut config: Config, workers: usize, sockets: Handle, ready: impl Fn
     let routes = Routes {
         gateway: gateway.clone(),
         bulletins: watcher.bulletins(),
+        is_leaving: false.into(),
         webtransport: {
             let _on_their_threads = sockets.enter();
             udp.map(|udp| Port::open(udp, identity.as_ref())).transpose()?
@@ -117,8 +123,7 @@ async fn run(mut config: Config, workers: usize, sockets: Handle, ready: impl Fn
     };
     let connections = Connections::new(routes, sockets, identity.as_ref(), most_connections as usize);
 
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    let mut stop = async || tokio::select! { _ = interrupt.recv() => (), _ = terminate.recv() => () };
+    let mut stop = Stop::listen()?;
     let metrics = monitor.as_ref().map(|monitor| tracing::field::display(monitor.address));
     let (listener, monitor) = (socket.listen()?, monitor.map(Bound::listen).transpose()?);
     let monitor = OptionFuture::from(monitor.map(|listener| monitor::serve(listener, gateway)));
@@ -126,12 +131,15 @@ async fn run(mut config: Config, workers: usize, sockets: Handle, ready: impl Fn
     identity.iter().for_each(Identity::check_dates);
     tracing::info!(%address, metrics, workers, ?instances, version = env!("CARGO_PKG_VERSION"), "listening");
     ready(&format!("{scheme}://{}{}/", reachable(address), settings.base));
+    if let Err(error) = sd_notify::notify(&[NotifyState::Ready]) {
+        report::warning(format_args!("cannot tell the service manager that the runner is ready: {error}"));
+    }
     tokio::select! {
         () = connections.accept(listener) => (),
         Some(()) = monitor => (),
         () = watcher.run(&publisher, &editions), if settings.watch => (),
         () = tend_certificate(hangups, config.tls.as_ref(), identity, &connections) => (),
-        () = stop() => (),
+        () = stop.after_notice(config.shutdown_notice, || connections.fail_health_check()) => (),
     }
 
     tracing::info!("shutting down");
@@ -140,7 +148,7 @@ async fn run(mut config: Config, workers: usize, sockets: Handle, ready: impl Fn
     tokio::select! {
         () = connections.close() => tracing::info!("stopped"),
         () = tokio::time::sleep(GRACE) => tracing::warn!("stopped with connections still open"),
-        () = stop() => tracing::warn!("stopped by a second signal"),
+        () = stop.second_signal() => tracing::warn!("stopped by a second signal"),
     }
     stored
 }

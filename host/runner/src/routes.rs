@@ -1,11 +1,12 @@
 //! Who answers a request: the runner itself, or the function.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Instant, SystemTime};
 
 use bytes::Bytes;
 use http::uri::Authority;
-use http::{Method, Request, Response};
+use http::{Method, Request, Response, StatusCode};
 use hyper::body::Incoming;
 use runtime::Error;
 use tokio::sync::watch::Receiver;
@@ -23,6 +24,8 @@ pub struct Routes {
     pub gateway: Arc<Gateway>,
     pub webtransport: Option<Port>,
     pub bulletins: Receiver<Bulletin>,
+    /// The runner still serves, but will soon close its port.
+    pub is_leaving: AtomicBool,
 }
 
 impl Routes {
@@ -44,7 +47,7 @@ impl Routes {
         let client = &gateway.sender(client, request.headers());
         let outcome = match uri.path() {
             // An operator needs this most when the runner is full.
-            "/healthz" if reads => Ok(own_response("text/plain", "ok\n")),
+            "/healthz" if reads => Ok(self.health()),
             _ if let Some(refusal) = gateway.objection(client) => Err(refusal),
             "/v1/watch" if reads && settings.watch => Ok(self.bulletin(uri.query()).await),
             path if reads
@@ -81,6 +84,15 @@ impl Routes {
         let (peer, micros) = (client.address, started.elapsed().as_micros() as u64);
         tracing::debug!(%peer, %method, path = &*Rooms::without_id(uri.path()), status, micros, "request");
         Ok(response)
+    }
+
+    fn health(&self) -> Response<Bytes> {
+        if !self.is_leaving.load(Relaxed) {
+            return own_response("text/plain", "ok\n");
+        }
+        let mut response = own_response("text/plain", "shutting down\n");
+        *response.status_mut() = StatusCode::SERVICE_UNAVAILABLE;
+        response
     }
 
     async fn bulletin(&self, query: Option<&str>) -> Response<Bytes> {

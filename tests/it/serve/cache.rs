@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use super::assert_serves_as_usual;
-use crate::support::{Server, edgedoom, iwad};
+use crate::support::{Server, edgedoom, iwad, output};
 
 fn caching_in(folder: &Path) -> Command {
     let mut command = edgedoom();
@@ -46,6 +46,9 @@ fn the_cache_survives_a_killed_bake_a_race_and_damage() {
     File::options().write(true).open(&game).unwrap().set_len(1 << 20).unwrap();
     assert!(bakes(folder, &[]));
     assert!(!bakes(folder, &[]));
+
+    assert_eq!(output(caching_in(folder).args(["serve", "--bake-only", "--max-fps", "20"])), "");
+    assert!(!bakes(folder, &["--max-fps", "20"]));
 
     // A folder in the entry's place makes writing fail, even for root.
     fs::remove_file(&game).unwrap();

@@ -1,7 +1,9 @@
 //! Installing, help, logs, metrics and shutting down.
 
 use std::net::TcpStream;
+use std::os::unix::net::UnixDatagram;
 use std::process::Command;
+use std::time::Duration;
 
 use rustix::process::Signal;
 use serde_json::json;
@@ -74,7 +76,7 @@ fn metrics_and_the_log_account_for_each_request() {
 fn shutting_down_finishes_the_requests_that_have_begun() {
     for signal in [Signal::TERM, Signal::INT] {
         let expected = answer(freedoom1(), WALK);
-        let mut server = Server::start(&[]);
+        let mut server = Server::start(&["--shutdown-notice", "100"]);
         let (mut idle, mut busy) = (Raw::established(&server), Raw::open(&server));
         let head = format!("expect: 100-continue\r\ncontent-length: {}", WALK.len());
         assert_eq!(busy.head(&head).response().status(), 100);
@@ -86,6 +88,36 @@ fn shutting_down_finishes_the_requests_that_have_begun() {
         assert!(server.wait().success());
         assert!(server.log().trim_end().ends_with("stopped"), "{}", server.log());
     }
+}
+
+#[test]
+fn only_sigterm_fails_the_health_check_first_and_serves_on_meanwhile() {
+    // Were this notice waited out, the port would not close in the time that a test has.
+    let start = || Server::start(&["--shutdown-notice", "600000"]);
+    let (mut terminated, mut interrupted) = (start(), start());
+    assert_eq!(terminated.get("/healthz").status(), 200);
+    terminated.signal(Signal::TERM);
+    eventually("the health check failed", || terminated.get("/healthz").status() == 503);
+    assert!(*terminated.post("/v1/step", JSON, WALK).body() == answer(freedoom1(), WALK));
+    assert!(terminated.post("/v1/rooms", JSON, "{}").status().is_success());
+
+    for (server, signal) in [(&mut terminated, Signal::TERM), (&mut interrupted, Signal::INT)] {
+        server.signal(signal);
+        eventually("the port closed", || TcpStream::connect(server.address()).is_err());
+        assert!(server.wait().success());
+    }
+}
+
+#[test]
+fn a_service_manager_is_told_when_the_runner_is_ready() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, mut command, mut message) = (folder.path().join("notify"), edgedoom(), [0; 64]);
+    let manager = UnixDatagram::bind(&path).unwrap();
+    manager.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
+    command.env("NOTIFY_SOCKET", &path);
+    let _server = Server::start_with(command, &[] as &[&str]);
+    let length = manager.recv(&mut message).unwrap();
+    assert_eq!(message[..length].trim_ascii(), b"READY=1");
 }
 
 #[test]

@@ -26,10 +26,11 @@ export async function send({ url }, method, path, headers = {}, body = undefined
 
 export const step = (host, body) => send(host, "POST", "/v1/step", JSON_TYPE, JSON.stringify(body));
 
-function tool(name) {
+/** A program that scripts/install.sh provides. */
+export function tool(name) {
   const { EDGEDOOM_CACHE_DIR, XDG_CACHE_HOME } = process.env;
   const cache = EDGEDOOM_CACHE_DIR ?? join(XDG_CACHE_HOME ?? join(homedir(), ".cache"), "edgedoom");
-  return [join(cache, "tools/bin", name)].find(existsSync) ?? name;
+  return [join(cache, "tools/bin", name), join("/usr/sbin", name)].find(existsSync) ?? name;
 }
 
 /** Each runtime as its users start it, with no flag but the address. */
@@ -64,7 +65,7 @@ export async function freePort() {
   return port;
 }
 
-async function listens(port) {
+export async function listens(port) {
   const socket = connect(port, "127.0.0.1");
   try {
     await once(socket, "connect");

@@ -6,6 +6,7 @@ pub mod monitor;
 mod socket;
 
 use std::net::SocketAddr;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
@@ -89,6 +90,11 @@ impl Connections {
             *tls.lock().unwrap_or_else(PoisonError::into_inner) = acceptor(identity);
         }
         Ok(())
+    }
+
+    /// From now on. All else is served as before.
+    pub fn fail_health_check(&self) {
+        self.routes.is_leaving.store(true, Relaxed);
     }
 
     /// Closes idle connections, and waits until the others have had their replies.
