@@ -32,7 +32,7 @@ engine-source:
 	rm -rf target/engine-source
 	EDGEDOOM_ENGINE_SOURCE="$(CURDIR)/target/engine-source" cargo check $(CARGO_FLAGS) -p doom-core
 
-test: test-rust test-library test-web test-python
+test: test-rust test-library test-web test-clients test-python
 
 test-tools: build
 	@scripts/install.sh test
@@ -65,6 +65,16 @@ PIP_INSTALL := "$(VENV)/bin/pip" install --quiet --disable-pip-version-check
 
 venv: test-tools
 	@"$(VENV)/bin/pip" --version > /dev/null 2>&1 || python3 -m venv --clear "$(VENV)"
+
+# Clients that other people's generators make from /v1/openapi.json.
+.PHONY: test-clients
+test-clients: venv node_modules tests/clients/node_modules
+	$(PIP_INSTALL) -r tests/clients/requirements.txt
+	PATH="$(VENV)/bin:$$PATH" node --test tests/clients/clients.test.js
+
+tests/clients/node_modules: tests/clients/package.json tests/clients/package-lock.json
+	cd tests/clients && npm ci --no-audit --no-fund
+	@touch $@
 
 wheel: venv
 	$(PIP_INSTALL) 'maturin~=1.9'

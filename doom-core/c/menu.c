@@ -76,9 +76,11 @@ const ed_variable_t ed_slot_variables[] = {
     NAME(savegamestrings[4]), NAME(savegamestrings[5]), NAME(saveOldString), ED_END,
 };
 
-// A game's own episodes, if it has any, and the episode and map that each starts on.
+// A game's own episodes, if it has any.
 static menuitem_t own_episodes[ED_EPISODES];
-static int own_starts[ED_EPISODES][2], own_episode_count;
+static int own_episode_count;
+// The episode and map that each of the menu's episodes starts on, and the one that the menu opens on.
+static int episode_starts[ED_EPISODES][2], first_episode;
 
 static void choose_own_episode(int choice)
 {
@@ -86,23 +88,31 @@ static void choose_own_episode(int choice)
     M_SetupNextMenu(&NewDef);
 }
 
-void ed_add_episode(int episode, int map, const char *picture, int key)
+void ed_add_episode(const char *picture, int key)
 {
     int at = own_episode_count++;
 
     own_episodes[at] = (menuitem_t) { 1, "", choose_own_episode, key };
     M_StringCopy(own_episodes[at].name, picture, sizeof own_episodes[at].name);
-    own_starts[at][0] = episode;
-    own_starts[at][1] = map;
     EpiDef.menuitems = own_episodes;
     EpiDef.numitems = own_episode_count;
     NewDef.prevMenu = own_episode_count > 1 ? &EpiDef : &MainDef;
 }
 
+void ed_set_episode_start(int at, int episode, int map, boolean is_first)
+{
+    episode_starts[at][0] = episode;
+    episode_starts[at][1] = map;
+    if (is_first)
+        first_episode = at;
+}
+
 static void start_episode(int skill)
 {
-    if (own_episode_count)
-        G_DeferedInitNew(skill, own_starts[epi % own_episode_count][0], own_starts[epi % own_episode_count][1]);
+    const int *start = episode_starts[own_episode_count ? epi % own_episode_count : epi];
+
+    if (start[1])
+        G_DeferedInitNew(skill, start[0], start[1]);
     else
         G_DeferedInitNew(skill, epi + 1, 1);
 }
@@ -188,7 +198,10 @@ boolean ed_menu_key(int key, int letter, unsigned int clock, const char *level)
         key = key_menu_confirm;
     if (key == KEY_ENTER && saveStringEnter && !saveCharIndex)
         set_name(savegamestrings[saveSlot], level);
+    boolean was_at_main = currentMenu == &MainDef;
     boolean taken = M_Responder(&(event_t) { ev_keydown, key, letter });
+    if (first_episode && was_at_main && currentMenu == &EpiDef)
+        itemOn = first_episode % EpiDef.numitems;
     pack();
     netgame = was_netgame;
     return taken;

@@ -4,13 +4,13 @@ use std::ffi::CStr;
 
 use model::{Complevel, Error, Rules};
 use wad::demo::Demo;
-use wad::{Bundle, GameMode, GameVersion, Mission};
+use wad::{Bundle, Extent, GameMode, GameVersion, Mission};
 
 use crate::dehacked::Decimals;
 use crate::ffi::*;
 use crate::level::{self, Map};
 use crate::pace::Pace;
-use crate::platform::journal::JOURNAL;
+use crate::platform::journal::{self, JOURNAL};
 use crate::platform::{lumps, palette, strings, zone};
 use crate::{dehacked, extensions, names, render, seam};
 
@@ -48,7 +48,7 @@ impl Data {
         render::bake_later_sprites(bundle);
         HU_Init();
         M_Init();
-        extensions::apply(&bundle.extensions);
+        extensions::apply(bundle);
         ed_status_bar_init();
         ed_automap_init();
 
@@ -86,9 +86,21 @@ impl Data {
     }
 
     pub fn map(&self, episode: i32, number: i32) -> Option<&Map> {
-        self.maps
-            .iter()
-            .find(|map| map.number == number && (map.episode == episode || gamemode.get() == commercial))
+        let is_wanted =
+            |map: &&Map| map.number == number && (map.episode == episode || gamemode.get() == commercial);
+        let map = self.maps.iter().find(is_wanted);
+        if map.is_none() {
+            self.need_whole_game();
+        }
+        map
+    }
+
+    /// Call it wherever the game goes on in another way for want of a map. An opening then refuses the step, so
+    /// that every reply that it gives is the whole game's.
+    pub fn need_whole_game(&self) {
+        if self.bundle.extent == Extent::Opening {
+            journal::fault("it needs game data that has not been loaded yet");
+        }
     }
 
     pub fn map_named(&self, name: &str) -> Result<&Map, Error> {

@@ -2,7 +2,8 @@
 
 #![allow(unsafe_code)]
 
-use wad::extensions::{self as limits, Ending, Extensions, LevelInfo};
+use wad::extensions::{self as limits, Ending, LevelInfo};
+use wad::{Bundle, Episodes};
 
 use crate::ffi::*;
 use crate::platform::strings::{self, latin1};
@@ -18,11 +19,13 @@ unsafe extern "C" {
     fn ed_add_animation(is_texture: i32, first: i32, frames: i32, tics: i32);
     fn ed_set_switches(textures: *const [u16; 2], count: i32);
     fn ed_set_levels(levels: *const ed_level_t, count: i32);
-    fn ed_add_episode(episode: i32, map: i32, picture: Text, key: i32);
+    fn ed_add_episode(picture: Text, key: i32);
+    fn ed_set_episode_start(at: i32, episode: i32, map: i32, is_first: i32);
 }
 
 /// Follows the engine's own start-up, whose tables it replaces.
-pub fn apply(extensions: &Extensions) {
+pub fn apply(bundle: &Bundle) {
+    let (extensions, Episodes { starts, first }) = (&bundle.extensions, bundle.episodes());
     let levels = Vec::from_iter(extensions.levels.iter().map(level)).leak();
     // SAFETY: the `wad` crate has kept every count and number within the engine's tables, and `levels` is never freed.
     unsafe {
@@ -37,12 +40,10 @@ pub fn apply(extensions: &Extensions) {
             ed_set_switches(switches.as_ptr(), switches.len() as i32);
         }
         for it in extensions.episodes.iter().flatten() {
-            ed_add_episode(
-                it.start.0.into(),
-                it.start.1.into(),
-                strings::leak(it.picture.as_bytes()),
-                it.key.into(),
-            );
+            ed_add_episode(strings::leak(it.picture.as_bytes()), it.key.into());
+        }
+        for (at, (episode, map)) in starts.into_iter().enumerate() {
+            ed_set_episode_start(at as i32, episode.into(), map.into(), (at == first).into());
         }
     }
 }

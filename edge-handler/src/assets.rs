@@ -24,6 +24,8 @@ pub(crate) struct Assets<'a> {
 pub(crate) enum Lifetime {
     /// The address holds a hash of the content.
     Immutable,
+    /// Only a new release can change the content, and then not by much.
+    Day,
     Revalidated,
 }
 
@@ -31,6 +33,10 @@ pub(crate) enum Content<'a> {
     /// Compressed for each request, when that is worth the time.
     Plain(Cow<'a, [u8]>),
     Packed(&'a File<'static>),
+    /// Small, and on the way to the first frame, so it is compressed well.
+    Page(Vec<u8>),
+    /// Compressing would not make it smaller.
+    Dense(Vec<u8>),
 }
 
 impl<'a> Assets<'a> {
@@ -88,7 +94,11 @@ impl<'a> Assets<'a> {
 
     pub(crate) fn file(&self, path: &str, request: &Request) -> Result<Response<'a>, Problem> {
         let (file, lifetime) = self.find(path).ok_or_else(|| not_found(path))?;
-        let response = cached(request, &file.media_type, file.hash, lifetime, Content::Packed(file));
+        let (hash, content) = match self.page_for(file, request) {
+            Some(page) => (xxhash_rust::xxh3::xxh3_64(&page), Content::Page(page)),
+            None => (file.hash, Content::Packed(file)),
+        };
+        let response = cached(request, &file.media_type, hash, lifetime, content);
         let policy = self.site.settings.policy();
         // A worker takes its policy from its own script's response. Other files are spared the bytes.
         let has_policy = [".html", ".svg", "worker.js"].iter().any(|end| file.path.ends_with(end));
@@ -96,6 +106,13 @@ impl<'a> Assets<'a> {
             true => response.with("content-security-policy", &policy).with("referrer-policy", "no-referrer"),
             false => response,
         })
+    }
+
+    /// A link's preview wants a whole address for its picture. Unless the deployer gave one, only the request has it.
+    fn page_for(&self, file: &File, request: &Request) -> Option<Vec<u8>> {
+        let origin = (file.path == site::INDEX).then(|| request.own_origin())??;
+        let page = String::from_utf8(file.unpack().ok()?).ok()?;
+        site::cover::with_home(&page, &(origin + &self.site.settings.base)).map(Vec::from)
     }
 }
 
@@ -126,13 +143,15 @@ pub(crate) fn cached<'a>(
     let gzip = request.takes_gzip()
         && match &content {
             Content::Plain(bytes) => (512..=PIECE_BYTES).contains(&bytes.len()),
-            Content::Packed(_) => true,
+            Content::Packed(_) | Content::Page(_) => true,
+            Content::Dense(_) => false,
         };
     let tag = format!("\"{hash:016x}{}\"", if gzip { "-gzip" } else { "" });
     // Proxies weaken tags and change codings, and neither makes the client's copy stale.
     let held = request.if_none_match == "*" || request.if_none_match.contains(&tag[..17]);
     let control = match lifetime {
         Lifetime::Immutable => "public, max-age=31536000, immutable",
+        Lifetime::Day => "public, max-age=86400",
         Lifetime::Revalidated => "no-cache",
     };
     let mut response = Response::new(if held { 304 } else { 200 })
@@ -145,6 +164,8 @@ pub(crate) fn cached<'a>(
     response.body = match (content, gzip) {
         (Content::Plain(bytes), false) => bytes,
         (Content::Plain(bytes), true) => site::gzip(&bytes, 1).into(),
+        (Content::Page(bytes), true) => site::gzip(&bytes, 9).into(),
+        (Content::Page(bytes), false) | (Content::Dense(bytes), _) => bytes.into(),
         (Content::Packed(file), true) => file.gzip.into(),
         (Content::Packed(file), false) => match file.unpack() {
             Ok(bytes) => bytes.into(),

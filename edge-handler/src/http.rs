@@ -17,14 +17,26 @@ pub struct Request<'a> {
     pub(crate) if_none_match: &'a str,
     pub(crate) origin: &'a str,
     content_encoding: &'a str,
+    host: &'a str,
+    scheme: &'a str,
     /// The most work that the host has time for in this call.
     pub(crate) work: Option<u32>,
 }
 
 impl<'a> Request<'a> {
     /// The headers that the handler reads.
-    pub const HEADERS: [&'static str; 6] =
-        ["content-type", "content-length", "accept-encoding", "if-none-match", "origin", "content-encoding"];
+    pub const HEADERS: [&'static str; 8] = [
+        "content-type",
+        "content-length",
+        "accept-encoding",
+        "if-none-match",
+        "origin",
+        "content-encoding",
+        "host",
+        Self::SCHEME,
+    ];
+    /// A host that knows how the client reached it says so in this header, unless a proxy has.
+    pub const SCHEME: &'static str = "x-forwarded-proto";
 
     /// `target` is the path and the query. A header that is not UTF-8 is ignored.
     pub fn new(
@@ -40,7 +52,16 @@ impl<'a> Request<'a> {
                 values[index] = str::from_utf8(value).unwrap_or_default().trim_ascii();
             }
         }
-        let [content_type, content_length, accept_encoding, if_none_match, origin, content_encoding] = values;
+        let [
+            content_type,
+            content_length,
+            accept_encoding,
+            if_none_match,
+            origin,
+            content_encoding,
+            host,
+            scheme,
+        ] = values;
         Self {
             method,
             path,
@@ -52,6 +73,8 @@ impl<'a> Request<'a> {
             if_none_match,
             origin,
             content_encoding,
+            host,
+            scheme,
             work: None,
         }
     }
@@ -84,6 +107,17 @@ impl<'a> Request<'a> {
             return Ok(());
         }
         Err(Problem::new(415, format!("the body is compressed with {coding}; send it as it is")))
+    }
+
+    /// The origin that the client asked for, if it named a plain one.
+    pub(crate) fn own_origin(&self) -> Option<String> {
+        let is_plain =
+            self.host.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._:[]".contains(&byte));
+        // Each proxy may add its own.
+        let is_secure =
+            self.scheme.split(',').next().is_some_and(|it| it.trim().eq_ignore_ascii_case("https"));
+        let scheme = if is_secure { "https" } else { "http" };
+        (is_plain && (1..=260).contains(&self.host.len())).then(|| format!("{scheme}://{}", self.host))
     }
 
     pub(crate) fn is_json(&self) -> bool {

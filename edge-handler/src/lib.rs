@@ -5,6 +5,7 @@
 
 mod assets;
 mod cors;
+mod frame;
 mod http;
 mod info;
 mod step;
@@ -26,9 +27,10 @@ pub struct Handler {
     bundle_hash: u64,
 }
 
-/// `build.rs` describes each of these for `/v1/openapi.json`.
+/// `build/` describes each of these for `/v1/openapi.json`.
 enum Route<'a> {
     Step,
+    Frame,
     Inspect,
     Info,
     OpenApi,
@@ -42,6 +44,7 @@ impl<'a> Route<'a> {
     fn of(path: &'a str) -> Self {
         match path {
             "/v1/step" => Self::Step,
+            "/v1/frame" => Self::Frame,
             "/v1/inspect" => Self::Inspect,
             "/v1/info" => Self::Info,
             "/v1/openapi.json" => Self::OpenApi,
@@ -95,6 +98,7 @@ impl Handler {
         let limits = &Limits { work: usual.work.min(request.work.unwrap_or(u32::MAX)), ..usual };
         let answer = match (request.method, &route) {
             ("POST", Route::Step) => step::step(engine, limits, request, clock),
+            ("GET" | "HEAD", Route::Frame) => frame::frame(engine, limits, request, clock),
             ("POST", Route::Inspect) => step::inspect(engine, limits, request),
             ("GET" | "HEAD", Route::Info) => Ok(info::info(engine, &assets, request)),
             ("GET" | "HEAD", Route::OpenApi) => Ok(info::open_api(request)),

@@ -90,7 +90,7 @@ fn coded(engine: &Engine, request: &wire::Request, out: &mut Vec<u8>) {
     frame_codec::encode(engine.image(), &request.step.screen, &request.held, out);
 }
 
-fn png(image: Image) -> Vec<u8> {
+pub(crate) fn png(image: Image) -> Vec<u8> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, image.size.width, image.size.height);
     encoder.set_color(png::ColorType::Indexed);

@@ -25,10 +25,10 @@ export class Logic {
     this.#exports = new WebAssembly.Instance(module, imports).exports;
   }
 
-  /** Takes the answer of /v1/info, or its `game`, `maps`, `limits` and `settings`. */
+  /** Takes the answer of /v1/info, or its `game`, `maps`, `start_map`, `limits` and `settings`. */
   configure(info, limits = {}) {
     const { max_fps, frame_pixels } = info.settings;
-    const game = { game: info.game.identity, maps: info.maps, step_tics: info.limits.tics };
+    const game = { game: info.game.identity, maps: info.maps, start_map: info.start_map, step_tics: info.limits.tics };
     const host = { ...game, max_fps, frame_pixels, ...limits };
     this.call("configure", { host });
   }

@@ -57,6 +57,8 @@ pub struct Host {
     /// The identity of the game data, as `/v1/info` spells it.
     pub game: String,
     pub maps: Vec<String>,
+    /// That of a room whose rules name none. Empty for the first.
+    pub start_map: String,
     /// The most tics that one step of its frame function may hold.
     pub step_tics: u32,
     pub max_rooms: u32,
@@ -73,6 +75,7 @@ impl Default for Host {
         Self {
             game: String::new(),
             maps: Vec::new(),
+            start_map: String::new(),
             step_tics: CHECKPOINT_TICS,
             max_rooms: DEFAULT_MAX_ROOMS,
             rooms_per_address: None,

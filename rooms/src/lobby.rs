@@ -87,7 +87,7 @@ impl Answer {
     }
 
     pub fn problem(status: u16, detail: &str) -> Self {
-        let body = json!({ "status": status, "detail": detail });
+        let body = json!(wire::Problem::new(status, detail));
         let mut answer = Self::new(status, "application/problem+json", body.to_string());
         if matches!(status, 429 | 503) {
             answer.headers.push(("retry-after", "30"));

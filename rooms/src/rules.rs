@@ -64,7 +64,7 @@ pub struct Rules {
     pub private: bool,
     pub seats: u8,
     pub mode: Mode,
-    /// Empty for the game's first.
+    /// Empty for the one where a new game begins.
     pub map: String,
     pub skill: u8,
     pub nomonsters: bool,
@@ -133,7 +133,7 @@ impl Rules {
         within("time_limit", self.time_limit, 0..=999)?;
         within("lockstep_ms", self.lockstep_ms, 0..=5000)?;
         within("tics_per_message", self.tics_per_message.into(), 1..=7)?;
-        let wanted = self.map.trim();
+        let wanted = Some(self.map.trim()).filter(|map| !map.is_empty()).unwrap_or(&host.start_map);
         let map = host.maps.iter().find(|map| wanted.is_empty() || map.eq_ignore_ascii_case(wanted));
         self.map = map.ok_or_else(|| format!("this game has no map {wanted:?}"))?.clone();
         self.name = text::tidy(&self.name, MAX_NAME_CHARS);

@@ -15,7 +15,8 @@ Examples:
   edgedoom pack --host cloudflare --out site
   edgedoom pack --host fastly --out site --iwad freedoom2.wad --max-fps 20
   edgedoom pack --host wasi-http --out site --maps E1M1,E1M2 --engine page
-  edgedoom pack --host static --out site";
+  edgedoom pack --host static --out site
+  edgedoom pack --file mymap.wad --author Me --out mymap.zip";
 
 const HOSTS: Choices<Host> = &[
     ("wasi-http", Host::WasiHttp, "A wasi:http component, for wasmtime, Spin and Akamai Functions"),
@@ -28,12 +29,12 @@ const HOSTS: Choices<Host> = &[
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The kind of host
+    /// The kind of host [default: static, if --out is a ZIP]
     #[arg(long, value_parser = one_of(HOSTS))]
-    host: Host,
+    host: Option<Host>,
 
-    /// The folder to write. Packing again replaces all but the host's configuration
-    #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+    /// The folder to write, or a .zip for itch.io. Packing again replaces all but the host's configuration
+    #[arg(long, value_name = "DIR|ZIP", value_hint = clap::ValueHint::AnyPath)]
     out: PathBuf,
 
     /// The application's name at the host
@@ -76,13 +77,21 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
+    let is_zip = pack::is_zip(&args.out);
+    let Some(host) = args.host.or(is_zip.then_some(Host::Static)) else {
+        let mut command = <Args as clap::Args>::augment_args(clap::Command::new("edgedoom pack"));
+        let hosts = Vec::from_iter(HOSTS.iter().map(|host| host.0)).join(", ");
+        let lack = format!("a folder needs --host, which is one of {hosts}");
+        command.error(clap::error::ErrorKind::MissingRequiredArgument, lack).exit()
+    };
     let order = Order {
-        host: args.host,
+        host,
         plan: Plan { size_mib: args.size_limit, memory_mib: args.memory_limit, cpu_ms: args.cpu_limit },
         out: args.out,
         name: args.name,
         data: args.data,
         maps: args.maps.map(|lists| lists.join(" ").split_whitespace().map(String::from).collect()),
+        start_map: args.site.start_map.clone(),
         with_iwad: args.with_iwad,
         no_rooms: args.no_rooms,
         publish_iwad: args.site.publish_iwad,
@@ -100,6 +109,10 @@ pub fn run(args: Args) -> Result<()> {
     packed.write(&order.out)?;
     told?;
 
+    if is_zip {
+        let upload = "on itch.io, make a project of the kind HTML, upload the ZIP, and mark it as played in the browser";
+        return Ok(writeln!(io::stdout(), "\nDeploy it:\n  {upload}")?);
+    }
     let (try_it, deploy) = order.host.commands();
     let cd = format!("cd {}", quoted(&order.out));
     let deploy =

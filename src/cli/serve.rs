@@ -152,6 +152,7 @@ pub fn run(args: Args) -> Result<()> {
         tls: args.tls_cert.zip(args.tls_key).map(|(chain, key)| TlsFiles { chain, key }),
         webtransport: args.webtransport,
         data: args.data,
+        start_map: args.site.start_map.clone(),
         settings: site::Settings { watch: args.watch, ..args.site.settings() },
         page: embedded::page,
         instances: args.instances,

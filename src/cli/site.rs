@@ -1,7 +1,7 @@
 //! The flags that shape a deployment, which `serve` and `pack` share.
 
 use http::Uri;
-use site::{EnginePlace, Settings};
+use site::{Cover, EnginePlace, Settings};
 
 use super::{Choices, one_of};
 
@@ -16,6 +16,22 @@ const PLACES: Choices<EnginePlace> = &[
 
 #[derive(clap::Args)]
 pub struct SiteArgs {
+    /// What the page and a link's preview are called [default: the start map's name, or its file's]
+    #[arg(long, value_name = "TEXT", value_parser = caption, allow_hyphen_values = true)]
+    pub title: Option<String>,
+
+    /// Who they say made it [default: the start map's author in UMAPINFO]
+    #[arg(long, value_name = "TEXT", value_parser = caption, allow_hyphen_values = true)]
+    pub author: Option<String>,
+
+    /// Where a first visit, New Game and a room begin [default: the first map of the PWADs]
+    #[arg(long, value_name = "MAP")]
+    pub start_map: Option<String>,
+
+    /// Where visitors will find the page, for the picture in a link's preview [default: as each request says]
+    #[arg(long, value_name = "URL", value_parser = home)]
+    pub url: Option<String>,
+
     /// The most frames a second that the page asks for or a room sends; the game keeps its speed [default: 35]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=35))]
     pub max_fps: Option<u32>,
@@ -78,9 +94,33 @@ impl SiteArgs {
             embed: self.embed.clone(),
             base: self.base.clone().unwrap_or_default(),
             source: self.source.clone(),
+            cover: Cover {
+                title: self.title.clone(),
+                author: self.author.clone(),
+                url: self.url.clone(),
+                map: None,
+            },
             ..usual
         }
     }
+}
+
+/// One line of text, which is escaped wherever it is written.
+fn caption(text: &str) -> Result<String, String> {
+    let text = text.trim();
+    match text.chars().count() {
+        0 => Err("it is empty; leave the flag out for the default".into()),
+        letters if letters > wad::MAX_CAPTION_LETTERS => {
+            Err(format!("it has {letters} characters, and the limit is {}", wad::MAX_CAPTION_LETTERS))
+        }
+        _ if text.contains(char::is_control) => Err("expected one line, without control characters".into()),
+        _ => Ok(text.into()),
+    }
+}
+
+/// The folder that a page is in.
+fn home(text: &str) -> Result<String, String> {
+    deployment(text).map(|address| address.trim_end_matches("/index.html").into())
 }
 
 fn origin_or_any(text: &str) -> Result<String, String> {

@@ -2,6 +2,9 @@
 //!
 //! The layout is private to a build: the length of an index, the index, then the lumps' data. Nothing
 //! that outlives a deployment depends on it.
+//!
+//! A bundle may begin with its *opening*: a bundle of one map, which plays before the rest has been downloaded. The
+//! opening's index then points at the whole game's, which follows all the data.
 
 use std::collections::BTreeMap;
 
@@ -13,6 +16,8 @@ use crate::extensions::Extensions;
 use crate::{Error, Lump, Rules, lump_name, refuse};
 
 const MAGIC: &[u8; 4] = b"EDB1";
+/// The magic and the index's length.
+const HEADER: usize = 8;
 const ALIGNMENT: usize = 4;
 /// The renderer may read this far past a picture's column, so that much follows the last lump.
 const TAIL: usize = 256;
@@ -43,6 +48,38 @@ impl Map<'_> {
     }
 }
 
+/// What decides where a new game begins.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Entrance {
+    /// The maps that come from PWADs and play, in order.
+    pub(crate) own: Vec<OwnMap>,
+    /// A map that goes before them.
+    pub(crate) chosen: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct OwnMap {
+    /// Such as `MAP05`.
+    pub(crate) name: String,
+    pub(crate) title: String,
+    pub(crate) author: Option<String>,
+}
+
+/// How much of its game a bundle holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    /// If it begins with an opening, that takes so many bytes.
+    Whole { opening_bytes: Option<usize> },
+    /// The engine refuses any step that would need more.
+    Opening,
+}
+
+impl Extent {
+    pub fn opening_bytes(self) -> Option<usize> {
+        if let Self::Whole { opening_bytes } = self { opening_bytes } else { None }
+    }
+}
+
 /// Everything the engine needs to know about a game.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Bundle<'a> {
@@ -62,6 +99,8 @@ pub struct Bundle<'a> {
     pub patch: Patch,
     pub later: Later,
     pub extensions: Extensions,
+    pub entrance: Entrance,
+    pub extent: Extent,
 }
 
 /// An offset into the data and a length.
@@ -79,6 +118,43 @@ struct Index {
     patch: Patch,
     later: Later,
     extensions: Extensions,
+    entrance: Entrance,
+    /// In an opening's index: where its own data ends, and the whole game's index.
+    whole: Option<(u32, Span)>,
+}
+
+/// Lumps' data, in the order in which it was first placed. Lumps with the same contents share their bytes.
+#[derive(Default)]
+struct Store<'a> {
+    pieces: Vec<&'a [u8]>,
+    offsets: BTreeMap<(usize, &'a [u8]), usize>,
+    end: usize,
+}
+
+impl<'a> Store<'a> {
+    fn place(&mut self, data: &'a [u8]) -> Span {
+        let offset = *self.offsets.entry((data.len(), data)).or_insert_with(|| {
+            let offset = self.end;
+            self.end += data.len().next_multiple_of(ALIGNMENT);
+            self.pieces.push(data);
+            offset
+        });
+        (offset as u32, data.len() as u32)
+    }
+
+    fn into_bundle(self, index: &Index) -> Vec<u8> {
+        let mut index = encode(index);
+        index.resize(index.len().next_multiple_of(ALIGNMENT), 0);
+        let mut bytes = Vec::with_capacity(HEADER + index.len() + self.end + TAIL);
+        bytes.extend(MAGIC);
+        bytes.extend((index.len() as u32).to_le_bytes());
+        for piece in [index.as_slice()].into_iter().chain(self.pieces) {
+            bytes.extend_from_slice(piece);
+            bytes.resize(bytes.len().next_multiple_of(ALIGNMENT), 0);
+        }
+        bytes.resize(bytes.len() + TAIL, 0);
+        bytes
+    }
 }
 
 impl<'a> Bundle<'a> {
@@ -92,53 +168,65 @@ impl<'a> Bundle<'a> {
         let (length, rest) = bytes.split_first_chunk()?;
         let (index, data) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)?;
         let data = &data[..data.len().checked_sub(TAIL)?];
-        let Index { rules, complevel, options, title, identity, lumps, maps, patch, later, extensions } =
-            postcard::from_bytes(index).ok()?;
         let at = |(offset, length): Span| data.get(offset as usize..)?.get(..length as usize);
-        let lumps = lumps.into_iter().map(|(name, span)| Some(Lump { name, data: at(span)? }));
-        let maps = maps.into_iter().map(|(name, span)| Some(Map { name, packed: at(span)? }));
-        let (lumps, maps) = (lumps.collect::<Option<_>>()?, maps.collect::<Option<_>>()?);
-        let complevel = Complevel::from_number(complevel)?;
-        Some(Self { rules, complevel, options, title, identity, lumps, maps, patch, later, extensions })
+        let first: Index = postcard::from_bytes(index).ok()?;
+        let (index, extent) = match first.whole.map(|(end, whole)| (end as usize, at(whole))) {
+            None => (first, Extent::Whole { opening_bytes: None }),
+            Some((_, None)) => (first, Extent::Opening),
+            Some((end, Some(whole))) => (
+                postcard::from_bytes(whole).ok()?,
+                Extent::Whole { opening_bytes: Some(HEADER + index.len() + end + TAIL) },
+            ),
+        };
+        let lumps = index.lumps.into_iter().map(|(name, span)| Some(Lump { name, data: at(span)? }));
+        let maps = index.maps.into_iter().map(|(name, span)| Some(Map { name, packed: at(span)? }));
+        Some(Self {
+            rules: index.rules,
+            complevel: Complevel::from_number(index.complevel)?,
+            options: index.options,
+            title: index.title,
+            identity: index.identity,
+            lumps: lumps.collect::<Option<_>>()?,
+            maps: maps.collect::<Option<_>>()?,
+            patch: index.patch,
+            later: index.later,
+            extensions: index.extensions,
+            entrance: index.entrance,
+            extent,
+        })
     }
 
-    /// Lumps with the same contents share their bytes.
     pub(crate) fn to_bytes(&self) -> Vec<u8> {
-        let mut pieces = Vec::new();
-        let mut offsets = BTreeMap::new();
-        let mut end = 0;
-        let mut place = |data: &'a [u8]| {
-            let offset = *offsets.entry((data.len(), data)).or_insert_with(|| {
-                let offset = end;
-                end += data.len().next_multiple_of(ALIGNMENT);
-                pieces.push(data);
-                offset
-            });
-            (offset as u32, data.len() as u32)
-        };
-        let mut index = encode(&Index {
+        let mut store = Store::default();
+        let index = self.index(&mut store);
+        store.into_bundle(&index)
+    }
+
+    /// The same, beginning with this opening. What both have is there once.
+    pub(crate) fn to_bytes_after(&self, opening: &Bundle) -> Vec<u8> {
+        let mut store = Store::default();
+        let first = opening.index(&mut store);
+        let end = store.end as u32;
+        let whole = encode(&self.index(&mut store));
+        let whole = Some((end, store.place(&whole)));
+        store.into_bundle(&Index { whole, ..first })
+    }
+
+    fn index<'s>(&'s self, store: &mut Store<'s>) -> Index {
+        Index {
             rules: self.rules,
             complevel: self.complevel.number(),
             options: self.options.clone(),
             title: self.title.clone(),
             identity: self.identity,
-            lumps: self.lumps.iter().map(|lump| (lump.name, place(lump.data))).collect(),
-            maps: self.maps.iter().map(|map| (map.name.clone(), place(map.packed))).collect(),
+            lumps: self.lumps.iter().map(|lump| (lump.name, store.place(lump.data))).collect(),
+            maps: self.maps.iter().map(|map| (map.name.clone(), store.place(map.packed))).collect(),
             patch: self.patch.clone(),
             later: self.later.clone(),
             extensions: self.extensions.clone(),
-        });
-        index.resize(index.len().next_multiple_of(ALIGNMENT), 0);
-
-        let mut bytes = Vec::with_capacity(8 + index.len() + end + TAIL);
-        bytes.extend(MAGIC);
-        bytes.extend((index.len() as u32).to_le_bytes());
-        for piece in [index.as_slice()].into_iter().chain(pieces) {
-            bytes.extend_from_slice(piece);
-            bytes.resize(bytes.len().next_multiple_of(ALIGNMENT), 0);
+            entrance: self.entrance.clone(),
+            whole: None,
         }
-        bytes.resize(bytes.len() + TAIL, 0);
-        bytes
     }
 
     /// The rules that a new game plays by.
@@ -188,6 +276,8 @@ mod tests {
             maps: vec![Map { name: "E1M1".into(), packed: b"packed" }],
             patch: Patch { cheats: [(2, "hero".into())].into(), ..Patch::default() },
             extensions: Extensions { switches: Some(vec![[1, 2]]), ..Extensions::default() },
+            entrance: Entrance { own: Vec::new(), chosen: Some("E1M1".into()) },
+            extent: Extent::Whole { opening_bytes: None },
         };
         assert_eq!(Bundle::parse(&bundle.to_bytes()), Ok(bundle));
     }

@@ -9,7 +9,7 @@ use crate::dehacked::{Later, Patch};
 use crate::extensions::Extensions;
 use crate::name::{Name, Named};
 use crate::textures::{self, RESERVED, Texture};
-use crate::{Bundle, Error, Lump, Map, Rules, lump_name, refuse};
+use crate::{Bundle, Entrance, Error, Extent, Lump, Map, Rules, lump_name, refuse};
 
 /// The engine keeps a patch's lump number in 16 bits, with a sign.
 const MAX_LUMPS: usize = i16::MAX as usize;
@@ -28,6 +28,7 @@ pub(crate) struct Draft<'a> {
     pub(crate) patch: Patch,
     pub(crate) later: Later,
     pub(crate) extensions: Extensions,
+    pub(crate) entrance: Entrance,
     pub(crate) sprites: Vec<Named<'a>>,
     pub(crate) flats: Vec<Named<'a>>,
     pub(crate) textures: Vec<Texture<'a>>,
@@ -62,6 +63,7 @@ impl<'a> Draft<'a> {
             patch: bundle.patch.clone(),
             later: bundle.later.clone(),
             extensions: bundle.extensions.clone(),
+            entrance: bundle.entrance.clone(),
             sprites,
             flats,
             textures,
@@ -98,6 +100,8 @@ impl<'a> Draft<'a> {
             patch: self.patch,
             later: self.later,
             extensions: self.extensions,
+            entrance: self.entrance,
+            extent: Extent::Whole { opening_bytes: None },
         };
         Ok(bundle.to_bytes())
     }

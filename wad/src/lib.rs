@@ -6,11 +6,13 @@ mod audio;
 #[cfg(feature = "builder")]
 pub mod builder;
 mod bundle;
+mod captions;
 mod choice;
 pub mod dehacked;
 pub mod demo;
 mod directory;
 mod draft;
+mod entrance;
 mod extend;
 pub mod extensions;
 #[cfg(feature = "files")]
@@ -37,8 +39,10 @@ mod trim;
 mod vanilla;
 mod warnings;
 
-pub use bundle::{Bundle, Map};
+pub use bundle::{Bundle, Entrance, Extent, Map};
+pub use captions::MAX_CAPTION_LETTERS;
 pub use directory::Lump;
+pub use entrance::{Episodes, Heading};
 pub use levels::{MapReport, Verdict};
 pub use load::{Loaded, Source, Sources, load, load_for_demo, load_telling, survey};
 pub use name::{Place, episode_and_map, lump_name};

@@ -1,11 +1,12 @@
 //! From the user's files to a bundle.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use model::{Complevel, Setting};
 
 use crate::choice::{self, INSIST};
-use crate::dehacked::{Field, Patch, Patches, Table};
+use crate::dehacked::{Field, Patch, Patches, Table, Text};
 use crate::draft::Draft;
 use crate::extensions::Extensions;
 use crate::iwad::{self, Iwad};
@@ -15,9 +16,10 @@ use crate::name::{Named, shown};
 use crate::png_lumps::Converted;
 use crate::trim::BLANK_FLAT;
 use crate::warnings::Warnings;
-use crate::{Error, GameMode, GameVersion, MapReport, lump_name, refuse};
+use crate::{Entrance, Error, GameMode, GameVersion, MapReport, lump_name, refuse};
 use crate::{
-    directory, extend, identity, interface, later_engines, levels, options, sprites, textures, title, vanilla,
+    captions, directory, extend, identity, interface, later_engines, levels, options, sprites, textures,
+    title, vanilla,
 };
 
 const MAX_PATCH_LUMPS: usize = 64;
@@ -112,6 +114,7 @@ fn build(sources: &Sources, of_demo: Option<Complevel>, strictness: Strictness) 
     } else if let Some(cause) = needs.cause().filter(|_| needs.level() > choice.level) {
         warnings.add(choice.level.engine(), "these rules lack something that the game uses", cause);
     }
+    let own_texts = own_texts(&merged, &patches.vanilla);
     let patched_things = patches.thing_numbers(choice.level.is_later());
     let Patches { vanilla: mut patch, later, .. } = patches;
 
@@ -134,9 +137,12 @@ fn build(sources: &Sources, of_demo: Option<Complevel>, strictness: Strictness) 
         patch,
         later,
         extensions: Extensions::default(),
+        entrance: Entrance::default(),
     };
-    extend::add(&mut draft, &merged, &mut warnings);
+    let captions = extend::add(&mut draft, &merged, &mut warnings);
     let (uses, maps) = levels::add(&mut draft, &merged, patched_things, &mut warnings);
+    let playable = draft.maps.iter().map(|(name, _)| name);
+    draft.entrance.own = captions::own_maps(&merged, playable, captions, &own_texts);
     warn_of_unseen_dogs(&draft, &uses, &mut warnings);
     if strictness >= Strictness::Rules {
         levels::check_each_file_plays(&merged, &maps)?;
@@ -259,6 +265,17 @@ fn read_patches(merged: &Merged, files: &[Source], warnings: &mut Warnings) -> R
     }
     patches.finish(warnings);
     Ok(patches)
+}
+
+/// The patched strings, but for those that are the IWAD's own.
+fn own_texts(merged: &Merged, patch: &Patch) -> Vec<(Text, String)> {
+    let mut usual = Patches::default();
+    for lump in merged.versions(&lump_name("DEHACKED")).iter().filter(|lump| lump.layer == 0) {
+        // `read_patches` has reported its faults.
+        let _ = usual.read(lump.file, lump.data, &mut Warnings::default());
+    }
+    let usual: HashSet<_> = usual.vanilla.texts.iter().collect();
+    patch.texts.iter().filter(|text| !usual.contains(text)).cloned().collect()
 }
 
 /// The merged flats at their proper size, then a blank for each that the engine would look for in vain.

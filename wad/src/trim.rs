@@ -36,9 +36,26 @@ const MONSTERS: [(&[i16], &str, &str); 17] = [
 /// The last boss's spawner, which makes nearly every monster.
 const SPAWNER: i16 = 89;
 
-impl Bundle<'_> {
+impl<'a> Bundle<'a> {
     /// The bytes of a bundle of the same game, with only these maps and what they use.
     pub fn only_maps(&self, names: &[impl AsRef<str>]) -> Result<Vec<u8>, Error> {
+        let mut draft = self.draft_of(names)?;
+        let is_kept = |name: &String| draft.maps.iter().any(|(kept, _)| kept == name);
+        draft.entrance.own.retain(|map| is_kept(&map.name));
+        draft.entrance.chosen.take_if(|map| !is_kept(map));
+        draft.into_bytes()
+    }
+
+    /// The bytes of the same game, which begin with all that it takes to show the map where a new game begins.
+    /// The engine needs no sound or tune, so those come later.
+    pub fn with_opening(&self) -> Result<Vec<u8>, Error> {
+        let mut draft = self.draft_of(&[self.heading().map])?;
+        // A patch or UMAPINFO may give a picture such a name too.
+        draft.lumps.retain(|name, data| !matches!(name, [b'D', b'S' | b'_', ..]) || picture::is_sound(data));
+        Ok(self.to_bytes_after(&Bundle::parse(&draft.into_bytes()?)?))
+    }
+
+    fn draft_of(&self, names: &[impl AsRef<str>]) -> Result<Draft<'a>, Error> {
         let (Some(first), Some(last), Some(mut draft)) =
             (self.maps.first(), self.maps.last(), Draft::from_bundle(self))
         else {
@@ -65,7 +82,7 @@ impl Bundle<'_> {
         draft.trim_scenery(&uses);
         draft.trim_monsters(&uses);
         draft.trim_to_maps();
-        draft.into_bytes()
+        Ok(draft)
     }
 }
 

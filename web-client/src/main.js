@@ -131,8 +131,8 @@ async function fetchInfo() {
 }
 
 function describeGame() {
-  document.title = `${info.game.title} · edgedoom`;
-  byId("game-title").textContent = info.game.title;
+  document.title = `${info.title} · edgedoom`;
+  byId("game-title").textContent = info.title + (info.author ? `, by ${info.author}` : "");
   byId("version").textContent = `edgedoom ${info.version}`;
   byId("tab-rooms").hidden = !info.settings.rooms;
   const { source } = info.settings;
@@ -183,6 +183,7 @@ function chooseFirstGame() {
   const returning = arrival === "reload" || arrival === "back_forward" || discarded;
   const last = asked.game.map && !returning ? null : saves.resumable();
   if (asked.game.map) solo.open(newGame(asked.game), { intruding: !last });
+  else if (info.opens_on_map && !last) solo.open(newGame({ ...asked.game, map: info.start_map }));
   if (asked.game.map && asked.start && !last) {
     solo.open({ ...newGame({ ...asked.game, starts: [asked.start] }), origin: "That place" }, { intruding: true });
   }

@@ -99,6 +99,7 @@ impl Game {
     }
 
     fn start_over(&mut self, moment: &mut Moment) {
+        self.data.need_whole_game();
         let first = self.data.maps.iter().find(|map| map.episode == gameepisode.get());
         self.go_to(first.unwrap_or(&self.data.maps[0]), moment);
     }

@@ -86,6 +86,7 @@ impl Game {
             let goes_on =
                 if title.is_page() { title.age <= title.page_tics() } else { cmds_of(title).is_some() };
             if !goes_on {
+                data.need_whole_game();
                 self.take_turn(title.turn + 1);
                 self.tend_seats(&Moment { is_new_level: true, ..Moment::default() });
                 self.turn_to_world();

@@ -9,8 +9,15 @@ use crate::{EnginePlace, Settings, Socket};
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Info<'a> {
     pub version: &'a str,
+    /// What the page is called.
+    pub title: &'a str,
+    pub author: Option<&'a str>,
     pub game: Game<'a>,
     pub maps: Vec<&'a str>,
+    /// Where New Game begins, and a room that names no map.
+    pub start_map: &'a str,
+    /// A first visit opens on `start_map`, and not on the title screen.
+    pub opens_on_map: bool,
     /// The rules of a new game that names none: 2, 3, 4, 9, 11 or 21.
     pub complevel: u8,
     pub limits: wire::Limits,
@@ -87,9 +94,13 @@ pub struct Addresses {
 #[derive(Debug, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
 pub struct Bundle {
-    /// Add a piece's number.
+    /// Add a piece's number and `suffix`.
     pub url: String,
+    /// Empty, or `.zlib` where the pieces are plain files, each a zlib stream.
+    pub suffix: &'static str,
     pub bytes: usize,
     pub piece_bytes: usize,
     pub pieces: usize,
+    /// The engine can start on this many, and then refuses what needs the rest.
+    pub opening_pieces: usize,
 }

@@ -3,18 +3,21 @@
 //! The command writes a site with [`build`] and the guest reads it, in place, with [`Site::parse`]. Both are
 //! always of one release, so this format is not frozen.
 
+pub mod cover;
 pub mod info;
 mod settings;
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::io::{Read, Write};
 use std::ops::Range;
 
-use flate2::{Compression, read::GzDecoder, write::GzEncoder};
+use flate2::write::{GzEncoder, ZlibEncoder};
+use flate2::{Compression, read::GzDecoder};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
-pub use self::settings::{EnginePlace, Published, Settings, Socket};
+pub use self::settings::{Cover, EnginePlace, Published, Settings, Socket};
 
 /// The page itself.
 pub const INDEX: &str = "index.html";
@@ -26,6 +29,8 @@ pub const SYNTH: &str = "synth.wasm";
 pub const FILES: &str = "files.wasm";
 /// The IWAD that the page lays a player's own PWADs over. The runner answers for it without the site.
 pub const IWAD: &str = "iwad.wad";
+/// Ends the name of a plain file that is a zlib stream. File hosts compress only some media types, or none.
+pub const DEFLATED: &str = ".zlib";
 /// The paths of all the other files, for a page that keeps itself for offline play.
 pub const LIST: &str = "files.json";
 
@@ -63,9 +68,11 @@ struct Directory {
 /// files' immutable addresses, and relative imports follow them there. They stay relative, so that the page works
 /// under any path.
 pub fn build<'a>(settings: &Settings, files: impl IntoIterator<Item = (&'a str, &'a [u8])>) -> Vec<u8> {
-    let files: BTreeMap<_, _> = files.into_iter().collect();
+    let name =
+        |(path, bytes)| (path, cover::named(path, bytes, settings).map_or(Cow::from(bytes), Cow::from));
+    let mut files: BTreeMap<_, _> = files.into_iter().map(name).collect();
     let list = serde_json::to_vec(&Vec::from_iter(files.keys())).expect("plain data is always JSON");
-    let files: BTreeMap<&str, &[u8]> = files.into_iter().chain([(LIST, &*list)]).collect();
+    files.insert(LIST, list.into());
     let mut all = Xxh3::new();
     for (path, bytes) in &files {
         all.update(&xxh3_64(path.as_bytes()).to_le_bytes());
@@ -76,8 +83,8 @@ pub fn build<'a>(settings: &Settings, files: impl IntoIterator<Item = (&'a str, 
     let mut directory = Directory { settings: settings.clone(), prefix, files: Vec::new() };
     let mut out = Vec::new();
     for (path, bytes) in files {
-        let page = (path == INDEX).then(|| String::from_utf8_lossy(bytes).replace("=\"./", &link));
-        let bytes = page.as_ref().map_or(bytes, String::as_bytes);
+        let page = (path == INDEX).then(|| String::from_utf8_lossy(&bytes).replace("=\"./", &link));
+        let bytes = page.as_ref().map_or(&*bytes, String::as_bytes);
         let start = out.len();
         out.extend(gzip(bytes, 9));
         let media_type = mime_guess::from_path(path).first_or_octet_stream();
@@ -134,6 +141,12 @@ pub fn is_audio(name: &str) -> bool {
 /// Compresses at a level from 1, the fastest, to 9. The header holds no time.
 pub fn gzip(bytes: &[u8], level: u32) -> Vec<u8> {
     let mut encoder = GzEncoder::new(Vec::new(), Compression::new(level));
+    encoder.write_all(bytes).and_then(|()| encoder.finish()).expect("writing to memory cannot fail")
+}
+
+/// The contents of a file whose name ends in [`DEFLATED`].
+pub fn deflate(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = ZlibEncoder::new(Vec::new(), Compression::default());
     encoder.write_all(bytes).and_then(|()| encoder.finish()).expect("writing to memory cannot fail")
 }
 

@@ -27,6 +27,29 @@ pub struct Settings {
     /// The runner bakes the game again when its files change.
     pub watch: bool,
     pub published: Published,
+    pub cover: Cover,
+    /// A file host serves it, so the engine and the game's pieces are [deflated](crate::DEFLATED) files.
+    pub plain_files: bool,
+}
+
+/// What the page and the preview of a link to it say.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Cover {
+    pub title: Option<String>,
+    pub author: Option<String>,
+    /// The map in the preview's picture.
+    pub map: Option<String>,
+    /// Where visitors find the page, without a closing slash.
+    pub url: Option<String>,
+}
+
+impl Cover {
+    /// Takes the game's own words where the deployer gave none.
+    pub fn complete(&mut self, title: &str, author: Option<&str>, map: &str) {
+        self.title.get_or_insert(title.into());
+        self.author = self.author.take().or(author.map(String::from));
+        self.map = Some(map.into());
+    }
 }
 
 /// How much of the game data a visitor may download. Each includes those before it.
@@ -56,6 +79,8 @@ impl Default for Settings {
             source: None,
             watch: false,
             published: Published::Bundle,
+            cover: Cover::default(),
+            plain_files: false,
         }
     }
 }

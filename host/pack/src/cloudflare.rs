@@ -48,6 +48,7 @@ pub fn deployment(export: &Export, settings: &Settings, pieces: u32, cpu_ms: u32
     let facts = json!({
         "game": export.info["game"],
         "maps": export.info["maps"],
+        "start_map": export.info["start_map"],
         "limits": settings.limits,
         "settings": export.info["settings"],
         "worker_work": worker_work,

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use runtime::bake::Keep;
 use serde::Deserialize;
 use serde_json::Value;
-use site::{Settings, Site};
+use site::{Settings, Site, cover};
 
 use crate::folder::File;
 
@@ -40,7 +40,7 @@ pub fn read(bundle: &[u8], site: &[u8], page: &[File], notices: &[File]) -> Resu
     let Addresses { lumps, bundle: published } = Addresses::deserialize(&info["assets"])?;
     let Pieces { url, pieces } = published.unwrap_or_default();
 
-    let prefix = Site::parse(site)?.prefix;
+    let Site { prefix, settings, .. } = Site::parse(site)?;
     let names = || page.iter().chain(notices).map(|file| &*file.name).chain([site::LIST]);
     let versioned = names().filter(|&name| name != site::IWAD);
     let mut addresses: Vec<_> = versioned.map(|name| format!("{prefix}{name}")).collect();
@@ -49,6 +49,17 @@ pub fn read(bundle: &[u8], site: &[u8], page: &[File], notices: &[File]) -> Resu
     addresses.extend(beside.map(|name| format!("/{name}")));
     addresses.extend((0..pieces).map(|piece| format!("{url}{piece}")));
     let mut files = addresses.iter().map(|address| get(address)).collect::<Result<Vec<_>>>()?;
+
+    if settings.plain_files {
+        let engine = format!("{}{}", &prefix[1..], site::ENGINE);
+        let is_piece = |file: &File| pieces > 0 && file.name.starts_with(&url[1..]);
+        for file in files.iter_mut().filter(|file| file.name == engine || is_piece(file)) {
+            *file = File::new(file.name.clone() + site::DEFLATED, site::deflate(&file.bytes));
+        }
+        if let Some(route) = cover::preview_route(&settings) {
+            files.push(File::new(cover::PREVIEW, get(&route)?.bytes));
+        }
+    }
 
     let game = wad::Bundle::parse(bundle)?;
     let names: std::collections::BTreeSet<_> =

@@ -9,7 +9,7 @@ use runtime::report;
 
 pub const MODULE: &str = "edgedoom.wasm";
 /// Lists what a pack with subfolders wrote, as their names change with their contents and the user may add to them.
-const LIST: &str = ".edgedoom-files";
+pub const LIST: &str = ".edgedoom-files";
 
 #[derive(Clone)]
 pub struct File {

@@ -16,6 +16,7 @@ mod folder;
 mod host;
 mod notices;
 mod work;
+mod zip;
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
@@ -30,6 +31,7 @@ use crate::export::Export;
 use crate::folder::File;
 pub use crate::host::Host;
 use crate::host::Limits;
+pub use crate::zip::is_zip;
 
 const MIB: u64 = 1 << 20;
 /// What the largest request and its reply may add to the memory that an instance starts with.
@@ -57,6 +59,8 @@ pub struct Order {
     pub data: Data,
     /// The maps to keep, if not all.
     pub maps: Option<Vec<String>>,
+    /// Where a new game begins, if not where the data says.
+    pub start_map: Option<String>,
     pub with_iwad: bool,
     pub no_rooms: bool,
     /// Visitors may download the game data even if it is not known to be free.
@@ -81,9 +85,10 @@ impl Order {
             self.withhold_game_data(&mut settings)?;
         }
         let whole = wad::Bundle::parse(&loaded.bundle)?;
-        let trimmed = self.maps.as_ref().map(|maps| whole.only_maps(maps)).transpose().context("--maps")?;
-        let bundle = trimmed.as_ref().unwrap_or(&loaded.bundle);
+        let bundle = &*self.bundle(&loaded.bundle)?;
         let game = wad::Bundle::parse(bundle)?;
+        let wad::Heading { title, author, map, .. } = game.heading();
+        settings.cover.complete(title, author, map);
 
         let notices = notices::files(&mut settings, loaded.freedoom, self.source)?;
         let mut page: Vec<_> = self.page.iter().map(|(path, bytes)| File::new(path, &**bytes)).collect();
@@ -91,7 +96,7 @@ impl Order {
             settings.published = Published::Iwad;
             page.push(File::new(site::IWAD, self.data.read()?.iwad.bytes));
         }
-        folder::check(&self.out, &notices)?;
+        if is_zip(&self.out) { zip::check(&self.out) } else { folder::check(&self.out, &notices) }?;
         let mut contents = Contents { bundle, settings, page, notices };
         let mut packed = match self.host.limits() {
             Some(limits) => function(self, &limits, &mut contents)?,
@@ -100,16 +105,49 @@ impl Order {
         packed
             .summary
             .insert_str(0, &format!("{}, {} of {} maps, ", game.title, game.maps.len(), whole.maps.len()));
-        let download = contents.download(self.host != Host::Static);
+        packed.summary += &self.describe_cover(&contents.settings);
+        let download = contents.download();
         packed.bill =
             Bill { host: self.host, cpu_ms: self.cpu_ms(), settings: &contents.settings, download }.text();
         Ok(packed)
+    }
+
+    /// The game as it is deployed.
+    fn bundle<'a>(&self, whole: &'a [u8]) -> Result<Cow<'a, [u8]>> {
+        let mut bundle = Cow::from(whole);
+        if let Some(maps) = &self.maps {
+            bundle = wad::Bundle::parse(&bundle)?.only_maps(maps).context("--maps")?.into();
+        }
+        if let Some(map) = &self.start_map {
+            bundle = wad::Bundle::parse(&bundle)?.starting_on(map).context("--start-map")?.into();
+        }
+        // Any other deployment has frames to show while the game is downloaded.
+        if self.host == Host::Static && self.function.is_none() {
+            bundle = wad::Bundle::parse(&bundle)?.with_opening()?.into();
+        }
+        Ok(bundle)
+    }
+
+    fn describe_cover(&self, Settings { cover, .. }: &Settings) -> String {
+        let [title, map] = [&cover.title, &cover.map].map(|text| text.as_deref().unwrap_or_default());
+        let credit = cover.author.as_ref().map(|author| format!(", by {author}")).unwrap_or_default();
+        let mut lines = format!("  page    {title}{credit}; a new game begins on {map}\n");
+        // The page is a file there, which cannot tell where it was asked for. itch.io makes its own previews.
+        if matches!(self.host, Host::Static | Host::Cloudflare) && cover.url.is_none() && !is_zip(&self.out) {
+            lines += "  link    give --url, or most sites will show no picture in a link's preview\n";
+        }
+        lines
     }
 
     /// The deployer's choices, and the host's where they made none.
     fn settings(&self) -> Result<Settings> {
         let mut settings = self.settings.clone();
         if let Some(limits) = self.host.limits() {
+            if is_zip(&self.out) {
+                bail!(
+                    "a ZIP holds plain files, and this host's deploy command takes a folder; name one with --out"
+                );
+            }
             if self.function.is_some() {
                 bail!("--function is for --host static, as this host runs the function itself");
             }
@@ -123,6 +161,7 @@ impl Order {
                 );
             }
             settings.function.clone_from(&self.function);
+            settings.plain_files = true;
         }
         if settings.function.is_none() {
             if self.engine == Some(EnginePlace::Edge) {
@@ -193,11 +232,10 @@ impl Contents<'_> {
         export::read(self.bundle, &self.site(), &self.page, &self.notices)
     }
 
-    /// A file host may not compress it.
-    fn download(&self, is_compressed: bool) -> Download {
+    fn download(&self) -> Download {
         let modules = self.page.iter().filter(|file| [site::ENGINE, site::SYNTH].contains(&&*file.name));
         let files = modules.map(|file| &*file.bytes).chain(self.bundle.chunks(256 << 10));
-        let sizes = files.map(|bytes| if is_compressed { site::gzip(bytes, 1).len() } else { bytes.len() });
+        let sizes = files.map(|bytes| site::gzip(bytes, 1).len());
         let sizes: Vec<_> = sizes.collect();
         Download { files: sizes.len(), bytes: sizes.iter().sum() }
     }
@@ -216,10 +254,11 @@ pub struct Packed {
 
 impl Packed {
     /// Fails, with nothing written, if it does not fit its host.
-    pub fn write(&self, folder: &Path) -> Result<()> {
+    pub fn write(&self, out: &Path) -> Result<()> {
         match &self.misfit {
             Some(misfit) => bail!("{misfit}"),
-            None => folder::write(folder, &self.files),
+            None if is_zip(out) => zip::write(out, &self.files),
+            None => folder::write(out, &self.files),
         }
     }
 }

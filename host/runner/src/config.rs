@@ -26,6 +26,8 @@ pub struct Config {
     /// By default it is on with TLS or on loopback.
     pub webtransport: Option<bool>,
     pub data: Data,
+    /// Where a new game begins, if not where the data says.
+    pub start_map: Option<String>,
     pub settings: site::Settings,
     /// Called for each bake.
     pub page: fn() -> anyhow::Result<Page>,

@@ -3,11 +3,11 @@
 use std::net::SocketAddr;
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use runtime::bake::Keep;
 use runtime::{Error, Game, report};
 use site::{Published, Settings};
-use wad::Loaded;
+use wad::{Bundle, Heading, Loaded};
 
 use crate::config::Config;
 use crate::iwad::Iwad;
@@ -57,10 +57,17 @@ impl Baked {
             );
             settings.withhold_game_data();
         }
+        let whole = Bundle::parse(&loaded.bundle)?;
+        let moved = config.start_map.as_ref().map(|map| whole.starting_on(map)).transpose();
+        let moved = moved.context("--start-map")?;
+        let bundle = moved.as_ref().unwrap_or(&loaded.bundle);
+        let playable = Bundle::parse(bundle)?;
+        let Heading { title, author, map, .. } = playable.heading();
+        settings.cover.complete(title, author, map);
         let site = site::build(&settings, page.iter().map(|(path, bytes)| (path.as_str(), &**bytes)));
         // Each version of a map in the making is played once.
         let keep = if settings.watch { Keep::No } else { Keep::Yes };
-        let game = runtime::bake_game(&loaded.bundle, &site, keep)?.with_caps(config.caps);
+        let game = runtime::bake_game(bundle, &site, keep)?.with_caps(config.caps);
         Ok(Self { game, published: settings.published })
     }
 }

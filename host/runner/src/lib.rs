@@ -116,6 +116,7 @@ async fn run(config: Config, workers: usize, sockets: Handle, ready: impl FnOnce
         gateway: gateway.clone(),
         bulletins: watcher.bulletins(),
         is_leaving: false.into(),
+        has_tls: identity.is_some(),
         webtransport: {
             let _on_their_threads = sockets.enter();
             udp.map(|udp| Port::open(udp, identity.as_ref())).transpose()?

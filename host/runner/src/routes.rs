@@ -6,7 +6,7 @@ use std::time::{Instant, SystemTime};
 
 use bytes::Bytes;
 use http::uri::Authority;
-use http::{Method, Request, Response, StatusCode};
+use http::{HeaderMap, HeaderValue, Method, Request, Response, StatusCode};
 use hyper::body::Incoming;
 use runtime::Error;
 use tokio::sync::watch::Receiver;
@@ -26,6 +26,7 @@ pub struct Routes {
     pub bulletins: Receiver<Bulletin>,
     /// The runner still serves, but will soon close its port.
     pub is_leaving: AtomicBool,
+    pub has_tls: bool,
 }
 
 impl Routes {
@@ -35,6 +36,7 @@ impl Routes {
         client: &Client,
     ) -> Result<Response<Bytes>, Lost> {
         let (gateway, settings) = (&self.gateway, &self.gateway.settings);
+        let authority = request.uri().authority().cloned();
         if !settings.base.is_empty()
             && let Some(Ok(uri)) =
                 request.uri().path_and_query().map(|it| settings.route(it.as_str()).parse())
@@ -68,7 +70,10 @@ impl Routes {
             }
             path => {
                 let carrier = if path == "/v1/step" { Carrier::Post } else { Carrier::Fetch };
-                let (head, body) = request.into_parts();
+                let (mut head, body) = request.into_parts();
+                if reads {
+                    self.note_address(&mut head.headers, authority);
+                }
                 match gateway.bodies.receive(body).await {
                     Ok(body) => gateway.function(Request::from_parts(head, body), carrier).await?,
                     Err(refusal) => Err(refusal),
@@ -93,6 +98,16 @@ impl Routes {
         let mut response = own_response("text/plain", "shutting down\n");
         *response.status_mut() = StatusCode::SERVICE_UNAVAILABLE;
         response
+    }
+
+    /// Tells the function where the client sent its request, in the headers that a proxy would.
+    fn note_address(&self, headers: &mut HeaderMap, authority: Option<Authority>) {
+        if let Some(Ok(host)) = authority.map(|it| HeaderValue::from_str(it.as_str())) {
+            headers.entry("host").or_insert(host);
+        }
+        if self.has_tls {
+            headers.entry("x-forwarded-proto").or_insert(HeaderValue::from_static("https"));
+        }
     }
 
     async fn bulletin(&self, query: Option<&str>) -> Response<Bytes> {

@@ -23,9 +23,12 @@ fn each_map_gets_one_of_three_verdicts() {
         "MAP02  plays, but for these things",
         "rules: DOOM 1.9 (complevel 2)\n",
         "DECORATE",
+        "starts on MAP01: mod\n",
+        "\n30 of the IWAD's maps play",
     ] {
         assert_eq!(text.matches(words).count(), 1, "{words}: {text}");
     }
+    assert!(!text.contains("MAP03"), "{text}");
     let (plays, text) = check(&Wad::new().map("MAP03", &Plan::new(&["a"]).thing(9, (0, 0), 0)));
     assert!(!plays && text.contains("MAP03  cannot play: the map has no start"), "{text}");
 }

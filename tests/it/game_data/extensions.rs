@@ -122,7 +122,7 @@ fn a_fifth_episode_is_played_from_the_menu_to_its_ending_as_in_dsda_doom() {
     assert!(name("E5M1") == name("E5M2") && name("E5M1") != name("E5M10"), "the automap has other names");
 
     let mut reply = game.instance().unwrap().step(&Request::new(Step::default(), Encoding::None)).unwrap();
-    for action in [Action::Menu, Action::Confirm, Action::Forward, Action::Confirm, Action::Confirm] {
+    for action in [Action::Menu, Action::Confirm, Action::Confirm, Action::Confirm] {
         reply = next(&game, &reply, tap(action));
     }
     let demo = tapping("E5M1", USE, 600);

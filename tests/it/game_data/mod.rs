@@ -4,6 +4,7 @@ mod check;
 mod corpus;
 mod decimals;
 mod dehacked;
+mod entrance;
 mod extensions;
 mod indexes;
 mod merging;

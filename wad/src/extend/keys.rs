@@ -45,6 +45,7 @@ const LATER_THINGS: &str =
 pub(super) struct Entry {
     pub(super) info: LevelInfo,
     pub(super) name: Option<String>,
+    pub(super) author: Option<String>,
     /// Empty for none at all.
     pub(super) label: Option<String>,
     /// The latest rules that any of its boss actions needs.
@@ -91,8 +92,8 @@ impl Entry {
         match setting.key.as_str() {
             "levelname" => self.name = Some(text(MAX_NAME_LETTERS)?),
             "label" => self.label = Some(if is_clear { String::new() } else { text(MAX_NAME_LETTERS)? }),
-            // The specification does not say that it is shown.
-            "author" => {}
+            // Only the page shows it, so nothing is lost with one that cannot be used.
+            "author" => self.author = text(usize::MAX).ok(),
             "levelpic" => info.name_picture = lump()?,
             "exitpic" => info.exit_picture = lump()?,
             "enterpic" => info.enter_picture = lump()?,

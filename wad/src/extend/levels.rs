@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::assets::Assets;
 use super::keys::{Entry, MenuItem, NO_SUCH_MAP, TOO_MANY, place_of};
 use super::syntax;
+use crate::captions::{Caption, Captions};
 use crate::draft::Draft;
 use crate::extensions::{Ending, Episode, LevelInfo, MAX_EPISODES};
 use crate::merge::Merged;
@@ -21,7 +22,7 @@ const STEERING: &str = "next nextsecret endgame endbunny endcast endpic";
 /// Each entry, and the file that it is from.
 type Entries<'a> = BTreeMap<Place, (&'a str, Entry)>;
 
-pub(super) fn add<'a>(draft: &mut Draft<'a>, merged: &Merged<'a>, warnings: &mut Warnings) {
+pub(super) fn add<'a>(draft: &mut Draft<'a>, merged: &Merged<'a>, warnings: &mut Warnings) -> Captions {
     let mode = draft.rules.mode;
     let usual = usual_menu(mode);
     let mut menu = usual_menu(mode);
@@ -51,6 +52,11 @@ pub(super) fn add<'a>(draft: &mut Draft<'a>, merged: &Merged<'a>, warnings: &mut
 
     warn_of_dead_ends(&entries, merged, mode, warnings);
 
+    // What an IWAD says of a map is not true of the one that replaces it.
+    let own = entries.iter().filter(|(_, (file, _))| Some(*file) != merged.files.first().copied());
+    let caption = |entry: &Entry| Caption { name: entry.name.clone(), author: entry.author.clone() };
+    let captions = own.map(|(&place, (_, entry))| (place, caption(entry))).collect();
+
     let mut assets = Assets::new(draft, merged, warnings);
     let levels =
         entries.into_values().map(|(file, entry)| resolve(entry, mode, assets.named_by(file))).collect();
@@ -62,6 +68,7 @@ pub(super) fn add<'a>(draft: &mut Draft<'a>, merged: &Merged<'a>, warnings: &mut
         menu.into_iter().map(episode).collect()
     });
     (draft.extensions.levels, draft.extensions.episodes) = (levels, episodes);
+    captions
 }
 
 pub(super) fn needs(merged: &Merged, mode: GameMode) -> Needs {

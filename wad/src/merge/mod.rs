@@ -33,6 +33,8 @@ pub(crate) struct Merged<'a> {
     /// In the order that numbers them. The IWAD's keep vanilla's numbers, so some are empty markers.
     pub(crate) flats: Vec<Entry<'a>>,
     pub(crate) maps: BTreeMap<String, RawMap<'a>>,
+    /// Each layer's file.
+    pub(crate) files: Vec<&'a str>,
     /// The names of each layer's maps.
     pub(crate) map_names: Vec<Vec<String>>,
 }
@@ -101,6 +103,7 @@ impl<'a> Merged<'a> {
             0 => self.flats = flats,
             _ => self.add_flats(&flats),
         }
+        self.files.push(file);
         self.map_names.push(maps);
         &self.map_names[layer]
     }

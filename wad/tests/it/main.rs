@@ -3,6 +3,7 @@
 mod choosing;
 mod damage;
 mod demos;
+mod entrance;
 mod extensions;
 mod files;
 mod identity;
@@ -84,9 +85,13 @@ fn holds(bundle: &Bundle, data: &[u8]) -> bool {
     bundle.lumps.iter().any(|lump| lump.data == data)
 }
 
-/// A bundle's bytes but for the title, which names its files.
+/// A bundle's bytes but for the titles, which name its files.
 fn untitled(bytes: &[u8]) -> Bundle<'static> {
-    Bundle { title: String::new(), ..Bundle::parse(bytes.to_vec().leak()).unwrap() }
+    Bundle {
+        title: String::new(),
+        entrance: wad::Entrance::default(),
+        ..Bundle::parse(bytes.to_vec().leak()).unwrap()
+    }
 }
 
 #[track_caller]

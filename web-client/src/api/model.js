@@ -161,15 +161,20 @@ export function changedPreferences(before, after) {
  * The answer of `/v1/info`.
  * @typedef {object} Info
  * @property {string} version
+ * @property {string} title of the page
+ * @property {string | null} author
  * @property {{title: string, identity: string}} game
  * @property {boolean} [kept] it is the offline copy, as the server did not answer
  * @property {string[]} maps
+ * @property {string} start_map
+ * @property {boolean} opens_on_map a first visit does
  * @property {{tics: number, body_bytes: number, events?: number}} limits
  * @property {{max_fps: number | null, frame_pixels: number, engine: "edge" | "page", function: string | null,
  *   socket: "none" | "offered" | "preferred", rooms: string | null, source: string | null, embed: boolean,
  *   watch: boolean}} settings
  * @property {{lumps: string, synth: string | null, engine: string | null, files: string | null,
- *   iwad: string | null, bundle: {url: string, bytes: number, piece_bytes: number, pieces: number} | null}} assets
+ *   iwad: string | null, bundle: {url: string, suffix?: string, bytes: number, piece_bytes: number, pieces: number,
+ *   opening_pieces: number} | null}} assets
  *   null for what is not published
  * @property {{site: Info, warnings: string[]}} [own] not from a host: the game is made of the player's own files
  */

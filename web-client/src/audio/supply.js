@@ -2,6 +2,7 @@
 // addresses are immutable, or from the download of the engine in the page once there is one.
 
 import { addressOf } from "../browser/home.js";
+import { isMissing } from "../net/reading.js";
 
 /** @import { Info } from "../api/model.js" */
 /** @import { Instruments, Piece } from "./synth-worker.js" */
@@ -14,7 +15,7 @@ import { addressOf } from "../browser/home.js";
 /** @type {Read} */
 async function fromHost(url) {
   const response = await fetch(addressOf(url));
-  if (response.status === 404) return null;
+  if (isMissing(response)) return null;
   if (!response.ok) throw new Error(`${url}: HTTP ${response.status}`);
   return new Uint8Array(await response.arrayBuffer());
 }

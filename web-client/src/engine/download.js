@@ -23,7 +23,10 @@ const MODULE_BYTES = 1 << 19;
 /** Asking again would not help. */
 class Gone extends Error {}
 
-/** @typedef {"game" | "engine" | "loader"} Wanted the engine with the deployment's game, without it, or the loader */
+/**
+ * The engine with the deployment's game, with its first pieces or without it; or the loader.
+ * @typedef {"game" | "opening" | "engine" | "loader"} Wanted
+ */
 
 /**
  * @param {Info["assets"]} assets
@@ -32,9 +35,10 @@ class Gone extends Error {}
 function filesOf({ engine, synth, files: loader, bundle }, wanted) {
   const urls = !wanted ? [engine, synth, loader] : wanted === "loader" ? [loader] : [engine, synth];
   const modules = urls.flatMap((url) => (url ? [{ url, size: null }] : []));
-  if (!bundle || (wanted && wanted !== "game")) return { modules, pieces: [] };
-  const pieces = Array.from({ length: bundle.pieces }, (_, index) => ({
-    url: bundle.url + index,
+  if (!bundle || wanted === "engine" || wanted === "loader") return { modules, pieces: [] };
+  const pieces = Array.from({ length: wanted === "opening" ? bundle.opening_pieces : bundle.pieces }, (_, index) => ({
+    // The offline copy of an earlier release names no suffix.
+    url: bundle.url + index + (bundle.suffix ?? ""),
     size: Math.min(bundle.piece_bytes, bundle.bytes - index * bundle.piece_bytes),
   }));
   return { modules, pieces };
@@ -44,6 +48,15 @@ function filesOf({ engine, synth, files: loader, bundle }, wanted) {
 export function routesOf(assets, wanted) {
   const { modules, pieces } = filesOf(assets, wanted);
   return [...modules, ...pieces].map(({ url }) => url);
+}
+
+/**
+ * Whether the game has an opening, and more than that is still to be downloaded.
+ * @param {Info["assets"]} assets
+ */
+export async function isOpeningSooner(assets) {
+  const { bundle } = assets;
+  return bundle !== null && bundle.opening_pieces < bundle.pieces && !(await shelf.hasAll(routesOf(assets, "game")));
 }
 
 /**
@@ -119,7 +132,8 @@ async function fetchBytes(url, progress) {
       throw new Error(`the server answered ${response.status}`, { cause: retryAfter(response.headers) });
     }
     let length = 0;
-    const bytes = await readWhole(response.body, (chunk) => {
+    const body = url.endsWith(".zlib") ? response.body.pipeThrough(new DecompressionStream("deflate")) : response.body;
+    const bytes = await readWhole(body, (chunk) => {
       clearTimeout(timer);
       timer = watch();
       progress((length += chunk.length));

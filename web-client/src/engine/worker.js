@@ -8,7 +8,7 @@ import { Loader } from "./loader.js";
 import * as shelf from "./shelf.js";
 
 /** @import { Info } from "../api/model.js" */
-/** @import { Doing } from "./download.js" */
+/** @import { Doing, Wanted } from "./download.js" */
 /** @import { Named } from "./loader.js" */
 
 /** @typedef {typeof orders} Orders Each gets one `value` or `status`. */
@@ -26,6 +26,8 @@ const SLICE_MS = 6;
 
 /** @type {Info["assets"]} */
 let assets;
+/** @type {Wanted} */
+let wanted;
 /** @type {OwnFiles | undefined} */
 let own;
 /** @type {Guest | null} Null after a trap: the next step boots another. */
@@ -43,7 +45,6 @@ const report = (message) =>
   });
 
 async function boot() {
-  const wanted = own ? "engine" : "game";
   const files = await download(assets, wanted, (...progress) => report({ progress }));
   synth = files.synth;
   if (own) report({ progress: [0, 0, 0, "checking"] });
@@ -61,7 +62,7 @@ async function boot() {
     if (!own || error instanceof WebAssembly.CompileError) await shelf.remove(routesOf(assets, wanted));
     throw error;
   }
-  return { warnings: loaded?.warnings ?? [], maps: loaded?.maps ?? [] };
+  return { warnings: loaded?.warnings ?? [] };
 }
 
 /**
@@ -84,11 +85,20 @@ const orders = {
    * @param {OwnFiles} [files] played in place of the deployment's game
    */
   async start(addresses, files) {
-    [assets, own] = [addresses, files];
+    [assets, own, wanted] = [addresses, files, files ? "engine" : "game"];
     const loaded = await boot();
     /** @type {Info} */
     const info = JSON.parse(new TextDecoder().decode(call("GET /v1/info")));
     return { ...loaded, info };
+  },
+
+  /**
+   * Starts on the opening of the deployment's game.
+   * @param {Info["assets"]} addresses
+   */
+  async open(addresses) {
+    [assets, wanted] = [addresses, "opening"];
+    await boot();
   },
 
   /** @param {Uint8Array} request */

@@ -96,7 +96,7 @@ export async function makeGame({ iwads, mods, demos }, info, tools, tell) {
     lender: "lender" in iwad ? /** @type {string | null} */ (iwad.lender) : null,
     mods: files.map(kept),
     demos: [...new Map([...before, ...demos].map((demo) => [demo.hash, kept(demo)])).values()],
-    map: started.maps.find(({ file }) => file !== iwad.file.name)?.name ?? null,
+    map: started.info.opens_on_map ? started.info.start_map : null,
     time: Date.now(),
   };
   tell("Keeping the files in this browser");

@@ -29,6 +29,9 @@ export async function startOwnGame(site, query) {
     /** @type {Info} */
     const info = {
       ...started.info,
+      // The player brought these files, and is told which they are.
+      title: started.info.game.title,
+      author: null,
       // The deployment lacks this game, so it has no rooms for it and no changes to it.
       settings: { ...site.settings, rooms: null, watch: false },
       assets: { ...started.info.assets, synth: site.assets.synth },

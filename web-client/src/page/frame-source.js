@@ -1,6 +1,7 @@
 // Where frames come from: the edge, or the same engine in the page. It needs neither a frame nor a panel.
 
 import { changeAddress } from "../browser/address.js";
+import { isOpeningSooner } from "../engine/download.js";
 import { keepForOffline } from "../engine/offline.js";
 import { byId } from "../ui/dom.js";
 import { formatBytes } from "../ui/figures.js";
@@ -11,11 +12,15 @@ import { showProgress } from "../ui/progress.js";
 
 /** @import { Info } from "../api/model.js" */
 /** @import { Stepper } from "../api/stepper.js" */
+/** @import { Progress } from "../engine/download.js" */
+/** @import { Opening } from "../engine/opening.js" */
 /** @import { Notice } from "../ui/notice.js" */
 /** @import { GamePage } from "./page.js" */
 
 /** More than the engine, the synthesiser and the loader take, whose sizes `/v1/info` does not give. */
 const MODULES_BYTES = 3_000_000;
+/** While the first map plays, a download of the rest that has failed is tried again after this long. */
+const RETRY_MS = 10_000;
 
 export const OWN_COPY = { label: "Open your own copy…", run: () => byId("open-file").click() };
 
@@ -42,6 +47,10 @@ export class FrameSource {
   #edge;
   /** @type {Promise<Stepper> | null} */
   #local = null;
+  /** @type {Opening | null} Plays until the whole game has come. */
+  #opening = null;
+  /** The game stands still for that. */
+  #awaited = false;
 
   /** @param {GamePage} page */
   constructor(page) {
@@ -58,8 +67,23 @@ export class FrameSource {
     page.advise = (notice) => this.#advise(notice);
     if (own) this.#keep(own.site, false);
     /** Settles when the engine that was asked for is in use, or the edge in its place. */
-    this.started = this.#choose(page.wantedEngine);
+    this.started = this.#start();
     if (this.lack && page.askedEngine === "page") toast(this.lack, OWN_COPY);
+  }
+
+  async #start() {
+    const { edgeless, info, wantedEngine } = this.#page;
+    const hurries = edgeless && this.size && (await isOpeningSooner(info.assets));
+    // Whatever is wrong with it, the whole game meets too and reports.
+    const opening = hurries && (await this.#loadOpening().catch(() => null));
+    if (!opening) return this.#choose(wantedEngine);
+    [this.#opening, this.chosen] = [opening, "page"];
+    this.#use(opening.stepper);
+    opening.settled.then(() => this.#choose("page"));
+    opening.outgrown.then(() => {
+      this.#awaited = true;
+      this.#progress(this.share);
+    });
   }
 
   /** @param {string} engine the player's choice, which lasts */
@@ -80,8 +104,14 @@ export class FrameSource {
     try {
       const stepper = await (this.#local ??= this.#load());
       if (this.chosen === "page") this.#use(stepper);
+      this.#opening?.giveWay(stepper);
+      this.#opening = null;
     } catch (error) {
       this.#local = null;
+      if (this.#opening && !this.#awaited) {
+        await Promise.race([this.#opening.outgrown, new Promise((resolve) => setTimeout(resolve, RETRY_MS))]);
+        return this.#choose("page");
+      }
       if (!this.#page.info.settings.function) return askAgain(reason(error)).then(() => this.#choose("page"));
       toast(`The engine could not be loaded into the page: ${reason(error)}.`);
       this.#choose("edge");
@@ -97,28 +127,49 @@ export class FrameSource {
   /** @param {number | null} share */
   #progress(share) {
     this.share = share;
-    showProgress(share === null ? null : "Loading the engine", share ?? 0);
+    if (!this.#opening) showProgress(share === null ? null : "Loading the engine", share ?? 0);
+    else if (this.#awaited) {
+      const text = `${Math.floor(100 * (share ?? 0))}%. The game goes on by itself.`;
+      reviewNotice({ stranded: share === null ? null : { title: "Loading the other maps", text } });
+    }
     this.onchange();
     this.#page.changed();
   }
 
-  async #load() {
-    const page = this.#page;
-    this.#progress(0);
-    try {
-      const [engine] = await Promise.all([
-        loadModule("The engine", new URL("../engine/index.js", import.meta.url)),
-        fetchModules("The engine", new URL("../engine/worker.js", import.meta.url)),
-      ]);
-      const { createEngine } = /** @type {typeof import("../engine/index.js")} */ (engine);
-      const stepper = await createEngine(page.info, (done, total, downloaded) => {
-        this.#progress(done / total);
-        page.meter.add({ downloaded });
-      });
+  #loadOpening() {
+    const url = new URL("../engine/opening.js", import.meta.url);
+    return this.#withEngine(url, (/** @type {typeof import("../engine/opening.js")} */ engine, progress) =>
+      engine.startOpening(this.#page.info, progress),
+    );
+  }
+
+  #load() {
+    const [page, url] = [this.#page, new URL("../engine/index.js", import.meta.url)];
+    return this.#withEngine(url, async (/** @type {typeof import("../engine/index.js")} */ engine, progress) => {
+      const stepper = await engine.createEngine(page.info, progress);
       page.audio.then((audio) => audio?.useDownload(stepper.read));
       this.loaded = true;
       this.#keep(page.info, true);
       return stepper;
+    });
+  }
+
+  /**
+   * @template Module, Started
+   * @param {URL} url of a module that starts the engine's worker
+   * @param {(module: Module, progress: Progress) => Promise<Started>} start
+   */
+  async #withEngine(url, start) {
+    this.#progress(0);
+    try {
+      const [module] = await Promise.all([
+        loadModule("The engine", url),
+        fetchModules("The engine", new URL("../engine/worker.js", import.meta.url)),
+      ]);
+      return await start(module, (done, total, downloaded) => {
+        this.#progress(done / total);
+        this.#page.meter.add({ downloaded });
+      });
     } finally {
       this.#progress(null);
     }

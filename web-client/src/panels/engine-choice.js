@@ -49,7 +49,9 @@ function describe({ lack, loaded, kept, size }, hasEdge) {
   if (lack) return `${lack} That copy plays alone. Rooms take their frames from the edge, and have no replay.`;
   const where = loaded
     ? "The engine and the game are in this page."
-    : `The same engine runs here too, with no lag, after one download of up to ${size}.`;
+    : hasEdge
+      ? `The same engine runs here too, with no lag, after one download of up to ${size}.`
+      : "The game is being downloaded into this page.";
   return [where, hasEdge && "Switch whenever you like.", kept && "It now starts with no network too."]
     .filter(Boolean)
     .join(" ");

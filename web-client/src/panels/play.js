@@ -24,7 +24,8 @@ export function playPanel(page, solo, asked) {
   const record = /** @type {HTMLInputElement} */ (byId("record"));
   const link = /** @type {HTMLInputElement} */ (byId("link"));
 
-  map.append(...page.info.maps.map((name) => el("option", { selected: name === asked.map }, name)));
+  const first = asked.map ?? page.info.start_map;
+  map.append(...page.info.maps.map((name) => el("option", { selected: name === first }, name)));
   skill.value = String(asked.skill ?? 3);
   record.onchange = () => {
     solo.setRecording(record.checked);

@@ -67,7 +67,7 @@ async function mayStartOver({ driver, solo, reply, steered, meter }, map) {
 export async function mount(page, panel) {
   await loadStyle("Multiplayer", new URL("rooms.css", import.meta.url));
   const directory = new Directory(page.info, new URLSearchParams(location.search).get("transport"));
-  const lobby = new Lobby(directory, page.info.maps, join);
+  const lobby = new Lobby(directory, page.info, join);
   /** @type {RoomView | null} */
   let current = null;
   /** @type {Seat | null} That which this page is in. */

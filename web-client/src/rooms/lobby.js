@@ -39,10 +39,10 @@ export class Lobby {
 
   /**
    * @param {Directory} directory
-   * @param {string[]} maps
+   * @param {Parameters<typeof roomForm>[0]} game
    * @param {(id: string, way?: Way) => void} join
    */
-  constructor(directory, maps, join) {
+  constructor(directory, game, join) {
     this.#directory = directory;
     this.#join = join;
     /** @param {Rules["mode"]} mode */
@@ -60,7 +60,7 @@ export class Lobby {
       el("h3", {}, "Open rooms"),
       this.#rooms,
       el("h3", {}, "New room"),
-      roomForm(maps, (rules) => this.#enter(() => directory.create(profile.region, rules), { made: true })),
+      roomForm(game, (rules) => this.#enter(() => directory.create(profile.region, rules), { made: true })),
     );
     this.#name.oninput = () => profile.set("name", this.#name.value);
     this.#region.onchange = () => {

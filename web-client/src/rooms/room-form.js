@@ -28,10 +28,10 @@ function complain(input, problem) {
 }
 
 /**
- * @param {string[]} maps
+ * @param {{maps: string[], start_map: string}} game
  * @param {(rules: Partial<Rules>) => void} create
  */
-export function roomForm(maps, create) {
+export function roomForm({ maps, start_map }, create) {
   const mode = select("mode", MODES);
   const monsters = el("input", { name: "monsters", type: "checkbox", checked: true });
   const fragLimit = limit("frag_limit");
@@ -47,7 +47,7 @@ export function roomForm(maps, create) {
       el("input", { name: "name", maxLength: MAX_NAME, autocomplete: "off", placeholder: "Optional" }),
     ),
     field("Mode", mode),
-    field("Map", select("map", Object.fromEntries(maps.map((map) => [map, map])))),
+    field("Map", select("map", Object.fromEntries(maps.map((map) => [map, map])), start_map)),
     field("Private: by link only", el("input", { name: "private", type: "checkbox" })),
     field("Refereed", el("input", { name: "refereed", type: "checkbox" })),
     el("p", { className: "hint" }, ABOUT_REFEREE),

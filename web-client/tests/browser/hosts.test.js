@@ -64,6 +64,24 @@ for (const name of hosts) {
     await screenshot(page, `host-${name}`);
   });
 
+  test(`${name}: a frame has an address, and the page's preview shows one`, async () => {
+    const { state } = JSON.parse((await step(running.runner, { new: { map: "E1M2" }, tics: [{ repeat: 30 }] })).body);
+    const page = (await send(running[name], "GET", "/")).body.toString();
+    const preview = /"og:image" content="([^"]+)"/.exec(page)[1].replaceAll("&amp;", "&");
+    // On Cloudflare the page is a file, which knows its address only from --url.
+    const home = name === "cloudflare" ? "" : `${running[name].url}/`;
+    assert.ok(preview.startsWith(`${home}v1/frame?map=E1M1&`), preview);
+    // The second is past a Worker's own share of the work.
+    const heavy = `/v1/frame?state=${state}&width=700&height=400`;
+    for (const path of [`/v1/frame?state=${state}`, heavy, `/${preview.slice(home.length)}`]) {
+      const [got, expected] = await Promise.all([running[name], running.runner].map((host) => send(host, "GET", path)));
+      assert.deepEqual([got.status, got.headers["content-type"]], [200, "image/png"], `${path}: ${got.body}`);
+      assert.ok(got.body.equals(expected.body), path);
+      assert.equal(got.headers["cache-control"], expected.headers["cache-control"]);
+      assert.equal((await send(running[name], "GET", path, { "if-none-match": got.headers.etag })).status, 304);
+    }
+  });
+
   test(`${name}: probe finds every binary reply right`, async () => {
     const report = JSON.parse((await edgedoom(["probe", running[name].url, "--tics", "70", "--json"])).stdout);
     assert.equal(report.requests, 70);
@@ -76,6 +94,8 @@ for (const name of hosts) {
     for (const [expected, ...what] of [
       [400, "POST", "/v1/step", JSON_TYPE, '{"state": "AAAA"}'],
       [400, "POST", "/v1/step", {}, ""],
+      [400, "GET", "/v1/frame?state=AAAA"],
+      [413, "GET", "/v1/frame?map=E1M1&width=1920&height=1200"],
       [404, "GET", "/v1/nothing"],
       [405, "GET", "/v1/step"],
       [413, "POST", "/v1/step", JSON_TYPE, '{"new": {}, "tics": [{"repeat": 99999}]}'],

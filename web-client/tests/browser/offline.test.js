@@ -86,7 +86,7 @@ test("Chromium finds nothing in the manifest against installing the page", async
   const page = await open(t, the.browser, the.url);
   const session = await page.context().newCDPSession(page);
   const { errors, manifest } = await session.send("Page.getAppManifest");
-  assert.deepEqual([errors, manifest.startUrl.split("?")[0], manifest.name], [[], `${the.url}/`, "edgedoom"]);
+  assert.deepEqual([errors, manifest.startUrl.split("?")[0], manifest.name], [[], `${the.url}/`, "Freedoom: Phase 1"]);
   const { installabilityErrors } = await session.send("Page.getInstallabilityErrors");
   // A test's profile is a private one.
   assert.deepEqual(installabilityErrors.filter(({ errorId }) => errorId !== "in-incognito"), []);

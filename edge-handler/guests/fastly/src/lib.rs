@@ -43,7 +43,9 @@ fn answer(handler: &mut Handler, mut incoming: fastly::Request) -> fastly::Respo
     }
     let target = format!("{}?{}", incoming.get_path(), incoming.get_query_str().unwrap_or_default());
     let headers = Request::HEADERS.map(|name| Some((name, incoming.get_header(name)?.as_bytes())));
-    let request = Request::new(incoming.get_method_str(), &target, headers.into_iter().flatten(), &body);
+    let scheme = (Request::SCHEME, incoming.get_url().scheme().as_bytes());
+    let headers = [scheme].into_iter().chain(headers.into_iter().flatten());
+    let request = Request::new(incoming.get_method_str(), &target, headers, &body);
     let response = handler.handle(&request, Some(now));
 
     let mut outgoing = fastly::Response::from_status(response.status);

@@ -48,8 +48,8 @@ export async function routeFunction(request, env) {
   const own = call(headOf(request) + WORKERS_SHARE, body);
   const isWhole = body.reduce((bytes, piece) => bytes + piece.length, 0) <= deployment.limits.body_bytes;
   // It may only have been past the Worker's share of the work.
-  if (objects && own.status === 413 && isWhole) return inObject(new Request(request, { body: new Blob(body) }));
-  return respond(own);
+  if (!objects || own.status !== 413 || !isWhole) return respond(own);
+  return inObject(request.method === "POST" ? new Request(request, { body: new Blob(body) }) : request);
 }
 
 /** It has no storage. Between messages it may hibernate, which is not billed. */

@@ -5,7 +5,9 @@
 
 use edge_handler::{Request, Response};
 use wasi::clocks::monotonic_clock::now;
-use wasi::http::types::{Fields, IncomingRequest, Method, OutgoingBody, OutgoingResponse, ResponseOutparam};
+use wasi::http::types::{
+    Fields, IncomingRequest, Method, OutgoingBody, OutgoingResponse, ResponseOutparam, Scheme,
+};
 use wasi::io::streams::{OutputStream, StreamError};
 
 /// A client that is still sending when the connection closes sees a reset instead of the refusal, so this
@@ -22,7 +24,10 @@ impl wasi::exports::http::incoming_handler::Guest for Proxy {
         guest_shell::with_handler(|handler| {
             let method = incoming.method();
             let target = incoming.path_with_query().unwrap_or_default();
-            let headers = incoming.headers().entries();
+            let mut headers = incoming.headers().entries();
+            if matches!(method, Method::Get | Method::Head) {
+                headers.splice(..0, address(&incoming));
+            }
             let body = match method {
                 Method::Post => read_body(&incoming, handler.body_limit()),
                 _ => Some(Vec::new()),
@@ -35,6 +40,15 @@ impl wasi::exports::http::incoming_handler::Guest for Proxy {
             send(&handler.handle(&Request::new(name(&method), &target, headers, &body), Some(now)), out);
         });
     }
+}
+
+/// The headers that say where the client sent its request, which `wasi:http` keeps apart from the others.
+fn address(incoming: &IncomingRequest) -> [(String, Vec<u8>); 2] {
+    let scheme = if matches!(incoming.scheme(), Some(Scheme::Https)) { "https" } else { "http" };
+    [
+        ("host".into(), incoming.authority().unwrap_or_default().into()),
+        (Request::SCHEME.into(), scheme.into()),
+    ]
 }
 
 fn log(message: &str) {

@@ -7,9 +7,29 @@ use serde_json::{Map, Value, json};
 pub(super) fn simplify(schema: &mut Schema) {
     format_to_range(schema);
     merge_variants(schema);
-    // `None` means that a field has no default value.
-    if schema.get("default").is_some_and(Value::is_null) {
-        schema.remove("default");
+    split_mixed_enum(schema);
+    tell_default(schema);
+}
+
+/// openapi-typescript makes a field with a `default` a required one. So it is told in words, and as `x-default`.
+fn tell_default(schema: &mut Schema) {
+    // Null means that a field has no default value.
+    let Some(value) = schema.remove("default").filter(|value| !value.is_null()) else { return };
+    let text = schema.get("description").and_then(Value::as_str).unwrap_or_default();
+    schema.insert("description".into(), format!("{text} By default `{value}`.").trim_start().into());
+    schema.insert("x-default".into(), value);
+}
+
+/// In most languages the members of an enumeration are of one type.
+fn split_mixed_enum(schema: &mut Schema) {
+    let of_type = |is_it: fn(&Value) -> bool| {
+        Vec::from_iter(list(schema.get("enum")).iter().filter(|value| is_it(value)).cloned())
+    };
+    let (numbers, names) = (of_type(Value::is_number), of_type(Value::is_string));
+    if !numbers.is_empty() && !names.is_empty() {
+        schema.remove("enum");
+        let choices = json!([{ "type": "integer", "enum": numbers }, { "type": "string", "enum": names }]);
+        schema.insert("anyOf".into(), choices);
     }
 }
 

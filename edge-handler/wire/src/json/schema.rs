@@ -8,10 +8,12 @@ use super::CmdList;
 pub(super) use super::plain::omit_null;
 
 /// An object has exactly one of these fields, whose names are separated by spaces.
+///
+/// Client generators take a bare `oneOf` for a choice of types. Behind two `not`s only validators see it.
 pub(super) fn one_of(names: &str) -> impl FnMut(&mut Schema) {
     |schema| {
-        _ = schema
-            .insert("oneOf".into(), names.split(' ').map(|name| json!({ "required": [name] })).collect())
+        let choices = Vec::from_iter(names.split(' ').map(|name| json!({ "required": [name] })));
+        schema.insert("not".into(), json!({ "not": { "oneOf": choices } }));
     }
 }
 

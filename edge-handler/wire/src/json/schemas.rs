@@ -33,7 +33,18 @@ impl Default for Schemas {
 impl Schemas {
     /// The body of a request to `/v1/step`.
     pub fn request(&mut self) -> Value {
-        self.read.subschema_for::<RequestFields>().into()
+        self.body::<RequestFields>()
+    }
+
+    /// The body of any request.
+    pub fn body<T: JsonSchema>(&mut self) -> Value {
+        self.read.subschema_for::<T>().into()
+    }
+
+    /// Each field of a type that is read, by its name.
+    pub fn fields<T: JsonSchema>(&mut self) -> Map<String, Value> {
+        let schema = self.read.settings().clone().into_generator().into_root_schema_for::<T>();
+        schema.get("properties").and_then(Value::as_object).cloned().unwrap_or_default()
     }
 
     /// The body of its reply.

@@ -77,6 +77,7 @@ impl Rooms {
         let host = Host {
             game: info["game"]["identity"].as_str().context("/v1/info names no game")?.into(),
             maps: serde_json::from_value(info["maps"].clone())?,
+            start_map: serde_json::from_value(info["start_map"].clone())?,
             step_tics: serde_json::from_value(info["limits"]["tics"].clone())?,
             max_rooms: config.rooms.most,
             rooms_per_address: config.rooms.per_address,
