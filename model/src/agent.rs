@@ -54,6 +54,8 @@ pub struct NamedThing {
     pub distance: i32,
     /// How far its feet are above the player's.
     pub above: i32,
+    pub x: i32,
+    pub y: i32,
 }
 
 /// Declares an enum whose names are also words of [`Agent::text`].

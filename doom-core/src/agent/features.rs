@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use model::specials::Meaning;
 use model::{Feature, FeatureKind, MAX_AGENT_ENTRIES, Trigger};
 
-use super::specials::{self, Special};
+use super::specials;
 use super::viewpoint::{Point, Viewpoint, ends_of, side_of};
 use crate::ffi::*;
 
@@ -28,7 +29,7 @@ struct Side {
     /// The number of the feature's first line.
     id: u32,
     line: &'static line_t,
-    special: Special,
+    special: Meaning,
     middle: Point,
 }
 
@@ -87,7 +88,7 @@ impl Side {
     }
 
     fn describe(&self, eye: &Viewpoint, in_sight: bool) -> Feature {
-        let (Special { kind, by, .. }, [x, y]) = (self.special, self.middle.map(|it| it.round() as i32));
+        let (Meaning { kind, by, .. }, [x, y]) = (self.special, self.middle.map(|it| it.round() as i32));
         let (bearing, distance) = (eye.bearing(self.middle), eye.distance(self.middle));
         let name = specials::name(self.line, self.special).into();
         Feature { id: self.id, kind, name, key: self.special.key(), by, bearing, distance, x, y, in_sight }

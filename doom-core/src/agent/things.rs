@@ -74,6 +74,8 @@ fn describe(eye: &Viewpoint, thing: &mobj_t, id: u32) -> NamedThing {
         bearing: eye.bearing(place),
         distance: eye.distance(place),
         above: whole(&thing.z) - whole(&eye.body.z),
+        x: whole(&thing.x),
+        y: whole(&thing.y),
     }
 }
 

@@ -5,10 +5,12 @@
 
 mod effect;
 mod generalised;
+mod meaning;
 mod numbered;
 mod sector;
 
 pub use effect::*;
+pub use meaning::*;
 pub use sector::*;
 
 /// The rules that first had something. Each has all that those before it have.
