@@ -6,6 +6,8 @@ import sys
 import zlib
 from pathlib import Path
 
+import pytest
+
 import edgedoom
 from edgedoom import Client, Cmd, DoomEnv, Down, NewGame, Tic
 
@@ -80,5 +82,8 @@ def test_a_short_training_beats_chance() -> None:
     assert learned > chance + 0.3
 
 
-def test_the_explorer_finishes_the_first_level_over_mcp() -> None:
-    assert "You reached the exit of E1M1." in run(sys.executable, EXAMPLES / "explore.py", "E1M1")
+@pytest.mark.parametrize(("level", "iwad"), [("E1M1", "freedoom1.wad"), ("MAP01", "freedoom2.wad")])
+def test_the_explorer_finishes_a_first_level_over_mcp_in_eighty_calls(level: str, iwad: str) -> None:
+    story = run(sys.executable, EXAMPLES / "explore.py", level, "--iwad", iwad)
+    assert f"You reached the exit of {level}." in story
+    assert int(story.splitlines()[-1].split()[0]) <= 80

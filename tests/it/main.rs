@@ -14,6 +14,7 @@ mod game_data;
 #[path = "../../edge-handler/wire/tests/json_client/mod.rs"]
 mod json_client;
 mod limits;
+mod mcp;
 mod pack;
 mod probe;
 mod publishing;

@@ -2,14 +2,16 @@
 
 use model::{ExploredLine, FeatureKind, Pose};
 
+use crate::table::Moment;
+
 const MOST_COLUMNS: i32 = 100;
 const MOST_ROWS: i32 = 60;
 const SMALLEST_CELL: i32 = 32;
-const LEGEND: &str =
-    "@ you, # wall, : ledge, D door, S switch, L lift, T teleporter, X exit. A blank is open or unexplored.";
+const LEGEND: &str = "@ you, # wall, : ledge, D door, S switch, L lift, T teleporter, X exit, K key, ~ harmful floor, ? unexplored edge. A blank is open or unexplored.";
 
 /// With a `radius` it shows only that far around the player, and so more finely.
-pub fn draw(lines: &[ExploredLine], player: Pose, radius: Option<i32>) -> String {
+pub fn draw(now: &Moment, player: Pose, radius: Option<i32>) -> String {
+    let lines = now.memory.explored();
     let here = [player.x, player.y];
     let extent = |axis: usize| {
         let ends = lines.iter().flat_map(|line| [line.from[axis], line.to[axis]]);
@@ -28,7 +30,8 @@ pub fn draw(lines: &[ExploredLine], player: Pose, radius: Option<i32>) -> String
             rows[((north - y) / cell) as usize][((x - west) / cell) as usize] = letter;
         }
     };
-    let mut lines = Vec::from_iter(lines);
+    now.memory.harmful_floors().for_each(|point| mark(point.map(|it| it as i32), '~'));
+    let mut lines = Vec::from_iter(&lines);
     // The most telling is drawn last.
     lines.sort_by_key(|line| (line.feature.map(std::cmp::Reverse), line.blocks));
     for line @ ExploredLine { from, to, .. } in lines {
@@ -36,6 +39,9 @@ pub fn draw(lines: &[ExploredLine], player: Pose, radius: Option<i32>) -> String
         for step in 0..=steps {
             mark([0, 1].map(|axis| from[axis] + (to[axis] - from[axis]) * step / steps), letter(line));
         }
+    }
+    for (kind, letter) in [("unexplored", '?'), ("key", 'K')] {
+        now.places.iter().filter(|it| it.kind == kind).for_each(|it| mark([it.x, it.y], letter));
     }
     mark(here, '@');
 

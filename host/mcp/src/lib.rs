@@ -1,10 +1,16 @@
 //! The game as tools for a language model, over the Model Context Protocol.
 
 mod chart;
+mod hands;
+mod legs;
 mod moves;
+mod pilot;
+mod report;
 mod stdio;
 mod table;
 mod tools;
+mod travel;
+mod words;
 
 use std::sync::{Mutex, MutexGuard};
 
@@ -20,9 +26,10 @@ use runtime::Game;
 use crate::table::Table;
 
 const INSTRUCTIONS: &str = "\
-This is DOOM. Begin with new_game, then find each level's exit alive. Time passes only within act. Distances are in \
-map units: you are 32 wide, and reach 64 with use. A bearing is in degrees from where you face, positive to the left, \
-so turn by a thing's bearing to face it. Walk over items to take them. Fork before a risk, and return_to if it goes badly.";
+This is DOOM. Begin with new_game, then find each level's exit alive. Time passes only within act. Get about with \
+act's go: \"explore\", or the id of a place or item. Fight with its aim and fire. \"at 300 +20°\" is a distance in map \
+units (you are 32 wide) and a bearing from where you face, positive to the left. You are told only what you have seen. \
+Fork before a risk, and return_to if it goes badly.";
 
 /// Serves on standard input and output, until the input closes.
 pub fn serve(game: &Game) -> Result<()> {

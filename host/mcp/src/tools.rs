@@ -4,25 +4,22 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use base64::prelude::*;
-use model::{HappeningKind, KEYS, NewGame, Observe, Outcome, Screen, Start, Step, Tic, WEAPONS};
+use model::{NewGame, Start, Step};
 use rmcp::handler::server::common::schema_for_type;
 use rmcp::model::{CallToolResult, ContentBlock, JsonObject};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
-use wire::{Encoding, Frame};
+use serde_json::json;
+use wire::Encoding;
 
 use crate::chart;
 use crate::moves::Act;
+use crate::pilot::{Pilot, Story};
+use crate::report::{answer, report};
 use crate::table::{AGENT, Table};
 
-/// A new player's weapon is still out of sight for this long.
-const TICS_TO_RAISE: u32 = 15;
-const PICTURE: Screen = Screen { width: 640, height: 480, aspect: [4, 3], hud: true };
 const RADII: RangeInclusive<i32> = 128..=32768;
-const MOST_EVENTS: usize = 12;
 
 trait Call: DeserializeOwned + JsonSchema + 'static {
     fn call(self, table: &mut Table) -> Result<CallToolResult>;
@@ -36,7 +33,7 @@ pub struct Tool {
 pub fn all(table: &Table) -> [Tool; 6] {
     let mut begin = tool::<Begin>("new_game");
     Arc::make_mut(&mut begin.description.input_schema)["properties"]["map"]["description"] =
-        format!("A map's name: {}. By default the first", table.maps.join(", ")).into();
+        format!("A map's name: {}. By default the first", table.info.maps.join(", ")).into();
     [
         begin,
         tool::<Act>("act"),
@@ -107,12 +104,13 @@ struct Begin {
 impl Call for Begin {
     fn call(self, table: &mut Table) -> Result<CallToolResult> {
         let (wanted, skill) = (self.map.as_deref(), self.skill.unwrap_or(3));
-        let map = table.maps.iter().find(|map| wanted.is_none_or(|wanted| map.eq_ignore_ascii_case(wanted)));
+        let map =
+            table.info.maps.iter().find(|map| wanted.is_none_or(|wanted| map.eq_ignore_ascii_case(wanted)));
         let map = map.with_context(|| {
             format!(
                 "there is no map {:.20}: choose from {}",
                 wanted.unwrap_or_default(),
-                table.maps.join(", ")
+                table.info.maps.join(", ")
             )
         })?;
         ensure!((1..=5).contains(&skill), "skill is {skill}, but it goes from 1 to 5");
@@ -123,15 +121,15 @@ impl Call for Begin {
             seed: self.seed.unwrap_or_default(),
             ..NewGame::default()
         };
-        let raise = Tic { repeat: TICS_TO_RAISE, ..Tic::default() };
-        Ok(report(table.play(Start::New(rules), vec![raise])?, Vec::new()))
+        let story = Pilot::begin(table, rules)?.finish()?;
+        report(table, &story, false)
     }
 }
 
 impl Call for Act {
     fn call(self, table: &mut Table) -> Result<CallToolResult> {
-        let (tics, notes) = self.plan(table)?;
-        Ok(report(table.play(table.now()?, tics)?, notes))
+        let story = self.play(table)?;
+        report(table, &story, self.picture == Some(true))
     }
 }
 
@@ -145,16 +143,7 @@ struct Look {
 
 impl Call for Look {
     fn call(self, table: &mut Table) -> Result<CallToolResult> {
-        let step = Step { start: table.now()?, observe: AGENT, screen: PICTURE, ..Step::default() };
-        let reply =
-            table.try_out(step, if self.picture == Some(false) { Encoding::None } else { Encoding::Png })?;
-        let mut result = report(reply.outcome, Vec::new());
-        if let Some(Frame::Png(png)) = reply.frame {
-            // A client that prefers the facts would show them in place of the picture.
-            result.structured_content = None;
-            result.content.push(ContentBlock::image(BASE64_STANDARD.encode(png), "image/png"));
-        }
-        Ok(result)
+        report(table, &Story::default(), self.picture != Some(false))
     }
 }
 
@@ -172,11 +161,10 @@ impl Call for Map {
         if let Some(radius) = self.radius.filter(|radius| !RADII.contains(radius)) {
             bail!("radius is {radius}, but it goes from {} to {}", RADII.start(), RADII.end());
         }
-        let step =
-            Step { start: table.now()?, observe: Observe { explored: true, ..AGENT }, ..Step::default() };
-        let seen = table.try_out(step, Encoding::None)?.outcome.observation;
-        let (agent, lines) = (seen.agent.unwrap_or_default(), seen.explored.unwrap_or_default());
-        let text = agent.place.map_or(agent.text, |place| chart::draw(&lines, place, self.radius));
+        let now = table.now()?;
+        let step = Step { start: Start::State(now.state.clone()), observe: AGENT, ..Step::default() };
+        let agent = table.try_out(step, Encoding::None)?.outcome.observation.agent.unwrap_or_default();
+        let text = agent.place.map_or(agent.text, |place| chart::draw(&now, place, self.radius));
         Ok(CallToolResult::success(vec![ContentBlock::text(text)]))
     }
 }
@@ -203,43 +191,7 @@ struct Return {
 
 impl Call for Return {
     fn call(self, table: &mut Table) -> Result<CallToolResult> {
-        Ok(report(table.return_to(&self.handle)?, Vec::new()))
+        table.return_to(&self.handle)?;
+        report(table, &Story::default(), false)
     }
-}
-
-/// What happened, and then how things stand.
-fn report(outcome: Outcome, mut lines: Vec<String>) -> CallToolResult {
-    let events = Vec::from_iter(outcome.happenings.iter().filter_map(|happening| event(&happening.kind)));
-    lines.extend_from_slice(&events[events.len().saturating_sub(MOST_EVENTS)..]);
-    let (agent, player) =
-        (outcome.observation.agent.unwrap_or_default(), outcome.players[0].clone().unwrap_or_default());
-    lines.push(agent.text.clone());
-    let keys = (0..).zip(KEYS).filter(|(bit, _)| player.keys >> bit & 1 != 0).map(|(_, name)| name);
-
-    let mut facts = json!(agent);
-    facts["map"] = json!(outcome.map);
-    facts["phase"] = json!(outcome.phase);
-    facts["tic"] = json!(outcome.tic);
-    facts["health"] = json!(player.health);
-    facts["weapon"] = json!(WEAPONS.get(usize::from(player.weapon)));
-    facts["keys"] = keys.collect();
-    answer(lines.join("\n"), facts)
-}
-
-fn event(kind: &HappeningKind) -> Option<String> {
-    Some(match kind {
-        HappeningKind::Death { thing, player: None, by: Some(_) } => format!("You killed: {thing}."),
-        HappeningKind::Pickup { thing, .. } => format!("You took: {thing}."),
-        HappeningKind::Secret { .. } => "You found a secret.".into(),
-        HappeningKind::LevelEnd { map, .. } => format!("You reached the exit of {map}."),
-        _ => return None,
-    })
-}
-
-/// Some clients show a model the facts in place of the text, so they include it.
-fn answer(text: String, mut facts: Value) -> CallToolResult {
-    facts["text"] = json!(text);
-    let mut result = CallToolResult::success(vec![ContentBlock::text(text)]);
-    result.structured_content = Some(facts);
-    result
 }

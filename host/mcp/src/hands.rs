@@ -1,0 +1,206 @@
+//! Weapons and `use`, and what came of them.
+
+use anyhow::{Context, Result};
+use atlas::geometry::Point;
+use model::{Category, Cmd, FeatureKind, HappeningKind, NamedThing, Observe, WEAPONS};
+
+use crate::legs::turn_of;
+use crate::pilot::{Pilot, is_too_steep};
+
+const FIRE: u8 = 1;
+const USE: u8 = 2;
+const CHANGE_WEAPON: u8 = 4;
+/// The most tics that a weapon needs to change, and to shoot again.
+const WEAPON_TICS: u32 = 62;
+/// A pistol shoots straight if its trigger is let go for this long after a shot.
+const PISTOL_REST: u32 = 11;
+/// Shots at a target end if this many have all missed.
+const MOST_MISSES: u32 = 4;
+
+/// Why it is no use to attack a thing from here.
+fn futility(thing: &NamedThing, weapon: Option<&str>) -> Option<&'static str> {
+    match weapon {
+        _ if is_too_steep(thing) => Some("Your target is too far above or below you to hit from here."),
+        Some("fist" | "chainsaw") if thing.distance > 128 => Some("Your target is out of reach: go to it."),
+        _ => None,
+    }
+}
+
+impl Pilot<'_> {
+    /// A button counts only if it was up before, which it is not as a level begins.
+    fn tap(&mut self, buttons: u8) -> Result<()> {
+        [0, buttons].into_iter().try_for_each(|buttons| self.tic(Cmd { buttons, ..Cmd::default() }))
+    }
+
+    /// Presses `use` and says nothing of it.
+    pub fn press(&mut self) -> Result<()> {
+        self.tap(USE)?;
+        self.tic(Cmd::default())
+    }
+
+    /// Presses `use`, and tells by sight and sound what that did.
+    pub fn work(&mut self) -> Result<()> {
+        if !self.is_playing() {
+            return self.press();
+        }
+        self.watch()?;
+        let reached = self.agent.features.iter().find(|it| Some(it.id) == self.agent.within_reach).cloned();
+        let known = self.memory.clone();
+        self.tap(USE)?;
+        let heard =
+            |names: &[&str]| self.last.sounds.iter().any(|it| names.contains(&&*it.name.to_lowercase()));
+        let (clicks, opens, starts) =
+            (heard(&["swtchn", "swtchx"]), heard(&["doropn", "bdopn"]), heard(&["pstart"]));
+        let is_locked = reached.as_ref().is_some_and(|it| it.key.is_some() || it.name.contains("needs"))
+            && self.last.happenings.iter().any(|it| matches!(it.kind, HappeningKind::Message { .. }));
+        self.tic(Cmd::default())?;
+        if !self.is_playing() {
+            return Ok(());
+        }
+        self.saw_movement = false;
+        self.look_closely()?;
+        let is_spent =
+            reached.as_ref().is_some_and(|old| self.agent.features.iter().all(|it| it.id != old.id));
+        let (worked, note) = match reached.as_ref().map(|it| (it.kind, it.name.as_str())) {
+            _ if is_locked && !(opens || clicks) => (false, "It is locked."),
+            Some((FeatureKind::Door, "open door")) if !opens => (true, "The door closes."),
+            Some((FeatureKind::Door, _)) if opens || is_spent || self.saw_movement => {
+                (true, "The door opens.")
+            }
+            Some((FeatureKind::Lift, _)) if starts => (true, "The lift comes down."),
+            Some((FeatureKind::Lift, _)) => (false, "The lift is already under way."),
+            Some(_) if clicks || is_spent || opens || starts => (true, "The switch worked."),
+            Some(_) => (false, "Nothing seems to happen."),
+            None if clicks || opens || starts => (true, "Something moves."),
+            None => (false, "There is nothing to use within 64 units ahead."),
+        };
+        self.note(note);
+        self.story.worked = Some(worked);
+        if let Some(feature) = reached.filter(|_| !is_locked) {
+            self.memory.note_tried([feature.x, feature.y].map(f64::from));
+            if worked && feature.kind == FeatureKind::Switch {
+                self.memory.doubt();
+                self.before_switch = Some(known);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn take(&mut self, name: &str) -> Result<()> {
+        let owned =
+            Vec::from_iter((0..WEAPONS.len() as u8).filter(|it| self.player().weapons >> it & 1 != 0));
+        let wanted =
+            owned.iter().copied().find(|&it| WEAPONS[usize::from(it)] == name).with_context(|| {
+                let names = Vec::from_iter(owned.iter().map(|&it| WEAPONS[usize::from(it)]));
+                format!("you have no weapon {name:.20}: choose from {}", names.join(", "))
+            })?;
+        // The two shotguns share a key, as do the fist and the chainsaw, so it may take a second press.
+        let key = if name == "super_shotgun" { 2 } else { wanted };
+        for _ in 0..2 {
+            let before = self.player().weapon;
+            if before != wanted && self.is_playing() {
+                self.tic(Cmd { buttons: CHANGE_WEAPON | key << 3, ..Cmd::default() })?;
+                self.hold_until(Cmd::default(), WEAPON_TICS, |now| now.player().weapon != before)?;
+            }
+        }
+        if self.player().weapon != wanted {
+            self.note(format!("The game would not change to {name}."));
+        }
+        Ok(())
+    }
+
+    /// Where a thing is, while it is in sight and not dead.
+    pub fn sights_on(&self, target: u32) -> Option<Point> {
+        let thing = self.agent.things.iter().find(|it| it.id == target && it.category != Category::Corpse)?;
+        Some([thing.x, thing.y].map(f64::from))
+    }
+
+    /// The command that keeps facing a target, unless that is lost.
+    fn tracking(&mut self, target: Option<u32>, buttons: u8) -> Result<Option<Cmd>> {
+        let Some(target) = target else { return Ok(Some(Cmd { buttons, ..Cmd::default() })) };
+        self.watch()?;
+        Ok(self.sights_on(target).map(|at| Cmd {
+            turn: turn_of(self.degrees_to(at)),
+            buttons,
+            ..Cmd::default()
+        }))
+    }
+
+    /// With a target, it stops when that is dead or out of sight.
+    pub fn fire(&mut self, shots: u32, target: Option<u32>) -> Result<()> {
+        for shot in 0..shots {
+            if !self.is_playing() {
+                self.tap(FIRE)?;
+                return self.tic(Cmd::default());
+            }
+            if self.tracking(target, 0)?.is_none() {
+                break;
+            }
+            let weapon = WEAPONS.get(usize::from(self.player().weapon)).copied();
+            if let Some(reason) =
+                self.agent.things.iter().find(|it| Some(it.id) == target).and_then(|it| futility(it, weapon))
+            {
+                self.note(reason);
+                break;
+            }
+            let is_instant = matches!(weapon, Some("pistol" | "shotgun" | "super_shotgun" | "chaingun"));
+            if target.is_some() && is_instant && shot == MOST_MISSES && self.story.hits.is_empty() {
+                self.note("You stopped firing: something may be in the way.");
+                break;
+            }
+            if shot > 0 && target.is_some() && weapon == Some("pistol") {
+                self.hold(Cmd::default(), PISTOL_REST)?;
+            }
+            let has_shot = match weapon {
+                Some("fist" | "chainsaw") => self.swing(target)?,
+                _ => self.shoot(target)?,
+            };
+            if !has_shot {
+                break;
+            }
+            self.story.shots += 1;
+        }
+        if shots > 0
+            && self.is_playing()
+            && target.is_some_and(|id| self.agent.things.iter().all(|it| it.id != id))
+        {
+            self.note("Your target is out of sight.");
+        }
+        Ok(())
+    }
+
+    /// A fist and a chainsaw use no ammunition, and get half a second.
+    fn swing(&mut self, target: Option<u32>) -> Result<bool> {
+        for _ in 0..17 {
+            let Some(cmd) = self.tracking(target, FIRE)? else { break };
+            self.tic(cmd)?;
+        }
+        Ok(true)
+    }
+
+    /// A shot has left when there is less ammunition than there would be without it, since the player may be picking
+    /// some up.
+    fn shoot(&mut self, target: Option<u32>) -> Result<bool> {
+        let weapon = self.player().weapon;
+        // Rockets and the BFG wait for the trigger to be let go.
+        self.tic(Cmd::default())?;
+        let mut at_rest = self.last.clone();
+        for _ in 0..WEAPON_TICS + 30 {
+            let Some(cmd) = self.tracking(target, FIRE)? else { return Ok(false) };
+            self.tic(cmd)?;
+            at_rest = self.try_out(at_rest.state, Some(Cmd::default()), Observe::NOTHING)?;
+            let unspent = at_rest.players[0].as_ref().map(|player| player.ammo).unwrap_or_default();
+            if self.player().ammo.iter().zip(unspent).any(|(&left, unspent)| left < unspent) {
+                return Ok(true);
+            } else if self.player().weapon != weapon || !self.is_playing() {
+                break;
+            }
+        }
+        if at_rest.players[0].as_ref().is_some_and(|player| player.weapon != weapon) {
+            self.note("You changed weapons before you could fire.");
+        } else if self.is_playing() {
+            self.note("That weapon is out of ammunition.");
+        }
+        Ok(false)
+    }
+}
