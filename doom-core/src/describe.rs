@@ -10,6 +10,7 @@ use crate::level::Map;
 use crate::names::thing_name;
 use crate::platform::journal::{JOURNAL, bits};
 use crate::platform::sound;
+use crate::render;
 use crate::seam;
 use crate::seat::preferences;
 
@@ -134,6 +135,7 @@ fn lines() -> Vec<Line> {
         tag: line.tag.get() as u16,
         front: number(&line.frontsector),
         back: number(&line.backsector),
+        opaque: Some(render::false_walls(line)).filter(|sides| sides.contains(&true)),
     };
     all_lines().iter().map(line).collect()
 }

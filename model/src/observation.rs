@@ -143,6 +143,9 @@ pub struct Line {
     /// Indexes of sectors.
     pub front: Option<u16>,
     pub back: Option<u16>,
+    /// Only for a false wall: whether a solid picture fills its opening, from the front and from the back.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub opaque: Option<[bool; 2]>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -303,3 +303,35 @@ int R_FlatNumForName(char *name)
         flat--;
     return max(flat, 0);
 }
+
+// Whether a middle texture has no holes, to judge by some of its columns.
+static boolean is_solid(int number)
+{
+    const texture_t *texture = &ed_art.textures[number];
+
+    for (int x = 0; x <= texture->width_mask; x += 1 + texture->width_mask / 19)
+    {
+        const byte *post = texture->columns[x] - POST_HEADER;
+
+        if (texture->rooms[x] ? texture->rooms[x] < POST_HEADER || post[0] || post[1] < textureheight[number] >> FRACBITS
+                              : texture->gapped && texture->gapped[x])
+            return false;
+    }
+    return true;
+}
+
+// Whether one side of a line looks like a wall, though there is a sector behind it.
+boolean ed_is_false_wall(const line_t *line, int side)
+{
+    const sector_t *front = line->frontsector, *back = line->backsector;
+
+    if (!front || !back || line->sidenum[side] >= numsides)
+        return false;
+    const side_t *face = &sides[line->sidenum[side]];
+    int64_t floor = max(front->floorheight, back->floorheight), ceiling = min(front->ceilingheight, back->ceilingheight);
+    int64_t height = textureheight[face->midtexture];
+    int64_t top = (line->flags & ML_DONTPEGBOTTOM ? floor + height : ceiling) + face->rowoffset;
+
+    return face->midtexture && top >= ceiling && top - height <= floor && is_solid(face->midtexture)
+        && !(ed_complevel && ed_line_blends && ed_line_blends[line - lines]);
+}

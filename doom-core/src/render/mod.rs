@@ -16,6 +16,7 @@ unsafe extern "C" {
     fn ed_render_view(player: &player_t, blocks: i32, detail: i32, sight: Option<&sight::Buffers>);
     fn ed_automap_draw(seen: *const u8, rows: i32);
     safe fn ed_view_top(blocks: i32) -> i32;
+    safe fn ed_is_false_wall(line: &line_t, side: i32) -> i32;
     fn ed_discover(player: &player_t, seen: *mut u8);
 }
 
@@ -41,6 +42,11 @@ pub fn discover(player: &player_t, seen: &mut [u8]) {
         // SAFETY: it sets only the bits of the map's lines, which `seen` holds.
         unsafe { ed_discover(player, seen.as_mut_ptr()) }
     }
+}
+
+/// Whether a solid picture fills the opening in one of the map's lines, from its front and from its back.
+pub fn false_walls(line: &line_t) -> [bool; 2] {
+    [0, 1].map(|side| ed_is_false_wall(line, side) != 0)
 }
 
 /// The top of the view, which the pause sign hangs from.

@@ -153,7 +153,16 @@ fn observation(rng: &mut Rng, size: Size) -> Observation {
         health: 5,
         screen_box: [6, 7, 8, 9],
     };
-    let line = Line { from: [x, 1], to: [2, 3], flags: 4, special: 5, tag: 6, front: Some(7), back: None };
+    let line = Line {
+        from: [x, 1],
+        to: [2, 3],
+        flags: 4,
+        special: 5,
+        tag: 6,
+        front: Some(7),
+        back: None,
+        opaque: some(rng, |_| [true, false]),
+    };
     let world =
         World { things: vec![Thing { kind, x, ..Thing::default() }], sectors: vec![Sector::default()] };
     Observation {

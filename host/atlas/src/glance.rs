@@ -8,12 +8,14 @@ use model::specials::{
 };
 use model::{Category, Complevel, FeatureKind, NamedThing, Trigger, World};
 
-use crate::geometry::{Point, crosses, distance, gap, nearest, side, units};
+use crate::geometry::{Ends, Point, crosses, distance, gap, nearest, side, touches, units};
 use crate::grid::{PITCH, TILE, cell_of};
-use crate::memory::{Body, Feature, Fixture, Handle, Harm, Line, Memory, Room, Spot, Thing, Walker};
+use crate::memory::{Body, Feature, Fixture, Handle, Harm, Line, Memory, RADIUS, Room, Spot, Thing, Walker};
 use crate::rays::{Sighting, View, ends_of};
 
 const EYE_HEIGHT: f64 = 41.0;
+/// A ceiling that stands still for this many tics is no crusher, or no longer one.
+const STILLNESS: u32 = 20;
 /// A line's flags.
 const BLOCKING: u16 = 1;
 const SECRET: u16 = 0x20;
@@ -28,6 +30,7 @@ pub struct Truth<'a> {
     pub lines: &'a [model::Line],
     pub world: &'a World,
     pub complevel: Complevel,
+    pub tic: u32,
     /// The things that the engine finds in a line of sight.
     pub in_sight: &'a [NamedThing],
 }
@@ -47,6 +50,18 @@ impl Truth<'_> {
             Hazard::Damage(_) | Hazard::LeakingDamage | Hazard::DamageAndExit => Harm::Harmful,
             _ => Harm::Deadly,
         })
+    }
+
+    /// Asked only of a ceiling that is seen to come down. The line that started it may be used up, so it is known
+    /// as one that no door's line works.
+    fn has_crusher(&self, sector: u16) -> bool {
+        let tag = self.sector(sector).tag as u16;
+        let mut lines =
+            self.lines.iter().filter(|it| it.special != 0 && (it.tag == tag || it.back == Some(sector)));
+        tag != 0
+            && !lines.any(|it| {
+                Action::of(it.special as i16).is_some_and(|it| matches!(it.effect, Effect::Door(_)))
+            })
     }
 
     fn bars(&self, line: &model::Line) -> bool {
@@ -72,7 +87,8 @@ impl Memory {
     /// Looks all around. Returns whether a floor or a ceiling is not where it was.
     pub fn glance(&mut self, truth: Truth, walker: &Walker) -> bool {
         let view = View::cast(truth.lines, &truth.world.sectors, walker.at, f64::from(walker.z) + EYE_HEIGHT);
-        self.suspect_lines(truth, walker.at);
+        let walked = [self.eye.replace(walker.at).unwrap_or(walker.at), walker.at];
+        self.suspect_lines(truth, walked);
         // For each sector, where it was seen, and whether its floor's height and its floor itself were.
         let mut rooms = vec![None; truth.world.sectors.len()];
         let mut note = |sector: u16, at: Point, has_height: bool, has_floor: bool| {
@@ -84,6 +100,10 @@ impl Memory {
             note(sector, point, true, true);
         });
         for ((number, line), &sighting) in (0..).zip(truth.lines).zip(&view.lines) {
+            // A false wall is found out by walking into it.
+            let is_entered = |ends| crosses(ends, walked) || touches(ends, walker.at, RADIUS - 1.0);
+            let sighting =
+                if line.opaque.is_some() && is_entered(ends_of(line)) { Sighting::Opening } else { sighting };
             if sighting != Sighting::Hidden
                 && let Some([front, back]) = self.see_line(truth, number, line, sighting)
             {
@@ -98,6 +118,7 @@ impl Memory {
         for (sector, seen) in (0..=u16::MAX).zip(rooms) {
             has_moved |= seen.is_some_and(|seen| self.see_room(truth, sector, seen));
         }
+        self.tic = truth.tic;
         self.see_things(truth, &view, walker);
         has_moved
     }
@@ -182,13 +203,21 @@ impl Memory {
             range: None,
             harm: None,
             is_lift: false,
+            is_crusher: false,
+            moved_at: 0,
             is_opening: false,
             caller: None,
             at,
         };
         let mut room = before.unwrap_or(new);
         let has_moved = room.ceiling != ceiling || has_height && room.floor.is_some_and(|it| it != floor);
-        (room.is_opening, room.ceiling) = (ceiling > room.ceiling, ceiling);
+        if ceiling != room.ceiling {
+            room.is_crusher = room.is_crusher || ceiling < room.ceiling && truth.has_crusher(sector);
+            room.moved_at = truth.tic;
+        }
+        room.is_crusher &= truth.tic - room.moved_at < STILLNESS;
+        room.is_opening = ceiling > room.ceiling || room.is_opening && self.tic == truth.tic;
+        room.ceiling = ceiling;
         if has_height {
             let [low, high] = room.range.unwrap_or([floor; 2]);
             (room.floor, room.range) = (Some(floor), Some([low.min(floor), high.max(floor)]));
@@ -212,8 +241,7 @@ impl Memory {
 
     /// Notes the lines that call a lift or open a door time and again, if the player has just crossed one or is at
     /// one that is known.
-    fn suspect_lines(&mut self, truth: Truth, eye: Point) {
-        let walked = [self.eye.replace(eye).unwrap_or(eye), eye];
+    fn suspect_lines(&mut self, truth: Truth, walked @ [_, eye]: Ends) {
         for (number, line) in (0..).zip(truth.lines).filter(|(_, line)| line.special != 0 && line.tag != 0) {
             let Some(action) = Action::of(line.special as i16).filter(|it| it.repeats) else { continue };
             let kind = match action.effect {

@@ -1,6 +1,6 @@
 //! What a player has seen of a level, and the ways through it. It runs no game.
 //!
-//! Only [`Memory::glance`] is given the level as it is. All else works from the [`Memory`], and so can give away
+//! Only [`Memory::glance`] and [`drop_hidden`] are given the level as it is. All else works from the [`Memory`], and so can give away
 //! nothing that was not in sight.
 //!
 //! Each module uses only those before it: `geometry`, `grid`, `memory`, `rays`, `glance`, `terrain`, `search`,
@@ -24,5 +24,6 @@ pub use goals::Goal;
 pub use leg::{End, Leg};
 pub use memory::{Handle, Harm, Memory, Walker};
 pub use places::{Lead, Place, Route};
+pub use rays::drop_hidden;
 pub use senses::{Change, Underfoot};
 pub use ways::Course;

@@ -7,7 +7,7 @@ use model::specials::{Lock, Meaning};
 use model::{Category, Colour, FeatureKind, Player, Trigger};
 use serde::Serialize;
 
-use crate::geometry::{Ends, Point, direction, distance, gap, units};
+use crate::geometry::{Ends, Point, direction, distance, gap, touches, units};
 use crate::grid::{Cell, TILE, Tiles, cell_of};
 
 /// A player's measures.
@@ -86,6 +86,9 @@ pub struct Room {
     pub range: Option<[i32; 2]>,
     pub harm: Option<Harm>,
     pub is_lift: bool,
+    pub is_crusher: bool,
+    /// The tic in which its ceiling was last seen to have moved.
+    pub moved_at: u32,
     /// Whether its ceiling was higher at the last sight than at the one before.
     pub is_opening: bool,
     /// What was seen to work it from afar, and whether as a door or as a lift.
@@ -99,6 +102,11 @@ impl Room {
     pub fn admits(&self, z: i32) -> bool {
         let floor = self.floor.unwrap_or(z);
         floor - z <= STEP && self.ceiling - floor.max(z) >= HEIGHT
+    }
+
+    /// Whether its ceiling is not to be walked under now.
+    pub fn may_crush(&self) -> bool {
+        self.is_crusher && !self.is_opening
     }
 }
 
@@ -182,7 +190,8 @@ pub struct Memory {
     pub(crate) bodies: Vec<Body>,
     /// Lines that the player may have set off, by tag. One counts for nothing until its room is seen to move.
     pub(crate) suspects: BTreeMap<u16, (Handle, FeatureKind)>,
-    /// Where the last glance was from.
+    /// When the last glance was, and where from.
+    pub(crate) tic: u32,
     pub(crate) eye: Option<Point>,
     /// Goes up when the level may have changed out of sight.
     pub(crate) era: u16,
@@ -203,6 +212,7 @@ impl Default for Memory {
             things: Arc::default(),
             bodies: Vec::new(),
             suspects: BTreeMap::new(),
+            tic: 0,
             eye: None,
             era: 1,
             snags: Vec::new(),
@@ -219,6 +229,13 @@ impl Memory {
     pub(crate) fn room_at(&self, point: Point) -> Option<&Room> {
         let spot = self.spot(cell_of(point));
         self.rooms.get(&spot.room).filter(|_| spot.era != 0)
+    }
+
+    /// The rooms that a body here would touch.
+    pub(crate) fn touched(&self, at: Point) -> impl Iterator<Item = u16> {
+        let (lines, spot) =
+            (self.lines.values().filter(move |line| touches(line.ends, at, RADIUS)), self.spot(cell_of(at)));
+        lines.filter_map(|line| line.rooms).flatten().chain((spot.era != 0).then_some(spot.room))
     }
 
     pub fn has_seen(&self, point: Point) -> bool {

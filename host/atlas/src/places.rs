@@ -322,12 +322,20 @@ impl Memory {
         }
         let is_stale = |index: usize| {
             let mut near = around(terrain.point(index), 2.0 * PITCH);
-            terrain.nodes[index].is(STALE)
-                && survey.has_way_back[index]
-                && near.all(|cell| terrain.node(cell).is(STALE))
+            terrain.nodes[index].is(STALE) && near.all(|cell| terrain.node(cell).is(STALE))
         };
-        let stale = Search::new(&terrain, walker, HARMFUL).find(|&(index, _)| is_stale(index));
-        let risky = survey.edges.first().map(|it| Lead::Risky(terrain.point(it.0)));
-        stale.map(|(index, _)| Lead::Stale(terrain.point(index))).or(risky)
+        let stale = |is_safe: bool| {
+            let mut cells = Search::new(&terrain, walker, 0).map(|(index, _)| index);
+            cells.find(|&index| is_stale(index) && (survey.has_way_back[index] || !is_safe))
+        };
+        if let Some(index) = stale(true).filter(|&index| !survey.route(index).0.is_risky()) {
+            return Some(Lead::Stale(terrain.point(index)));
+        }
+        survey
+            .edges
+            .first()
+            .map(|it| it.0)
+            .or_else(|| stale(false))
+            .map(|index| Lead::Risky(terrain.point(index)))
     }
 }

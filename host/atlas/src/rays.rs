@@ -5,9 +5,9 @@
 use std::f64::consts::TAU;
 use std::sync::LazyLock;
 
-use model::{Line, Sector};
+use model::{Line, NamedThing, Sector};
 
-use crate::geometry::{Ends, Point, along, cross, distance, gap, minus, side, units};
+use crate::geometry::{Ends, Point, along, cross, crosses, distance, gap, minus, side, units};
 use crate::memory::{HEIGHT, STEP};
 
 /// So that at the farthest there is still a ray for each cell.
@@ -23,6 +23,17 @@ static HEADINGS: LazyLock<Vec<Point>> = LazyLock::new(|| {
 
 pub fn ends_of(line: &Line) -> Ends {
     [line.from, line.to].map(|end| end.map(units))
+}
+
+/// Whether a line is a false wall to an eye.
+fn is_opaque(line: &Line, eye: Point) -> bool {
+    line.opaque.is_some_and(|sides| sides[usize::from(side(ends_of(line), eye) <= 0.0)])
+}
+
+/// The engine's lines of sight pass through false walls, and a player's do not.
+pub fn drop_hidden(things: &mut Vec<NamedThing>, lines: &[Line], eye: Point) {
+    let walls = Vec::from_iter(lines.iter().filter(|line| is_opaque(line, eye)).map(ends_of));
+    things.retain(|it| !walls.iter().any(|&wall| crosses(wall, [eye, [it.x, it.y].map(f64::from)])));
 }
 
 /// A part of a ray under which the floor is in sight.
@@ -101,7 +112,7 @@ impl View {
                 let Some(number) = number.filter(|_| low < high) else { break };
                 let shows_face =
                     low * reach < floor + f64::from(HEIGHT) && high * reach > floor + f64::from(STEP);
-                let beyond = far.map(|far| (far, heights(far)));
+                let beyond = far.filter(|_| !is_opaque(&lines[number], eye)).map(|far| (far, heights(far)));
                 let beyond = beyond
                     .map(|(far, [floor, ceiling])| (far, low.max(floor / reach), high.min(ceiling / reach)));
                 match beyond.filter(|(_, low, high)| low < high) {

@@ -3,14 +3,16 @@
 use model::ExploredLine;
 use serde::Serialize;
 
-use crate::geometry::{Point, distance, gap, nearest, touches};
+use crate::geometry::{Point, distance, gap, nearest};
 use crate::grid::centre;
-use crate::memory::{HEIGHT, Harm, Memory, RADIUS, Room, STEP, Walker};
+use crate::memory::{HEIGHT, Harm, Memory, Room, STEP, Walker};
 
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Underfoot {
     pub harm: Option<Harm>,
     pub lift: bool,
+    /// Whether one is overhead.
+    pub crusher: bool,
 }
 
 /// Something that is not as it was.
@@ -22,17 +24,13 @@ pub enum Change {
 }
 
 impl Memory {
-    /// The rooms that a body here would touch.
-    fn touched(&self, at: Point) -> impl Iterator<Item = &Room> {
-        let lines = self.lines.values().filter(move |line| touches(line.ends, at, RADIUS));
-        lines.filter_map(|line| line.rooms).flatten().map(|room| &self.rooms[&room]).chain(self.room_at(at))
-    }
-
     pub fn underfoot(&self, walker: &Walker) -> Underfoot {
         let bears = |room: &&Room| room.floor.is_some_and(|floor| (floor - walker.z).abs() <= 8);
+        let touched = || self.touched(walker.at).map(|room| &self.rooms[&room]);
         Underfoot {
             harm: self.room_at(walker.at).filter(bears).and_then(|room| room.harm),
-            lift: self.touched(walker.at).filter(bears).any(|room| room.is_lift),
+            lift: touched().filter(bears).any(|room| room.is_lift),
+            crusher: touched().any(|room| room.is_crusher),
         }
     }
 

@@ -224,12 +224,16 @@ impl Terrain {
 
 /// What it would be to stand in the middle of each room.
 fn rooms(memory: &Memory, walker: &Walker) -> BTreeMap<u16, Node> {
+    let underfoot = Vec::from_iter(memory.touched(walker.at));
     let mut nodes = BTreeMap::from_iter(memory.rooms.iter().map(|(&number, room)| {
         let (floor, ceiling, caller) =
             (room.floor.unwrap_or(BOTTOMLESS), room.ceiling, room.caller.map(|it| it.1));
         let [low, high] = room.range.filter(|_| room.is_lift).unwrap_or([floor; 2]);
         let harm = room.harm.map_or(0, |harm| if harm == Harm::Deadly { BLOCKED } else { HARMFUL });
+        // A crusher is passed as a door is, once it is on its way up.
+        let ceiling = if room.may_crush() && !underfoot.contains(&number) { floor } else { ceiling };
         let (opened, traits) = match caller {
+            _ if room.is_crusher => (SKY, OPENS),
             Some(FeatureKind::Door) => (SKY, OPENS),
             Some(_) => (ceiling, CALLS),
             None => (ceiling, 0),

@@ -57,6 +57,9 @@ impl Pilot<'_> {
         if !self.is_playing() {
             return Ok(());
         }
+        if let Some(feature) = reached.as_ref().filter(|_| !is_locked) {
+            self.memory.note_tried([feature.x, feature.y].map(f64::from));
+        }
         self.saw_movement = false;
         self.look_closely()?;
         let is_spent =
@@ -76,12 +79,9 @@ impl Pilot<'_> {
         };
         self.note(note);
         self.story.worked = Some(worked);
-        if let Some(feature) = reached.filter(|_| !is_locked) {
-            self.memory.note_tried([feature.x, feature.y].map(f64::from));
-            if worked && feature.kind == FeatureKind::Switch {
-                self.memory.doubt();
-                self.before_switch = Some(known);
-            }
+        if worked && reached.is_some_and(|it| it.kind == FeatureKind::Switch) {
+            self.memory.doubt();
+            self.before_switch = Some(known);
         }
         Ok(())
     }

@@ -96,7 +96,7 @@ impl<'a> Pilot<'a> {
 
     fn new(table: &'a mut Table, step: Step, from: &Moment) -> Result<Self> {
         let mut last = table.try_out(Step { observe: AGENT, ..step }, Encoding::None)?.outcome;
-        Ok(Self {
+        let mut pilot = Self {
             table,
             agent: last.observation.agent.take().unwrap_or_default(),
             last,
@@ -112,7 +112,9 @@ impl<'a> Pilot<'a> {
             has_news: false,
             saw_movement: false,
             is_teleported: false,
-        })
+        };
+        pilot.drop_hidden();
+        Ok(pilot)
     }
 
     /// Makes the copy the game in progress.
@@ -164,18 +166,26 @@ impl<'a> Pilot<'a> {
         if let Some(lines) = seen.lines.filter(|lines| *lines != *self.lines) {
             self.lines = Arc::new(lines);
         }
+        self.drop_hidden();
         if let Some(world) = seen.world.filter(|_| self.is_alive()) {
             let (complevel, in_sight) = (self.table.info.complevel, &self.agent.things);
-            let (truth, walker) =
-                (Truth { lines: &self.lines, world: &world, complevel, in_sight }, self.walker());
+            let (truth, walker) = (
+                Truth { lines: &self.lines, world: &world, complevel, tic: self.last.tic, in_sight },
+                self.walker(),
+            );
             self.saw_movement |= self.memory.glance(truth, &walker);
             (self.tics_unseeing, self.has_news) = (0, true);
         }
         Ok(())
     }
 
+    fn drop_hidden(&mut self) {
+        let eye = self.walker().at;
+        atlas::drop_hidden(&mut self.agent.things, &self.lines, eye);
+    }
+
     pub fn glance(&mut self) -> Result<()> {
-        self.observe(SURROUNDINGS)
+        if self.tics_unseeing == 0 { Ok(()) } else { self.observe(SURROUNDINGS) }
     }
 
     /// A glance that also finds which lines are used up.
@@ -203,6 +213,7 @@ impl<'a> Pilot<'a> {
         {
             // Only the step that holds a blow tells who dealt it.
             self.agent = self.try_out(before.state, Some(cmd), AGENT)?.observation.agent.unwrap_or_default();
+            self.drop_hidden();
             self.feel();
         }
         self.record();

@@ -1,7 +1,7 @@
 //! A tool's result: what happened and how things stand, as a text, as facts and perhaps as a picture.
 
 use anyhow::Result;
-use atlas::{Memory, Walker};
+use atlas::Walker;
 use base64::prelude::*;
 use model::{AMMO, Agent, Category, KEYS, Screen, Start, Step, WEAPONS};
 use rmcp::model::{CallToolResult, ContentBlock};
@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use wire::{Encoding, Frame};
 
 use crate::pilot::Story;
-use crate::table::{AGENT, Table};
+use crate::table::{AGENT, Moment, Table};
 use crate::words;
 
 const PICTURE: Screen = Screen { width: 640, height: 480, aspect: [4, 3], hud: true };
@@ -22,7 +22,7 @@ pub fn report(table: &mut Table, story: &Story, has_picture: bool) -> Result<Cal
     let agent = reply.outcome.observation.agent.take().unwrap_or_default();
     let (outcome, player) = (&reply.outcome, reply.outcome.players[0].clone().unwrap_or_default());
     let walker = Walker::of(&player);
-    let agent = only_seen(agent, story, &now.memory, &walker);
+    let agent = only_seen(agent, story, &now, &walker);
 
     let mut lines = words::story(story, &agent, &now.memory);
     match agent.place {
@@ -56,7 +56,13 @@ pub fn report(table: &mut Table, story: &Story, has_picture: bool) -> Result<Cal
 
 /// The engine's account goes by the automap, which sees through ledges. It also foretells a walk over floor that is
 /// out of sight, and names an attacker who is.
-fn only_seen(mut agent: Agent, story: &Story, memory: &Memory, walker: &Walker) -> Agent {
+fn only_seen(
+    mut agent: Agent,
+    story: &Story,
+    Moment { memory, lines, .. }: &Moment,
+    walker: &Walker,
+) -> Agent {
+    atlas::drop_hidden(&mut agent.things, lines, walker.at);
     agent.around.iter_mut().for_each(|way| *way = memory.course(walker, way.bearing).way);
     agent.ahead = agent.around.first().cloned();
     let reached = agent.within_reach;

@@ -16,7 +16,7 @@ pub const AGENT: Observe = Observe { agent: true, ..Observe::NOTHING };
 #[derive(Clone, Default)]
 pub struct Moment {
     pub state: Vec<u8>,
-    /// All of the map's, seen or not. They are only for [`Memory::glance`].
+    /// All of the map's, seen or not. They serve only to tell what is in sight.
     pub lines: Arc<Vec<Line>>,
     pub memory: Memory,
     pub places: Vec<Place>,

@@ -12,9 +12,10 @@ const LONGEST_TRIP: u32 = 60 * TIC_RATE;
 const CRUISE: f64 = 11.0;
 /// A route is made again this often, since what is known grows.
 const TICS_TO_A_PLAN: u32 = 48;
-/// A lift is back up within this.
-const PATIENCE: u32 = 7 * TIC_RATE;
+/// A lift is back up within this, and so is a crusher.
+const PATIENCE: u32 = 10 * TIC_RATE;
 const MOST_SNAGS: u32 = 12;
+const MOST_VIGILS: u32 = 20;
 /// A monster stops a trip when it is first seen within the one distance, or comes into sight within the other.
 const NEW_MONSTER: i32 = 900;
 const NEAR_MONSTER: i32 = 320;
@@ -36,6 +37,7 @@ pub struct Trip<'a, 'b> {
     in_sight: Vec<u32>,
     deadline: u32,
     snags: u32,
+    vigils: u32,
     /// When exploring: what had been found as it began.
     finds: Option<Vec<(String, String)>>,
 }
@@ -44,7 +46,15 @@ impl<'a, 'b> Trip<'a, 'b> {
     pub fn new(pilot: &'a mut Pilot<'b>) -> Self {
         let (known, in_sight) = (pilot.memory.clone(), pilot.agent.things.iter().map(|it| it.id).collect());
         pilot.blow = None;
-        Self { deadline: pilot.last.tic + LONGEST_TRIP, pilot, known, in_sight, snags: 0, finds: None }
+        Self {
+            deadline: pilot.last.tic + LONGEST_TRIP,
+            pilot,
+            known,
+            in_sight,
+            snags: 0,
+            vigils: 0,
+            finds: None,
+        }
     }
 
     /// A feature is then worked.
@@ -65,10 +75,10 @@ impl<'a, 'b> Trip<'a, 'b> {
             self.pilot.note("The door is open.");
             return Ok(Stop::Arrived);
         }
-        self.set_off(handle)?;
-        if kind != Some(FeatureKind::Teleporter) {
+        if handle.by != Trigger::Use && kind != Some(FeatureKind::Teleporter) {
             self.pilot.memory.note_tried(aim);
         }
+        self.set_off(handle)?;
         let mut is_hurt = self.settle()?;
         if kind == Some(FeatureKind::Lift) && handle.by == Trigger::Use && !is_hurt {
             self.pilot.run_to(towards(from.at, aim, distance(from.at, aim) + 24.0))?;
@@ -96,6 +106,7 @@ impl<'a, 'b> Trip<'a, 'b> {
                     at
                 }
                 Some(Lead::Edge(at) | Lead::Stale(at)) => at,
+                None if self.await_change()? => continue,
                 None => {
                     self.pilot.memory.doubt();
                     return Ok(Stop::Explored);
@@ -131,7 +142,10 @@ impl<'a, 'b> Trip<'a, 'b> {
         let mut vigil: Option<(Point, u32, u32)> = None;
         while !is_moot(&self.pilot.memory) {
             let Some(mut leg) = self.pilot.memory.plan(&self.pilot.walker(), goal) else {
-                return Ok(Err(Stop::NoWay));
+                match self.await_change()? {
+                    true => continue,
+                    false => return Ok(Err(self.interruption()?.unwrap_or(Stop::NoWay))),
+                }
             };
             let snag = match (self.follow(&mut leg, is_moot)?, leg.end) {
                 (Progress::Stopped(stop), _) => return Ok(Err(stop)),
@@ -147,7 +161,7 @@ impl<'a, 'b> Trip<'a, 'b> {
                     let (_, since, calls) =
                         vigil.filter(|it| distance(it.0, at) < 64.0).unwrap_or((at, now, 0));
                     let caller = caller
-                        .filter(|_| depth < 2 && calls < 2 && (calls == 0 || now - since > PATIENCE / 2));
+                        .filter(|_| depth < 2 && calls < 2 && (calls == 0 || now - since > PATIENCE / 3));
                     if let Some(caller) = caller {
                         match self.reach(&Goal::Work(vec![caller]), depth + 1, &|_| false)? {
                             Ok(_) => self.set_off_quietly(caller)?,
@@ -180,6 +194,16 @@ impl<'a, 'b> Trip<'a, 'b> {
             }
         }
         Ok(Ok(None))
+    }
+
+    /// Where no way is known, something that is still moving may make one. Returns whether to try again.
+    fn await_change(&mut self) -> Result<bool> {
+        if !std::mem::take(&mut self.pilot.saw_movement) || self.vigils == MOST_VIGILS {
+            return Ok(false);
+        }
+        self.vigils += 1;
+        self.pilot.brake()?;
+        Ok(!self.pilot.wait(12)? && self.pilot.is_playing())
     }
 
     fn wait_at_gate(&mut self, press: Option<Point>) -> Result<()> {

@@ -63,9 +63,10 @@ pub fn surroundings(outcome: &Outcome, agent: &Agent, Moment { memory, places, .
     let underfoot = memory.underfoot(&walker);
     let floor = underfoot.harm.map(|it| format!(", on {}", harm(it))).unwrap_or_default();
     let lift = if underfoot.lift { ", on a lift" } else { "" };
+    let crusher = if underfoot.crusher { ", under a crusher" } else { "" };
     let mut lines = vec![
         format!(
-            "{map}: you are at {}, {}, height {}, facing {}{floor}{lift}.",
+            "{map}: you are at {}, {}, height {}, facing {}{floor}{lift}{crusher}.",
             pose.x, pose.y, pose.z, pose.angle
         ),
         belongings(&player),

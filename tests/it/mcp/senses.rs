@@ -1,60 +1,33 @@
 //! What a model is told of the ground, and of what its acts did.
 
 use serde_json::json;
-use wad::builder::Plan;
 
-use super::{Session, wad_of};
-
-/// The player faces a ledge, with a harmful pit behind, a lift to the left and a switch to the right.
-fn crossroads() -> Plan {
-    Plan::new(&["#L##", "PaaH", "#s##", "#F##"])
-        .sector('L', |lift| (lift.floor, lift.ceiling, lift.tag) = (64, 192, 1))
-        .sector('P', |pit| (pit.floor, pit.special) = (-32, 7))
-        .sector('H', |ledge| ledge.floor = 40)
-        .sector('F', |block| (block.floor, block.tag) = (48, 2))
-        .special('a', 'L', 62, 1)
-        .special('s', 'F', 23, 2)
-        .thing(1, (1, 1), 0)
-}
-
-/// A monster down a hall.
-fn range() -> Plan {
-    Plan::new(&["aaaa"]).thing(1, (0, 0), 0).thing(3004, (3, 0), 180)
-}
-
-/// A monster at the foot of a cliff.
-fn cliff() -> Plan {
-    Plan::new(&["aP"]).sector('P', |pit| pit.floor = -256).thing_at(1, (126, -64), 0).thing_at(
-        3002,
-        (200, -64),
-        0,
-    )
-}
+use super::maps::{CLIFF, CROSSROADS, RANGE};
+use super::session::each_rules;
 
 #[test]
 fn a_model_is_told_of_the_ground_and_of_what_came_of_its_acts() {
-    for complevel in ["vanilla", "mbf21"] {
-        let game = &mut Session::new(&wad_of(&[crossroads(), range(), cliff()]), complevel);
-        game.begin(0).says(
-            "Ways: ahead ledge 40 high in 176; left lift 64 high in 48; behind drop in 63; right switch that lowers \
+    for mut game in each_rules() {
+        game.begin(CROSSROADS).says(
+            "Ways: ahead ledge 40 high in 176; left lift 64 high in 48; behind drop of 32 to harmful floor in 64; right switch that lowers \
              a floor 48 high in 176.",
         );
         game.act(json!({"use": true})).says("nothing to use");
         game.act(json!({"move": 300}))
             .says("You stopped 124 units from the end of your move of 300: blocked by ledge 40 high.");
-        game.act(json!({"turn": 180, "move": 220})).says("ahead drop of 32 to harmful floor in");
+        game.act(json!({"turn": 180, "move": 220}));
         let wading =
             game.act(json!({"move": 60, "wait": 10})).says("You are 32 lower").says(", on harmful floor.");
         assert_eq!(wading.says("A wound ended your wait").fact("health"), 95);
 
-        let began = game.begin(0);
+        let began = game.begin(CROSSROADS);
         let switched = game.go(began.id("switch")).says("The switch worked.").says("A floor sank 48");
         assert_eq!(switched.fact("worked"), true);
         game.go(began.id("switch")).says("used up");
         let ridden = game.go(began.id("lift")).says("height 64").says(", on a lift.");
-        assert_eq!(ridden.fact("underfoot"), &json!({"harm": null, "lift": true}));
+        assert_eq!(ridden.fact("underfoot"), &json!({"harm": null, "lift": true, "crusher": false}));
 
-        game.begin(1).says("Dangers: m1 zombieman");
+        game.begin(RANGE).says("Dangers: m1 zombieman");
         game.act(json!({"turn": 180, "fire": 1})).says("You fired 1 and saw no hit.");
         let fight = game
             .act(json!({"aim": "m1", "fire": 10}))
@@ -67,7 +40,7 @@ fn a_model_is_told_of_the_ground_and_of_what_came_of_its_acts() {
             (&json!("image/png"), None)
         );
 
-        game.begin(2).says("256 down, too steep to hit");
+        game.begin(CLIFF).says("256 down, too steep to hit");
         game.act(json!({"aim": "m1", "fire": 3})).says("too far above or below").says("50 bullets");
     }
 }
