@@ -23,7 +23,7 @@ pub use glance::Truth;
 pub use goals::Goal;
 pub use leg::{End, Leg};
 pub use memory::{Handle, Harm, Memory, Walker};
-pub use places::{Lead, Place, Route};
+pub use places::{Lead, Place, Route, SHORT_WADE};
 pub use rays::drop_hidden;
 pub use senses::{Change, Underfoot};
 pub use ways::Course;

@@ -21,7 +21,7 @@ const MOST_EDGES: usize = 8;
 /// Only the nearest features and things of little worth get a route, which bounds the work.
 const MOST_ROUTED: usize = 48;
 /// A run over less harmful floor than this costs one burn at most.
-const SHORT_WADE: i32 = 200;
+pub const SHORT_WADE: i32 = 200;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Place {
@@ -162,7 +162,11 @@ impl Feature {
 
 impl Thing {
     fn id(&self) -> String {
-        format!("{}{}", if self.category <= Category::Explosive { 'm' } else { 'i' }, self.number)
+        format!(
+            "{}{}",
+            if self.category <= Category::Explosive || self.category == Category::Corpse { 'm' } else { 'i' },
+            self.number
+        )
     }
 
     fn goal(&self) -> Goal {
@@ -229,7 +233,7 @@ impl Memory {
     }
 
     /// The ids and names of all that would make an explorer stop and think.
-    pub fn finds(&self) -> Vec<(String, String)> {
+    pub fn finds(&self, owned: &[&str]) -> Vec<(String, String)> {
         let features = self.features.iter().enumerate();
         let features = features.filter(|(_, it)| matches!(it.kind, FeatureKind::Exit | FeatureKind::Switch));
         let things = self
@@ -237,7 +241,11 @@ impl Memory {
             .values()
             .filter(|it| matches!(it.category, Category::Key | Category::Weapon) && !it.is_gone);
         let features = features.map(|(index, it)| (it.id(index), it.kind.word().into()));
-        features.chain(things.map(|it| (it.id(), it.name.clone()))).collect()
+        features
+            .chain(
+                things.filter(|it| !owned.contains(&it.name.as_str())).map(|it| (it.id(), it.name.clone())),
+            )
+            .collect()
     }
 
     /// Features, then items, each the nearest first; and then edges, the most promising first.

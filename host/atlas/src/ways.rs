@@ -14,8 +14,8 @@ pub struct Course {
     pub way: Way,
     /// How far the floor rises at a ledge, or falls at a drop whose bottom has been seen.
     pub rise: Option<i32>,
-    /// The first floor that harms, and how far it is.
-    pub harm: Option<(i32, Harm)>,
+    /// How far it is to the first floor that does not do what the one underfoot does, and what that one does.
+    pub harm: Option<(i32, Option<Harm>)>,
 }
 
 impl Memory {
@@ -32,6 +32,7 @@ impl Memory {
         let bodies =
             Vec::from_iter(self.bodies.iter().filter(|it| gap(track, it.at) < 2.0 * (RADIUS + it.radius)));
         let (mut z, mut harm) = (walker.z, None);
+        let underfoot = self.harm_at(walker.at);
         for reach in 0..FARTHEST {
             let (here, next) = (at(reach), at(reach + 1));
             let end = |name: &str, blocks, rise, harm| Course {
@@ -53,7 +54,9 @@ impl Memory {
                 let Some([front, back]) = line.rooms else { continue };
                 let is_to_back = side(line.ends, here) > 0.0;
                 let beyond = self.rooms[if is_to_back { &back } else { &front }];
-                harm = harm.or(beyond.harm.map(|harm| (reach, harm)));
+                let is_known =
+                    beyond.harm.is_some() || beyond.floor.is_some() && self.has_seen(at(reach + 8));
+                harm = harm.or((is_known && beyond.harm != underfoot).then_some((reach, beyond.harm)));
                 if beyond.floor.is_none_or(|floor| z - floor > STEP) {
                     return end("drop", false, beyond.floor.map(|floor| floor - z), harm);
                 }

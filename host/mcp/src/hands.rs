@@ -14,8 +14,19 @@ const CHANGE_WEAPON: u8 = 4;
 const WEAPON_TICS: u32 = 62;
 /// A pistol shoots straight if its trigger is let go for this long after a shot.
 const PISTOL_REST: u32 = 11;
-/// Shots at a target end if this many have all missed.
+/// Aimed fire ends when this many shots in a row have missed.
 const MOST_MISSES: u32 = 4;
+const TICS_TO_REAPPEAR: u32 = 50;
+/// The engine aims up or down only at what is this near.
+const RANGE: i32 = 1024;
+
+#[derive(Clone, Copy)]
+pub enum Aim {
+    /// A thing, by the engine's id.
+    At(u32),
+    /// Whichever monster is nearest at each shot.
+    Nearest,
+}
 
 /// Why it is no use to attack a thing from here.
 fn futility(thing: &NamedThing, weapon: Option<&str>) -> Option<&'static str> {
@@ -126,47 +137,70 @@ impl Pilot<'_> {
         }))
     }
 
-    /// With a target, it stops when that is dead or out of sight.
-    pub fn fire(&mut self, shots: u32, target: Option<u32>) -> Result<()> {
+    /// The thing to shoot at now, if there is one in sight.
+    pub fn choose(&mut self, aim: Aim) -> Result<Option<u32>> {
+        self.watch()?;
+        let is_prey =
+            |it: &&NamedThing| it.category == Category::Monster && !is_too_steep(it) && it.distance < RANGE;
+        Ok(match aim {
+            Aim::At(id) => self.sights_on(id).map(|_| id),
+            Aim::Nearest => self.agent.things.iter().find(is_prey).map(|it| it.id),
+        })
+    }
+
+    /// With an aim, it stops when no target is left, or when firing on is no use.
+    pub fn fire(&mut self, shots: u32, aim: Option<Aim>) -> Result<()> {
+        let (mut target, mut misses) = (None, 0);
         for shot in 0..shots {
             if !self.is_playing() {
                 self.tap(FIRE)?;
                 return self.tic(Cmd::default());
             }
-            if self.tracking(target, 0)?.is_none() {
-                break;
-            }
             let weapon = WEAPONS.get(usize::from(self.player().weapon)).copied();
-            if let Some(reason) =
-                self.agent.things.iter().find(|it| Some(it.id) == target).and_then(|it| futility(it, weapon))
-            {
-                self.note(reason);
-                break;
+            if let Some(aim) = aim {
+                target = self.next_target(
+                    aim,
+                    target,
+                    if shot > 0 && weapon == Some("pistol") { PISTOL_REST } else { 0 },
+                )?;
+                let Some(thing) = self.agent.things.iter().find(|it| Some(it.id) == target) else { break };
+                let in_vain =
+                    (misses == MOST_MISSES).then_some("You stopped firing: something may be in the way.");
+                if let Some(reason) = futility(thing, weapon).or(in_vain) {
+                    self.note(reason);
+                    break;
+                }
             }
-            let is_instant = matches!(weapon, Some("pistol" | "shotgun" | "super_shotgun" | "chaingun"));
-            if target.is_some() && is_instant && shot == MOST_MISSES && self.story.hits.is_empty() {
-                self.note("You stopped firing: something may be in the way.");
-                break;
-            }
-            if shot > 0 && target.is_some() && weapon == Some("pistol") {
-                self.hold(Cmd::default(), PISTOL_REST)?;
-            }
+            let hits = self.story.hits.len();
             let has_shot = match weapon {
                 Some("fist" | "chainsaw") => self.swing(target)?,
                 _ => self.shoot(target)?,
             };
-            if !has_shot {
+            if !has_shot && target.is_none_or(|id| self.sights_on(id).is_some()) {
                 break;
             }
-            self.story.shots += 1;
-        }
-        if shots > 0
-            && self.is_playing()
-            && target.is_some_and(|id| self.agent.things.iter().all(|it| it.id != id))
-        {
-            self.note("Your target is out of sight.");
+            let is_instant = matches!(weapon, Some("pistol" | "shotgun" | "super_shotgun" | "chaingun"));
+            misses =
+                if self.story.hits.len() == hits && is_instant { misses + u32::from(has_shot) } else { 0 };
+            self.story.shots += u32::from(has_shot);
         }
         Ok(())
+    }
+
+    /// After so many tics' rest. If the last target has slipped out of sight, it gets a moment to come back.
+    fn next_target(&mut self, aim: Aim, last: Option<u32>, rest: u32) -> Result<Option<u32>> {
+        for tic in 0..TICS_TO_REAPPEAR {
+            let target = self.choose(aim)?;
+            let is_lost = last.is_some_and(|id| self.agent.things.iter().all(|it| it.id != id));
+            if !self.is_playing() || target.is_none() && !is_lost {
+                return Ok(None);
+            } else if target.is_some() && tic >= rest {
+                return Ok(target);
+            }
+            self.tic(Cmd::default())?;
+        }
+        self.note("Your target is out of sight.");
+        Ok(None)
     }
 
     /// A fist and a chainsaw use no ammunition, and get half a second.

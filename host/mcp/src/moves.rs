@@ -6,6 +6,7 @@ use model::{FeatureKind, TIC_RATE};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::hands::Aim;
 use crate::pilot::{Pilot, Stop, Story};
 use crate::table::Table;
 use crate::travel::Trip;
@@ -26,7 +27,8 @@ pub struct Act {
     /// "explore" to go from one unexplored edge to the next. It opens doors, rides lifts and avoids harmful floors.
     /// It takes an item, and works an exit, switch, door, lift or teleporter. It stops early for a monster or a wound
     go: Option<Name>,
-    /// The id of a thing in sight (m1), to face it and follow it while you fire. Firing stops when it is dead
+    /// The id of a thing in sight (m1), or "nearest" for one monster after another, to face it and follow it while you
+    /// fire. Firing stops when it is dead
     aim: Option<Name>,
     /// Degrees to turn, positive to the left, from -360 to 360
     #[schemars(range(min = -360, max = 360))]
@@ -99,7 +101,7 @@ impl Act {
         let mut pilot = Pilot::resume(table)?;
         let (known, start) = (pilot.memory.clone(), pilot.walker());
         let destination = self.go.as_ref().map(|name| destination(&pilot, &name.word())).transpose()?;
-        let target = self.aim.as_ref().map(|name| target(&known, &name.word())).transpose()?;
+        let aim = self.aim.as_ref().map(|name| aim(&known, &name.word())).transpose()?;
         if let Some(weapon) = &self.weapon {
             pilot.take(weapon)?;
         }
@@ -108,11 +110,12 @@ impl Act {
         {
             return pilot.finish();
         }
-        if let Some(at) = target.and_then(|id| pilot.sights_on(id)) {
+        if let Some(aim) = aim {
+            let Some(at) = pilot.choose(aim)?.and_then(|id| pilot.sights_on(id)) else {
+                pilot.note("You have no such target in sight.");
+                return pilot.finish();
+            };
             pilot.face(at)?;
-        } else if target.is_some() {
-            pilot.note("Your target is dead or out of sight.");
-            return pilot.finish();
         }
         if turn != 0.0 {
             pilot.turn(turn)?;
@@ -123,7 +126,7 @@ impl Act {
         if self.press == Some(true) {
             pilot.work()?;
         }
-        pilot.fire(shots, target)?;
+        pilot.fire(shots, aim)?;
         let (tics, began) = ((wait * f64::from(TIC_RATE)).round() as u32, pilot.last.tic);
         if pilot.wait(tics)? && pilot.is_playing() {
             let seconds = f64::from(pilot.last.tic - began) / f64::from(TIC_RATE);
@@ -167,10 +170,11 @@ fn destination(pilot: &Pilot, name: &str) -> Result<Destination> {
     Ok(Destination::Goal(goal, kind))
 }
 
-fn target(memory: &Memory, name: &str) -> Result<u32> {
-    memory
-        .thing_named(name)
-        .with_context(|| format!("you know of no {name:.20}: aim takes the id of a thing in sight"))
+fn aim(memory: &Memory, name: &str) -> Result<Aim> {
+    let aim = if name == "nearest" { Some(Aim::Nearest) } else { memory.thing_named(name).map(Aim::At) };
+    aim.with_context(|| {
+        format!("you know of no {name:.20}: aim takes the id of a thing in sight, or \"nearest\"")
+    })
 }
 
 fn go(pilot: &mut Pilot, destination: &Destination) -> Result<Stop> {

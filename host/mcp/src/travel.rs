@@ -3,9 +3,10 @@
 use anyhow::Result;
 use atlas::geometry::{Point, distance, norm, towards};
 use atlas::{End, Goal, Handle, Lead, Leg, Memory};
-use model::{Category, Cmd, FeatureKind, NamedThing, TIC_RATE, Trigger};
+use model::{Category, Cmd, FeatureKind, NamedThing, TIC_RATE, Trigger, WEAPONS};
 
 use crate::pilot::{Pilot, Stop, is_too_steep};
+use crate::words;
 
 const LONGEST_TRIP: u32 = 60 * TIC_RATE;
 /// Slower than a full run, so that corners and ledges are safe.
@@ -95,7 +96,7 @@ impl<'a, 'b> Trip<'a, 'b> {
 
     /// Goes from edge to edge of what is known.
     pub fn explore(&mut self) -> Result<Stop> {
-        self.finds = Some(self.known.finds());
+        self.finds = Some(self.known.finds(&[]));
         let mut has_begun = false;
         let mut is_committed = false;
         loop {
@@ -259,9 +260,15 @@ impl<'a, 'b> Trip<'a, 'b> {
         } else if is_wading || !std::mem::take(&mut self.pilot.has_news) {
             return Ok(None);
         }
+        let owned = words::owned(&WEAPONS, self.pilot.player().weapons);
         let is_new = |find: &(String, String)| self.finds.as_ref().is_some_and(|old| !old.contains(find));
-        let finds =
-            self.pilot.memory.finds().into_iter().filter(is_new).map(|(id, name)| format!("{name} {id}"));
+        let finds = self
+            .pilot
+            .memory
+            .finds(&owned)
+            .into_iter()
+            .filter(is_new)
+            .map(|(id, name)| format!("{name} {id}"));
         let finds = Vec::from_iter(finds);
         if !finds.is_empty() {
             self.pilot.note(format!("You found: {}.", finds.join(", ")));

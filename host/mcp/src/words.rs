@@ -1,6 +1,6 @@
 //! The text that a model reads. Each word costs its user, so it leaves out what is usual.
 
-use atlas::{Course, Harm, Memory, Place, Walker};
+use atlas::{Course, Harm, Memory, Place, SHORT_WADE, Walker};
 use model::{AMMO, Agent, Category, HappeningKind, KEYS, NamedThing, Outcome, Player, WEAPONS};
 
 use crate::pilot::{Story, is_too_steep};
@@ -61,7 +61,7 @@ pub fn surroundings(outcome: &Outcome, agent: &Agent, Moment { memory, places, .
     let (player, pose) = (outcome.players[0].clone().unwrap_or_default(), agent.place.unwrap_or_default());
     let (map, walker) = (outcome.map.as_deref().unwrap_or_default(), Walker::of(&player));
     let underfoot = memory.underfoot(&walker);
-    let floor = underfoot.harm.map(|it| format!(", on {}", harm(it))).unwrap_or_default();
+    let floor = underfoot.harm.map(|it| format!(", on {}", harm(Some(it)))).unwrap_or_default();
     let lift = if underfoot.lift { ", on a lift" } else { "" };
     let crusher = if underfoot.crusher { ", under a crusher" } else { "" };
     let mut lines = vec![
@@ -73,9 +73,7 @@ pub fn surroundings(outcome: &Outcome, agent: &Agent, Moment { memory, places, .
     ];
     let reached = agent.features.iter().find(|feature| Some(feature.id) == agent.within_reach);
     lines.extend(reached.map(|feature| format!("Within reach of use: {}.", feature.name)));
-    let ways = WAYS.map(|(side, bearing)| {
-        format!("{side} {}", way(&memory.course(&walker, bearing), underfoot.harm.is_some()))
-    });
+    let ways = WAYS.map(|(side, bearing)| format!("{side} {}", way(&memory.course(&walker, bearing))));
     lines.extend(list("Ways", WAYS.len(), ways.into_iter()));
 
     let is_fight = agent.things.iter().any(|it| it.category == Category::Monster);
@@ -99,7 +97,7 @@ pub fn surroundings(outcome: &Outcome, agent: &Agent, Moment { memory, places, .
         _ => None,
     };
     lines.extend(ranked("Features", 6, places, rank));
-    lines.extend(ranked("Items", 5, places, |it| worth(it, &player)));
+    lines.extend(ranked("Items", 3, places, |it| worth(it, &player)));
     let edges = places.iter().filter(|it| it.kind == "unexplored").take(3);
     lines.extend(list("Unexplored", 3, edges.map(place)));
     lines
@@ -111,7 +109,7 @@ fn worth(it: &Place, player: &Player) -> Option<i32> {
     let is_owned = owned(&WEAPONS, player.weapons).contains(&it.name.as_str());
     match (it.kind, it.name.as_str()) {
         ("key", _) => Some(-2),
-        ("weapon", _) if !is_owned => Some(-1),
+        ("weapon", _) if !is_owned => Some(if length.is_some() { -1 } else { 500 }),
         (_, "health_bonus" | "armor_bonus") => None,
         (_, "stimpack" | "medikit") if player.health >= 100 => None,
         (_, "stimpack" | "medikit") if player.health < 60 => length.map(|it| it / 4),
@@ -160,10 +158,11 @@ fn belongings(player: &Player) -> String {
     format!("Health {}, armor {}, holding {held}. You have {rest}.", player.health, player.armor)
 }
 
-fn harm(harm: Harm) -> &'static str {
+fn harm(harm: Option<Harm>) -> &'static str {
     match harm {
-        Harm::Harmful => "harmful floor",
-        Harm::Deadly => "deadly floor",
+        None => "safe floor",
+        Some(Harm::Harmful) => "harmful floor",
+        Some(Harm::Deadly) => "deadly floor",
     }
 }
 
@@ -176,9 +175,9 @@ pub fn obstacle(Course { way, rise, .. }: &Course) -> String {
     }
 }
 
-fn way(course: &Course, is_wading: bool) -> String {
+fn way(course: &Course) -> String {
     let (met, length) = (obstacle(course), course.way.distance);
-    match course.harm.filter(|_| !is_wading) {
+    match course.harm {
         Some((reach, floor)) if reach == length => format!("{met} to {} in {length}", harm(floor)),
         Some((reach, floor)) => format!("{} in {reach}", harm(floor)),
         None if met == "nothing" => format!("clear for {length}"),
@@ -202,7 +201,11 @@ fn place(it: &Place) -> String {
         None => parts.push("no known way".into()),
         Some(route) => {
             parts.extend((route.length > 2 * it.distance + 200).then(|| format!("route {}", route.length)));
-            parts.extend((route.harmful > 0).then(|| format!("over {} of harmful floor", route.harmful)));
+            parts.extend(match route.harmful {
+                0 => None,
+                ..=SHORT_WADE => Some("via harmful floor".into()),
+                length => Some(format!("via {length} of harmful floor")),
+            });
             parts.extend(route.one_way.then(|| "one-way".into()));
         }
     }

@@ -54,9 +54,9 @@ fn crossroads() -> Plan {
         .thing(1, (1, 1), 0)
 }
 
-/// A monster down a hall.
+/// Two monsters down a hall.
 fn range() -> Plan {
-    Plan::new(&["aaaa"]).thing(1, (0, 0), 0).thing(3004, (3, 0), 180)
+    Plan::new(&["aaaa"]).thing(1, (0, 0), 0).thing(3004, (3, 0), 180).thing_at(3004, (480, -24), 180)
 }
 
 /// A monster at the foot of a cliff.

@@ -16,8 +16,11 @@ fn a_model_is_told_of_the_ground_and_of_what_came_of_its_acts() {
         game.act(json!({"move": 300}))
             .says("You stopped 124 units from the end of your move of 300: blocked by ledge 40 high.");
         game.act(json!({"turn": 180, "move": 220}));
-        let wading =
-            game.act(json!({"move": 60, "wait": 10})).says("You are 32 lower").says(", on harmful floor.");
+        let wading = game
+            .act(json!({"move": 60, "wait": 10}))
+            .says("You are 32 lower")
+            .says(", on harmful floor.")
+            .says("behind ledge 32 high");
         assert_eq!(wading.says("A wound ended your wait").fact("health"), 95);
 
         let began = game.begin(CROSSROADS);
@@ -34,6 +37,8 @@ fn a_model_is_told_of_the_ground_and_of_what_came_of_its_acts() {
             .says("and hit: zombieman")
             .says("You killed: zombieman.");
         assert!(fight.fact("ammo")["bullets"].as_i64().unwrap() >= 44, "it stops when the target is dead");
+        game.begin(RANGE);
+        game.act(json!({"aim": "nearest", "fire": 10})).says("You killed: zombieman x2.");
         let seen = game.act(json!({"turn": 90, "picture": true})).0;
         assert_eq!(
             (&seen["content"][1]["mimeType"], seen.get("structuredContent")),
