@@ -24,11 +24,11 @@ pub use wad::{Error as DataError, GameVersion};
 pub mod model {
     #[doc(inline)]
     pub use ::model::{
-        AMMO, Action, Agent, Between, Cmd, Complevel, Effect, EffectKind, Event, ExploredLine, Feature,
-        FeatureKind, HEIGHT, Happening, HappeningKind, Hurt, Image, Interface, KEYS, Level, Line, Mode,
-        Music, NamedThing, NewGame, Observation, Observe, Options, Outcome, Phase, Place, Player, Pose,
-        Preferences, Recording, SEATS, Screen, Sector, SeenThing, Setting, Size, Sound, Spawn, Start, Step,
-        TIC_RATE, Thing, Tic, WEAPONS, WIDTH, Way, World,
+        AMMO, Action, Agent, Between, Cmd, Complevel, Conduct, Effect, EffectKind, Event, ExploredLine,
+        Feature, FeatureKind, HEIGHT, Happening, HappeningKind, Hurt, Image, Interface, Inventory, KEYS,
+        Level, Line, Mode, Music, NamedThing, NewGame, Observation, Observe, Options, Outcome, Phase, Place,
+        Player, Pose, Preferences, Recording, SEATS, Screen, Script, Sector, SeenThing, Setting, Size, Sound,
+        Spawn, Spawner, Start, Step, TIC_RATE, Thing, Tic, Until, WEAPONS, WIDTH, Way, World,
     };
 }
 

@@ -198,18 +198,22 @@ static void draw_chart_grid(void)
         AM_drawMline(&(mline_t) { { left, y }, { right, y } }, GRIDCOLORS);
 }
 
-// As AM_Drawer, at the same zoom. A wider or taller canvas shows more.
-static void draw_chart(void)
+// `zoom` is the layer's pixels in a fixed-point unit. A wider or taller canvas shows more.
+static void begin_chart(double x, double y, double zoom)
 {
-    double zoom = (double) max(scale_mtof, 1) / FRACUNIT / FRACUNIT;
-
-    chart.x = followplayer ? plr->mo->x : (double) m_x + m_w / 2;
-    chart.y = followplayer ? plr->mo->y : (double) m_y + m_h / 2;
+    chart.x = x;
+    chart.y = y;
     chart.scale_x = zoom * ed_canvas.layer_width / SCREENWIDTH;
     chart.scale_y = zoom * ed_canvas.layer_height / SCREENHEIGHT;
     chart.thickness = clamp(min(ed_canvas.layer_width / SCREENWIDTH, ed_canvas.layer_height / SCREENHEIGHT) / 2, 1, 4);
-
     memset(ed_canvas.pixels, BACKGROUND, ed_canvas.width * chart.rows);
+}
+
+// As AM_Drawer, at the same zoom.
+static void draw_chart(void)
+{
+    begin_chart(followplayer ? plr->mo->x : (double) m_x + m_w / 2, followplayer ? plr->mo->y : (double) m_y + m_h / 2,
+                (double) max(scale_mtof, 1) / FRACUNIT / FRACUNIT);
     if (grid)
         draw_chart_grid();
     AM_drawWalls();
@@ -236,4 +240,18 @@ void ed_automap_draw(const unsigned char *seen, int rows)
         draw_chart();
     else
         AM_Drawer();
+}
+
+// The map units across a canvas of 4:3.
+#define SURROUNDINGS 1280
+
+// Fills the canvas with the lines and players around one, wherever the seat has left its own automap.
+void ed_automap_draw_around(player_t *player, const unsigned char *seen)
+{
+    plr = player;
+    seen_lines = seen;
+    chart.rows = ed_canvas.height;
+    begin_chart(player->mo->x, player->mo->y, (double) SCREENWIDTH / SURROUNDINGS / FRACUNIT);
+    AM_drawWalls();
+    AM_drawPlayers();
 }

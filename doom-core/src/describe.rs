@@ -48,7 +48,8 @@ pub fn outcome(game: &Game, observe: Observe) -> Outcome {
     };
     let has_map = game.map.is_some();
     outcome.observation.lines = observe.lines.then(|| if has_map { lines() } else { Vec::new() });
-    outcome.observation.world = observe.world.then(|| if has_map { world() } else { World::default() });
+    outcome.observation.world =
+        observe.world.then(|| if has_map { world(game.script.is_some()) } else { World::default() });
     outcome.observation.preferences = observe.preferences.then(preferences::read);
     outcome.observation.rules = observe.rules.then(|| match game.title {
         Some(_) => NewGame { record: game.take.is_some(), ..NewGame::default() },
@@ -140,7 +141,7 @@ fn lines() -> Vec<Line> {
     all_lines().iter().map(line).collect()
 }
 
-fn world() -> World {
+fn world(has_ids: bool) -> World {
     let sector = |sector: &sector_t| Sector {
         floor: sector.floorheight.get(),
         ceiling: sector.ceilingheight.get(),
@@ -148,13 +149,17 @@ fn world() -> World {
         special: sector.special.get(),
         tag: sector.tag.get(),
     };
-    World { things: things().map(thing).collect(), sectors: all_sectors().iter().map(sector).collect() }
+    World {
+        things: things().map(|it| thing(it, has_ids)).collect(),
+        sectors: all_sectors().iter().map(sector).collect(),
+    }
 }
 
-fn thing(thing: &mobj_t) -> Thing {
+fn thing(thing: &mobj_t, has_ids: bool) -> Thing {
+    let id = has_ids.then(|| thing.number.get() as u32);
     macro_rules! copy {
         ($($field:ident)*) => {
-            Thing { kind: thing_name(thing.type_.get()), angle: thing.angle.get() as u32, $($field: thing.$field.get(),)* }
+            Thing { id, kind: thing_name(thing.type_.get()), angle: thing.angle.get() as u32, $($field: thing.$field.get(),)* }
         };
     }
     copy!(x y z sprite frame floorz ceilingz radius height momx momy momz tics flags health movedir movecount

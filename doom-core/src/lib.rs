@@ -164,8 +164,12 @@ impl Engine {
         if step.observe != Observe::default() || screen::is_needed(step) {
             seam::publish();
         }
+        if let Some(script) = game.script.as_mut().filter(|_| step.observe != Observe::default()) {
+            script.show_ids();
+        }
         let mut outcome = Outcome { size: step.screen.size(), ..describe::outcome(game, step.observe) };
         agent::observe(game, step.observe, &mut outcome);
+        outcome.observation.automap = step.observe.automap.then(|| screen::automap(game, canvas, step));
         if screen::is_needed(step) {
             screen::draw(game, canvas, step, &mut outcome.observation);
         }

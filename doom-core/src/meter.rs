@@ -100,8 +100,9 @@ impl Meter {
     }
 
     fn for_the_frame(&self) -> u64 {
-        let Observe { things, depth, labels, .. } = self.observe;
-        let (sight, planes) = (u64::from(things || depth || labels), u64::from(depth) + u64::from(labels));
+        let Observe { things, depth, labels, kinds, automap, .. } = self.observe;
+        let sight = u64::from(things || depth || labels || kinds);
+        let planes: u64 = [depth, labels, kinds, automap].map(u64::from).iter().sum();
         self.pixels * (WALLS + SPRITES + sight * SIGHT + planes * PLANE) / 100
     }
 
@@ -110,6 +111,7 @@ impl Meter {
             (zone::used() as u64, all_lines().len() as u64, all_sectors().len() as u64);
         thinkers * THINKER as u64
             + (u64::from(self.observe.lines) + u64::from(self.observe.explored)) * lines * LINE
+            + u64::from(self.observe.automap) * lines * LINE
             + u64::from(self.observe.agent) * ((lines + thinkers) * SURVEY + LINES_OF_SIGHT)
             + u64::from(self.observe.world) * (thinkers * THING + sectors * SECTOR)
     }

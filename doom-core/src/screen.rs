@@ -13,7 +13,7 @@ use crate::render::{self, Canvas, Sight};
 
 /// Whether a step needs a frame drawn, to return it or to observe it.
 pub fn is_needed(step: &Step) -> bool {
-    step.draw || step.observe.things || step.observe.depth || step.observe.labels
+    step.draw || step.observe.automap || Sight::is_wanted_by(step.observe)
 }
 
 /// The view and the status bar only read the game. The engine's code for its other screens also sets variables that
@@ -48,8 +48,23 @@ pub fn draw(game: &mut Game, canvas: &mut Canvas, step: &Step, observation: &mut
         canvas.overlay(AT_CENTRE, || ed_menu_draw());
     }
     if let Some(sight) = sight {
-        sight.report(step.observe, observation);
+        sight.report(step.observe, game.script.is_some(), observation);
     }
+}
+
+/// The observation of that name, which is black outside a level. For the seat that is entered, before its frame.
+pub fn automap(game: &mut Game, canvas: &mut Canvas, step: &Step) -> Vec<u8> {
+    let player = &players[consoleplayer.get() as usize];
+    if game.map.is_none() || gamestate.get() != GS_LEVEL || player.mo.get().is_none() {
+        return vec![0; step.screen.size().pixels() as usize];
+    }
+    // A seat notes what it sees only now and then.
+    let mut seen = game.seats.entered().seen.clone();
+    seen.resize(all_lines().len().next_multiple_of(64) / 8, 0);
+    render::discover(player, &mut seen);
+    canvas.begin(&step.screen);
+    render::surroundings(canvas, player, &seen);
+    canvas.pixels().to_vec()
 }
 
 fn draw_level(

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Between, Complevel, Error, MAX_SPAWNS, Options, Place, Preferences, Rules, SEATS, Screen, Spawn,
+    Between, Complevel, Error, MAX_SPAWNS, Options, Place, Preferences, Rules, SEATS, Screen, Script, Spawn,
 };
 
 /// One call of the function.
@@ -82,6 +82,9 @@ pub struct NewGame {
     #[serde(skip_serializing_if = "Options::is_empty")]
     #[cfg_attr(feature = "schema", schemars(with = "std::collections::BTreeMap<String, u32>"))]
     pub options: Options,
+    /// An inventory, things that keep coming, and an end.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub script: Option<Script>,
 }
 
 impl NewGame {
@@ -111,7 +114,7 @@ impl NewGame {
 
     /// Whether it begins otherwise than its map does. No vanilla demo can hold such a game.
     pub fn is_placed(&self) -> bool {
-        self.starts.iter().any(Option::is_some) || !self.spawn.is_empty()
+        self.starts.iter().any(Option::is_some) || !self.spawn.is_empty() || self.script.is_some()
     }
 
     /// The refusal of more than [`MAX_SPAWNS`].
@@ -139,6 +142,7 @@ impl Default for NewGame {
             spawn: Vec::new(),
             complevel: None,
             options: Options::new(),
+            script: None,
         }
     }
 }
@@ -292,6 +296,10 @@ pub struct Observe {
     pub agent: bool,
     /// The walls that the viewing player has seen.
     pub explored: bool,
+    /// Labels that mean the same kind of thing on every step.
+    pub kinds: bool,
+    /// A picture of the walls that the viewing player has seen.
+    pub automap: bool,
 }
 
 impl Observe {
@@ -307,12 +315,16 @@ impl Observe {
             rules: bits & 64 != 0,
             agent: bits & 128 != 0,
             explored: bits & 256 != 0,
+            kinds: bits & 512 != 0,
+            automap: bits & 1024 != 0,
         }
     }
 
     pub fn bits(self) -> u32 {
-        let Self { things, depth, labels, lines, world, preferences, rules, agent, explored } = self;
-        let flags = [things, depth, labels, lines, world, preferences, rules, agent, explored];
+        let Self { things, depth, labels, lines, world, preferences, rules, agent, explored, kinds, automap } =
+            self;
+        let flags =
+            [things, depth, labels, lines, world, preferences, rules, agent, explored, kinds, automap];
         (0..).zip(flags).map(|(bit, flag)| u32::from(flag) << bit).sum()
     }
 

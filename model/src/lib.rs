@@ -14,6 +14,7 @@ mod placement;
 mod preferences;
 mod rules;
 mod screen;
+mod script;
 pub mod specials;
 
 pub use agent::*;
@@ -24,6 +25,7 @@ pub use placement::*;
 pub use preferences::*;
 pub use rules::*;
 pub use screen::*;
+pub use script::*;
 
 /// Seats in a game.
 pub const SEATS: usize = 4;

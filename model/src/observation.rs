@@ -105,6 +105,10 @@ pub struct Observation {
     /// For each pixel, row by row: 0 outside the view, 1 wall, 2 floor, 3 ceiling, 4 sky, 5 weapon, or a
     /// thing's label, from 16.
     pub labels: Option<Vec<u16>>,
+    /// As `labels`, but a thing has 16 and the number of its kind, on every step.
+    pub kinds: Option<Vec<u16>>,
+    /// For each pixel, row by row: an index into the frame's palette.
+    pub automap: Option<Vec<u8>>,
     pub lines: Option<Vec<Line>>,
     pub world: Option<World>,
     pub preferences: Option<Preferences>,
@@ -120,6 +124,9 @@ pub struct SeenThing {
     /// Its value in `labels`.
     #[cfg_attr(feature = "schema", schemars(range(min = 16)))]
     pub label: u16,
+    /// In a game with a script: a number that it alone has, for as long as it lasts.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<u32>,
     #[serde(rename = "type")]
     pub kind: String,
     pub x: i32,
@@ -160,6 +167,9 @@ pub struct World {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Thing {
+    /// In a game with a script: a number that it alone has, for as long as it lasts.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<u32>,
     #[serde(rename = "type")]
     pub kind: String,
     pub x: i32,

@@ -160,6 +160,7 @@ unsafe extern "C" {
     pub safe fn ed_has_picture(state: &state_t) -> i32;
     pub safe fn P_RemoveMobj(thing: &mobj_t);
     pub safe fn P_TouchSpecialThing(item: &mobj_t, toucher: &mobj_t);
+    pub safe fn P_SetupPsprites(player: &player_t);
     pub safe fn P_Ticker();
     pub safe fn G_DoCompleted();
     pub safe fn G_ExitLevel();

@@ -34,6 +34,21 @@ pub fn remove(thing: &'static mobj_t) {
     }
 }
 
+/// In the order in which they think.
+pub fn things() -> impl Iterator<Item = &'static mobj_t> {
+    let later = seam::world().map(|w| w.things().map(as_mobj));
+    let vanillas = later.is_none().then(crate::ffi::things);
+    later.into_iter().flatten().chain(vanillas.into_iter().flatten())
+}
+
+/// Starts a player's ready weapon on its way up.
+pub fn bring_up_weapon(player: &'static player_t) {
+    match seam::world().zip(position(&players, player)) {
+        Some((w, seat)) => w.bring_up_weapon(&w.game.players[seat]),
+        None => P_SetupPsprites(player),
+    }
+}
+
 /// With no test, and no change of height.
 pub fn relocate(thing: &'static mobj_t, x: i32, y: i32) {
     if let Some(w) = seam::world() {

@@ -53,12 +53,16 @@ impl Game {
         cmds
     }
 
-    fn level_tic(&self, moment: &mut Moment) {
+    fn level_tic(&mut self, moment: &mut Moment) {
         let secrets = players.each_ref().map(|player| player.secretcount.get());
+        let time = leveltime.get();
         match seam::world() {
             Some(w) if paused.get() == 0 => w.tic(),
             Some(_) => {}
             None => P_Ticker(),
+        }
+        if let Some(script) = self.script.as_mut().filter(|_| leveltime.get() != time) {
+            script.tic();
         }
         moment.face_random = Some(M_Random());
         for seat in seated().filter(|&seat| players[seat].secretcount.get() != secrets[seat]) {
@@ -111,6 +115,7 @@ impl Game {
 
     pub(super) fn load_level(&mut self, map: &'static Map) {
         let last = self.map.replace(map).unwrap_or(map);
+        self.script = None;
         gameepisode.set(map.episode);
         gamemap.set(map.number);
         let is_new_episode = last.episode != map.episode;

@@ -4,6 +4,7 @@ pub mod either;
 mod flow;
 mod placing;
 mod roster;
+pub mod script;
 mod start;
 mod title;
 
@@ -37,6 +38,8 @@ pub struct Game {
     /// `Some` if turns are rounded for a demo.
     pub take: Option<Take>,
     pub seats: Seats,
+    /// It lasts until another level is loaded.
+    pub script: Option<script::Running>,
 }
 
 /// How a recorded game began, and what has happened since that no demo can hold.
@@ -62,7 +65,13 @@ impl Game {
             clock: 0,
             take: None,
             seats: Seats::new(),
+            script: None,
         }
+    }
+
+    /// Whether it is under its data's own version of vanilla.
+    pub fn has_usual_rules(&self) -> bool {
+        self.rules.complevel == self.data.vanilla().complevel
     }
 
     /// Whether the seat has an interface. At the title only the first has, whoever plays in the demo.
@@ -115,6 +124,10 @@ impl Game {
             })
         })?;
         self.tend_seats(&moment);
+        // Players also join and leave while the level stands still.
+        if let Some(script) = self.script.as_mut().filter(|_| netgame.get() != 0) {
+            script.take_roll();
+        }
 
         if gamestate.get() != wipegamestate.get() {
             journal::heard(true, || journal::effect(EffectKind::Melt));

@@ -1,13 +1,12 @@
 //! A new game's own starts and things. They are placed once, and from then on are part of the world like any other.
 
-use model::{Error, MAX_SPAWNS, NewGame, Place, Spawn};
+use model::{Error, MAX_SPAWNS, NewGame, Place, Script, Spawn};
 
 use super::either;
 use crate::ffi::*;
 use crate::level::{self, links};
 use crate::names::{thing_kind, thing_name};
-use crate::platform::fuel;
-use crate::seam;
+use crate::platform::{fuel, zone};
 
 /// What can be told before there is a level.
 pub fn check(rules: &NewGame) -> Result<(), Error> {
@@ -17,11 +16,11 @@ pub fn check(rules: &NewGame) -> Result<(), Error> {
     } else if rules.starts.len() > rules.players.into() {
         refuse(format!("starts has {} entries, but players is {}", rules.starts.len(), rules.players))
     } else if rules.is_placed() && rules.map.is_none() {
-        refuse("starts and spawn need a map: the title screen has none".into())
+        refuse("starts, spawn and script need a map: the title screen has none".into())
     } else if rules.is_placed() && rules.record {
-        refuse("record cannot go with starts or spawn: a vanilla demo begins with everything where its map has it".into())
+        refuse("record cannot go with starts, spawn or script: a vanilla demo begins with everything where its map has it".into())
     } else {
-        Ok(())
+        rules.script.as_ref().map_or(Ok(()), Script::check)
     }
 }
 
@@ -47,16 +46,24 @@ pub fn place(rules: &NewGame) -> Result<(), Error> {
 }
 
 fn spawn(wanted: &Spawn) -> Result<(), String> {
-    let Some(kind) =
-        thing_kind(&wanted.kind).filter(|&kind| either::kinds().contains(&kind) && can_spawn(kind))
-    else {
-        let names = Vec::from_iter(either::kinds().filter(|&kind| can_spawn(kind)).map(thing_name));
-        let name: String = wanted.kind.chars().take(40).collect();
-        return Err(format!("this game cannot spawn {name:?}; it has {}", names.join(", ")));
-    };
+    let kind = kind_named(&wanted.kind)?;
     let thing = either::spawn(i32::from(wanted.x) << 16, i32::from(wanted.y) << 16, ONFLOORZ, kind);
     either::count(thing);
     settle(thing, wanted.place())
+}
+
+/// One that this game can spawn.
+pub fn kind_named(name: &str) -> Result<i32, String> {
+    thing_kind(name).filter(|&kind| either::kinds().contains(&kind) && can_spawn(kind)).ok_or_else(|| {
+        let names = Vec::from_iter(either::kinds().filter(|&kind| can_spawn(kind)).map(thing_name));
+        let name: String = name.chars().take(40).collect();
+        format!("this game cannot spawn {name:?}; it has {}", names.join(", "))
+    })
+}
+
+pub fn is_in_rooms(x: i16, y: i16) -> bool {
+    let [x, y] = [x, y].map(|units| i32::from(units) << 16);
+    links::block_for(x, y, 0) != 0 && ed_is_in_map(x, y) != 0
 }
 
 /// Whether a map could hold one, and the game data shows it.
@@ -67,11 +74,11 @@ fn can_spawn(kind: i32) -> bool {
 }
 
 /// Turns a thing and stands it on the floor, or says why it cannot be there.
-fn settle(thing: &'static mobj_t, place: Place) -> Result<(), String> {
+pub fn settle(thing: &'static mobj_t, place: Place) -> Result<(), String> {
     let refuse =
         |how: &str| Err(format!("the {} at {}, {} {how}", thing_name(thing.type_.get()), place.x, place.y));
-    let (x, y, flags) = (thing.x.get(), thing.y.get(), thing.flags.get());
-    if links::block_for(x, y, 0) == 0 || ed_is_in_map(x, y) == 0 {
+    let flags = thing.flags.get();
+    if !is_in_rooms(place.x, place.y) {
         return refuse("is outside the map's rooms");
     }
     let (mut floor, mut ceiling) = (thing.sector().floorheight.get(), thing.sector().ceilingheight.get());
@@ -86,8 +93,8 @@ fn settle(thing: &'static mobj_t, place: Place) -> Result<(), String> {
         } else if let Some(room) = room {
             [floor, ceiling] = room;
         } else {
-            seam::publish();
-            let obstacle = things().find(|other| is_in_the_way(other, thing));
+            fuel::spend(zone::used());
+            let obstacle = either::things().find(|other| is_in_the_way(other, thing));
             let obstacle = obstacle.map_or("a wall".into(), |other| {
                 format!(
                     "the {} at {}, {}",

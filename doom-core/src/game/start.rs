@@ -2,6 +2,7 @@
 
 use model::{EffectKind, Error, Mode, NewGame, Rules, SEATS};
 
+use super::script::Running;
 use super::{Game, Take, placing};
 use crate::ffi::*;
 use crate::level::Map;
@@ -59,6 +60,7 @@ impl Game {
                 self.title = None;
                 self.begin(rules, followed, (1 << rules.players) - 1, map);
                 placing::place(rules)?;
+                self.script = rules.script.as_ref().map(|it| Running::begin(it, rules.seed)).transpose()?;
             }
             None => self.show_title(),
         }
@@ -145,6 +147,6 @@ impl Game {
         ed_lasting_intermission_variables.reset();
         demoplayback.set(self.title.is_some().into());
         gamestate.set(GS_DEMOSCREEN);
-        (self.map, self.frag_limit, self.time_limit) = (None, 0, 0);
+        (self.map, self.script, self.frag_limit, self.time_limit) = (None, None, 0, 0);
     }
 }

@@ -15,6 +15,7 @@ use crate::ffi::*;
 unsafe extern "C" {
     fn ed_render_view(player: &player_t, blocks: i32, detail: i32, sight: Option<&sight::Buffers>);
     fn ed_automap_draw(seen: *const u8, rows: i32);
+    fn ed_automap_draw_around(player: &player_t, seen: *const u8);
     safe fn ed_view_top(blocks: i32) -> i32;
     safe fn ed_is_false_wall(line: &line_t, side: i32) -> i32;
     fn ed_discover(player: &player_t, seen: *mut u8);
@@ -33,6 +34,13 @@ pub fn automap(canvas: &mut Canvas, seen: &[u8], rows: i32) {
     assert!(seen.len() * 8 >= all_lines().len() && rows as u32 <= canvas.size().height);
     // SAFETY: it reads only the bits of the map's lines, and writes only those rows.
     unsafe { ed_automap_draw(seen.as_ptr(), rows) }
+}
+
+/// Fills a canvas that has begun with the automap around a player, who must have a body.
+pub fn surroundings(_: &mut Canvas, player: &player_t, seen: &[u8]) {
+    assert!(seen.len() * 8 >= all_lines().len() && player.mo.get().is_some());
+    // SAFETY: it reads only the bits of the map's lines, and writes only the canvas.
+    unsafe { ed_automap_draw_around(player, seen.as_ptr()) }
 }
 
 /// Sets the bit of each line in the player's view.

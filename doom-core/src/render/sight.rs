@@ -25,10 +25,14 @@ pub struct Buffers {
 }
 
 impl Sight {
+    pub fn is_wanted_by(observe: Observe) -> bool {
+        observe.things || observe.depth || observe.labels || observe.kinds
+    }
+
     pub fn wanted_by(observe: Observe, size: Size) -> Option<Self> {
         let plane = || vec![0; size.pixels() as usize];
         let sight = || Self { size, depth: plane(), labels: plane(), things: vec![None; MOST_SPRITES] };
-        (observe.things || observe.depth || observe.labels).then(sight)
+        Self::is_wanted_by(observe).then(sight)
     }
 
     /// For a frame of this size.
@@ -41,13 +45,20 @@ impl Sight {
         }
     }
 
-    pub fn report(self, observe: Observe, observation: &mut Observation) {
-        observation.things = (observe.things || observe.labels).then(|| self.things_in_view());
+    /// If things `have_ids`, those are in their `number`.
+    pub fn report(self, observe: Observe, have_ids: bool, observation: &mut Observation) {
+        observation.things = (observe.things || observe.labels).then(|| self.things_in_view(have_ids));
+        observation.kinds = observe.kinds.then(|| self.labels.iter().map(|&it| self.kind_of(it)).collect());
         observation.depth = observe.depth.then_some(self.depth);
         observation.labels = observe.labels.then_some(self.labels);
     }
 
-    fn things_in_view(&self) -> Vec<SeenThing> {
+    fn kind_of(&self, label: u16) -> u16 {
+        let thing = label.checked_sub(LABEL_THINGS).and_then(|at| self.things[usize::from(at)]);
+        thing.map_or(label, |thing| LABEL_THINGS.saturating_add(thing.type_.get() as u16))
+    }
+
+    fn things_in_view(&self, have_ids: bool) -> Vec<SeenThing> {
         // Left, top, right and bottom.
         let mut boxes = BTreeMap::<u16, [u16; 4]>::new();
         for (y, row) in (0..).zip(self.labels.chunks(self.size.width as usize)) {
@@ -65,6 +76,7 @@ impl Sight {
             let thing = self.things[usize::from(label - LABEL_THINGS)]?;
             Some(SeenThing {
                 label,
+                id: have_ids.then(|| thing.number.get() as u32),
                 kind: thing_name(thing.type_.get()),
                 x: thing.x.get(),
                 y: thing.y.get(),

@@ -7,6 +7,7 @@ mod anatomy;
 mod coder;
 mod format1;
 mod format2;
+mod format3;
 #[cfg(feature = "mutation")]
 mod mutation;
 mod streams;
@@ -67,7 +68,10 @@ fn too_large(size: usize) -> Error {
 pub fn save(game: &mut Game) -> Result<Saved, Error> {
     let mut bytes = Vec::with_capacity(4096);
     bytes.extend(MAGIC);
-    let mut saved = if game.rules.complevel == game.data.vanilla().complevel {
+    let mut saved = if game.script.is_some() {
+        bytes.push(format3::NUMBER);
+        format1::write(game, format3::World, bytes)?
+    } else if game.has_usual_rules() {
         bytes.push(format1::NUMBER);
         format1::write(game, format1::World, bytes)?
     } else {
@@ -89,9 +93,10 @@ fn read(game: &mut Game, state: &[u8], tap: &mut impl Tap) -> Result<u64, Error>
         (0, _) => Err(Damage("there is no format 0").into()),
         (format1::NUMBER, body) => format1::read(game, format1::World, body, tap),
         (format2::NUMBER, body) => format1::read(game, format2::World, body, tap),
+        (format3::NUMBER, body) => format1::read(game, format3::World, body, tap),
         (newer, _) => Err(Error::Foreign(format!(
             "the state has format {newer}, newer than this release's {}",
-            format2::NUMBER
+            format3::NUMBER
         ))),
     }
 }

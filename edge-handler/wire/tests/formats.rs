@@ -54,7 +54,25 @@ fn game(rng: &mut Rng) -> NewGame {
         }),
         complevel: some(rng, |rng| rng.choice(Complevel::ALL).unwrap()),
         options: list(rng, 3, |rng| (*rng.choice(Setting::ALL).unwrap(), rng.u32(..))).into_iter().collect(),
+        script: None,
     }
+}
+
+fn scripted_game(rng: &mut Rng) -> NewGame {
+    let spawner = |rng: &mut Rng| Spawner {
+        kind: text(rng),
+        area: std::array::from_fn(|_| rng.i16(..)),
+        every: rng.u32(..),
+        conduct: rng.choice([Conduct::Free, Conduct::Turret, Conduct::Target]).unwrap(),
+        ..Spawner::default()
+    };
+    let script = |rng: &mut Rng| Script {
+        inventory: some(rng, |rng| Inventory { keys: list(rng, 2, text), ..Inventory::default() }),
+        spawners: list(rng, 2, spawner),
+        until: Until { tics: rng.u32(..), spent: rng.bool(), ..Until::default() },
+        seed: rng.u32(..),
+    };
+    NewGame { script: some(rng, script), ..game(rng) }
 }
 
 fn event(rng: &mut Rng) -> (u8, Event) {
@@ -101,7 +119,8 @@ fn request(rng: &mut Rng) -> Request {
         leave: rng.u8(..16),
     };
     let step = Step {
-        start: some(rng, game).map_or_else(|| Start::State(list(rng, 200, |rng| rng.u8(..))), Start::New),
+        start: some(rng, scripted_game)
+            .map_or_else(|| Start::State(list(rng, 200, |rng| rng.u8(..))), Start::New),
         tics: list(rng, 4, tic),
         state_at: some(rng, |rng| number(rng) as u32),
         view: rng.u8(..4),
@@ -145,6 +164,7 @@ fn observation(rng: &mut Rng, size: Size) -> Observation {
     let (kind, x) = (text(rng), number(rng));
     let seen = SeenThing {
         label: 16,
+        id: some(rng, |rng| rng.u32(..)),
         kind: kind.clone(),
         x,
         y: 2,
@@ -169,6 +189,8 @@ fn observation(rng: &mut Rng, size: Size) -> Observation {
         things: some(rng, |rng| list(rng, 2, |_| seen.clone())),
         depth: some(rng, buffer),
         labels: some(rng, buffer),
+        kinds: some(rng, buffer),
+        automap: some(rng, |rng| (0..size.pixels()).map(|_| rng.u8(..)).collect()),
         lines: some(rng, |_| vec![line]),
         world: some(rng, |_| world),
         preferences: some(rng, preferences),

@@ -66,7 +66,7 @@ impl World {
     }
 
     /// Starts the ready weapon on its way up.
-    pub(super) fn bring_up_weapon(&self, player: &'static Player) {
+    pub fn bring_up_weapon(&self, player: &'static Player) {
         player.pending_weapon.set(weapon::NO_CHANGE);
         if let Some(body) = player.body.get().filter(|_| player.ready_weapon.get() == weapon::CHAINSAW) {
             self.sound(body, sfx::SAWUP);

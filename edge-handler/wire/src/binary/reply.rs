@@ -29,6 +29,8 @@ const PREFERENCES: u8 = 19;
 const RULES: u8 = 20;
 const AGENT: u8 = 21;
 const EXPLORED: u8 = 22;
+const KINDS: u8 = 30;
+const AUTOMAP: u8 = 31;
 
 const PHASES: [Phase; 4] = [Phase::Title, Phase::Level, Phase::Intermission, Phase::Finale];
 
@@ -104,9 +106,10 @@ pub fn write_outcome(out: &mut Vec<u8>, outcome: &Outcome) {
     write_json(out, WORLD, seen.world.as_ref());
     write_json(out, AGENT, seen.agent.as_ref());
     write_json(out, EXPLORED, seen.explored.as_ref());
-    for (tag, words) in [(DEPTH, &seen.depth), (LABELS, &seen.labels)] {
+    for (tag, words) in [(DEPTH, &seen.depth), (LABELS, &seen.labels), (KINDS, &seen.kinds)] {
         words.iter().for_each(|words| out.section(tag, &words_to_bytes(words)));
     }
+    seen.automap.iter().for_each(|pixels| out.section(AUTOMAP, pixels));
 }
 
 /// Starts a frame's section, and returns the bytes that must follow, so that they need no copy.
@@ -225,6 +228,8 @@ fn read_section(Reply { outcome, frame }: &mut Reply, tag: u8, bytes: &[u8]) -> 
         SIZE => outcome.size = Size { width: reader.uint()?, height: reader.uint()? },
         DEPTH => outcome.observation.depth = Some(bytes_to_words(bytes, outcome.size)?),
         LABELS => outcome.observation.labels = Some(bytes_to_words(bytes, outcome.size)?),
+        KINDS => outcome.observation.kinds = Some(bytes_to_words(bytes, outcome.size)?),
+        AUTOMAP => outcome.observation.automap = Some(bytes.to_vec()),
         INDEXED => {
             let (palette, pixels) = bytes.split_at(bytes.len().min(768));
             *frame = Some(Frame::indexed(outcome.size, pixels.to_vec(), palette)?);

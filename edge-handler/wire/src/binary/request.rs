@@ -1,4 +1,4 @@
-use model::{Action, Between, Error, Event, Observe, Screen, Start, Step, Tic};
+use model::{Action, Between, Error, Event, NewGame, Observe, Screen, Start, Step, Tic};
 
 use super::values::{Reader, Write, flags, seat_flags, unknown};
 use crate::limits::Budget;
@@ -16,6 +16,7 @@ const SCREEN: u8 = 7;
 const BETWEEN: u8 = 8;
 const PREFERENCES: u8 = 9;
 const LOOK: u8 = 12;
+const SCRIPT: u8 = 20;
 const FIRST_OPTIONAL: u8 = 128;
 
 const HAS_REPEAT: u8 = 16;
@@ -28,7 +29,10 @@ pub fn encode_request(request: &Request) -> Vec<u8> {
     let mut out = Vec::with_capacity(128);
     out.header(MAGIC);
     match &step.start {
-        Start::New(game) => out.section_with(NEW, |out| out.game(game)),
+        Start::New(game) => {
+            out.section_with(NEW, |out| out.game(game));
+            game.script.iter().for_each(|script| out.section(SCRIPT, &crate::to_json(script)));
+        }
         Start::State(state) => out.section(STATE, state),
     }
     out.section_with(TICS, |out| step.tics.iter().for_each(|tic| write_tic(out, tic)));
@@ -94,7 +98,7 @@ fn write_tic(out: &mut Vec<u8>, tic: &Tic) {
 
 pub fn decode_request(bytes: &[u8], limits: &Limits) -> Result<Request, Error> {
     limits.check_body(bytes.len() as u64)?;
-    let mut start = None;
+    let (mut start, mut script) = (None, None);
     let mut step = Step::default();
     let mut frame = Encoding::default();
     let mut held = Vec::new();
@@ -129,12 +133,17 @@ pub fn decode_request(bytes: &[u8], limits: &Limits) -> Result<Request, Error> {
             PREFERENCES => {
                 step.preferences = Some(Reader::all(bytes, "section `preferences`", Reader::preferences)?)
             }
+            SCRIPT => script = Some(crate::json::decode_script(bytes)?),
             FIRST_OPTIONAL.. => {}
             _ => return Err(unknown("section", tag)),
         }
         Ok(())
     })?;
-    step.start = start.ok_or_else(|| malformed(crate::NO_START))?;
+    step.start = match (start.ok_or_else(|| malformed(crate::NO_START))?, script) {
+        (Start::New(game), script) => Start::New(NewGame { script, ..game }),
+        (_, Some(_)) => return Err(malformed("a script goes with `new`: a state has its own")),
+        (state, None) => state,
+    };
     Ok(Request { held, ..Request::new(step, frame) })
 }
 

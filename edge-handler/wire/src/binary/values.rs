@@ -252,6 +252,7 @@ impl<'a> Reader<'a> {
             spawn: if has_lists { self.spawns()? } else { Vec::new() },
             complevel: if has_rules { self.complevel()? } else { None },
             options: if has_rules { self.options()? } else { Options::new() },
+            script: None,
         })
     }
 

@@ -17,6 +17,7 @@ use model::{Cmd, Error, SEATS};
 
 pub use reply::{encode_reply, write_reply};
 pub use request::decode_request;
+pub(crate) use request::decode_script;
 #[cfg(feature = "schema")]
 pub use schemas::Schemas;
 

@@ -131,9 +131,10 @@ pub fn write_reply(outcome: &Outcome, frame: Option<FrameRef>) -> Vec<u8> {
     // Base64 needs no escapes, so the large buffers go straight into the body instead of being copied and
     // scanned by the serialiser.
     out.pop();
-    for (name, words) in [("depth", &seen.depth), ("labels", &seen.labels)] {
+    for (name, words) in [("depth", &seen.depth), ("labels", &seen.labels), ("kinds", &seen.kinds)] {
         words.iter().for_each(|words| append_base64(&mut out, name, &words_to_bytes(words)));
     }
+    seen.automap.iter().for_each(|pixels| append_base64(&mut out, "automap", pixels));
     if let Some(frame) = frame {
         let Size { width, height } = outcome.size;
         out.extend(format!(r#","frame":{{"width":{width},"height":{height}"#).as_bytes());

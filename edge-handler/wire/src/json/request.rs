@@ -3,8 +3,8 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use model::{
-    Action, Between, Error, Event, MAX_SPAWNS, NewGame, Observe, Place, Preferences, SEATS, Screen, Spawn,
-    Start, Step, Tic,
+    Action, Between, Error, Event, MAX_SCRIPT_BYTES, MAX_SPAWNS, NewGame, Observe, Place, Preferences, SEATS,
+    Screen, Script, Spawn, Start, Step, Tic,
 };
 use serde::de::{self, DeserializeOwned, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
@@ -133,6 +133,8 @@ enum Observed {
     Rules,
     Agent,
     Explored,
+    Kinds,
+    Automap,
 }
 
 impl Observed {
@@ -147,6 +149,8 @@ impl Observed {
             Self::Rules => &mut observe.rules,
             Self::Agent => &mut observe.agent,
             Self::Explored => &mut observe.explored,
+            Self::Kinds => &mut observe.kinds,
+            Self::Automap => &mut observe.automap,
         }
     }
 }
@@ -216,7 +220,7 @@ fn record<T: DeserializeOwned>(raw: Raw<T>) -> Result<T, Error> {
 fn read_game(raw: Raw<NewGame>) -> Result<NewGame, Error> {
     // The lists can be long, so they are taken out and read entry by entry.
     let mut rest: BTreeMap<String, Option<&RawValue>> = fields(Raw::new(raw.json))?;
-    let [starts, spawn] = ["starts", "spawn"].map(|name| rest.remove(name).flatten());
+    let [starts, spawn, script] = ["starts", "spawn", "script"].map(|name| rest.remove(name).flatten());
     let rest = serde_json::value::to_raw_value(&rest).map_err(|error| explain(&error))?;
     let mut game: NewGame = record(Raw::new(&rest))?;
     each("starts", starts.map(Raw::new), |seat, raw: Raw<Place>| {
@@ -233,11 +237,21 @@ fn read_game(raw: Raw<NewGame>) -> Result<NewGame, Error> {
         game.spawn.push(record(raw)?);
         Ok(())
     })?;
+    game.script = script.map(|json| decode_script(json.get().as_bytes())).transpose()?;
     // The binary format could not tell this from the title screen.
     if game.map.as_deref() == Some("") {
         return Err(malformed("map: the name is empty; leave it out to start at the title screen"));
     }
     Ok(game)
+}
+
+/// Both formats hold it as JSON.
+pub(crate) fn decode_script(json: &[u8]) -> Result<Script, Error> {
+    if json.len() > MAX_SCRIPT_BYTES {
+        return Err(Script::too_long());
+    }
+    let json = serde_json::from_slice(json).map_err(|error| explain(&error));
+    json.and_then(|json| record(Raw::new(json))).map_err(within("script"))
 }
 
 fn read_tic(fields: TicFields, budget: &mut Budget) -> Result<Tic, Error> {

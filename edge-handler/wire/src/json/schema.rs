@@ -38,6 +38,12 @@ mod values {
         /// thing's label.
         #[schemars(skip_serializing_if = "Option::is_none")]
         labels: Option<Base64>,
+        /// As `labels`, but a thing has 16 and the number of its kind, on every step.
+        #[schemars(skip_serializing_if = "Option::is_none")]
+        kinds: Option<Base64>,
+        /// For each pixel, an index into the frame's palette.
+        #[schemars(skip_serializing_if = "Option::is_none")]
+        automap: Option<Base64>,
         #[schemars(skip_serializing_if = "Option::is_none")]
         frame: Option<Frame>,
     }

@@ -14,9 +14,11 @@ pub fn encode_request(request: &Request) -> Vec<u8> {
         Start::New(game) => json!({ "new": game }),
         Start::State(state) => json!({ "state": encode_state(state) }),
     };
-    let Observe { things, depth, labels, lines, world, preferences, rules, agent, explored } = step.observe;
-    let names = "things depth labels lines world preferences rules agent explored".split(' ');
-    let observed = names.zip([things, depth, labels, lines, world, preferences, rules, agent, explored]);
+    let Observe { things, depth, labels, lines, world, preferences, rules, agent, explored, kinds, automap } =
+        step.observe;
+    let names = "things depth labels lines world preferences rules agent explored kinds automap".split(' ');
+    let observed =
+        names.zip([things, depth, labels, lines, world, preferences, rules, agent, explored, kinds, automap]);
     body["tics"] = step.tics.iter().map(tic_to_json).collect();
     body["state_at"] = json!(step.state_at);
     body["view"] = json!(step.view);
@@ -100,6 +102,8 @@ pub fn decode_reply(bytes: &[u8]) -> Reply {
             things: read!(reply["things"]),
             depth: words(&reply["depth"]),
             labels: words(&reply["labels"]),
+            kinds: words(&reply["kinds"]),
+            automap: bytes(&reply["automap"]),
             lines: read!(reply["lines"]),
             world: read!(reply["world"]),
             preferences: read!(reply["preferences"]),
