@@ -69,7 +69,7 @@ class Player:
         if kind == "weapon" and place["name"] in ("shotgun", "chaingun") and is_handy:
             return 3 * (place["name"] not in facts["weapons"])
         if kind == "ammo" and is_handy:
-            return 3 * (facts["ammo"]["bullets"] < 15 and facts["ammo"]["shells"] < 4)
+            return 3 if facts["ammo"]["bullets"] < 15 and facts["ammo"]["shells"] < 4 else 0
         if kind == "switch" and not place["tried"]:
             return 2
         return int(self.is_lost and kind in ("teleporter", "lift") and not place["tried"])

@@ -5,7 +5,7 @@ use model::{FeatureKind, Trigger};
 use crate::geometry::{Point, distance, gap, nearest, side, towards};
 use crate::goals::{Goal, INSET};
 use crate::grid::{PITCH, cell_of};
-use crate::memory::{Handle, Line, Memory, Walker};
+use crate::memory::{Handle, Line, Memory, Room, Walker};
 use crate::search::Search;
 use crate::terrain::{BLOCKED, TELEPORT, TRIPWIRE, Terrain, Traits};
 
@@ -72,6 +72,17 @@ impl Memory {
         near.min_by(|a, b| gap(a.ends, point).total_cmp(&gap(b.ends, point)))
     }
 
+    /// For one who stands on a lift that rests at its top, the line that sends it down.
+    fn way_down(&self, stand: Point) -> Option<Handle> {
+        let is_up = |room: &Room| room.is_lift && room.floor == room.range.map(|[_, top]| top);
+        let lift = self.touched(stand).find(|room| is_up(&self.rooms[room]))?;
+        let lines = self.lines.values().filter(|line| line.fixture.is_some_and(|it| it.room == Some(lift)));
+        let edges = lines.filter_map(Line::handle).filter(|it| it.by == Trigger::Walk);
+        // A short piece of an edge may be too near a wall to cross.
+        let edge = edges.max_by_key(|it| distance(it.ends[0], it.ends[1]) as i32);
+        edge.or(self.rooms[&lift].caller.map(|(handle, _)| handle))
+    }
+
     fn gate(&self, stand: Point, at: Point, z: i32) -> End {
         let is_in_the_way = |room: &u16| !self.rooms[room].admits(z);
         let near = self.lines.values().filter(|line| gap(line.ends, at) < 32.0);
@@ -86,7 +97,11 @@ impl Memory {
                 press: (!self.rooms[&room].is_opening).then(|| handle.aim(stand)),
                 caller: None,
             },
-            None => End::Gate { at, press: None, caller: caller.map(|(handle, _)| handle) },
+            None => End::Gate {
+                at,
+                press: None,
+                caller: self.way_down(stand).or(caller.map(|(handle, _)| handle)),
+            },
         }
     }
 }

@@ -16,6 +16,8 @@ const WEAPON_TICS: u32 = 62;
 const PISTOL_REST: u32 = 11;
 /// Aimed fire ends when this many shots in a row have missed.
 const MOST_MISSES: u32 = 4;
+/// It also ends when it has cost this much health.
+const GRAVE_WOUND: i32 = 30;
 const TICS_TO_REAPPEAR: u32 = 50;
 /// The engine aims up or down only at what is this near.
 const RANGE: i32 = 1024;
@@ -105,6 +107,7 @@ impl Pilot<'_> {
                 let names = Vec::from_iter(owned.iter().map(|&it| WEAPONS[usize::from(it)]));
                 format!("you have no weapon {name:.20}: choose from {}", names.join(", "))
             })?;
+        self.finish_change()?;
         // The two shotguns share a key, as do the fist and the chainsaw, so it may take a second press.
         let key = if name == "super_shotgun" { 2 } else { wanted };
         for _ in 0..2 {
@@ -116,6 +119,18 @@ impl Pilot<'_> {
         }
         if self.player().weapon != wanted {
             self.note(format!("The game would not change to {name}."));
+        }
+        Ok(())
+    }
+
+    /// A weapon that was just picked up may be on its way into the player's hand, and would replace the one asked for.
+    fn finish_change(&mut self) -> Result<()> {
+        let (held, mut at_rest) = (self.player().weapon, self.last.clone());
+        for tics in 1..=WEAPON_TICS {
+            at_rest = self.try_out(at_rest.state, Some(Cmd::default()), Observe::NOTHING)?;
+            if at_rest.players[0].as_ref().is_some_and(|player| player.weapon != held) {
+                return self.hold(Cmd::default(), tics);
+            }
         }
         Ok(())
     }
@@ -150,7 +165,7 @@ impl Pilot<'_> {
 
     /// With an aim, it stops when no target is left, or when firing on is no use.
     pub fn fire(&mut self, shots: u32, aim: Option<Aim>) -> Result<()> {
-        let (mut target, mut misses) = (None, 0);
+        let (mut target, mut misses, health) = (None, 0, self.player().health);
         for shot in 0..shots {
             if !self.is_playing() {
                 self.tap(FIRE)?;
@@ -166,7 +181,9 @@ impl Pilot<'_> {
                 let Some(thing) = self.agent.things.iter().find(|it| Some(it.id) == target) else { break };
                 let in_vain =
                     (misses == MOST_MISSES).then_some("You stopped firing: something may be in the way.");
-                if let Some(reason) = futility(thing, weapon).or(in_vain) {
+                let is_losing = health - self.player().health >= GRAVE_WOUND;
+                let in_danger = is_losing.then_some("You stopped firing because you were badly hurt.");
+                if let Some(reason) = futility(thing, weapon).or(in_vain).or(in_danger) {
                     self.note(reason);
                     break;
                 }

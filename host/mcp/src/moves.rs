@@ -28,7 +28,7 @@ pub struct Act {
     /// It takes an item, and works an exit, switch, door, lift or teleporter. It stops early for a monster or a wound
     go: Option<Name>,
     /// The id of a thing in sight (m1), or "nearest" for one monster after another, to face it and follow it while you
-    /// fire. Firing stops when it is dead
+    /// fire. Firing stops when it is dead. With go, "nearest" also fires at a monster that stops you
     aim: Option<Name>,
     /// Degrees to turn, positive to the left, from -360 to 360
     #[schemars(range(min = -360, max = 360))]
@@ -108,6 +108,10 @@ impl Act {
         if let Some(destination) = destination
             && go(&mut pilot, &destination)? != Stop::Arrived
         {
+            // The rest was meant for the destination, but this is meant for whatever is met.
+            if matches!(aim, Some(Aim::Nearest)) && pilot.is_playing() {
+                pilot.fire(shots, aim)?;
+            }
             return pilot.finish();
         }
         if let Some(aim) = aim {

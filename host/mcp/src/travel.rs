@@ -18,6 +18,7 @@ const PATIENCE: u32 = 10 * TIC_RATE;
 const MOST_SNAGS: u32 = 12;
 const MOST_VIGILS: u32 = 20;
 /// A monster stops a trip when it is first seen within the one distance, or comes into sight within the other.
+/// One that was in sight from the start stops it only when close, and twice as near as it was.
 const NEW_MONSTER: i32 = 900;
 const NEAR_MONSTER: i32 = 320;
 /// With less health than this, a harmful floor stops a trip too.
@@ -35,7 +36,8 @@ pub struct Trip<'a, 'b> {
     pilot: &'a mut Pilot<'b>,
     /// As it began.
     known: Memory,
-    in_sight: Vec<u32>,
+    /// The ids and distances of what was in sight then.
+    in_sight: Vec<(u32, i32)>,
     deadline: u32,
     snags: u32,
     vigils: u32,
@@ -45,7 +47,8 @@ pub struct Trip<'a, 'b> {
 
 impl<'a, 'b> Trip<'a, 'b> {
     pub fn new(pilot: &'a mut Pilot<'b>) -> Self {
-        let (known, in_sight) = (pilot.memory.clone(), pilot.agent.things.iter().map(|it| it.id).collect());
+        let (known, in_sight) =
+            (pilot.memory.clone(), pilot.agent.things.iter().map(|it| (it.id, it.distance)).collect());
         pilot.blow = None;
         Self {
             deadline: pilot.last.tic + LONGEST_TRIP,
@@ -245,10 +248,14 @@ impl<'a, 'b> Trip<'a, 'b> {
         Ok(Progress::Outdated)
     }
 
-    /// Whether there is a reason to stop. Nothing that is only seen stops a player on a harmful floor.
+    /// Whether there is a reason to stop. Nothing that is only seen stops a player on a harmful floor, and nothing
+    /// but time under a crusher.
     fn interruption(&mut self) -> Result<Option<Stop>> {
         if !self.pilot.is_playing() {
             return Ok(Some(if self.pilot.player().dead { Stop::Hurt } else { Stop::Arrived }));
+        }
+        if self.pilot.memory.underfoot(&self.pilot.walker()).crusher && self.pilot.last.tic <= self.deadline {
+            return Ok(None);
         }
         let is_wading = self.pilot.memory.harm_at(self.pilot.walker().at).is_some();
         if let Some(blow) = self.pilot.blow.take()
@@ -287,10 +294,14 @@ impl<'a, 'b> Trip<'a, 'b> {
     }
 
     fn sees_threat(&self) -> bool {
-        let monsters =
+        let mut monsters =
             self.pilot.agent.things.iter().filter(|it| it.category == Category::Monster && !is_too_steep(it));
-        let range = |id| if self.known.id_of_thing(id).is_some() { NEAR_MONSTER } else { NEW_MONSTER };
-        monsters.filter(|it| !self.in_sight.contains(&it.id)).any(|it| it.distance < range(it.id))
+        let range = |id| match self.in_sight.iter().find(|it| it.0 == id) {
+            Some(&(_, distance)) => (distance / 2).min(NEAR_MONSTER / 2),
+            None if self.known.id_of_thing(id).is_some() => NEAR_MONSTER,
+            None => NEW_MONSTER,
+        };
+        monsters.any(|it| it.distance < range(it.id))
     }
 
     /// From where a route to it has ended.
