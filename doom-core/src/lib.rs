@@ -28,7 +28,10 @@ mod state;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use model::{Anatomy, Between, Error, Image, Observe, Outcome, Preferences, SEATS, Stage, Start, Step};
+use model::{
+    Anatomy, Between, Cutout, Error, Image, Layers, Observe, Outcome, Plate, Preferences, SEATS, Stage,
+    Start, Step,
+};
 
 #[cfg(feature = "mutation")]
 pub use scenery::{Flats, Scenery, Wall};
@@ -99,6 +102,14 @@ impl Engine {
             (Start::State(bytes), Some(world_hash), 0) => Some(Saved { bytes: bytes.clone(), world_hash }),
             _ => None,
         };
+        if step.brief {
+            let played = self.play(work, step, None, None, done)?;
+            return Ok(Outcome {
+                cmds: Vec::new(),
+                happenings: Vec::new(),
+                ..self.report(step, played, done)?
+            });
+        }
         let played = self.play(work, step, Some(state_at), saved, done)?;
         self.report(step, played, done)
     }
@@ -186,6 +197,25 @@ impl Engine {
         Image { size: self.canvas.size(), pixels: self.canvas.pixels(), palette: palette::current() }
     }
 
+    /// The frame of the last step, which must have had plates.
+    pub fn layers(&self) -> Layers<'_> {
+        let (canvas, backdrop) = (&self.canvas, self.image());
+        let (bar_top, palette) = (canvas.bar_top() as u32, palette::number());
+        Layers {
+            backdrop,
+            palette,
+            bar_top,
+            layer: canvas.layer(),
+            view: canvas.view.as_ref(),
+            stamps: &canvas.stamps,
+        }
+    }
+
+    /// The picture that a stamp of a layered frame names.
+    pub fn cutout(&self, lump: u32) -> Cutout {
+        render::cutout(lump)
+    }
+
     /// What a state holds and where its bytes go.
     pub fn inspect(&mut self, state: &[u8]) -> Result<Anatomy, Error> {
         state::dissect(self.prepare(0), state)
@@ -241,6 +271,15 @@ fn check(step: &Step) -> Result<(), Error> {
     if let Some(state_at) = step.state_at.filter(|&state_at| u64::from(state_at) > tics) {
         return Err(Error::Malformed(format!("state_at is {state_at}, but the request has {tics} tics")));
     }
+    if step.brief && step.state_at.is_some() {
+        return Err(Error::Malformed("a brief reply has no state, so leave out state_at".into()));
+    }
+    if !step.plates.is_empty() && render::Sight::is_wanted_by(step.observe) {
+        return Err(Error::Malformed(
+            "things, depth, labels and kinds cannot be observed in a layered frame".into(),
+        ));
+    }
+    Plate::check_all(&step.plates)?;
     step.screen.check()?;
     step.preferences.as_ref().map_or(Ok(()), Preferences::check)
 }

@@ -43,7 +43,11 @@ impl Meter {
     /// For a game that has just been restored or started.
     pub fn new(limit: u64, step: &Step, is_drawn: bool, has_map: bool) -> Self {
         let used = if has_map { (zone::used() * THINKER) as u64 } else { 0 };
-        let pixels = if is_drawn { step.screen.size().pixels() } else { 0 };
+        let pixels = if is_drawn {
+            step.screen.size().pixels() + step.pixels_of(|plate| *plate != plate.plain())
+        } else {
+            0
+        };
         Self { limit, used, filled: FOR_A_TIC, observe: step.observe, pixels }
     }
 

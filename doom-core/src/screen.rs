@@ -24,7 +24,7 @@ pub fn may_alter_game(step: &Step) -> bool {
 
 /// For the seat that is entered.
 pub fn draw(game: &mut Game, canvas: &mut Canvas, step: &Step, observation: &mut Observation) {
-    canvas.begin(&step.screen);
+    canvas.begin(&step.screen, !step.plates.is_empty());
     palette::choose_plain();
     let mut sight = Sight::wanted_by(step.observe, canvas.size());
     match (game.map, gamestate.get()) {
@@ -32,7 +32,7 @@ pub fn draw(game: &mut Game, canvas: &mut Canvas, step: &Step, observation: &mut
             crate::seam::animate(map);
             motion::rewound(step.between, |is_early| {
                 let angle = body.angle.replace(body.angle.get().wrapping_add(i32::from(step.look) << 16));
-                draw_level(game, map, canvas, step.screen.hud, is_early, sight.as_mut());
+                draw_level(game, map, canvas, step, is_early, sight.as_mut());
                 body.angle.set(angle);
             });
         }
@@ -47,6 +47,7 @@ pub fn draw(game: &mut Game, canvas: &mut Canvas, step: &Step, observation: &mut
     if menuactive.get() != 0 {
         canvas.overlay(AT_CENTRE, || ed_menu_draw());
     }
+    canvas.finish();
     if let Some(sight) = sight {
         sight.report(step.observe, game.script.is_some(), observation);
     }
@@ -62,7 +63,7 @@ pub fn automap(game: &mut Game, canvas: &mut Canvas, step: &Step) -> Vec<u8> {
     let mut seen = game.seats.entered().seen.clone();
     seen.resize(all_lines().len().next_multiple_of(64) / 8, 0);
     render::discover(player, &mut seen);
-    canvas.begin(&step.screen);
+    canvas.begin(&step.screen, false);
     render::surroundings(canvas, player, &seen);
     canvas.pixels().to_vec()
 }
@@ -71,12 +72,13 @@ fn draw_level(
     game: &mut Game,
     map: &Map,
     canvas: &mut Canvas,
-    hud: bool,
+    step: &Step,
     is_early: bool,
     sight: Option<&mut Sight>,
 ) {
+    let hud = step.screen.hud;
     let (seat, blocks) = (game.seats.entered(), view_size(hud));
-    let shows_map = automapactive.get() != 0;
+    let (player, shows_map) = (&players[consoleplayer.get() as usize], automapactive.get() != 0);
     if shows_map {
         let is_vanillas = canvas.is_classic() && hud && !is_early;
         let rows = if hud { canvas.bar_top() } else { canvas.size().height as i32 };
@@ -84,13 +86,15 @@ fn draw_level(
         if hud {
             canvas.overlay(AT_BOTTOM_LEFT, || ed_draw_level_name(map.lump));
         }
+    } else if step.plates.is_empty() {
+        render::view(canvas, player, blocks, detailLevel.get(), sight);
     } else {
-        render::view(canvas, &players[consoleplayer.get() as usize], blocks, detailLevel.get(), sight);
+        render::plates::draw(canvas, player, blocks, detailLevel.get(), &step.plates);
     }
-    let shows_bar = hud && (shows_map || blocks != FULL_SCREEN);
-    ed_status_bar_draw(shows_bar.into());
-    if shows_bar {
-        canvas.show_bar();
+    if hud && (shows_map || blocks != FULL_SCREEN) {
+        canvas.show_bar(|| ed_status_bar_draw(true.into()));
+    } else {
+        ed_status_bar_draw(false.into());
     }
     if hud && seat.message.tics > 0 {
         canvas.overlay(AT_TOP_LEFT, || ed_draw_message(&seat.message.text));

@@ -1,8 +1,10 @@
 //! The routes that run the engine.
 
 use doom_core::Engine;
+use frame_codec::jpeg;
+use frame_codec::layered::{self, Held};
 use model::{Image, Outcome};
-use wire::{Encoding, FrameRef, Limits, Problem, binary, json};
+use wire::{Encoding, Frame, FrameRef, Limits, Problem, binary, json};
 
 use crate::timing::{Part, Stopwatch};
 use crate::{Clock, Request, Response};
@@ -55,35 +57,44 @@ fn binary_reply<'a>(engine: &'a Engine, request: &wire::Request, outcome: &Outco
     binary::write_outcome(&mut body, outcome);
     let mut tail: &[u8] = &[];
     match request.frame {
-        Encoding::None => {}
         Encoding::Indexed => tail = binary::write_frame(&mut body, FrameRef::Indexed(engine.image())),
         Encoding::Coded => {
             binary::write_coded(&mut body, |body| coded(engine, request, body));
         }
-        Encoding::Png => {
-            let png = png(engine.image());
-            let rest = binary::write_frame(&mut body, FrameRef::Png(&png));
-            body.extend(rest);
+        _ => {
+            if let Some(frame) = compressed(engine, request) {
+                let rest = binary::write_frame(&mut body, frame.lend());
+                body.extend(rest);
+            }
         }
     }
     Response { tail, ..Response::uncached(200, binary::MEDIA_TYPE, body) }
 }
 
 fn json_reply<'a>(engine: &'a Engine, request: &wire::Request, outcome: &Outcome) -> Response<'a> {
-    let mut bytes = Vec::new();
-    let frame = match request.frame {
-        Encoding::None => None,
-        Encoding::Indexed => Some(FrameRef::Indexed(engine.image())),
-        Encoding::Coded => {
-            coded(engine, request, &mut bytes);
-            Some(FrameRef::Coded(&bytes))
-        }
-        Encoding::Png => {
-            bytes = png(engine.image());
-            Some(FrameRef::Png(&bytes))
-        }
-    };
+    let compressed = compressed(engine, request);
+    let indexed = (request.frame == Encoding::Indexed).then(|| FrameRef::Indexed(engine.image()));
+    let frame = indexed.or(compressed.as_ref().map(Frame::lend));
     Response::uncached(200, json::MEDIA_TYPE, json::write_reply(outcome, frame))
+}
+
+fn compressed(engine: &Engine, request: &wire::Request) -> Option<Frame> {
+    Some(match request.frame {
+        Encoding::None | Encoding::Indexed => return None,
+        Encoding::Png => Frame::Png(png(engine.image())),
+        Encoding::Jpeg => {
+            Frame::Jpeg(jpeg::encode(engine.image(), request.quality.unwrap_or(wire::USUAL_QUALITY)))
+        }
+        Encoding::Coded => {
+            let mut bytes = Vec::new();
+            coded(engine, request, &mut bytes);
+            Frame::Coded(bytes)
+        }
+        Encoding::Layered => {
+            let held = Held { tags: &request.held, parts: &request.parts };
+            Frame::Layered(layered::encode(&engine.layers(), held, &|lump| engine.cutout(lump)))
+        }
+    })
 }
 
 fn coded(engine: &Engine, request: &wire::Request, out: &mut Vec<u8>) {

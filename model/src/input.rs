@@ -13,6 +13,8 @@ pub struct Step {
     pub tics: Vec<Tic>,
     /// Return the state after this many tics instead of after all of them.
     pub state_at: Option<u32>,
+    /// Leave out what only a client that keeps the result needs: the state, its hash, the commands and the happenings.
+    pub brief: bool,
     /// The seat whose picture, sounds and effects are returned.
     pub view: u8,
     /// Whether to draw a frame.
@@ -22,8 +24,21 @@ pub struct Step {
     pub between: Between,
     /// Turns the camera by this much of a command's `turn`, in the frame alone.
     pub look: i16,
+    /// With any, the frame is drawn in [layers](crate::Layers), and these show the world.
+    pub plates: Vec<crate::Plate>,
     /// Opens the state as this player's: the viewing seat's menu shuts, forgets the names of saves, and takes these.
     pub preferences: Option<Preferences>,
+}
+
+impl Step {
+    /// The most pixels that its plates have.
+    pub fn pixels_of(&self, plates: impl Fn(&crate::Plate) -> bool) -> u64 {
+        self.plates
+            .iter()
+            .filter(|plate| plates(plate))
+            .map(|plate| plate.size(self.screen.size()).pixels())
+            .sum()
+    }
 }
 
 /// Where a step begins.

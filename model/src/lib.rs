@@ -8,6 +8,7 @@
 
 mod agent;
 mod input;
+mod layers;
 mod observation;
 mod output;
 mod placement;
@@ -19,6 +20,7 @@ pub mod specials;
 
 pub use agent::*;
 pub use input::*;
+pub use layers::*;
 pub use observation::*;
 pub use output::*;
 pub use placement::*;

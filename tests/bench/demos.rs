@@ -12,7 +12,7 @@ use edgedoom::{Data, Game, Instance};
 use frame_codec::Decoder;
 use http::{Request, Response};
 use indicatif::ProgressIterator;
-use model::Step;
+use model::{Plate, Step};
 use wad::builder::Wad;
 use wire::{Encoding, Frame};
 use xxhash_rust::xxh3::xxh3_64;
@@ -24,6 +24,8 @@ use crate::sizes::{self, WIDE};
 use crate::stock::{IWADS, Track};
 
 const ROUNDS: usize = 20;
+/// What the page asks for in a fight at 1.5 Mbit/s: see `make bench-browser`.
+const QUALITY: u8 = 50;
 
 /// An IWAD, and the instance that is reused for all its games.
 pub struct Host {
@@ -41,6 +43,8 @@ struct Player {
     native: Native,
     state: Vec<u8>,
     decoder: Decoder,
+    /// The tags of the last layered frame's backdrop.
+    backdrop: Vec<u32>,
 }
 
 /// One tic's requests.
@@ -53,6 +57,7 @@ struct Call {
     coded: Request<Vec<u8>>,
     profiled: Request<Vec<u8>>,
     wide: Request<Vec<u8>>,
+    lossy: Request<Vec<u8>>,
     step: Step,
 }
 
@@ -69,7 +74,14 @@ pub fn measure(samples: &mut Samples) -> Result<(Vec<Host>, usize)> {
         let bundle = data.load()?.bundle;
         for track in Track::all_in(&bundle)? {
             let native = Native::start(&path, &track.lump)?;
-            players.push(Player { host, track, native, state: Vec::new(), decoder: Decoder::default() });
+            players.push(Player {
+                host,
+                track,
+                native,
+                state: Vec::new(),
+                decoder: Decoder::default(),
+                backdrop: Vec::new(),
+            });
         }
         let release = Wad::parse(&std::fs::read(&path)?)?.get_mut("FREEDOOM").cloned().unwrap_or_default();
         let release = String::from_utf8_lossy(&release);
@@ -125,7 +137,19 @@ impl Player {
             self.state = reply.outcome.state;
             samples.add("state_bytes", self.state.len() as f64);
             samples.add("frame_bytes", frame.len() as f64);
+            let plates = vec![Plate { quality: QUALITY, ..Plate::default() }];
+            let lossy = wire::Request {
+                held: self.backdrop.clone(),
+                parts: vec![0, u32::MAX],
+                ..wire::Request::new(Step { plates, ..step.clone() }, Encoding::Layered)
+            };
+            let Some(Frame::Layered(frame)) = instance.step(&lossy)?.frame else {
+                bail!("the reply has no layers")
+            };
+            self.backdrop = backdrop_tags(&frame).context("the layered frame is cut short")?;
+            samples.add("jpeg_bytes", frame.len() as f64);
             calls.push(Call {
+                lossy: post("/v1/step", &lossy)?,
                 host: self.host,
                 player,
                 moment: (tic - tics.start) as f64 / tics.len() as f64,
@@ -141,6 +165,25 @@ impl Player {
         }
         Ok(calls)
     }
+}
+
+/// Of a layered frame, as docs/frame-codec.md lays it out.
+fn backdrop_tags(frame: &[u8]) -> Option<Vec<u32>> {
+    let uint = |rest: &mut &[u8]| {
+        let bytes = rest.split_off(..=rest.iter().position(|&byte| byte < 128)?)?;
+        Some(bytes.iter().rev().fold(0, |value, &byte| value << 7 | usize::from(byte & 127)))
+    };
+    let skip_block = |rest: &mut &[u8]| uint(rest).and_then(|length| rest.split_off(..length).map(drop));
+    let rest = &mut frame.get(1..)?;
+    for _ in 0..uint(rest)? {
+        uint(rest).and_then(|_| skip_block(rest))?;
+    }
+    (0..6).try_for_each(|_| uint(rest).map(drop))?;
+    let mut band = |_| {
+        let tag = u32::from_le_bytes(rest.split_off(..4)?.try_into().ok()?);
+        skip_block(rest).map(|()| tag)
+    };
+    (0..2).map(&mut band).collect()
 }
 
 /// The calls, each with whether to time it. No timed one follows one of its own game on its host: where a long demo
@@ -186,6 +229,7 @@ fn measure_round(hosts: &mut [Host], turns: &[(&Call, bool)], samples: &mut Samp
         "a fresh instance and a reused one disagree"
     );
     run("stages", |call| &call.profiled, false)?;
+    run("jpeg_us", |call| &call.lossy, false)?;
     run("wide_us", |call| &call.wide, false)?;
 
     for (number, host) in hosts.iter_mut().enumerate() {

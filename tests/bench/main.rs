@@ -18,7 +18,7 @@ use serde_json::{Map, Value, json};
 use crate::crowds::Crowd;
 use crate::samples::{STAGES, Samples};
 
-const TIMES: [(&str, &str); 9] = [
+const TIMES: [(&str, &str); 10] = [
     ("native_us", "stock engine, native, state in memory"),
     ("own_native_us", "our engine, native, raw frame"),
     ("warm_us", "reused instance, raw frame"),
@@ -26,11 +26,16 @@ const TIMES: [(&str, &str); 9] = [
     ("fresh_us", "new instance, raw frame"),
     ("coded_us", "reused instance, coded frame"),
     ("default_us", "new instance, coded frame: what `make play` does"),
+    ("jpeg_us", "reused instance, layered frame with a JPEG view"),
     ("wide_us", "reused instance, raw frame of 1280x600"),
     ("naive_us", "stock engine: start, load, tic, save"),
 ];
-const SIZES: [(&str, &str); 3] =
-    [("state_bytes", "state"), ("frame_bytes", "coded frame"), ("naive_state_bytes", "vanilla savegame")];
+const SIZES: [(&str, &str); 4] = [
+    ("state_bytes", "state"),
+    ("frame_bytes", "coded frame"),
+    ("jpeg_bytes", "layered frame with a JPEG view"),
+    ("naive_state_bytes", "vanilla savegame"),
+];
 const LATER: [(&str, &str); 4] = [
     ("later_us", "reused instance, raw frame"),
     ("later_state_bytes", "state"),

@@ -133,6 +133,9 @@ fn every_format_and_encoding_carries_the_same_game_and_picture() {
                 let picture = decoder.decode(&bytes).unwrap();
                 (picture.pixels.to_vec(), picture.palette.to_vec())
             }
+            Some(other @ (wire::Frame::Jpeg(_) | wire::Frame::Layered(_))) => {
+                panic!("{other:?} for {encoding}")
+            }
             Some(wire::Frame::Png(bytes)) => {
                 let mut reader = png::Decoder::new(std::io::Cursor::new(bytes)).read_info().unwrap();
                 let mut pixels = vec![0; 64_000];

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use edgedoom::{Data, Game};
-use model::{Action, Between, Cmd, Event, NewGame, Observe, Screen, Start, Step, Tic};
+use model::{Action, Between, Cmd, Event, NewGame, Observe, Plate, Screen, Start, Step, Tic};
 use wad::builder::{Plan, Wad};
 use wire::{Encoding, Frame, Reply, Request};
 
@@ -203,6 +203,53 @@ fn every_encoding_carries_the_same_frame() {
     let mut png = png::Decoder::new(std::io::Cursor::new(png)).read_info().unwrap();
     let mut pixels = vec![0; 333 * 101];
     assert!(png.next_frame(&mut pixels).unwrap().width == 333 && pixels == image.pixels);
+}
+
+#[test]
+fn a_jpeg_frame_is_a_whole_file_that_nears_the_picture_as_its_quality_rises() {
+    // Sides that end within a block, and within a pair of pixels that share their colour.
+    for (width, height) in [(320, 200), (333, 101), (65, 47)] {
+        let step = Step { screen: screen(width, height, [4, 3]), ..start("MAP01", &[]) };
+        let frame = |request: &Request| freedoom2().instance().unwrap().step(request).unwrap().frame.unwrap();
+        let indexed = frame(&Request::new(step.clone(), Encoding::Indexed));
+        let image = indexed.image().unwrap();
+        let exact = Vec::from_iter(
+            image.pixels.iter().flat_map(|&at| image.palette.as_chunks::<3>().0[usize::from(at)]),
+        );
+        let [worst, usual, best] = [Some(1), None, Some(100)].map(|quality| {
+            let Frame::Jpeg(file) = frame(&Request { quality, ..Request::new(step.clone(), Encoding::Jpeg) })
+            else {
+                panic!()
+            };
+            let shown = jpeg_decoder::Decoder::new(&file[..]).decode().unwrap();
+            assert_eq!(shown.len(), exact.len());
+            let squares: f64 = shown.iter().zip(&exact).map(|(a, b)| f64::from(a.abs_diff(*b)).powi(2)).sum();
+            (file.len(), 10.0 * (255.0 * 255.0 * exact.len() as f64 / squares).log10())
+        });
+        assert!(worst.0 < usual.0 && usual.0 < best.0, "{worst:?} {usual:?} {best:?}");
+        assert!(worst.1 > 17.0 && usual.1 > 26.0 && best.1 > usual.1, "{worst:?} {usual:?} {best:?}");
+    }
+}
+
+#[test]
+fn what_does_not_go_with_an_encoding_is_refused_by_name() {
+    let plain = || start("MAP01", &[]);
+    let plates = |plates| Step { plates, ..plain() };
+    for (request, cause) in [
+        (Request { quality: Some(0), ..Request::new(plain(), Encoding::Jpeg) }, "from 1 to 100"),
+        (Request { quality: Some(50), ..Request::new(plain(), Encoding::Png) }, "only for a `jpeg`"),
+        (Request::new(plates(vec![Plate::default()]), Encoding::Coded), "only for a `layered`"),
+        (Request::new(plates(vec![Plate::default(); 3]), Encoding::Layered), "at most 2 plates"),
+        (
+            Request::new(plates(vec![Plate { wider: 51, ..Plate::default() }]), Encoding::Layered),
+            "wider is 51",
+        ),
+        (Request::new(Step { observe: SIGHT, ..plain() }, Encoding::Layered), "cannot be observed"),
+        (Request::new(Step { brief: true, state_at: Some(0), ..plain() }, Encoding::None), "state_at"),
+    ] {
+        let refusal = freedoom2().instance().unwrap().step(&request).unwrap_err().to_string();
+        assert!(refusal.contains(cause), "{refusal}");
+    }
 }
 
 #[test]

@@ -60,7 +60,13 @@ page.solo = solo;
 
 startPart("The header", describeGame);
 const controls = listenToPlayer();
-const { unhurried } = page;
+// On a narrow link, frames must be fitted to it before anything else is fetched.
+const unhurried = startPart("The picture", async () => {
+  await page.unhurried;
+  /** @type {typeof import("./picture/framing.js")} */
+  const { Framing } = await load("The picture", "./picture/framing.js");
+  page.framing = new Framing(page);
+});
 startPart("Touch", async () => {
   if (!document.body.matches(".touch")) await unhurried;
   /** @type {typeof import("./input/touch.js")} */
@@ -250,5 +256,5 @@ function status() {
   const { total } = page.meter;
   const shown = { tic, phase, map, players, music, recording, interface: page.interface };
   const { local, transport = null } = page.stepper;
-  return { ...total, ...shown, local, transport, ...solo.status(), driver: page.driver?.status?.() };
+  return { ...total, ...shown, local, transport, layered: page.framing?.status() ?? null, ...solo.status(), driver: page.driver?.status?.() };
 }

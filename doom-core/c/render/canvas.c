@@ -150,12 +150,19 @@ void ed_draw_scaled(int left, int top, const patch_t *patch)
     draw_patch(left, top, -patch->leftoffset, -patch->topoffset, patch, false);
 }
 
+// Where the layer's top left corner lies.
+void ed_corner_at(int anchor, int corner[2])
+{
+    corner[0] = anchor == AT_TOP_LEFT || anchor == AT_BOTTOM_LEFT ? 0 : spare_columns() / 2;
+    corner[1] = anchor == AT_CENTRE ? spare_rows() / 2 : anchor >= AT_BOTTOM ? spare_rows() : 0;
+}
+
 void ed_draw_anchored(int x, int y, const patch_t *patch, boolean flipped)
 {
-    int anchor = ed_canvas.anchor, left = anchor == AT_CENTRE || anchor == AT_TOP ? spare_columns() / 2 : 0;
-    int top = anchor == AT_CENTRE ? spare_rows() / 2 : anchor == AT_BOTTOM_LEFT ? spare_rows() : 0;
+    int corner[2];
 
-    draw_patch(left, top, x, y, patch, flipped);
+    ed_corner_at(ed_canvas.anchor, corner);
+    draw_patch(corner[0], corner[1], x, y, patch, flipped);
 }
 
 // The bevel's pieces are eight pixels of the layer long. The last of each side is moved back to end with it.

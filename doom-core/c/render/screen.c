@@ -114,6 +114,18 @@ static int within_reach(int position)
     return clamp(position, -(1 << 20), 1 << 20);
 }
 
+static boolean is_backdrop(int x, int y, const patch_t *patch)
+{
+    return patch->width == SCREENWIDTH && x == 0 && y == 0 && target == screen && ed_canvas.anchor == ON_LAYER;
+}
+
+static APART boolean is_listed(int x, int y, const patch_t *patch, boolean flipped)
+{
+    if (ed_canvas.lists == LISTS_AFTER_BACKDROP && is_backdrop(x, y, patch) && !ed_has_listed())
+        return false;
+    return ed_list_patch(patch, x, y, flipped);
+}
+
 void V_DrawPatch(int x, int y, patch_t *patch)
 {
     const stamp_t *stamp = stamp_for(patch);
@@ -121,10 +133,12 @@ void V_DrawPatch(int x, int y, patch_t *patch)
 
     x = within_reach(x) - patch->leftoffset;
     y = within_reach(y) - patch->topoffset;
+    if (ed_canvas.lists && is_listed(x, y, patch, false))
+        return;
     if (!stamp->patch || target != screen || ed_canvas.anchor != ON_LAYER || x < 0 || y < 0 || x + width > SCREENWIDTH
         || y + height > SCREENHEIGHT)
     {
-        if (width == SCREENWIDTH && x == 0 && y == 0 && target == screen && ed_canvas.anchor == ON_LAYER)
+        if (is_backdrop(x, y, patch))
             ed_note_backdrop(patch);
         draw_posts(x, y, patch, false);
         return;
@@ -149,7 +163,10 @@ void V_DrawPatchDirect(int x, int y, patch_t *patch)
 
 void V_DrawPatchFlipped(int x, int y, patch_t *patch)
 {
-    draw_posts(within_reach(x) - patch->leftoffset, within_reach(y) - patch->topoffset, patch, true);
+    x = within_reach(x) - patch->leftoffset;
+    y = within_reach(y) - patch->topoffset;
+    if (!ed_canvas.lists || !is_listed(x, y, patch, true))
+        draw_posts(x, y, patch, true);
 }
 
 // `source` is as large as the screen.
@@ -158,6 +175,8 @@ void V_CopyRect(int from_x, int from_y, byte *source, int width, int height, int
     int left = max(-min(from_x, x), 0), right = min(width, SCREENWIDTH - max(from_x, x));
     int top = max(-min(from_y, y), 0), bottom = min(height, SCREENHEIGHT - max(from_y, y));
 
+    if (ed_canvas.lists)
+        ed_list_erasure(&(area_t) { x, y, width, height });
     for (int row = top; row < bottom; row++)
     {
         const byte *from = source + (from_y + row) * SCREENWIDTH + from_x;

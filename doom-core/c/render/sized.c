@@ -27,6 +27,8 @@ typedef struct
     const byte (*scalelight)[MAXLIGHTSCALE];
     // Of the weapon's 200 rows, the one that the bottom of the view cuts.
     int weapon_bottom;
+    // The rows that the sky must fill.
+    float sky_rows;
 } viewport_t;
 
 #include "scene/scene.h"
@@ -78,6 +80,7 @@ static viewport_t viewport_for(int blocks, int low)
     viewport.nearness = (SCREENWIDTH / 2 << (FRACBITS - LIGHTSCALESHIFT)) / viewport.focal_y;
     viewport.scalelight = ed_viewport(USUAL_VIEW, false)->scalelight;
     viewport.weapon_bottom = (SCREENHEIGHT + (blocks == FULL_SCREEN ? SCREENHEIGHT : ABOVE_BAR)) / 2;
+    viewport.sky_rows = viewport.height;
     return viewport;
 }
 
@@ -126,16 +129,50 @@ static void show(const viewport_t *viewport)
             show_tile(viewport, min(x, viewport->screen_width - 16), y);
 }
 
+static void draw(const player_t *player, const viewport_t *viewport, const sight_t *sight)
+{
+    scene.free = ed_canvas.scratch;
+    scene.corner = ed_canvas.scratch + arena_bytes(ed_canvas.width);
+    scene.full = scene.corner - arena_margin(ed_canvas.width);
+    memset(scene.corner, 0, viewport->width * viewport->stride);
+    render(player, viewport, sight);
+    show(viewport);
+}
+
 void ed_render_sized(const player_t *player, int blocks, int low, const sight_t *sight)
 {
     const viewport_t viewport = viewport_for(blocks, low != 0);
 
-    scene.free = ed_canvas.scratch;
-    scene.corner = ed_canvas.scratch + arena_bytes(ed_canvas.width);
-    scene.full = scene.corner - arena_margin(ed_canvas.width);
-    memset(scene.corner, 0, viewport.width * viewport.stride);
     if (blocks < USUAL_VIEW)
         ed_draw_border(viewport.left, viewport.top, viewport.screen_width, viewport.height);
-    render(player, &viewport, sight);
-    show(&viewport);
+    draw(player, &viewport, sight);
+}
+
+// Fills a canvas that stands in for the frame's with the world, as a view of so many `rows` shows it at this scale.
+void ed_render_plate(const player_t *player, int blocks, int low, int rows, float scale)
+{
+    viewport_t viewport = viewport_for(clamp(blocks, SMALLEST_VIEW, FULL_SCREEN), low != 0);
+
+    viewport.left = viewport.top = 0;
+    viewport.screen_width = ed_canvas.width;
+    viewport.width = (ed_canvas.width + viewport.low) >> viewport.low;
+    viewport.height = ed_canvas.height;
+    viewport.stride = stride_for(viewport.height);
+    viewport.focal_x *= scale;
+    viewport.focal_y *= scale;
+    viewport.nearness /= scale;
+    viewport.sky_rows = rows * scale;
+    draw(player, &viewport, NULL);
+}
+
+// Where the view lies in the frame, classic or not, and its focal lengths.
+void ed_view_area(int blocks, area_t *area, float focal[2])
+{
+    const viewport_t sized = viewport_for(clamp(blocks, SMALLEST_VIEW, FULL_SCREEN), false);
+    const classic_viewport_t *classic = ed_viewport(blocks, false);
+
+    *area = is_classic() ? (area_t) { classic->left, classic->top, classic->screen_width, classic->height }
+                         : (area_t) { sized.left, sized.top, sized.screen_width, sized.height };
+    focal[0] = sized.focal_x;
+    focal[1] = sized.focal_y;
 }

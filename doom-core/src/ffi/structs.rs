@@ -416,4 +416,6 @@ pub struct canvas_t {
     pub layer_width: Int,
     pub layer_height: Int,
     pub anchor: Int,
+    pub pass: Int,
+    pub lists: Int,
 }

@@ -12,6 +12,9 @@ struct Directory {
     entries: Box<[lumpinfo_t]>,
     /// Sorted, with only the last lump of each name.
     by_name: Vec<([u8; 8], i32)>,
+    /// The numbers of those that are not empty, in the order of their places in the bundle.
+    by_place: Vec<u32>,
+    bytes: Vec<&'static [u8]>,
 }
 
 static DIRECTORY: Single<OnceCell<Directory>> = Single(OnceCell::new());
@@ -26,10 +29,26 @@ pub fn install(lumps: &[wad::Lump<'static>]) {
         let mut by_name: Vec<_> = lumps.iter().zip(0..).map(|(lump, number)| (lump.name, number)).collect();
         by_name.sort_unstable_by_key(|&(name, number)| (u64::from_ne_bytes(name), -number));
         by_name.dedup_by_key(|&mut (name, _)| name);
-        Directory { entries, by_name }
+        let bytes = Vec::from_iter(lumps.iter().map(|lump| lump.data));
+        let mut by_place =
+            Vec::from_iter((0..lumps.len() as u32).filter(|&at| !bytes[at as usize].is_empty()));
+        by_place.sort_by_key(|&at| bytes[at as usize].as_ptr());
+        by_place.dedup_by_key(|&mut at| bytes[at as usize].as_ptr());
+        Directory { entries, by_name, by_place, bytes }
     });
     lumpinfo.set(directory.entries.as_ptr());
     numlumps.set(lumps.len() as i32);
+}
+
+/// The number and the bytes of the lump that the engine has this pointer to.
+pub fn starting_at(start: *const u8) -> Option<(u32, &'static [u8])> {
+    let Directory { by_place, bytes, .. } = DIRECTORY.get()?;
+    let number = by_place[by_place.binary_search_by_key(&start, |&at| bytes[at as usize].as_ptr()).ok()?];
+    Some((number, bytes[number as usize]))
+}
+
+pub fn bytes_of(lump: u32) -> &'static [u8] {
+    DIRECTORY.get().and_then(|directory| directory.bytes.get(lump as usize).copied()).unwrap_or_default()
 }
 
 fn point(entry: &lumpinfo_t, data: &[u8]) {

@@ -45,6 +45,11 @@ pub fn current() -> &'static Palette {
     }
 }
 
+/// Tells that one from all the others.
+pub fn number() -> u32 {
+    (usegamma.get() as usize * TINTS + CHOSEN.get()) as u32
+}
+
 /// The engine works the address out from a player's counters, so it may point anywhere.
 #[unsafe(no_mangle)]
 extern "C" fn I_SetPalette(palette: *const Palette) {

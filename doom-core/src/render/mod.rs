@@ -4,11 +4,14 @@
 
 mod art;
 mod canvas;
+pub mod plates;
 mod sight;
+mod stamps;
 
 pub use art::{bake_later_sprites, init};
 pub use canvas::Canvas;
 pub use sight::Sight;
+pub use stamps::cutout;
 
 use crate::ffi::*;
 

@@ -22,7 +22,7 @@ type Chunk = [u8; CHUNK];
 pub fn encode(image: Image<'_>, screen: &Screen, held: &[u32], out: &mut Vec<u8>) {
     assert_eq!(image.size, screen.size());
     let (layout, held) = (Layout::of(screen), &held[..held.len().min(MAX_HELD)]);
-    let pixels = padded(image.pixels, &layout);
+    let pixels = padded(image.pixels, layout.width);
     let across = layout.stride() / CHUNK;
     let (view, bar) = pixels.as_chunks::<CHUNK>().0.split_at(layout.bar_top * across);
     let pieces = layout.pieces().map(|columns| columns.start / CHUNK..columns.end / CHUNK);
@@ -58,12 +58,23 @@ pub fn encode(image: Image<'_>, screen: &Screen, held: &[u32], out: &mut Vec<u8>
     *out = writer.finish();
 }
 
-fn padded<'a>(pixels: &'a [u8], layout: &Layout) -> Cow<'a, [u8]> {
-    if layout.width == layout.stride() {
+/// Appends one rectangle, as a bit stream of its own.
+pub(crate) fn rectangle(pixels: &[u8], width: usize, out: Vec<u8>) -> Vec<u8> {
+    if pixels.is_empty() {
+        return out;
+    }
+    let (across, mut writer) = (width.div_ceil(CHUNK), Writer::after(out));
+    Coder::new(across).rectangle(padded(pixels, width).as_chunks().0, 0..across, &mut writer);
+    writer.finish()
+}
+
+fn padded(pixels: &[u8], width: usize) -> Cow<'_, [u8]> {
+    let stride = width.next_multiple_of(CHUNK);
+    if width == stride {
         return pixels.into();
     }
-    let mut padded = vec![0; layout.stride() * layout.height];
-    for (to, row) in padded.chunks_mut(layout.stride()).zip(pixels.chunks(layout.width)) {
+    let mut padded = vec![0; pixels.len() / width * stride];
+    for (to, row) in padded.chunks_mut(stride).zip(pixels.chunks(width)) {
         to[..row.len()].copy_from_slice(row);
     }
     padded.into()

@@ -1,4 +1,5 @@
-//! The lossless encoding of a frame, as specified in docs/frame-codec.md.
+//! The encodings of a frame, as specified in docs/frame-codec.md: the lossless one, [`jpeg`], and [`layered`], which
+//! is made of those two.
 //!
 //! DOOM magnifies its textures and shades them through a small palette, so most pixels repeat the one
 //! above or to the left, and the rest are among the few colours lately seen under the one above. Both
@@ -7,6 +8,8 @@
 mod codes;
 mod decode;
 mod encode;
+pub mod jpeg;
+pub mod layered;
 mod layout;
 mod ranks;
 mod recent;

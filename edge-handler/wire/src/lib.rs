@@ -7,17 +7,22 @@ pub mod binary;
 pub mod json;
 mod limits;
 
-use model::{Error, Image, Outcome, Size, Step};
+use model::{Error, Image, Outcome, Plate, Size, Step};
 use serde::{Deserialize, Serialize};
 
 pub use limits::Limits;
 
 const BOTH_STARTS: &str = "the request has both `new` and `state`; send one of them";
 const TOO_MANY_STARTS: &str = "a game has at most four starts, one for each seat";
+const TOO_MANY_PARTS: &str = "a client's parts are at most 510 numbers";
 const NO_START: &str = "the request has neither `new` nor `state`; send one of them";
 
 /// The most tags in [`Request::held`].
 pub const MAX_HELD: usize = 16;
+/// The most numbers in [`Request::parts`].
+pub const MAX_PARTS: usize = 510;
+/// Of a JPEG frame whose request names none.
+pub const USUAL_QUALITY: u8 = 75;
 
 /// A call of the function.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -27,11 +32,33 @@ pub struct Request {
     pub frame: Encoding,
     /// What the client's frame decoder holds, for a coded frame to leave out.
     pub held: Vec<u32>,
+    /// The parts that a layered frame may leave out: from 0, how many the client lacks, how many it then holds, and so on.
+    pub parts: Vec<u32>,
+    /// Of a JPEG frame, from 1 to 100.
+    pub quality: Option<u8>,
 }
 
 impl Request {
-    pub fn new(step: Step, frame: Encoding) -> Self {
-        Self { step: Step { draw: frame != Encoding::None, ..step }, frame, held: Vec::new() }
+    pub fn new(mut step: Step, frame: Encoding) -> Self {
+        if frame == Encoding::Layered && step.plates.is_empty() {
+            step.plates.push(Plate::default());
+        }
+        Self { step: Step { draw: frame != Encoding::None, ..step }, frame, ..Self::default() }
+    }
+
+    /// Refuses what one encoding needs beside another, rather than ignore it.
+    fn checked(self) -> Result<Self, Error> {
+        Plate::check_all(&self.step.plates)?;
+        match self.quality {
+            Some(quality @ (0 | 101..)) => {
+                Err(malformed(format!("quality is {quality}, but it goes from 1 to 100")))
+            }
+            Some(_) if self.frame != Encoding::Jpeg => Err(malformed("quality is only for a `jpeg` frame")),
+            _ if self.frame != Encoding::Layered && !self.step.plates.is_empty() => {
+                Err(malformed("plates are only for a `layered` frame"))
+            }
+            _ => Ok(self),
+        }
     }
 }
 
@@ -47,11 +74,13 @@ pub enum Encoding {
     Indexed = 1,
     Png = 2,
     Coded = 3,
+    Jpeg = 4,
+    Layered = 5,
 }
 
 impl Encoding {
     /// Every encoding, indexed by its discriminant.
-    pub const ALL: [Self; 4] = [Self::None, Self::Indexed, Self::Png, Self::Coded];
+    pub const ALL: [Self; 6] = [Self::None, Self::Indexed, Self::Png, Self::Coded, Self::Jpeg, Self::Layered];
 }
 
 /// The function's answer.
@@ -71,6 +100,8 @@ pub enum Frame {
     Png(Vec<u8>),
     /// For `frame_codec::Decoder`.
     Coded(Vec<u8>),
+    Jpeg(Vec<u8>),
+    Layered(Vec<u8>),
 }
 
 impl Frame {
@@ -78,7 +109,7 @@ impl Frame {
     pub fn image(&self) -> Option<Image<'_>> {
         match self.lend() {
             FrameRef::Indexed(image) => Some(image),
-            FrameRef::Png(_) | FrameRef::Coded(_) => None,
+            _ => None,
         }
     }
 
@@ -91,13 +122,15 @@ impl Frame {
         Ok(Self::Indexed { size, pixels, palette })
     }
 
-    fn lend(&self) -> FrameRef<'_> {
+    pub fn lend(&self) -> FrameRef<'_> {
         match self {
             Self::Indexed { size, pixels, palette } => {
                 FrameRef::Indexed(Image { size: *size, pixels, palette })
             }
             Self::Png(bytes) => FrameRef::Png(bytes),
             Self::Coded(bytes) => FrameRef::Coded(bytes),
+            Self::Jpeg(bytes) => FrameRef::Jpeg(bytes),
+            Self::Layered(bytes) => FrameRef::Layered(bytes),
         }
     }
 }
@@ -108,6 +141,8 @@ pub enum FrameRef<'a> {
     Indexed(Image<'a>),
     Png(&'a [u8]),
     Coded(&'a [u8]),
+    Jpeg(&'a [u8]),
+    Layered(&'a [u8]),
 }
 
 /// The body of an error response, `application/problem+json`.

@@ -8,6 +8,8 @@ use crate::{Encoding, Request, malformed};
 /// The work of an entry of `tics`, an event or a typed character: to read it in JSON and to hand it to its seat.
 const WORK_OF_AN_ENTRY: u64 = 60;
 const BYTES_FOR_A_UNIT: u64 = 4;
+/// To encode a hundred pixels.
+const JPEG: u64 = 150;
 
 /// The most that one request may ask.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,11 +59,15 @@ impl Limits {
         let entries = request.step.tics.len() + events.sum::<usize>();
         let for_a_hundred_pixels = match request.frame {
             Encoding::None => 0,
-            Encoding::Indexed | Encoding::Coded => 15,
+            Encoding::Indexed | Encoding::Coded | Encoding::Layered => 15,
+            Encoding::Jpeg => JPEG,
             Encoding::Png => 170,
         };
         let reading = body_bytes as u64 / BYTES_FOR_A_UNIT + entries as u64 * WORK_OF_AN_ENTRY;
-        let encoding = request.step.screen.size().pixels() * for_a_hundred_pixels / 100;
+        let step = &request.step;
+        let plates = step.pixels_of(|plate| plate.quality == 0) * 15
+            + step.pixels_of(|plate| plate.quality > 0) * JPEG;
+        let encoding = (step.screen.size().pixels() * for_a_hundred_pixels + plates) / 100;
         u64::from(self.work).saturating_sub(reading + encoding)
     }
 }

@@ -118,7 +118,17 @@ fn request(rng: &mut Rng) -> Request {
         join: rng.u8(..16),
         leave: rng.u8(..16),
     };
+    let frame = rng.choice(Encoding::ALL).unwrap();
+    let plate = |rng: &mut Rng| Plate {
+        look: rng.i16(..),
+        wider: rng.u8(..=50),
+        taller: rng.u8(..=50),
+        scale: rng.u8(10..=100),
+        quality: rng.u8(..=100),
+    };
     let step = Step {
+        brief: rng.bool(),
+        plates: if frame == Encoding::Layered { list(rng, 2, plate) } else { Vec::new() },
         start: some(rng, scripted_game)
             .map_or_else(|| Start::State(list(rng, 200, |rng| rng.u8(..))), Start::New),
         tics: list(rng, 4, tic),
@@ -133,7 +143,9 @@ fn request(rng: &mut Rng) -> Request {
     };
     Request {
         held: list(rng, 16, |rng| rng.u32(..)),
-        ..Request::new(step, rng.choice(Encoding::ALL).unwrap())
+        parts: list(rng, 16, |rng| rng.u32(..)),
+        quality: some(rng, |rng| rng.u8(1..=100)).filter(|_| frame == Encoding::Jpeg),
+        ..Request::new(step, frame)
     }
 }
 
@@ -239,10 +251,12 @@ fn reply(rng: &mut Rng, whole: bool) -> Reply {
         observation: if whole { observation(rng, size) } else { Observation::default() },
         size,
     };
-    let frame = match rng.u8(..if whole { 4 } else { 3 }) {
+    let frame = match rng.u8(..if whole { 6 } else { 5 }) {
         0 => None,
         1 => Some(Frame::Png(list(rng, 200, |rng| rng.u8(..)))),
         2 => Some(Frame::Coded(list(rng, 200, |rng| rng.u8(..)))),
+        3 => Some(Frame::Jpeg(list(rng, 200, |rng| rng.u8(..)))),
+        4 => Some(Frame::Layered(list(rng, 200, |rng| rng.u8(..)))),
         _ => Some(Frame::Indexed {
             size,
             pixels: (0..size.pixels()).map(|_| rng.u8(..)).collect(),

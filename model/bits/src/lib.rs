@@ -6,6 +6,16 @@
 /// How much room a writer makes at a time.
 const ROOM: usize = 2048;
 
+/// Appends a number as LEB128: seven bits a byte, lowest first.
+#[inline]
+pub fn push_uint(out: &mut Vec<u8>, mut value: u32) {
+    while value >= 0x80 {
+        out.push(value as u8 | 0x80);
+        value >>= 7;
+    }
+    out.push(value as u8);
+}
+
 #[derive(Default)]
 pub struct Writer {
     /// What is written, and then room for more.

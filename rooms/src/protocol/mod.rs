@@ -9,7 +9,7 @@ mod views;
 use model::{Cmd, Preferences, SEATS};
 use serde::{Deserialize, Serialize};
 pub use tics::{Beat, is_possible};
-pub use views::{Key, Seen};
+pub use views::{Key, Seen, Wish};
 
 use crate::{MAX_COMMANDS, MAX_MESSAGE_BYTES, Region, RoomId, Rules};
 use bits::Writer;
@@ -55,6 +55,8 @@ pub enum DecodeError {
     Count(usize),
     #[error("a client holds at most {max} tags, not {0}", max = wire::MAX_HELD)]
     Held(usize),
+    #[error("{0}")]
+    Wish(String),
     #[error("no player can give the command {0:?}")]
     Impossible(Cmd),
     #[error("the message is not valid: {0}")]
@@ -78,6 +80,8 @@ pub enum ClientMessage {
         nonce: u32,
     },
     Seen(Seen),
+    /// In place of `Seen`.
+    Wish(Seen, Wish),
     Request(Request),
 }
 
@@ -241,6 +245,7 @@ const COMMANDS: u32 = 1;
 const STATE: u32 = 2;
 const LIVENESS: u32 = 3;
 const VIEW: u32 = 4;
+const WISH: u32 = 5;
 
 impl ClientMessage {
     pub fn encode(&self) -> Frame {
@@ -255,6 +260,10 @@ impl ClientMessage {
             }
             Self::Pong { nonce } => _ = out.put(LIVENESS, 8).put(*nonce, 32),
             Self::Seen(seen) => seen.write(out.put(VIEW, 8)),
+            Self::Wish(seen, wish) => {
+                seen.write(out.put(WISH, 8));
+                wish.write(&mut out);
+            }
             Self::Request(request) => return Frame::json(request),
         }
         Frame::Binary(out.finish())
@@ -282,6 +291,7 @@ impl ClientMessage {
             },
             LIVENESS => Self::Pong { nonce: bits.take(32)? },
             VIEW => Self::Seen(Seen::read(&mut bits)?),
+            WISH => Self::Wish(Seen::read(&mut bits)?, Wish::read(&mut bits)?),
             _ => return Ok(Self::Request(Request::Unknown)),
         };
         bits.finish().map(|()| message)

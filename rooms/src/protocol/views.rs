@@ -1,9 +1,9 @@
 //! What the members of a refereed room send it, besides commands.
 
 use bits::Writer;
-use model::Action;
+use model::{Action, Plate};
 use serde::{Deserialize, Serialize};
-use wire::MAX_HELD;
+use wire::{MAX_HELD, MAX_PARTS};
 
 use super::DecodeError;
 use super::fields::Reader;
@@ -46,5 +46,57 @@ impl Seen {
         }
         let tags = (0..count).map(|_| bits.take(32)).collect::<Result<_, _>>()?;
         Ok(Self { serial, more, held: has_tags.then_some(tags) })
+    }
+}
+
+/// Asks for layered frames, until another says otherwise.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Wish {
+    /// With none, frames are coded ones again. The room chooses their quality, and draws a second one only once.
+    pub plates: Vec<Plate>,
+    /// The player is doing nothing, and would rather have exact frames than many.
+    pub is_still: bool,
+    /// The parts that the client holds, as in a step, if they have changed.
+    pub parts: Option<Vec<u32>>,
+}
+
+/// The widths of a small number of parts and of any other.
+const COUNT_BITS: [u32; 2] = [4, 20];
+
+impl Wish {
+    pub(super) fn write(&self, out: &mut Writer) {
+        out.put(self.plates.len() as u32, 2);
+        for plate in &self.plates {
+            out.put(plate.look as u32, 16).put(plate.wider.into(), 6).put(plate.taller.into(), 6);
+            out.put(plate.scale.into(), 7);
+        }
+        out.flag(self.is_still);
+        out.flag(self.parts.is_some());
+        if let Some(parts) = &self.parts {
+            out.put(parts.len() as u32, 9);
+            for &count in parts {
+                let is_large = count >> COUNT_BITS[0] != 0;
+                out.flag(is_large);
+                out.put(count, COUNT_BITS[usize::from(is_large)]);
+            }
+        }
+    }
+
+    pub(super) fn read(bits: &mut Reader) -> Result<Self, DecodeError> {
+        let mut plates = Vec::new();
+        for _ in 0..bits.take(2)? {
+            let (look, wider, taller) = (bits.signed(16)? as i16, bits.take(6)? as u8, bits.take(6)? as u8);
+            plates.push(Plate { look, wider, taller, scale: bits.take(7)? as u8, quality: 0 });
+        }
+        Plate::check_all(&plates).map_err(|error| DecodeError::Wish(error.to_string()))?;
+        let (is_still, has_parts) = (bits.flag()?, bits.flag()?);
+        let mut parts = Vec::new();
+        for _ in 0..if has_parts { bits.take(9)? } else { 0 } {
+            let width = COUNT_BITS[usize::from(bits.flag()?)];
+            parts.push(bits.take(width)?);
+        }
+        // To hold fewer is always safe.
+        parts.truncate(MAX_PARTS);
+        Ok(Self { plates, is_still, parts: has_parts.then_some(parts) })
     }
 }

@@ -1,4 +1,4 @@
-//! Fits a member's frames to their link: smaller before fewer.
+//! Fits a member's frames to their link: smaller before fewer. A layered frame keeps its size and loses quality.
 //!
 //! A member acknowledges each frame. While one is overdue no other is drawn, so little ever waits in a queue. Frames
 //! get smaller when, twice in a row, many were held back or all of them met a queue. They get larger after a calm
@@ -14,6 +14,10 @@ use crate::{MAX_UNSEEN_FRAMES, Time};
 
 /// The heights of frames, from the largest.
 const LADDER: [u32; 6] = [200, 160, 125, 100, 80, 65];
+/// The qualities that take no more bytes than those heights. The first is exact.
+const QUALITIES: [u8; LADDER.len()] = [0, 72, 55, 40, 28, 18];
+/// Stands for a rung in an exact frame that is drawn only because the player is still.
+pub const STILL: usize = LADDER.len();
 /// Of any screen.
 const LEAST_HEIGHT: u32 = 40;
 /// Frames that go out before anything is known of the link.
@@ -68,15 +72,20 @@ impl Gauge {
         Screen { width: height * WIDTH as u32 / HEIGHT as u32, height, ..Screen::default() }
     }
 
+    pub fn quality(rung: usize) -> u8 {
+        QUALITIES.get(rung).copied().unwrap_or(0)
+    }
+
     /// Text cannot be read with fewer rows than it was drawn for.
     pub fn rung(&self, shows_text: bool) -> usize {
         if shows_text { 0 } else { self.rung }
     }
 
-    /// Whether a frame of this tic may be drawn now.
-    pub fn admits(&mut self, now: Time, tic: u32) -> bool {
+    /// Whether a frame of this tic may be drawn now. One that is too large for the link to carry many goes `alone`.
+    pub fn admits(&mut self, now: Time, tic: u32, alone: bool) -> bool {
         let has_room = match (self.floor(), self.unseen.front()) {
             (_, None) => true,
+            _ if alone => false,
             (None, _) => self.unseen.len() < FIRST_FRAMES,
             (Some(floor), Some(&(sent, _))) => {
                 self.unseen.len() < MAX_UNSEEN_FRAMES && now < sent + floor + SLACK

@@ -6,11 +6,11 @@
 mod gauge;
 mod secrecy;
 
-use model::{Event, Observe, Preferences, SEATS, Start, Step, TIC_RATE, Tic};
+use model::{Event, Observe, Plate, Preferences, SEATS, Start, Step, TIC_RATE, Tic};
 use wire::{Encoding, Problem, Reply, Request};
 
 use crate::history::History;
-use crate::protocol::{Beat, Key, RoomMessage, Seen};
+use crate::protocol::{Beat, Key, RoomMessage, Seen, Wish};
 use crate::{CHECKPOINT_TICS, Host, MAX_KEYS, SPECTATOR_DELAY_TICS, Time};
 use gauge::Gauge;
 
@@ -18,6 +18,10 @@ use gauge::Gauge;
 const KEEP_UP: u32 = TIC_RATE;
 /// A sound this many tics before its frame is of no more use.
 const STALE: u32 = 18;
+
+/// Of a second plate, which only fills in where the first does not reach.
+const GLANCE_SCALE: u8 = 40;
+const GLANCE_QUALITY: u8 = 40;
 
 /// The most that a member is sent.
 #[derive(Clone, Copy, Debug)]
@@ -76,6 +80,7 @@ pub(crate) struct Viewer {
     shows_text: bool,
     running: Option<Running>,
     gauge: Gauge,
+    wish: Wish,
 }
 
 impl Viewer {
@@ -93,6 +98,7 @@ impl Viewer {
             shows_text: false,
             running: None,
             gauge: Gauge::default(),
+            wish: Wish::default(),
         }
     }
 
@@ -103,6 +109,23 @@ impl Viewer {
 
     pub fn seen(&mut self, now: Time, seen: Seen) {
         self.gauge.seen(now, seen);
+    }
+
+    pub fn wish(&mut self, wish: Wish) {
+        self.wish = Wish { parts: wish.parts.or(self.wish.parts.take()), ..wish };
+    }
+
+    /// Those of the next frame, if it is layered.
+    fn plates(&mut self, rung: usize) -> Vec<Plate> {
+        let mut plates = secrecy::by_turning(self.wish.plates.clone(), self.seat.is_some());
+        self.wish.plates.truncate(1);
+        for (at, plate) in plates.iter_mut().enumerate() {
+            *plate = match at {
+                0 => Plate { quality: Gauge::quality(rung), ..*plate },
+                _ => Plate { quality: GLANCE_QUALITY, scale: plate.scale.min(GLANCE_SCALE), ..*plate },
+            };
+        }
+        plates
     }
 
     /// The next step, if one is due and none is running.
@@ -121,7 +144,9 @@ impl Viewer {
         let mut seats = (0..SEATS as u8).map(|step| (seat.unwrap_or(self.watching) + step) % SEATS as u8);
         let view = seats.find(|&it| taken >> it & 1 == 1 && seat.is_none_or(|own| own == it))?;
 
-        let wanted = self.gauge.admits(now, goal);
+        let is_layered = !self.wish.plates.is_empty();
+        let is_still = is_layered && self.wish.is_still && self.gauge.rung(false) > 0;
+        let wanted = self.gauge.admits(now, goal, is_still);
         self.copy.take_if(|copy| history.beat(copy.tic).is_none() && copy.tic < goal);
         if wanted && self.copy.is_none() {
             let (tic, state) = history.state_before(goal)?;
@@ -135,7 +160,8 @@ impl Viewer {
             (copy.tic..copy.tic + count).map(|tic| history.beat(tic)).collect::<Option<_>>()?;
         let keeps = |beat: &&Beat| (beat.seats() & !beat.join) >> view & 1 == 1;
         let keeps_seat = beats.iter().all(keeps);
-        let rung = (wanted && count == behind).then(|| self.gauge.rung(self.shows_text));
+        let rung = if is_still { gauge::STILL } else { self.gauge.rung(self.shows_text && !is_layered) };
+        let rung = (wanted && count == behind).then_some(rung);
 
         let mut tics: Vec<Tic> = beats.into_iter().map(Into::into).collect();
         if seat.is_none() {
@@ -147,14 +173,22 @@ impl Viewer {
             start: Start::State(copy.state.clone()),
             tics,
             view,
-            screen: rung.map(|rung| Gauge::screen(rung, self.caps.pixels)).unwrap_or_default(),
+            screen: rung
+                .map(|rung| Gauge::screen(if is_layered { 0 } else { rung }, self.caps.pixels))
+                .unwrap_or_default(),
             observe: Observe { preferences: true, ..Observe::NOTHING },
             preferences: (copy.own != Some(view)).then_some(self.preferences),
             ..Step::default()
         };
         self.running = Some(Running { tics: count, view, ack, keys, keeps_seat, rung });
-        let frame = if rung.is_some() { Encoding::Coded } else { Encoding::None };
-        Some(Request { held: self.gauge.held.clone(), ..Request::new(step, frame) })
+        let step = Step { plates: rung.map(|rung| self.plates(rung)).unwrap_or_default(), ..step };
+        let frame = match rung {
+            None => Encoding::None,
+            Some(_) if is_layered => Encoding::Layered,
+            Some(_) => Encoding::Coded,
+        };
+        let parts = self.wish.parts.clone().unwrap_or_default();
+        Some(Request { held: self.gauge.held.clone(), parts, ..Request::new(step, frame) })
     }
 
     /// Takes the result of the last plan, and gives what the member is to be sent. An error is for good.

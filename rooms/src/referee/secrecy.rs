@@ -1,12 +1,25 @@
 //! What may pass between a member and the game of a refereed room. All that is not named here stays behind.
 
-use model::{EffectKind, Event, Observation, Outcome, Player, Sound};
+use model::{EffectKind, Event, Observation, Outcome, Plate, Player, Sound};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::protocol::Key;
 
 /// The automap's letters, and the answers to a menu's questions. They spell no cheat.
 const LETTERS: &str = "fgmc0yn";
+
+/// How far a plate may look aside: a quarter circle, so that nobody has eyes in the back of their head.
+const MOST_LOOK: i16 = 1 << 14;
+
+/// A spectator cannot turn, and so sees only what the player does. The engine holds a player who cannot to the same.
+pub fn by_turning(plates: Vec<Plate>, is_seated: bool) -> Vec<Plate> {
+    match is_seated {
+        true => {
+            plates.into_iter().map(|it| Plate { look: it.look.clamp(-MOST_LOOK, MOST_LOOK), ..it }).collect()
+        }
+        false => plates.into_iter().take(1).map(Plate::plain).collect(),
+    }
+}
 
 pub fn harmless(key: Key) -> Option<Event> {
     Some(match key {

@@ -260,6 +260,12 @@ impl Room {
             (Some(_), ClientMessage::Seen(seen)) => {
                 _ = self.viewer(from).map(|viewer| viewer.seen(now, seen))
             }
+            (Some(_), ClientMessage::Wish(seen, wish)) => {
+                if let Some(viewer) = self.viewer(from) {
+                    viewer.seen(now, seen);
+                    viewer.wish(wish);
+                }
+            }
             (Some(member), ClientMessage::Request(request)) => self.grant(now, from, member, request),
         }
         Ok(())

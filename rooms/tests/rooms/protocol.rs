@@ -1,14 +1,18 @@
 //! The files beside this folder are frozen: every later release must read them.
 
 use model::Cmd;
-use room::protocol::{Beat, ClientMessage, Frame, Hello, News, Request, RoomMessage, Seen};
+use room::protocol::{Beat, ClientMessage, Frame, Hello, News, Request, RoomMessage, Seen, Wish};
 use serde_json::{Value, json};
 
 use crate::table::{Table, hello, seconds};
 
 /// Each message with what it means, if it is binary.
 fn fixtures(sender: &str) -> Vec<(Frame, Value)> {
-    let files = [include_str!("../protocol-1.json"), include_str!("../refereed-1.json")];
+    let files = [
+        include_str!("../protocol-1.json"),
+        include_str!("../refereed-1.json"),
+        include_str!("../wish-1.json"),
+    ];
     let entries = |file| serde_json::from_str::<Value>(file).unwrap()[sender].as_array().unwrap().clone();
     files.into_iter().flat_map(entries).map(|entry| (frame(&entry), entry["means"].clone())).collect()
 }
@@ -41,6 +45,10 @@ fn messages_of_version_1_mean_what_they_did() {
             ClientMessage::Pong { nonce } => json!({ "type": "pong", "nonce": nonce }),
             ClientMessage::Seen(Seen { serial, more, held }) => {
                 json!({ "type": "seen", "serial": serial, "more": more, "held": held })
+            }
+            ClientMessage::Wish(Seen { serial, more, held }, Wish { plates, is_still, parts }) => {
+                let plates = plates.iter().map(|it| json!({ "look": it.look, "wider": it.wider, "taller": it.taller, "scale": it.scale }));
+                json!({ "type": "wish", "serial": serial, "more": more, "held": held, "plates": Vec::from_iter(plates), "still": is_still, "parts": parts })
             }
             ClientMessage::Request(_) => Value::Null,
         };

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use model::{Action, Event, Preferences};
-use room::protocol::{ClientMessage, Hello, Key, Reason, Request, Seen};
+use model::{Action, Event, Plate, Preferences};
+use room::protocol::{ClientMessage, Hello, Key, Reason, Request, Seen, Wish};
 use room::{ConnectionId, MAX_KEYS, Rules, SPECTATOR_DELAY_TICS};
 
 use crate::table::{Link, Table, View, forward, hello, seconds};
@@ -153,4 +153,53 @@ fn a_busy_host_costs_frames_and_one_that_takes_little_work_gets_it_in_parts() {
     table.refuses = |step| (step.view == 1).then_some(422);
     table.beats(1);
     assert_eq!([steady, id].map(|id| table[id].goodbye()), [None, Some(Reason::Over)]);
+}
+
+fn wish(table: &mut Table, id: ConnectionId, plates: &[Plate], is_still: bool) {
+    let wish = Wish { plates: plates.into(), is_still, parts: Some(vec![3, 70_000]) };
+    // A serial that is long acknowledged.
+    let message = ClientMessage::Wish(Seen { serial: 0, more: true, held: None }, wish);
+    assert_eq!(ClientMessage::decode(&message.encode()), Ok(message.clone()));
+    table.send(id, &message.encode());
+}
+
+#[test]
+fn a_player_may_look_a_quarter_circle_aside_and_a_spectator_not_at_all() {
+    let mut table = refereed();
+    let [player, watcher] = [false, true].map(|spectate| enter(&mut table, spectate, 0, 0));
+    table.beats(SPECTATOR_DELAY_TICS + 5);
+    let ahead = Plate { look: 900, wider: 30, taller: 8, ..Plate::default() };
+    for id in [player, watcher] {
+        wish(&mut table, id, &[ahead, Plate { look: -32_768, ..Plate::default() }], false);
+    }
+    table.drawn.clear();
+    table.beats(2);
+    let glance = Plate { look: -16_384, scale: 40, quality: 40, ..Plate::default() };
+    let drawn = Vec::from_iter(table.drawn.iter().map(|step| step.plates.clone()));
+    assert_eq!(drawn, [vec![ahead, glance], vec![Plate::default()], vec![ahead], vec![Plate::default()]]);
+    wish(&mut table, player, &[], false);
+    table.beats(1);
+    assert_eq!(table.drawn[4].plates, []);
+}
+
+#[test]
+fn layered_frames_lose_quality_and_not_size_and_are_exact_for_a_player_who_is_still() {
+    let mut table = refereed();
+    let id = enter(&mut table, false, 100, 750);
+    table.beats(1);
+    wish(&mut table, id, &[Plate::default()], false);
+    table.wait(seconds(40));
+    let views = latest(&table, id);
+    assert!(views.len() > 330 && views.iter().all(|view| view.rows == 200), "{}", views.len());
+    assert!(table.drawn.last().unwrap().plates[0].quality > 0);
+
+    wish(&mut table, id, &[Plate::default()], true);
+    table.wait(seconds(12));
+    let views = latest(&table, id);
+    assert!(
+        views.len() > 25 && views.iter().all(|view| view.trip < Duration::from_millis(300)),
+        "{}",
+        views.len()
+    );
+    assert_eq!(table.drawn.iter().rfind(|step| step.draw).unwrap().plates, [Plate::default()]);
 }

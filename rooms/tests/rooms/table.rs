@@ -41,7 +41,9 @@ fn draw(request: &wire::Request) -> wire::Reply {
     let world = |tic: &model::Tic| model::Tic { events: Vec::new(), ..tic.clone() };
     let state = fold(state, tics.iter().map(world)).state;
     let mut frame = state.clone();
-    frame.resize((13_000.0 * (f64::from(screen.height) / 200.0).powf(1.5)) as usize, 0);
+    let lossy =
+        request.step.plates.first().map(|plate| 80 * usize::from(plate.quality)).filter(|&bytes| bytes > 0);
+    frame.resize(lossy.unwrap_or((13_000.0 * (f64::from(screen.height) / 200.0).powf(1.5)) as usize), 0);
     let outcome = Outcome { state, phase: Phase::Level, size: screen.size(), ..Outcome::default() };
     wire::Reply { outcome, frame: draw.then_some(wire::Frame::Coded(frame)) }
 }

@@ -7,6 +7,7 @@ mod frozen;
 mod hostile;
 mod interface;
 mod laws;
+mod lossy;
 #[path = "../../../doom-core/tests/engine/monkey.rs"]
 mod monkey;
 mod netgame;

@@ -179,6 +179,20 @@ class PixelReader {
   }
 }
 
+/**
+ * A rectangle that has a bit stream to itself, without its padding. Throws if the bytes are not one.
+ * @param {Uint8Array} bytes
+ * @param {number} width
+ * @param {number} height
+ */
+export function readRectangle(bytes, width, height) {
+  const [reader, stride] = [new PixelReader(bytes), Math.ceil(width / CHUNK) * CHUNK];
+  const pixels = reader.rectangle(stride, height);
+  if (Math.ceil(reader.position / 8) !== bytes.length) throw damaged();
+  for (let y = 1; y < height && stride > width; y++) pixels.copyWithin(y * width, y * stride, y * stride + width);
+  return pixels.subarray(0, width * height);
+}
+
 /** Reads one client's frames, in any order. */
 export class FrameDecoder {
   /**

@@ -92,16 +92,22 @@ export function changedPreferences(before, after) {
  * @property {Uint8Array | NewGame} start a state, or the rules of a new game
  * @property {Tic[]} tics
  * @property {number} [stateAt]
+ * @property {boolean} [brief] the reply has an empty state, and no hash or commands
  * @property {number} [view]
  * @property {GamePreferences} [preferences] opens the state as this player: no menu, no names of saves
  * @property {("preferences" | "rules")[]} [observe]
  * @property {ScreenSize} [screen]
  * @property {number} [between] how far through the last tic the frame is drawn, from 0 to 1
  * @property {number} [look] turns the camera alone, by this much of a command's turn
- * @property {"none" | "indexed" | "coded"} frame
+ * @property {"none" | "indexed" | "coded" | "jpeg" | "layered"} frame
  * @property {number[]} [held] what the frame decoder already has
+ * @property {number} [quality] of a JPEG frame
+ * @property {Plate[]} [plates] of a layered frame
+ * @property {number[]} [parts] that the decoder of those has
  */
 
+/** @typedef {Pick<StepRequest, "frame" | "held" | "quality" | "plates" | "parts">} Drawing */
+/** @typedef {{look: number, wider: number, taller: number, scale: number, quality: number}} Plate */
 /** @typedef {{width: number, height: number, aspect?: [number, number], hud?: boolean}} ScreenSize */
 /** @typedef {{width: number, height: number, pixels: Uint8Array, palette: Uint8Array}} Picture */
 /** @typedef {{menu: boolean, typing: boolean, automap: boolean, paused: boolean}} Interface */
@@ -152,9 +158,9 @@ export function changedPreferences(before, after) {
  * @property {Recording | null} recording
  * @property {GamePreferences | null} preferences if they were observed
  * @property {NewGame | null} rules with the present map, if they were observed
- * @property {Omit<StepRequest, "frame" | "held">} [request] that it answers, where the page has noted it
+ * @property {Omit<StepRequest, keyof Drawing>} [request] that it answers, where the page has noted it
  * @property {{width: number, height: number}} size of the frame
- * @property {{encoding: "indexed" | "coded", bytes: Uint8Array} | null} frame
+ * @property {{encoding: "indexed" | "coded" | "jpeg" | "layered", bytes: Uint8Array} | null} frame
  */
 
 /**

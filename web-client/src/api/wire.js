@@ -8,7 +8,10 @@ import { ACTIONS, DEFAULT_PREFERENCES, HEIGHT, OPTIONS, SEATS, WIDTH } from "./m
 
 const REQUEST_MAGIC = [0x45, 0x44, 0x51, 1];
 const REPLY_MAGIC = [0x45, 0x44, 0x52, 1];
-const ASK = { new: 1, state: 2, tics: 3, options: 4, stateAt: 5, held: 6, screen: 7, between: 8, preferences: 9, look: 12 };
+const ASK = {
+  new: 1, state: 2, tics: 3, options: 4, stateAt: 5, held: 6, screen: 7, between: 8, preferences: 9, look: 12,
+  quality: 13, plates: 14, parts: 15, brief: 16,
+};
 const TELL = {
   state: 1,
   summary: 2,
@@ -23,12 +26,15 @@ const TELL = {
   coded: 18,
   preferences: 19,
   rules: 20,
+  jpeg: 23,
+  layered: 24,
 };
 const OBSERVE = { preferences: 32, rules: 64 };
 const NO_SLOT = 255;
 const NO_COMPLEVEL = 255;
 const PREFERENCES = /** @type {(keyof GamePreferences)[]} */ (Object.keys(DEFAULT_PREFERENCES));
-const FRAMES = { none: 0, indexed: 1, coded: 3 };
+const FRAMES = { none: 0, indexed: 1, coded: 3, jpeg: 4, layered: 5 };
+const ENCODINGS = /** @type {const} */ (["indexed", "coded", "jpeg", "layered"]);
 const PHASES = /** @type {const} */ (["title", "level", "intermission", "finale"]);
 const MODES = /** @type {const} */ (["coop", "deathmatch", "altdeath"]);
 
@@ -52,6 +58,10 @@ export function encodeRequest({
   screen,
   between = 1,
   look = 0,
+  quality,
+  plates = [],
+  parts = [],
+  brief,
 }) {
   const out = new Writer().raw(REQUEST_MAGIC);
   /** @type {(tag: number, write: (body: Writer) => unknown) => void} */
@@ -76,6 +86,12 @@ export function encodeRequest({
   }
   if (between !== 1) section(ASK.between, (body) => body.uint(Math.round(between * 65536)));
   if (look) section(ASK.look, (body) => body.u16(look));
+  if (quality) section(ASK.quality, (body) => body.u8(quality));
+  if (plates.length) {
+    section(ASK.plates, (body) => plates.forEach((it) => body.u16(it.look).u8(it.wider, it.taller, it.scale, it.quality)));
+  }
+  if (parts.length) section(ASK.parts, (body) => parts.forEach((count) => body.uint(count)));
+  if (brief) section(ASK.brief, () => {});
   return out.finish();
 }
 
@@ -190,9 +206,7 @@ export function decodeReply(bytes) {
     rules: one(TELL.rules, readGame),
     effects: one(TELL.effects, (body) => JSON.parse(new TextDecoder().decode(body.raw()))) ?? [],
     size: one(TELL.size, (body) => ({ width: body.uint(), height: body.uint() })) ?? { width: WIDTH, height: HEIGHT },
-    frame:
-      one(TELL.coded, (body) => ({ encoding: "coded", bytes: body.raw() })) ??
-      one(TELL.indexed, (body) => ({ encoding: "indexed", bytes: body.raw() })),
+    frame: ENCODINGS.map((encoding) => one(TELL[encoding], (body) => ({ encoding, bytes: body.raw() }))).find(Boolean) ?? null,
   };
 }
 

@@ -22,6 +22,18 @@ const LONGEST_BACKOFF_MS = 2000;
 const LONGEST_RETRY_AFTER_MS = 600_000;
 
 /**
+ * Any of it may change.
+ * @typedef {object} Link
+ * @property {number} lanes
+ * @property {boolean} [cancels]
+ * @property {number | null} [maxFps]
+ * @property {number} [spacing] between requests, at which their replies fit the link
+ * @property {number} [slack] milliseconds of queue that the window leaves to that spacing
+ * @property {number} [stride]
+ * @property {() => number} [random]
+ */
+
+/**
  * @template Request
  */
 export class Flow {
@@ -36,7 +48,8 @@ export class Flow {
   #recent = [];
   #floor = Infinity;
   #floorSeen = 0;
-  #nextSend = 0;
+  /** When the last request was due. */
+  #slot = -Infinity;
   #failures = 0;
   #backoffUntil = 0;
   #refusedUntil = 0;
@@ -48,16 +61,23 @@ export class Flow {
   #random;
 
   /**
-   * @param {{lanes: number, cancels?: boolean, maxFps?: number | null, random?: () => number}} link
-   *   The first two may change.
+   * @param {Link} link
    */
   constructor(link, random = link.random ?? Math.random) {
-    const { lanes, maxFps } = link;
     this.#link = link;
-    this.#window = Math.min(lanes, 4);
+    this.#window = Math.min(link.lanes, 4);
     this.#random = random;
-    /** The least time between requests. */
-    this.spacing = maxFps && maxFps < TIC_RATE ? 1000 / maxFps : 0;
+  }
+
+  /** The least time between requests. */
+  get spacing() {
+    const { maxFps, spacing = 0 } = this.#link;
+    return Math.max(spacing, maxFps && maxFps < TIC_RATE ? 1000 / maxFps : 0);
+  }
+
+  /** Tics between two replies that have the state. */
+  get stride() {
+    return this.#link.stride ?? 1;
   }
 
   /** The requests under way, oldest first. */
@@ -76,7 +96,7 @@ export class Flow {
     // An overdue request is probably lost, and stops counting against the window.
     const blocker = [...this.#flying.values()].at(-Math.round(this.#window));
     const room = blocker ? blocker.sent + this.#overdue : 0;
-    return Math.max(room, this.#nextSend, this.#backoffUntil, this.#refusedUntil);
+    return Math.max(room, this.#slot + this.#gap, this.#backoffUntil, this.#refusedUntil);
   }
 
   /**
@@ -85,10 +105,8 @@ export class Flow {
    */
   sent(request, now) {
     this.#flying.set(request, { sent: now, alone: this.#flying.size === 0, overtaken: false });
-    // Even spacing keeps a lowered frame rate smooth. Half a gap of credit absorbs late timers.
-    const paced = this.#window > 1 ? this.roundTrip / this.#window : 0;
-    const gap = Math.max(paced, this.spacing);
-    this.#nextSend = Math.max(this.#nextSend, now - gap / 2) + gap;
+    // Half a gap of credit absorbs late timers.
+    this.#slot = Math.max(this.#slot + this.#gap, now - this.#gap / 2);
   }
 
   /**
@@ -154,6 +172,11 @@ export class Flow {
     return Math.min(...[...this.#flying.values()].map((flight) => this.#deadline(flight)));
   }
 
+  /** Even spacing keeps a lowered frame rate smooth. */
+  get #gap() {
+    return Math.max(this.#window > 1 ? this.roundTrip / this.#window : 0, this.spacing);
+  }
+
   get #overdue() {
     return 2 * this.roundTrip + 100;
   }
@@ -180,7 +203,7 @@ export class Flow {
 
     const stale = now - this.#floorSeen > FLOOR_LIFE_MS;
     if (sample < this.#floor || (stale && alone)) this.#floor = sample;
-    const unqueued = this.#floor + SLACK_MS;
+    const unqueued = this.#floor + SLACK_MS + (this.#link.slack ?? 0);
     if (sample <= unqueued) this.#floorSeen = now;
     else if (stale) {
       // Either the path has grown longer or our own queue hides its length. A lone request tells.

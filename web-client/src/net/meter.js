@@ -16,6 +16,9 @@ export const SLICES = 120;
 const blank = () => ({
   tics: 0,
   frames: 0,
+  /** Pictures that were put together from layers, and the sum of their shares that no new frame showed. */
+  composed: 0,
+  guessed: 0,
   replies: 0,
   roundTrips: 0,
   failures: 0,

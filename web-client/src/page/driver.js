@@ -4,7 +4,6 @@ import { choose } from "../ui/ask.js";
 
 /** @import { GameEvent } from "../api/model.js" */
 /** @import { Stepper } from "../api/stepper.js" */
-/** @import { Aim } from "../picture/stage.js" */
 /** @import { Notice } from "../ui/notice.js" */
 
 /**
@@ -16,7 +15,6 @@ import { choose } from "../ui/ask.js";
  * @property {() => Notice | null} condition what the player should know of the game and its connection now
  * @property {() => string | null} [leaving] what leaving would lose, if the player should be asked first
  * @property {(control: "chat" | "scores", down: boolean) => void} [command] a control that no engine knows
- * @property {Aim} [aim]
  * @property {Stepper} [stepper] the one that it needs, whichever the player has chosen
  * @property {() => {text: string, steps: boolean} | null} [route]
  *   For the Network panel: how its own messages travel, and whether it uses the page's steps too.

@@ -15,7 +15,9 @@ import { openPanel } from "../ui/tabs.js";
 /** @import { Info, Reply, Sound } from "../api/model.js" */
 /** @import { Stepper } from "../api/stepper.js" */
 /** @import { AudioOutput } from "../audio/index.js" */
+/** @import { Aim } from "../input/queue.js" */
 /** @import { Framing } from "../picture/framing.js" */
+/** @import { Shown } from "../picture/screen.js" */
 /** @import { Step } from "../picture/stage.js" */
 /** @import { PreferenceStore } from "../settings/preferences.js" */
 /** @import { Settings } from "../settings/settings.js" */
@@ -39,6 +41,8 @@ export class GamePage {
   solo = null;
   /** The player has given a game some input since the page was opened. */
   steered = false;
+  /** Of the last state that a step gave. */
+  stateBytes = 0;
   /** The driver's `condition` may be new. */
   changed = () => reviewNotice();
   toast = toast;
@@ -109,7 +113,17 @@ export class GamePage {
   pace() {
     const { stepper } = this;
     const { local } = stepper;
+    const flow = () => this.framing?.pace;
     return {
+      get spacing() {
+        return flow()?.spacing;
+      },
+      get slack() {
+        return flow()?.slack;
+      },
+      get stride() {
+        return flow()?.stride;
+      },
       get lanes() {
         return stepper.lanes;
       },
@@ -143,7 +157,7 @@ export class GamePage {
   async call(request, draw, signal) {
     const { stepper, meter } = this;
     const frame = !draw ? "none" : stepper.local ? "indexed" : "coded";
-    const body = encodeRequest({ ...request, frame, held: frame === "coded" ? this.held() : [] });
+    const body = encodeRequest({ ...request, frame, held: frame === "coded" ? this.held() : [], ...(draw === true ? {} : draw) });
     const state = request.start instanceof Uint8Array ? request.start.length : 0;
     const up = { state, input: body.length - state };
     if (!stepper.local) meter.add({ stateUp: up.state, inputUp: up.input });
@@ -153,6 +167,7 @@ export class GamePage {
       const roundTrip = performance.now() - sent;
       const reply = decodeReply(bytes);
       this.#starved = false;
+      if (!request.brief) this.stateBytes = reply.state.length;
       const down = { state: reply.state.length, frame: reply.frame?.bytes.length ?? 0, other: bytes.length };
       down.other -= down.state + down.frame;
       meter.add({ replies: 1, roundTrips: roundTrip });
@@ -174,10 +189,11 @@ export class GamePage {
   /**
    * Shows a reply's frame and follows its music.
    * @param {Reply} reply
-   * @param {{sounds: Sound[], melt: boolean, silent?: boolean}} fresh what no earlier reply has brought
+   * @param {{sounds: Sound[], melt: boolean, silent?: boolean, aim?: Aim | null, seat?: number}} fresh what no
+   *   earlier reply has brought, what the player has done since, and whose view it is if no request says
    */
-  present(reply, { sounds, melt, silent = false }) {
-    if (this.framing) this.framing.present(reply, melt);
+  present(reply, { sounds, melt, silent = false, aim, seat }) {
+    if (this.framing) this.framing.present(reply, { melt, aim, seat });
     else this.paint(reply, melt);
     const hadMenu = this.interface.menu;
     this.reply = reply;
@@ -201,13 +217,14 @@ export class GamePage {
    * Puts a reply's frame on the screen.
    * @param {Reply} reply
    * @param {boolean} melt
+   * @param {Shown | null} [picture] that was made of it
+   * @param {boolean} [isNew] false if it was shown before, turned another way
    */
-  paint(reply, melt) {
-    const picture = this.#picture(reply);
+  paint(reply, melt, picture = this.#picture(reply), isNew = true) {
     if (!picture) return;
     const [across, down] = reply.request?.screen?.aspect ?? [4, 3];
     this.screen.show(picture, { melt, menu: reply.interface.menu, shape: across / down });
-    this.meter.add({ frames: 1 });
+    this.meter.add({ frames: +isNew });
     document.body.classList.toggle("started", true);
     this.#framed();
   }

@@ -83,7 +83,11 @@ export function networkPanel(page) {
   const holder = el("div", { id: "charts" }, ...charts.map(({ element }) => element));
   const [totals, about] = [el("p", { id: "totals", className: "hint" }), el("p", { className: "hint" })];
   const pause = el("p", { className: "hint", hidden: true }, ABOUT_PAUSE);
-  byId("panel-network").replaceChildren(pause, holder, totals, about);
+  const doing = el("p", { id: "layers", className: "hint" });
+  const predict = el("input", { id: "predict", type: "checkbox", onchange: () => page.settings.update({ predict: predict.checked }) });
+  page.settings.watch((values) => (predict.checked = values.predict));
+  const choice = el("label", { className: "field" }, "Turn the picture before the edge answers", predict);
+  byId("panel-network").replaceChildren(pause, holder, totals, about, doing, choice);
 
   const history = () => Array.from({ length: SLICES }, (_, at) => meter.rates(SLICES - 1 - at));
   /** @type {Rates[] | null} As it was when the player left the game for the page. */
@@ -102,14 +106,34 @@ export function networkPanel(page) {
     setText(byId("now-frames"), String(now.frames));
     setText(byId("now-trip"), milliseconds(now.roundTrip));
     setText(byId("now-trip").nextElementSibling, local ? "a step" : "round trip");
-    setText(byId("now-state"), page.reply && steps ? formatBytes(page.reply.state.length) : "–");
+    setText(byId("now-state"), page.stateBytes && steps ? formatBytes(page.stateBytes) : "–");
     if (!holder.offsetParent) return;
     const past = still ?? history();
     for (const { draw } of charts) draw(past, local);
     setText(totals, describeTotals(meter.total));
     const ofSteps = local ? ABOUT_PAGE : `Steps travel ${TRANSPORTS[transport]}. ${ABOUT_EDGE}`;
     setText(about, [route?.text, steps && ofSteps].filter(Boolean).join(" "));
+    choice.hidden = local;
+    setText(doing, local ? "" : describeLayers(page, now));
   }, 2 * SLICE_MS);
+}
+
+/**
+ * What is being done about the link's delay and its width.
+ * @param {GamePage} page
+ * @param {Rates} now
+ */
+function describeLayers({ framing, settings }, { composed, guessed }) {
+  const layered = framing?.status();
+  if (!layered) return "The picture is exact, and is shown as it comes.";
+  const { quality, delay, stride, mbit } = layered;
+  const share = composed ? Math.round((100 * guessed) / composed) : 0;
+  return [
+    mbit && `The link carries about ${mbit.toFixed(1)} Mbit/s.`,
+    quality ? `The view is a JPEG of quality ${quality} while you move, under an exact weapon and status bar.` : "The view is exact.",
+    settings.values.predict && delay && `Turns show about ${delay.toFixed(0)} ms before the edge's answer, with ${share}% of the view filled in.`,
+    stride > 1 && `The state comes back once in ${stride} tics.`,
+  ].filter(Boolean).join(" ");
 }
 
 /** @param {Meter["total"]} total */

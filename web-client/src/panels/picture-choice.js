@@ -1,6 +1,5 @@
 // The choice between a picture that suits the window and the link, a fixed size, and the classic one.
 
-import { Framing } from "../picture/framing.js";
 import { rowsOf } from "../picture/sizes.js";
 import { button, byId, el } from "../ui/dom.js";
 
@@ -9,14 +8,14 @@ import { button, byId, el } from "../ui/dom.js";
 const ABOUT = {
   classic: "320 by 200 at 4:3, 35 times a second, as in 1993.",
   page: "It fills the window, as sharp as this device keeps up with, at the display's rate.",
-  edge: "On a slow link it gets smaller before it gets slower.",
+  edge: "On a slow link the view gets softer before it gets slower. What must be read stays exact.",
   fixed: "It keeps this size, whatever that does to the frame rate.",
 };
 
 /** @param {GamePage} page */
 export function pictureChoice(page) {
-  const { settings } = page;
-  const framing = (page.framing = new Framing(page));
+  const { settings, framing } = page;
+  if (!framing) return;
   const best = Object.assign(button("Best", () => settings.update({ classic: false })), { id: "picture-best" });
   const classic = Object.assign(button("Classic", () => settings.update({ classic: true })), { id: "picture-classic" });
   const size = el("select", { id: "picture-size", onchange: () => settings.update({ rows: Number(size.value) }) });

@@ -1,8 +1,7 @@
 // Fits frames from the engine in the page to the device: the sharpest that it draws at the display's rate. No page
 // and no clock.
 
-import { median } from "./link-gauge.js";
-import { Ladder } from "./sizes.js";
+import { Ladder, median } from "./sizes.js";
 
 const WINDOW_MS = 500;
 /** The fastest and the slowest display that is aimed at. A slower one is only saving power. */

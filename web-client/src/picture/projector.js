@@ -8,6 +8,7 @@ import { decodeReply, encodeRequest } from "../api/wire.js";
 import { DeviceGauge } from "./device-gauge.js";
 
 /** @import { Reply } from "../api/model.js" */
+/** @import { Aim } from "../input/queue.js" */
 /** @import { Size } from "./sizes.js" */
 /** @import { Stage } from "./stage.js" */
 
@@ -24,9 +25,10 @@ export class Projector {
   #size;
   /** @type {Reply | null} */
   #reply = null;
-  /** When its last tic began on the screen, and how long it stays there. */
+  /** @type {Aim | null} */
+  #aim = null;
+  /** When its last tic began on the screen. */
   #began = 0;
-  #lasts = TIC_MS;
   #melt = false;
   /** @type {{reply: Reply | null, view: string}} What the last picture was of. */
   #drawn = { reply: null, view: "" };
@@ -44,13 +46,13 @@ export class Projector {
   /**
    * @param {Reply} reply with its request
    * @param {boolean} melt
-   * @param {number} [lasts] milliseconds until the next tic
+   * @param {Aim | null} [aim] if the mouse turns it
    */
-  show(reply, melt, lasts = TIC_MS) {
+  show(reply, melt, aim = this.#aim) {
     const now = performance.now();
-    const due = this.#began + (reply.tic - (this.#reply?.tic ?? NaN)) * lasts;
-    this.#began = Math.abs(now - due) < lasts ? due + PULL * (now - due) : now;
-    [this.#reply, this.#lasts] = [reply, lasts];
+    const due = this.#began + (reply.tic - (this.#reply?.tic ?? NaN)) * TIC_MS;
+    this.#began = Math.abs(now - due) < TIC_MS ? due + PULL * (now - due) : now;
+    [this.#reply, this.#aim] = [reply, aim];
     this.#melt ||= melt;
     if (!this.#running) this.#run().finally(() => (this.#running = false));
   }
@@ -69,7 +71,7 @@ export class Projector {
       const view = { screen: this.#size(), ...this.#moment(reply, now) };
       const key = JSON.stringify(view);
       if (reply === this.#drawn.reply && key === this.#drawn.view) {
-        if (now > this.#began + this.#lasts + LINGER_MS) return;
+        if (now > this.#began + TIC_MS + LINGER_MS) return;
         continue;
       }
       const melt = this.#melt;
@@ -87,16 +89,14 @@ export class Projector {
    * @param {Reply} reply
    * @param {number} now
    */
-  #moment({ request, phase, players, interface: { menu, paused } }, now) {
+  #moment({ request, phase }, now) {
     // A replay keeps its own time.
     if (request?.between !== undefined) return { between: request.between, look: 0 };
     const tics = request?.tics.reduce((sum, { repeat = 1 }) => sum + repeat, 0) ?? 0;
     if (phase !== "level" || tics === 0 || tics > MOST_TICS) return { between: 1, look: 0 };
-    const between = Math.max(0, Math.min(1, (now - this.#began) / this.#lasts));
-    const aim = menu || paused || players[request?.view ?? 0]?.dead ? null : this.#page.driver?.aim?.();
+    const between = Math.max(0, Math.min(1, (now - this.#began) / TIC_MS));
+    const heading = this.#aim?.(now);
     // What the mouse did is shown whole, at once: the part of the last tic that is still to come, and all since.
-    const motion = aim ? (1 - between) * aim.last + aim.ahead : 0;
-    const sensitivity = this.#page.preferences.get().mouse_sensitivity;
-    return { between, look: Math.round((-8 * motion * (sensitivity + 5)) / 10) };
+    return { between, look: heading ? Math.round((1 - between) * heading.last + heading.mouse) : 0 };
   }
 }

@@ -5,6 +5,8 @@ import { el } from "../ui/dom.js";
 
 /** @import { Picture } from "../api/model.js" */
 
+/** @typedef {Picture | {width: number, height: number, rgba: Uint32Array}} Shown */
+
 /** Whatever the picture's size, the melt moves this many columns down 200 steps. */
 const COLUMNS = WIDTH / 2;
 /** With more rows than this, uneven pixels would show more than soft ones. */
@@ -56,9 +58,9 @@ export class Screen {
   shape = 4 / 3;
   #context;
   #image = new ImageData(WIDTH, HEIGHT);
-  /** @type {Picture | null} */
+  /** @type {Shown | null} */
   #picture = null;
-  /** @type {{picture: Picture, shape: number} | null} The last one with no menu over it. */
+  /** @type {{picture: Shown, shape: number} | null} The last one with no menu over it. */
   #scene = null;
   /** @type {{melt: Melt, began: number} | null} */
   #melting = null;
@@ -70,7 +72,7 @@ export class Screen {
 
   /**
    * The game does not wait for a melt: new frames go on arriving beneath it.
-   * @param {Picture} picture
+   * @param {Shown} picture
    * @param {{melt: boolean, menu: boolean, shape: number}} how
    */
   show(picture, { melt, menu, shape }) {
@@ -143,12 +145,23 @@ function scaled(canvas, width, height) {
 }
 
 /**
- * @param {Picture} picture
+ * @param {Shown} picture
  * @param {ImageData} image
  */
-function colour({ pixels, palette }, image) {
-  const table = new Uint8Array(256 * 4).map((_, at) => ((at & 3) === 3 ? 255 : palette[at - (at >> 2)]));
-  const [colours, rgba] = [new Uint32Array(table.buffer), new Uint32Array(image.data.buffer)];
-  for (let at = 0; at < rgba.length; at++) rgba[at] = colours[pixels[at]];
+function colour(picture, image) {
+  const rgba = new Uint32Array(image.data.buffer);
+  if ("rgba" in picture) rgba.set(picture.rgba);
+  else {
+    const [{ pixels }, colours] = [picture, coloursOf(picture.palette)];
+    for (let at = 0; at < rgba.length; at++) rgba[at] = colours[pixels[at]];
+  }
   return rgba;
+}
+
+/**
+ * Each index's colour, as a canvas has it.
+ * @param {Uint8Array} palette
+ */
+export function coloursOf(palette) {
+  return new Uint32Array(new Uint8Array(256 * 4).map((_, at) => ((at & 3) === 3 ? 255 : palette[at - (at >> 2)])).buffer);
 }

@@ -18,6 +18,9 @@ const LONGEST_HOLD_MS = 240_000;
 /** A rise that is taken back within this time was a mistake. */
 const TRIAL_MS = 20_000;
 
+/** @param {number[]} values */
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
 /** @param {{width: number, height: number}} size */
 export const pixelsOf = ({ width, height }) => width * height;
 

@@ -1,15 +1,10 @@
 // What the picture needs of the page above it. Types only: no browser loads this file.
 
-/** @import { Info, Reply, StepRequest } from "../api/model.js" */
+/** @import { Drawing, Info, Reply, StepRequest } from "../api/model.js" */
 /** @import { MeasuredReply } from "../net/meter.js" */
 
 /**
- * How far the mouse has turned the player in the tic on show, and since, in the units of its events.
- * @typedef {() => {last: number, ahead: number} | null} Aim
- */
-
-/**
- * @typedef {(request: Omit<StepRequest, "frame" | "held">, draw: boolean, signal?: AbortSignal)
+ * @typedef {(request: Omit<StepRequest, keyof Drawing>, draw: boolean | Drawing, signal?: AbortSignal)
  *   => Promise<MeasuredReply>} Step
  */
 
@@ -21,9 +16,9 @@
  * @property {import("../settings/preferences.js").PreferenceStore} preferences
  * @property {import("./screen.js").Screen} screen
  * @property {Reply | null} reply
- * @property {{aim?: Aim} | null} driver
+ * @property {import("../net/meter.js").Meter} meter
  * @property {Step} call
- * @property {(reply: Reply, melt: boolean) => void} paint
+ * @property {(reply: Reply, melt: boolean, picture?: import("./screen.js").Shown, isNew?: boolean) => void} paint
  */
 
 export {};

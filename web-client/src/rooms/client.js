@@ -17,8 +17,11 @@ import { Views } from "./views.js";
 import { World } from "./world.js";
 
 /** @import { GameEvent, GamePreferences, Reply, Sound } from "../api/model.js" */
+/** @import { Aim } from "../input/queue.js" */
+/** @import { Link as Pace } from "../net/flow.js" */
 /** @import { Identity, LinkOutput } from "./link.js" */
 /** @import { News, RoomMessage } from "./protocol.js" */
+/** @import { Eyes } from "./views.js" */
 /** @import { Plan } from "./world.js" */
 
 /** Tics that a late timer makes up for. */
@@ -36,13 +39,12 @@ const FORGOTTEN_MS = 3_600_000;
 const SPECTATOR_REST_MS = 600_000;
 
 /** @typedef {{type: "lapsed"}} Lapse the room no longer had this player's seat when they came back */
-/** @typedef {Plan & {world: World, serial: number, confirmed: number, turning: EventQueue["turning"]}} Ticket */
-/** @typedef {{lanes: number, cancels?: boolean, maxFps?: number | null}} Pace */
+/** @typedef {Plan & {world: World, serial: number, confirmed: number, aim: Aim | null}} Ticket */
 
 /**
  * @typedef {LinkOutput
  *   | {kind: "step" | "abort", ticket: Ticket}
- *   | {kind: "show", reply: Reply, sounds: Sound[], melt: boolean}
+ *   | {kind: "show", reply: Reply, sounds: Sound[], melt: boolean, aim: Aim | null}
  *   | {kind: "viewed", reply: Reply, bytes: number}
  *   | {kind: "preferences", changes: Partial<GamePreferences>}
  *   | {kind: "news", news: News | Lapse}} Output
@@ -65,7 +67,7 @@ export class RoomClient {
   outgoing = new Outgoing();
   /** @type {Views | null} In a refereed room, where there is no `world`. */
   #views = null;
-  #held;
+  #eyes;
   /** @type {Output[]} */
   #outputs = [];
   #events = new EventQueue();
@@ -78,7 +80,8 @@ export class RoomClient {
   #stale = false;
   #serial = 0;
   #shownSerial = 0;
-  #shownTurning = this.#events.turning;
+  /** @type {Aim | null} From the newest view of a refereed room. */
+  #aim = null;
   /** @type {GamePreferences | null} As last seen. */
   #preferences = null;
   #resyncAt = 0;
@@ -91,14 +94,14 @@ export class RoomClient {
   #random;
 
   /**
-   * @param {{identity: Identity, pace: Pace, mostTics: number, held?: () => number[], random?: () => number}} options
+   * @param {{identity: Identity, pace: Pace, mostTics: number, eyes?: Eyes, random?: () => number}} options
    * @param {number} now
    */
-  constructor({ identity, pace, mostTics, held = () => [], random = Math.random }, now) {
+  constructor({ identity, pace, mostTics, eyes = { held: () => [] }, random = Math.random }, now) {
     this.link = new Link(identity, this.#outputs, random);
     this.#flow = new Flow(pace, random);
     this.#mostTics = mostTics;
-    this.#held = held;
+    this.#eyes = eyes;
     this.#random = random;
     this.#nextTic = this.#active = now;
   }
@@ -111,11 +114,6 @@ export class RoomClient {
   /** The player has gone as far ahead of the room as they may. */
   get stalled() {
     return this.outgoing.full;
-  }
-
-  /** How the mouse has moved in and since the tic on show, if it turns anybody. */
-  aim() {
-    return this.world?.has(this.link.seat) ? this.#events.aim(this.#shownTurning) : null;
   }
 
   /** @param {number} now */
@@ -209,8 +207,8 @@ export class RoomClient {
     if (reply.preferences && World.tellsPreferences(ticket) && ticket.request.view === this.link.seat) {
       this.#notePreferences(reply.preferences);
     }
-    [this.shown, this.#shownSerial, this.#shownTurning] = [reply, ticket.serial, ticket.turning];
-    this.#outputs.push({ kind: "show", reply, ...this.#cues.take(reply, ticket.from, ticket.confirmed) });
+    [this.shown, this.#shownSerial] = [reply, ticket.serial];
+    this.#outputs.push({ kind: "show", reply, aim: ticket.aim, ...this.#cues.take(reply, ticket.from, ticket.confirmed) });
   }
 
   /**
@@ -273,6 +271,7 @@ export class RoomClient {
     const changed = Object.entries(preferences).filter(([name, value]) => value !== before.get(name));
     if (changed.length) this.#outputs.push({ kind: "preferences", changes: Object.fromEntries(changed) });
     this.#preferences = preferences;
+    this.#events.sensitivity = preferences.mouse_sensitivity;
   }
 
   /**
@@ -282,7 +281,7 @@ export class RoomClient {
   #follow(message, now) {
     if (message.type === "welcome") {
       this.outgoing.startOver();
-      this.#views = message.rules.refereed ? new Views(this.link, this.#held) : null;
+      this.#views = message.rules.refereed ? new Views(this.link, this.#eyes) : null;
       // A checkpoint follows unasked.
       this.#resyncAt = now + RESYNC_MS;
     } else if (message.type === "checkpoint") {
@@ -313,9 +312,10 @@ export class RoomClient {
   #see({ serial, ack, seat, reply: bytes }, now) {
     const reply = decodeReply(bytes);
     this.#outputs.push({ kind: "viewed", reply, bytes: bytes.length });
-    const isNewest = this.#views?.arrived(serial) ?? false;
+    const isNewest = this.#views?.arrived(serial, reply.frame?.encoding === "layered") ?? false;
     if (isNewest) {
       this.outgoing.acknowledge(ack, now);
+      this.#aim = seat === this.link.seat ? this.#events.aimFrom(this.#events.tics - this.outgoing.pending.length) : null;
       if (reply.preferences) this.#notePreferences(reply.preferences);
       [this.shown, this.watching, this.roomTic] = [reply, seat, reply.tic];
     }
@@ -323,7 +323,7 @@ export class RoomClient {
     const { sounds, effects } = reply;
     const shown = isNewest ? reply : this.shown && { ...this.shown, frame: null, effects };
     const melt = isNewest && effects.some(({ kind }) => kind === "melt");
-    if (shown) this.#outputs.push({ kind: "show", reply: shown, sounds, melt });
+    if (shown) this.#outputs.push({ kind: "show", reply: shown, sounds, melt, aim: this.#aim });
   }
 
   /**
@@ -347,7 +347,7 @@ export class RoomClient {
       this.#stale ||= Boolean(world && world.confirmed > world.tic);
       return;
     }
-    const events = this.#events.take();
+    const events = this.#events.take(this.#nextTic);
     // Even when no command is wanted, so that the builder knows which keys are held.
     const player = shown?.players[this.view] ?? null;
     const built = this.#builder.build(events, player, this.#preferences?.mouse_sensitivity);
@@ -403,8 +403,9 @@ export class RoomClient {
     const seated = world.has(this.link.seat);
     const upTo = seated ? world.confirmed : Math.max(this.#cursor, world.confirmed - SPECTATOR_LAG);
     const mostTics = Math.min(this.#mostTics, this.#flow.batch);
-    const plan = world.plan({ view, pending: seated ? this.outgoing.pending : [], upTo, mostTics });
-    const ticket = { ...plan, world, serial: ++this.#serial, confirmed: upTo, turning: this.#events.turning };
+    const plan = world.plan({ view, pending: seated ? this.outgoing.pending : [], upTo, mostTics, stride: this.#flow.stride });
+    const aim = seated ? this.#events.aimFrom(this.#events.tics) : null;
+    const ticket = { ...plan, world, serial: ++this.#serial, confirmed: upTo, aim };
     this.#stale = !plan.draw;
     this.#flow.sent(ticket, now);
     this.#outputs.push({ kind: "step", ticket });

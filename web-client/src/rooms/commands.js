@@ -6,14 +6,13 @@
 // two out.
 
 import { TIC_RATE } from "../api/model.js";
-import { TOP_SPEED, TURN_STEP } from "./protocol.js";
+import { Keys } from "../input/keys.js";
+import { TOP_SPEED } from "./protocol.js";
 
 /** @import { Action, Cmd, GameEvent, Player } from "../api/model.js" */
 
-const WALK = { forward: 25, side: 24, turn: 640 };
-const RUN = { forward: 50, side: 40, turn: 1280 };
-/** A turn by key starts slowly, so that a tap can aim. */
-const SLOW_TURN = { turn: 320, tics: 6 };
+const WALK = { forward: 25, side: 24 };
+const RUN = { forward: 50, side: 40 };
 export const FIRE = 1;
 export const USE = 2;
 const CHANGE_WEAPON = 4;
@@ -29,10 +28,7 @@ const WEAPON_CYCLE = [FIST, CHAINSAW, 1, SHOTGUN, SUPER_SHOTGUN, 3, 4, 5, 6];
 const limit = (speed) => Math.max(-TOP_SPEED, Math.min(TOP_SPEED, Math.trunc(speed))) | 0;
 
 export class CommandBuilder {
-  /** @type {Set<Action>} */
-  #held = new Set();
-  #stick = [0, 0];
-  #turning = 0;
+  #keys = new Keys();
   #tic = 0;
   /** A weapon takes a while to come up, and a wheel turns on from the one that is on its way. */
   #pending = { weapon: FIST, until: 0 };
@@ -45,37 +41,16 @@ export class CommandBuilder {
    */
   build(events, player, sensitivity = 5) {
     this.#tic += 1;
-    /** @type {Set<Action>} */
-    const pressed = new Set();
-    let [mouseX, mouseY] = [0, 0];
-    for (const event of events) {
-      if ("down" in event) {
-        pressed.add(event.down);
-        this.#held.add(event.down);
-      } else if ("up" in event) this.#held.delete(event.up);
-      else if ("stick" in event) this.#stick = event.stick;
-      else if ("mouse" in event) [mouseX, mouseY] = [mouseX + event.mouse[0], mouseY + event.mouse[1]];
-    }
-    [mouseX, mouseY] = [mouseX, mouseY].map((motion) => Math.trunc((motion * (sensitivity + 5)) / 10));
-    const on = (/** @type {Action} */ action) => Number(pressed.has(action) || this.#held.has(action));
-
-    const speed = on("run") ? RUN : WALK;
-    const left = on("turn_left") - on("turn_right");
-    this.#turning = on("turn_left") || on("turn_right") ? this.#turning + 1 : 0;
-    const forward =
-      (on("forward") - on("back")) * speed.forward + Math.trunc((this.#stick[1] * RUN.forward) / 100);
-    let side =
-      (on("strafe_right") - on("strafe_left")) * speed.side + Math.trunc((this.#stick[0] * RUN.side) / 100);
-    let turn = 0;
+    const { on, pressed, motion: [mouseX, mouseY], left, turn } = this.#keys.tic(events, sensitivity);
+    const [speed, { stick }] = [on("run") ? RUN : WALK, this.#keys];
+    const forward = (on("forward") - on("back")) * speed.forward + Math.trunc((stick[1] * RUN.forward) / 100);
+    let side = (on("strafe_right") - on("strafe_left")) * speed.side + Math.trunc((stick[0] * RUN.side) / 100);
     if (on("strafe")) side += mouseX * 2 - left * speed.side;
-    else
-      turn =
-        left * (this.#turning < SLOW_TURN.tics ? SLOW_TURN : speed).turn - mouseX * TURN_STEP;
 
     const way = Number(pressed.has("next_weapon")) - Number(pressed.has("previous_weapon"));
     const key = this.#choose(WEAPON_KEYS.findIndex(on), way, player);
     const buttons = on("fire") * FIRE + on("use") * USE + (key < 0 ? 0 : CHANGE_WEAPON + key * 8);
-    return [limit(forward + mouseY), limit(side), (turn << 16) >> 16, buttons];
+    return [limit(forward + mouseY), limit(side), ((turn.keys + turn.mouse) << 16) >> 16, buttons];
   }
 
   /**

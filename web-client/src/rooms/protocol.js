@@ -2,7 +2,7 @@
 
 import { SEATS } from "../api/model.js";
 
-/** @import { Cmd, GameEvent, GamePreferences } from "../api/model.js" */
+/** @import { Cmd, GameEvent, GamePreferences, Plate } from "../api/model.js" */
 
 export const VERSION = 1;
 /** The room knows its world's hash at each multiple of this many tics. */
@@ -60,6 +60,8 @@ export const BLANK = [0, 0, 0, 0];
  *   | {type: "checksum", tic: number, hash: bigint}
  *   | {type: "pong", nonce: number}
  *   | {type: "seen", serial: number, more: boolean, held: number[] | null}
+ *   | {type: "wish", serial: number, more: boolean, held: number[] | null, plates: Plate[], still: boolean,
+ *      parts: number[] | null}
  *   | {type: "keys", keys: GameEvent[]}
  *   | {type: "watch", seat: number}
  *   | {type: "hello", version: number, game: string, name: string, token: string | null, takeover: boolean,
@@ -108,15 +110,33 @@ export function encode(message) {
   } else if (message.type === "pong") {
     put(3, 8);
     put(message.nonce, 32);
-  } else if (message.type === "seen") {
-    put(4, 8);
+  } else if (message.type === "seen" || message.type === "wish") {
+    put(message.type === "seen" ? 4 : 5, 8);
     put(message.serial, 16);
     put(Number(message.more), 1);
     put(Number(message.held !== null), 1);
     if (message.held) put(message.held.length, 6);
     for (const tag of message.held ?? []) put(tag, 32);
+    if (message.type === "wish") writeWish(message, put);
   } else return JSON.stringify(message);
   return Uint8Array.from(bytes);
+}
+
+/**
+ * @param {ClientMessage & {type: "wish"}} wish
+ * @param {(value: number, width: number) => number} put
+ */
+function writeWish({ plates, still, parts }, put) {
+  put(plates.length, 2);
+  for (const { look, wider, taller, scale } of plates) {
+    put(look, 16);
+    put(wider, 6);
+    put(taller, 6);
+    put(scale, 7);
+  }
+  put(Number(still), 1);
+  if (put(Number(parts !== null), 1)) put(parts?.length ?? 0, 9);
+  for (const count of parts ?? []) put(count, put(Number(count > 15), 1) ? 20 : 4);
 }
 
 /**

@@ -52,10 +52,8 @@ export class Session {
     this.#dial = dial;
     this.#listener = listener;
     this.#stepper = page.stepper;
-    this.client = new RoomClient(
-      { identity, pace: page.pace(), mostTics: page.info.limits.tics, held: () => page.held() },
-      performance.now(),
-    );
+    const eyes = { held: () => page.held(), wish: () => page.framing?.wish() };
+    this.client = new RoomClient({ identity, pace: page.pace(), mostTics: page.info.limits.tics, eyes }, performance.now());
   }
 
   /** @param {GameEvent} event */
@@ -133,10 +131,6 @@ export class Session {
     return { state, seat, view, members, desyncs: this.#desyncs, confirmed: world?.confirmed ?? null, ...commands };
   }
 
-  aim() {
-    return this.client.aim();
-  }
-
   #pump() {
     if (this.#stopped) return;
     if (this.#stepper !== this.#page.stepper) {
@@ -174,10 +168,11 @@ export class Session {
   }
 
   /** @param {Output & {kind: "show"}} output */
-  #show({ reply, sounds, melt }) {
+  #show({ reply, sounds, melt, aim }) {
     if (this.#stopped) return;
     // Another player's shot is heard of late. Played at its own tic, it would hold back the newer sounds.
-    this.#page.present(reply, { sounds: sounds.map((sound) => ({ ...sound, tic: reply.tic })), melt });
+    const heard = sounds.map((sound) => ({ ...sound, tic: reply.tic }));
+    this.#page.present(reply, { sounds: heard, melt, aim, seat: this.client.view });
     this.#page.advanced(Math.max(0, reply.tic - this.#tic));
     this.#tic = reply.tic;
     if (reply.effects.some(({ kind }) => kind === "quit")) this.stop();

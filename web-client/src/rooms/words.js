@@ -9,7 +9,7 @@ export const MAX_NAME = 32;
 export const MODES = { coop: "Co-op", deathmatch: "Deathmatch", altdeath: "Altdeath" };
 export const ABOUT_REFEREE =
   "The server alone holds the game and sends each player their own picture, so nobody can see through walls. " +
-  `Your own moves show a round trip late, and spectators see the game ${SPECTATOR_DELAY_SECONDS} seconds late. ` +
+  `Your own steps and shots show a round trip late, and spectators see the game ${SPECTATOR_DELAY_SECONDS} seconds late. ` +
   "The host draws and sends every frame, about 2 GB an hour for each person, and pays for that.";
 export const UNSTORED = "The server cannot save this room. If it restarts, the game goes back to an earlier moment.";
 export const SKILLS = { 1: "Very easy", 2: "Easy", 3: "Normal", 4: "Hard", 5: "Nightmare" };

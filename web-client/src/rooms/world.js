@@ -13,7 +13,7 @@ import { CHECKPOINT_TICS } from "./protocol.js";
 
 /**
  * @typedef {object} Plan
- * @property {{start: Uint8Array, tics: Tic[], stateAt: number, view: number}} request
+ * @property {{start: Uint8Array, tics: Tic[], stateAt?: number, brief?: boolean, view: number}} request
  * @property {number} from the tic of its `start`
  * @property {boolean} foreign in its `start`, the viewing seat does not have this player's preferences
  * @property {boolean} draw false while there are more tics to catch up with than a step may hold
@@ -35,6 +35,8 @@ export class World {
   #latest = [];
   /** The last tic at which a step was told to stop for a checksum. */
   #asked;
+  /** The last tic whose state was asked for. */
+  #wanted = 0;
   /** @type {number | null} The seat of `state` that has been given this player's preferences. */
   #own = null;
 
@@ -71,10 +73,11 @@ export class World {
 
   /**
    * The step that shows the game at the confirmed tic `upTo`, and then after `pending`.
-   * @param {{view: number, pending: Input[], upTo: number, mostTics: number}} wish
+   * @param {{view: number, pending: Input[], upTo: number, mostTics: number, stride?: number}} wish
+   *   `stride` is the tics for which replies may leave out the state
    * @returns {Plan}
    */
-  plan({ view, pending, upTo, mostTics }) {
+  plan({ view, pending, upTo, mostTics, stride = 1 }) {
     const wanted = Math.max(0, upTo - this.tic);
     const known = this.#tics.slice(0, Math.min(wanted, mostTics));
     // Others go on as they were, except that they choose no weapon twice.
@@ -84,8 +87,12 @@ export class World {
 
     const end = this.tic + known.length;
     const check = end - (end % CHECKPOINT_TICS);
-    const stop = check > Math.max(this.#asked, this.tic) ? (this.#asked = check) : end;
-    const request = { start: this.state, tics, stateAt: stop - this.tic, view };
+    const checks = check > Math.max(this.#asked, this.tic);
+    const stop = checks ? (this.#asked = check) : end;
+    const isPlain = stride > 1 && !checks && this.#own === view && tics.length < mostTics / 2;
+    const brief = isPlain && end < Math.max(this.tic, this.#wanted) + stride;
+    if (!brief) this.#wanted = stop;
+    const request = { start: this.state, tics, view, ...(brief ? { brief } : { stateAt: stop - this.tic }) };
     return { request, from: this.tic, foreign: this.#own !== view, draw: wanted <= mostTics };
   }
 
@@ -103,7 +110,7 @@ export class World {
    * @param {Pick<Reply, "state" | "worldHash">} reply
    */
   accept({ from, request }, { state, worldHash }) {
-    const tic = from + request.stateAt;
+    const tic = from + (request.stateAt ?? 0);
     if (tic > this.tic) {
       this.#tics.splice(0, tic - this.tic);
       this.#own = keepsSeat(request.tics.slice(0, request.stateAt), request.view) ? request.view : null;

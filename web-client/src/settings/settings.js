@@ -17,6 +17,8 @@ const defaults = () => ({
   classic: false,
   /** Otherwise, the rows that the player has fixed the picture at, or 0. */
   rows: 0,
+  /** Frames from the edge are turned by the input that they do not yet show. */
+  predict: true,
 });
 
 /** @typedef {ReturnType<typeof defaults>} Preferences */

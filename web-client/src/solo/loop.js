@@ -10,7 +10,7 @@ import { History } from "./history.js";
 import { Hands, pointAt, Timeline } from "./timeline.js";
 
 /** @import { GameEvent, Reply } from "../api/model.js" */
-/** @import { Driver } from "../page/driver.js" */
+/** @import { Aim } from "../input/queue.js" */
 /** @import { Belongings, Moment, Showing, Ticket } from "./timeline.js" */
 
 /**
@@ -22,11 +22,11 @@ import { Hands, pointAt, Timeline } from "./timeline.js";
  */
 
 /**
- * @typedef {{kind: "send" | "abort", ticket: Ticket} | ({kind: "show"} & Showing)
+ * @typedef {{kind: "send" | "abort", ticket: Ticket} | ({kind: "show", aim: Aim | null} & Showing)
  *   | {kind: "refused", origin: string | undefined, error: StepError}} Output
  */
 
-/** @typedef {ConstructorParameters<typeof Flow>[0] & {local?: boolean}} Link */
+/** @typedef {import("../net/flow.js").Link & {local?: boolean}} Link */
 
 export const IDLE_MS = 60_000;
 /** Silence, beyond the usual wait for a reply, after which the game stops. */
@@ -71,10 +71,10 @@ export class Loop {
   /** Frames cost the host money, so a title screen that nobody has touched asks for none. */
   #thrifty;
   #touched = false;
-  /** @type {WeakMap<Ticket, EventQueue["turning"]>} */
-  #turnings = new WeakMap();
-  /** @type {EventQueue["turning"] | undefined} */
-  #shownTurning;
+  /** @type {WeakMap<Ticket, Aim>} */
+  #aims = new WeakMap();
+  /** @type {ReturnType<History["back"]>} Where the last step of a rewind went. */
+  #past = null;
 
   /**
    * @param {{moment: Moment, belongings: Belongings, link: Link,
@@ -121,11 +121,6 @@ export class Loop {
   /** The tic by which an event that comes now has acted. */
   get dueTic() {
     return this.#timeline.end + this.#queue.delay;
-  }
-
-  /** @type {NonNullable<Driver["aim"]>} */
-  aim() {
-    return this.rest || this.rewinding || !this.#shownTurning ? null : this.#queue.aim(this.#shownTurning);
   }
 
   /**
@@ -243,21 +238,21 @@ export class Loop {
    */
   handleReply(ticket, reply, now) {
     const timeline = this.#timeline;
-    const { confirmed } = timeline;
+    const { moment } = timeline;
     this.#flow.answered(ticket, now);
     this.#neededSince = Infinity;
     this.cutOff = false;
     const showing = timeline.accept(ticket, reply);
     if (!timeline.unseen) this.#opening = false;
     const playing = reply.phase !== "title" && !reply.interface.menu && !reply.interface.paused;
-    if (playing && timeline.confirmed > confirmed && !timeline.unseen) {
+    if (playing && timeline.leg?.from === moment && timeline.moment !== moment && !timeline.unseen && !this.rewinding) {
       const alive = !reply.players[timeline.moment.seat ?? 0]?.dead;
-      this.#history.add(timeline.moment, timeline.confirmed - confirmed, alive);
+      this.#history.add(timeline.moment, timeline.leg, alive);
     }
     if (!showing) return;
     this.#onShow = reply;
-    this.#shownTurning = this.#turnings.get(ticket);
-    this.#outputs.push({ kind: "show", ...showing });
+    this.#queue.sensitivity = reply.preferences?.mouse_sensitivity ?? this.#queue.sensitivity;
+    this.#outputs.push({ kind: "show", ...showing, aim: (!this.rewinding && this.#aims.get(ticket)) || null });
   }
 
   /**
@@ -315,9 +310,11 @@ export class Loop {
   #send(now) {
     if (now < this.#flow.sendTime()) return;
     const limits = { ...this.#limits, tics: Math.min(this.#limits.tics, this.#flow.batch) };
-    const ticket = this.#timeline.next(limits, this.#flow.flying);
+    // What a menu does needs the state at once, as does a game that stops.
+    const streams = !this.rest && !this.rewinding && this.#onShow?.phase === "level" && !this.#onShow.interface.menu;
+    const ticket = this.#timeline.next(limits, this.#flow.flying, streams ? this.#flow.stride : 1);
     if (!ticket) return;
-    this.#turnings.set(ticket, this.#queue.turning);
+    this.#aims.set(ticket, this.#queue.aimFrom(this.#queue.tics - (this.#timeline.end - ticket.to)));
     this.#flow.sent(ticket, now);
     this.#outputs.push({ kind: "send", ticket });
   }
@@ -332,10 +329,13 @@ export class Loop {
       this.tics += 1;
       if (this.rewinding) {
         const past = this.#history.back(REWIND_SPEED);
-        if (past && past !== this.moment) this.#timeline.jump(past, "scrub");
+        const isNew = past?.moment !== this.#past?.moment || past?.lead.length !== this.#past?.lead.length;
+        if (past && isNew) this.#timeline.jump(past.moment, "scrub", past.lead);
+        this.#past = past;
         continue;
       }
-      const events = this.#queue.take();
+      this.#past = null;
+      const events = this.#queue.take(this.#nextTic - TIC_MS);
       this.#timeline.addTic(events);
       if (events.length) this.#lastInputTic = this.#timeline.end;
     }

@@ -120,10 +120,6 @@ export class Solo {
     return condition(this.#loop, this.#refusal, offer);
   }
 
-  aim() {
-    return this.#loop.aim();
-  }
-
   wake() {
     this.#loop.wake(performance.now());
     this.#pump();
@@ -272,13 +268,13 @@ export class Solo {
   #perform(output) {
     if (output.kind === "show") {
       if (!this.#active) return;
-      const { reply, sounds, melt, begun, quit } = output;
+      const { reply, sounds, melt, begun, quit, aim } = output;
       this.#onShow = reply;
       const now = performance.now();
       for (const typed of this.#sight.show(output, now)) this.#loop.handleInput(typed, now);
       // The last frames before a menu or a pause comes to rest still have their sounds.
       const silent = this.#silent && this.#loop.rest !== "paused";
-      this.#page.present(reply, { sounds, melt, silent });
+      this.#page.present(reply, { sounds, melt, silent, aim });
       if (quit) queueMicrotask(() => this.#quit());
       else if (begun && !this.title.record !== !reply.recording) this.#beginAgain(reply);
     } else if (output.kind === "refused") {

@@ -7,7 +7,7 @@
 import { ACTIONS, changedPreferences, DEFAULT_PREFERENCES } from "../api/model.js";
 import { extendTrail, Tape } from "./tape.js";
 
-/** @import { Action, Effect, GameEvent, GamePreferences, NewGame, Reply } from "../api/model.js" */
+/** @import { Action, Drawing, Effect, GameEvent, GamePreferences, NewGame, Reply } from "../api/model.js" */
 /** @import { Sound, StepRequest, Tic } from "../api/model.js" */
 
 /**
@@ -49,12 +49,20 @@ export const firstOf = (moment) => moment.first ?? moment;
 /**
  * A request, and where it lies on the timeline. Tics are numbered from 1 and never renumbered.
  * @typedef {object} Ticket
- * @property {Omit<StepRequest, "frame">} request
+ * @property {Omit<StepRequest, keyof Drawing>} request
  * @property {number} serial
  * @property {number} epoch
  * @property {number} from its state is the one after this tic
  * @property {number} at its reply's state is the one after this tic
  * @property {number} to its last tic
+ */
+
+/**
+ * The way from one confirmed moment to the next.
+ * @typedef {object} Leg
+ * @property {Moment} from
+ * @property {GameEvent[][]} tics
+ * @property {boolean} repeatable playing them again asks nothing of the page
  */
 
 /** @typedef {{reply: Reply, sounds: Sound[], melt: boolean, begun: boolean, quit: boolean, tic: number}} Showing */
@@ -116,12 +124,18 @@ export class Timeline {
   shown = 0;
   /** No frame of the game as it now stands has been shown yet. */
   unseen = true;
+  /** @type {Leg | null} The one that ended at `moment`. */
+  leg = null;
   /** @type {GameEvent[][]} The tics after `confirmed`. */
   #log = [];
   /** @type {Map<number, GameEvent[]>} Our own events, which go before the player's in a tic. */
   #answers = new Map();
   /** As of `confirmed`. */
   #hands = new Hands();
+  /** The tics up to this one are played again for a rewind, and not by the player's hands. */
+  #replayed = 0;
+  /** The last tic whose state was asked for. */
+  #asked = 0;
   /** Replies of another epoch ran a past that has since changed. */
   #epoch = 0;
   /** Their frames are still good enough to show, from this epoch on. */
@@ -173,11 +187,13 @@ export class Timeline {
    * Goes to another moment, dropping unconfirmed input.
    * @param {Moment} moment
    * @param {"open" | "scrub" | "retreat"} how `scrub` is one step of a rewind; `retreat` follows a refusal
+   * @param {GameEvent[][]} [lead] tics that are played again from there
    */
-  jump(moment, how) {
+  jump(moment, how, lead = []) {
     if (how === "open") this.fallbacks.push(this.moment);
     this.#pass(this.end);
-    this.#restart(moment, how === "scrub");
+    this.#restart(moment, how === "scrub", lead.length);
+    this.#log = [...lead];
     this.#melt = how === "open";
   }
 
@@ -190,9 +206,10 @@ export class Timeline {
    * The request that would bring the timeline up to date, unless one under way already does.
    * @param {{tics: number, events: number}} limits
    * @param {Ticket[]} flying
+   * @param {number} [stride] tics for which replies may leave out the state, as more tics are coming
    * @returns {Ticket | null}
    */
-  next(limits, flying) {
+  next(limits, flying, stride = 1) {
     if (this.settled) return null;
     const from = this.confirmed;
     const { seat } = this.moment;
@@ -201,7 +218,7 @@ export class Timeline {
     let to = from;
     let room = limits.events;
     for (const logged of this.#log.slice(0, limits.tics)) {
-      const own = [...(this.#answers.get(to + 1) ?? []), ...logged];
+      const own = this.#answered(to + 1, logged);
       const events = seat ? own.map((event) => ({ ...event, player: seat })) : own;
       room -= events.length;
       if (room < 0 && to > from) break;
@@ -210,17 +227,22 @@ export class Timeline {
       if (last && events.length === 0) last.repeat = (last.repeat ?? 1) + 1;
       else tics.push({ events });
     }
-    const at = Math.min(to, this.#saveAt);
     const epoch = this.#epoch;
-    if (flying.some((other) => other.epoch === epoch && other.at === at && other.to === to)) return null;
+    const isPlain = !this.#foreign && this.#saveAt === Infinity && to === this.end && to - from < limits.tics / 2;
+    const brief = stride > 1 && isPlain && to < Math.max(from, this.#asked) + stride;
+    const at = brief ? from : Math.min(to, this.#saveAt);
+    if (brief && to <= this.shown && !this.unseen) return null;
+    if (flying.some((other) => other.epoch === epoch && (brief || other.at === at) && other.to === to)) return null;
+    if (!brief) this.#asked = at;
     /** @type {Ticket["request"]} */
     const request = {
       start: this.moment.start,
       tics,
       view: seat,
-      stateAt: at < to ? at - from : undefined,
+      stateAt: at < to && !brief ? at - from : undefined,
+      brief: brief || undefined,
       preferences: this.#foreign ? this.#given : undefined,
-      observe: ["preferences", "rules"],
+      observe: brief ? ["preferences"] : ["preferences", "rules"],
     };
     return { request, serial: ++this.#serial, epoch, from, at, to };
   }
@@ -263,6 +285,14 @@ export class Timeline {
     if (current) this.unseen = false;
     const sounds = reply.sounds.filter((sound) => sound.tic + shift > since);
     return { reply, sounds, melt, begun: happened("new_game"), quit: happened("quit"), tic: ticket.to };
+  }
+
+  /**
+   * @param {number} tic
+   * @param {GameEvent[]} logged
+   */
+  #answered(tic, logged) {
+    return [...(this.#answers.get(tic) ?? []), ...logged];
   }
 
   /** @returns {GameEvent[]} */
@@ -340,6 +370,8 @@ export class Timeline {
     const own = cmds.map((seats) => seats[seat ?? 0]);
     const trail =
       reply.phase === "title" ? undefined : extendTrail(before, own, this.#log.slice(first - this.confirmed));
+    const tics = this.#log.slice(0, at - this.confirmed).map((logged, after) => this.#answered(this.confirmed + 1 + after, logged));
+    this.leg = { from: this.moment, tics, repeatable: effects.length === 0 };
     this.moment = {
       start,
       tape: reply.recording && tape && tape.append(cmds.flat(), reply.recording.game),
@@ -355,7 +387,8 @@ export class Timeline {
 
   /** @param {number} tic becomes the last confirmed one */
   #pass(tic) {
-    for (const event of this.#log.splice(0, tic - this.confirmed).flat()) this.#hands.follow(event);
+    const passed = this.#log.splice(0, tic - this.confirmed).slice(Math.max(0, this.#replayed - this.confirmed));
+    for (const event of passed.flat()) this.#hands.follow(event);
     for (const answered of this.#answers.keys()) if (answered <= tic) this.#answers.delete(answered);
     this.confirmed = tic;
   }
@@ -363,17 +396,19 @@ export class Timeline {
   /**
    * @param {Moment} moment
    * @param {boolean} keepFrames of the requests under way
+   * @param {number} [lead] tics that are played again before the player takes over
    */
-  #restart(moment, keepFrames) {
+  #restart(moment, keepFrames, lead = Math.max(0, this.#replayed - this.confirmed)) {
+    this.#replayed = this.confirmed + lead;
     this.moment = moment;
     this.#foreign = true;
     this.#given = this.#observed = this.#belongings.preferences();
     const own = [...this.#hands.restate(), ...pointAt(this.#belongings.lastSlot())];
-    this.#answers = new Map([[this.confirmed + 1, own]]);
+    this.#answers = new Map([[this.#replayed + 1, own]]);
     this.#saveAt = Infinity;
     this.#epoch += 1;
     if (!keepFrames) this.#visibleEpoch = this.#epoch;
-    this.shown = this.confirmed;
+    this.shown = this.#replayed;
     this.unseen = true;
   }
 }

@@ -36,8 +36,10 @@ test("a game that hops to another host on every tic has the runner's states and 
   const hashes = new Set();
   for (let tic = 0; tic < 100; tic++) {
     const cmds = [[50, 0, tic % 40 < 30 ? 0 : 1280, tic % 9 === 0 ? 1 : 0]];
-    const body = { ...start, tics: [{ cmds }], frame: ["indexed", "coded", "png"][tic % 3] };
-    if (tic % 5 > 2) {
+    const body = { ...start, tics: [{ cmds }], frame: ["indexed", "coded", "png", "jpeg", "layered"][Math.floor(tic / 4) % 5] };
+    // The most that the page asks for.
+    if (body.frame === "layered") body.plates = [{ look: 90 * tic, wider: 50, taller: 13, quality: tic % 91 }, { look: 14_564, wider: 20, taller: 40, scale: 30, quality: 40 }];
+    if (tic % 5 > 2 && !["jpeg", "layered"].includes(body.frame)) {
       body.screen = { width: 64 + 7 * tic, height: 440 - 4 * tic, aspect: [9 + (tic % 16), 12] };
       body.between = (tic % 7) / 7;
     }

@@ -113,14 +113,6 @@ test("frames from the edge keep to the deployment's ceiling, and a player can fi
   await assertFills(page);
 });
 
-test("a narrow link gets smaller frames", async (t) => {
-  const link = await slowLink(the.server.port, { mbit: 1.5 });
-  t.after(link.close);
-  const page = await open(t, the.browser, `${link.url}/?map=E1M1&nomonsters`);
-  await page.keyboard.down("ArrowLeft");
-  await untilSize(page, ({ width }) => width < 320);
-});
-
 test("a long round trip gets a socket, unless the address says no, and the offer of the page's engine", async (t) => {
   const link = await slowLink(the.server.port, { rtt: 200 });
   t.after(link.close);

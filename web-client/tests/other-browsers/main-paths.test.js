@@ -7,6 +7,8 @@ import { after, before, test } from "node:test";
 import { open, ROOT, serve, shared, status, stepJson, tics, until } from "../browser/harness.js";
 import { excerpt, isSilent, likeness, occurrences, referenceTune, spectrogram } from "../browser/hearing.js";
 import { distance } from "../browser/player.js";
+import { slowLink } from "../browser/relay.js";
+import { judge, notePictures, sample, untilTurned } from "../browser/watching.js";
 import { eventually, openDesktop } from "./desktop.js";
 import { BROWSERS } from "./drivers.js";
 
@@ -159,6 +161,22 @@ for (const [name, launch] of Object.entries(BROWSERS)) {
     await until(page, (game) => game.interface.menu);
     await press(page, "Enter");
     await until(page, (game) => !game.interface.menu && distance(game, own(saved)) < 8);
+  });
+
+  test(`${name} turns a far edge's picture, shows its lossy view under an exact status bar, and ends exact`, async (t) => {
+    const link = await slowLink(the.server.port, { rtt: 300, mbit: 1 });
+    t.after(link.close);
+    const page = await visit(t, `${link.url}/?map=E1M2&nomonsters`, "edge");
+    await notePictures(page);
+    await until(page, (game) => game.layered && game.tic > 50);
+    assert.equal((await untilTurned(page, "keydown", () => page.down("ArrowLeft"))).early, true);
+    await until(page, ({ layered }) => layered?.quality && layered.angle > layered.own + 1000);
+    await tics(page, 35);
+    const { psnr, wrong } = await judge(the.url, await sample(page));
+    assert.ok(psnr > 22 && wrong.all > 0 && wrong.bar + wrong.flats === 0, JSON.stringify({ psnr, wrong }));
+    await page.up("ArrowLeft");
+    await pause(page);
+    await showsTrueFrame(page);
   });
 
   test(`${name} plays the level's tune and a shot, and is silent when paused`, async (t) => {

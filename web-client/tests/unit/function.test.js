@@ -77,8 +77,8 @@ async function playDirectly(start, script) {
 }
 
 /** Plays a script through the loop, then pauses, so that the loop comes to rest by itself. */
-async function playThrough(net, seed, start, script) {
-  const sim = new Simulation(step, net, { seed, start });
+async function playThrough(net, seed, start, script, stride) {
+  const sim = new Simulation(step, net, { seed, start, stride });
   sim.script = [[], ...script, [{ up: "forward" }], ...taps("pause")];
   await sim.run(55_000, () => sim.loop.rest === "paused" && sim.loop.settled);
   assert.equal(sim.loop.rest, "paused");
@@ -92,7 +92,9 @@ const saved = ({ saved }) =>
 
 for (const [index, [name, net]] of Object.entries(PRESETS).entries()) {
   test(`on the ${name} preset a game ends in the state that its input gives with no network`, async () => {
-    const { sim, played } = await playThrough(net, index + 1, {}, journey(index + 1));
+    // The slower two leave the state out of most replies.
+    const { sim, played } = await playThrough(net, index + 1, {}, journey(index + 1), [1, 1, 4, 12][index]);
+    assert.equal(sim.of("send").some(({ ticket }) => ticket.request.brief), index > 1);
     const direct = await playDirectly({}, played);
     assert.deepEqual([...direct.kinds].sort(), ["list_saves", "load", "melt", "new_game", "save"]);
     assert.equal(toBase64Url(sim.loop.moment.start), toBase64Url(direct.state));
@@ -109,7 +111,7 @@ test("that comparison notices one lost motion of the mouse", async () => {
 });
 
 test("a demo exported after a load and a rewind leads to where the player is", async () => {
-  const sim = new Simulation(step, PRESETS["3g"], { start: { record: true } });
+  const sim = new Simulation(step, PRESETS["3g"], { start: { record: true }, stride: 12 });
   sim.script = [[], ...journey(9)];
   await sim.run(30_000, () => sim.loop.tics > sim.script.length + 20);
   sim.loop.setRewinding(true, sim.now);
@@ -130,6 +132,31 @@ test("a demo exported after a load and a rewind leads to where the player is", a
   const { reply: replayed } = await step({ start: { map: "E1M1" }, tics }, "none");
   const world = ({ players: [player] }) => ({ ...player, message: null });
   assert.deepEqual(world(replayed), world(now));
+});
+
+test("with the state in one reply of twelve, a rewind still shows every other tic just as it was played", async () => {
+  const sim = new Simulation(step, { rtt: 100 }, { start: { map: "E1M1" }, stride: 12 });
+  sim.script = [[], ...fight(seeded(4), 150)];
+  await sim.run(4200);
+  const replies = sim.of("show", 500).map(({ reply }) => reply);
+  const states = replies.filter(({ state }) => state.length).length;
+  assert.ok(replies.length > 120 && states >= replies.length / 13 && states <= replies.length / 11, `${states} of ${replies.length}`);
+  sim.loop.setRewinding(true, sim.now);
+  await sim.run(1200);
+  const played = new Map(replies.map(({ tic, players }) => [tic, players]));
+  const rewound = sim.of("show", 4350).map(({ reply }) => reply);
+  assert.ok(rewound.length > 30, `${rewound.length}`);
+  rewound.slice(1).forEach(({ tic, players }, before) => assert.deepEqual([rewound[before].tic - tic, players], [2, played.get(tic)]));
+
+  // It goes on from the very tic that it reached, with the keys that are down now and not those of then.
+  sim.script = [];
+  sim.input(...["forward", "turn_left", "strafe_right", "run", "fire", "use"].map((up) => ({ up })));
+  sim.loop.setRewinding(false, sim.now);
+  await sim.run(2000);
+  const tics = sim.of("show", 5400).map(({ reply }) => reply.tic);
+  const turn = tics.indexOf(Math.min(...tics));
+  assert.deepEqual(tics.slice(turn), tics.slice(turn).map((_, after) => tics[turn] + after));
+  assert.deepEqual(sim.of("show").findLast(({ reply }) => reply.cmds.length).reply.cmds.at(-1)[0], [0, 0, 0, 0]);
 });
 
 test("a cheated or seeded run is refused as a demo, with the reason", async () => {

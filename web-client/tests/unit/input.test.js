@@ -112,9 +112,12 @@ test("a gamepad moves, turns and fires, chooses in a menu, and ignores drift", (
 
 test("a tic keeps every press, in order, and merges motion", () => {
   const queue = new EventQueue();
-  for (const event of [{ mouse: [30000, 1] }, { down: "fire" }, { mouse: [30000, 1] }, { up: "fire" }])
+  for (const event of [{ mouse: [30000, 1] }, { down: "use" }, { mouse: [30000, 1] }, { up: "use" }])
     queue.push(event);
-  assert.deepEqual(queue.take(), [{ mouse: [32767, 2] }, { down: "fire" }, { up: "fire" }]);
+  assert.deepEqual(queue.take(), [{ mouse: [32767, 2] }, { down: "use" }, { up: "use" }]);
+  // What follows a shot must not spoil its aim.
+  for (const event of [{ mouse: [5, 0] }, { down: "fire" }, { mouse: [7, 0] }, { up: "fire" }]) queue.push(event);
+  assert.deepEqual([queue.take(), queue.take()], [[{ mouse: [5, 0] }, { down: "fire" }, { up: "fire" }], [{ mouse: [7, 0] }]]);
 });
 
 test("a cheat's letters only type, and the next key acts again", () => {

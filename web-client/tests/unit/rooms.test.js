@@ -14,7 +14,7 @@ import { scores } from "../../src/rooms/scores.js";
 import { describe } from "../../src/rooms/words.js";
 import { World } from "../../src/rooms/world.js";
 
-const files = ["protocol-1", "refereed-1"].map((name) =>
+const files = ["protocol-1", "refereed-1", "wish-1"].map((name) =>
   JSON.parse(readFileSync(new URL(`../../../rooms/tests/${name}.json`, import.meta.url))),
 );
 const frozen = { client: files.flatMap(({ client }) => client), room: files.flatMap(({ room }) => room) };

@@ -66,11 +66,11 @@ export class Simulation {
   #random;
 
   /** @param step takes a request to `{reply, up, down}`, the last two in bytes, or throws */
-  constructor(step, net = {}, { seed = 1, start = {}, lanes = 6, maxFps, limits = { tics: 256 } } = {}) {
+  constructor(step, net = {}, { seed = 1, start = {}, lanes = 6, maxFps, stride, limits = { tics: 256 } } = {}) {
     this.#step = step;
     this.net = net;
     this.#random = seeded(seed);
-    const link = { lanes, maxFps, random: this.#random };
+    const link = { lanes, maxFps, stride, random: this.#random };
     this.loop = new Loop({ moment: { start, tape: new Tape() }, belongings: this.slots, link, limits }, 0);
   }
 

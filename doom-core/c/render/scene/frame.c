@@ -60,11 +60,15 @@ static void render(const player_t *player, const viewport_t *viewport, const sig
     // Copying them costs the few frames that have some less than a pointer would cost every column of all others.
     if (colormaps)
         memcpy(ed_art.colormaps, colormaps, sizeof ed_art.colormaps);
-    clear_planes();
-    render_bsp();
-    draw_planes();
-    draw_masked();
-    draw_psprites(player);
+    if (ed_canvas.pass != NO_WORLD)
+    {
+        clear_planes();
+        render_bsp();
+        draw_planes();
+        draw_masked();
+    }
+    if (ed_canvas.pass != NO_WEAPON)
+        draw_psprites(player, colormaps != NULL);
     if (colormaps)
         memcpy(ed_art.colormaps, ed_art.plain_colormaps, sizeof ed_art.colormaps);
     if (sight && viewport->low)

@@ -305,7 +305,20 @@ static int weapon_light_in(const sector_t *sector)
     return mean_light_of(&guise);
 }
 
-static void draw_psprites(const player_t *player)
+// For a layered frame. False if the sprite must be drawn, as fuzz is where the pixels that it blurs are there.
+static APART boolean is_weapon_listed(const struct vissprite *sprite, boolean has_own_colormaps)
+{
+    drawvars_t top = column(0, 0, 0, NULL, NULL, sprite->middle, row_step_of(sprite));
+    int low = scene.viewport->low;
+    int usual = sprite->colormap && !has_own_colormaps ? (sprite->colormap - ed_art.colormaps[0]) / 256 : -1;
+    int sampling[] = { sprite->first << low, sprite->position, top.position, sprite->step >> low, top.step };
+
+    if (!sprite->colormap && ed_canvas.pass == WEAPON_APART)
+        return false;
+    return ed_list_weapon(sprite->picture->patch, sprite->colormap, usual, sampling);
+}
+
+static void draw_psprites(const player_t *player, boolean has_own_colormaps)
 {
     int invisible = player->powers[pw_invisibility];
     const byte *colormaps = scalelight_at(weapon_light_in(player->mo->subsector->sector), 0);
@@ -321,6 +334,8 @@ static void draw_psprites(const player_t *player)
         // It flickers back into sight as the power runs out.
         if (invisible <= 4 * 32 && !(invisible & 8))
             sprite.colormap = colormap_for(part->state->frame, colormaps, INT_MAX / 2);
+        if (ed_canvas.pass != WHOLE_VIEW && is_weapon_listed(&sprite, has_own_colormaps))
+            continue;
         // Swapped, the rows of a wall that hides everything hide nothing.
         draw_vissprite(&sprite, scene.negonearray, scene.screenheightarray, LABEL_WEAPON);
     }

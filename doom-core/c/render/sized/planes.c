@@ -63,7 +63,7 @@ static inline void mark(struct visplane *plane, int x, shorts_t inside, shorts_t
 static void draw_sky(const sky_t sky, const tier_t *rows, int first, int last)
 {
     // A tall view stretches it, so that it does not start again at the top.
-    float step = at_most(SCREENWIDTH / 2 / scene.viewport->focal_y, SKY_MIDDLE * 2.0 / scene.viewport->height);
+    float step = at_most(SCREENWIDTH / 2 / scene.viewport->focal_y, SKY_MIDDLE * 2.0 / scene.viewport->sky_rows);
     const byte *colormap = sky_colormap();
     drawvars_t columns[BATCH];
 

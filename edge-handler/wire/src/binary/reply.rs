@@ -29,6 +29,8 @@ const PREFERENCES: u8 = 19;
 const RULES: u8 = 20;
 const AGENT: u8 = 21;
 const EXPLORED: u8 = 22;
+const JPEG: u8 = 23;
+const LAYERED: u8 = 24;
 const KINDS: u8 = 30;
 const AUTOMAP: u8 = 31;
 
@@ -119,6 +121,8 @@ pub fn write_frame<'a>(out: &mut Vec<u8>, frame: FrameRef<'a>) -> &'a [u8] {
         FrameRef::Indexed(image) => (INDEXED, image.palette, image.pixels),
         FrameRef::Png(bytes) => (PNG, &[], bytes),
         FrameRef::Coded(bytes) => (CODED, &[], bytes),
+        FrameRef::Jpeg(bytes) => (JPEG, &[], bytes),
+        FrameRef::Layered(bytes) => (LAYERED, &[], bytes),
     };
     out.open(tag, first.len() + rest.len());
     out.extend(first);
@@ -236,6 +240,8 @@ fn read_section(Reply { outcome, frame }: &mut Reply, tag: u8, bytes: &[u8]) -> 
         }
         PNG => *frame = Some(Frame::Png(bytes.to_vec())),
         CODED => *frame = Some(Frame::Coded(bytes.to_vec())),
+        JPEG => *frame = Some(Frame::Jpeg(bytes.to_vec())),
+        LAYERED => *frame = Some(Frame::Layered(bytes.to_vec())),
         _ => {}
     }
     Ok(())

@@ -1,8 +1,8 @@
-use model::{Action, Between, Error, Event, NewGame, Observe, Screen, Start, Step, Tic};
+use model::{Action, Between, Error, Event, NewGame, Observe, Plate, Screen, Start, Step, Tic};
 
 use super::values::{Reader, Write, flags, seat_flags, unknown};
 use crate::limits::Budget;
-use crate::{Encoding, Limits, MAX_HELD, Request, malformed};
+use crate::{Encoding, Limits, MAX_HELD, MAX_PARTS, Request, malformed};
 
 const MAGIC: &[u8; 3] = b"EDQ";
 
@@ -16,6 +16,10 @@ const SCREEN: u8 = 7;
 const BETWEEN: u8 = 8;
 const PREFERENCES: u8 = 9;
 const LOOK: u8 = 12;
+const QUALITY: u8 = 13;
+const PLATES: u8 = 14;
+const PARTS: u8 = 15;
+const BRIEF: u8 = 16;
 const SCRIPT: u8 = 20;
 const FIRST_OPTIONAL: u8 = 128;
 
@@ -55,6 +59,16 @@ pub fn encode_request(request: &Request) -> Vec<u8> {
     }
     if step.look != 0 {
         out.section(LOOK, &step.look.to_le_bytes());
+    }
+    out.section_with(QUALITY, |out| out.extend(request.quality));
+    out.section_with(PLATES, |out| {
+        for &Plate { look, wider, taller, scale, quality } in &step.plates {
+            out.extend(look.to_le_bytes().into_iter().chain([wider, taller, scale, quality]));
+        }
+    });
+    out.section_with(PARTS, |out| request.parts.iter().for_each(|&count| out.uint(count)));
+    if step.brief {
+        out.section(BRIEF, &[]);
     }
     out.section_with(PREFERENCES, |out| step.preferences.iter().for_each(|it| out.preferences(it)));
     out
@@ -101,7 +115,7 @@ pub fn decode_request(bytes: &[u8], limits: &Limits) -> Result<Request, Error> {
     let (mut start, mut script) = (None, None);
     let mut step = Step::default();
     let mut frame = Encoding::default();
-    let mut held = Vec::new();
+    let (mut held, mut parts, mut quality) = (Vec::new(), Vec::new(), None);
     Reader::new(bytes, "request").sections(MAGIC, |tag, bytes| {
         match tag {
             NEW | STATE if start.is_some() => return Err(malformed(crate::BOTH_STARTS)),
@@ -133,6 +147,10 @@ pub fn decode_request(bytes: &[u8], limits: &Limits) -> Result<Request, Error> {
             PREFERENCES => {
                 step.preferences = Some(Reader::all(bytes, "section `preferences`", Reader::preferences)?)
             }
+            QUALITY => quality = Some(Reader::all(bytes, "section `quality`", Reader::u8)?),
+            PLATES => step.plates = read_plates(bytes)?,
+            PARTS => parts = read_parts(Reader::new(bytes, "section `parts`"))?,
+            BRIEF => step.brief = Reader::all(bytes, "section `brief`", |_| Ok(true))?,
             SCRIPT => script = Some(crate::json::decode_script(bytes)?),
             FIRST_OPTIONAL.. => {}
             _ => return Err(unknown("section", tag)),
@@ -144,7 +162,31 @@ pub fn decode_request(bytes: &[u8], limits: &Limits) -> Result<Request, Error> {
         (_, Some(_)) => return Err(malformed("a script goes with `new`: a state has its own")),
         (state, None) => state,
     };
-    Ok(Request { held, ..Request::new(step, frame) })
+    Request { held, parts, quality, ..Request::new(step, frame) }.checked()
+}
+
+fn read_plates(bytes: &[u8]) -> Result<Vec<Plate>, Error> {
+    let (plates, []) = bytes.as_chunks() else { return Err(malformed("a plate has six bytes")) };
+    let plate = |&[low, high, wider, taller, scale, quality]: &[u8; 6]| Plate {
+        look: i16::from_le_bytes([low, high]),
+        wider,
+        taller,
+        scale,
+        quality,
+    };
+    // One too many is enough for the refusal.
+    Ok(plates.iter().take(Plate::MOST + 1).map(plate).collect())
+}
+
+fn read_parts(mut reader: Reader) -> Result<Vec<u32>, Error> {
+    let mut parts = Vec::new();
+    while reader.more() {
+        if parts.len() == MAX_PARTS {
+            return Err(malformed(crate::TOO_MANY_PARTS));
+        }
+        parts.push(reader.uint()?);
+    }
+    Ok(parts)
 }
 
 fn read_options(reader: &mut Reader) -> Result<(u8, Encoding, Observe), Error> {

@@ -49,12 +49,8 @@ impl Write for Vec<u8> {
         self.push(VERSION);
     }
 
-    fn uint(&mut self, mut value: u32) {
-        while value >= 0x80 {
-            self.push(value as u8 | 0x80);
-            value >>= 7;
-        }
-        self.push(value as u8);
+    fn uint(&mut self, value: u32) {
+        ::bits::push_uint(self, value);
     }
 
     fn int(&mut self, value: i32) {

@@ -145,6 +145,8 @@ pub fn write_reply(outcome: &Outcome, frame: Option<FrameRef>) -> Vec<u8> {
             }
             FrameRef::Png(bytes) => append_base64(&mut out, "png", bytes),
             FrameRef::Coded(bytes) => append_base64(&mut out, "coded", bytes),
+            FrameRef::Jpeg(bytes) => append_base64(&mut out, "jpeg", bytes),
+            FrameRef::Layered(bytes) => append_base64(&mut out, "layered", bytes),
         }
         out.push(b'}');
     }

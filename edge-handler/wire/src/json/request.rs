@@ -3,8 +3,8 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use model::{
-    Action, Between, Error, Event, MAX_SCRIPT_BYTES, MAX_SPAWNS, NewGame, Observe, Place, Preferences, SEATS,
-    Screen, Script, Spawn, Start, Step, Tic,
+    Action, Between, Error, Event, MAX_SCRIPT_BYTES, MAX_SPAWNS, NewGame, Observe, Place, Plate, Preferences,
+    SEATS, Screen, Script, Spawn, Start, Step, Tic,
 };
 use serde::de::{self, DeserializeOwned, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use super::schema;
 use super::{CmdList, decode_state, to_cmd};
 use crate::limits::{Budget, check_seat};
-use crate::{Encoding, Limits, MAX_HELD, Request, malformed};
+use crate::{Encoding, Limits, MAX_HELD, MAX_PARTS, Request, malformed};
 
 /// The text of a `T`. Fields stay unparsed until their turn. An error can then name its field, and a list is
 /// counted against the limits entry by entry instead of being built first.
@@ -51,11 +51,23 @@ pub(super) struct RequestFields<'a> {
     tics: Field<'a, Vec<TicFields<'a>>>,
     /// Return the state after this many tics, and the frame after all.
     state_at: Field<'a, u32>,
+    /// Leave out the state, its hash, the commands and the happenings.
+    #[cfg_attr(feature = "schema", schemars(extend("default" = false)))]
+    brief: Field<'a, bool>,
     /// Whose picture, sounds and effects.
     #[cfg_attr(feature = "schema", schemars(with = "Option<schema::Seat>", extend("default" = 0)))]
     view: Field<'a, u8>,
     #[cfg_attr(feature = "schema", schemars(extend("default" = Encoding::default())))]
     frame: Field<'a, Encoding>,
+    /// Of a `jpeg` frame: 75 unless given.
+    #[cfg_attr(feature = "schema", schemars(with = "Option<u8>", range(min = 1, max = 100)))]
+    quality: Field<'a, u8>,
+    /// The pictures of the world in a `layered` frame.
+    #[cfg_attr(feature = "schema", schemars(length(max = Plate::MOST)))]
+    plates: Field<'a, Vec<Plate>>,
+    /// The parts that a `layered` frame may leave out: how many the client lacks, how many it then holds, and so on.
+    #[cfg_attr(feature = "schema", schemars(length(max = MAX_PARTS)))]
+    parts: Field<'a, Vec<u32>>,
     /// What to describe beyond the usual.
     observe: Field<'a, Vec<Observed>>,
     /// What the client's decoder of coded frames holds.
@@ -174,6 +186,7 @@ pub fn decode_request(bytes: &[u8], limits: &Limits) -> Result<Request, Error> {
     let mut step = Step {
         start,
         state_at: field("state_at", fields.state_at)?,
+        brief: field("brief", fields.brief)?.unwrap_or(false),
         view: field("view", fields.view)?.unwrap_or(0),
         screen: fields.screen.map(record).transpose().map_err(within("screen"))?.unwrap_or_default(),
         between: field("between", fields.between)?.map(Between::new).transpose()?.unwrap_or_default(),
@@ -199,8 +212,20 @@ pub fn decode_request(bytes: &[u8], limits: &Limits) -> Result<Request, Error> {
         held.push(parse(raw)?);
         Ok(())
     })?;
-    let frame = field("frame", fields.frame)?;
-    Ok(Request { held, ..Request::new(step, frame.unwrap_or_default()) })
+    each("plates", fields.plates, |_, raw| {
+        step.plates.push(record(raw)?);
+        Plate::check_all(&step.plates)
+    })?;
+    let mut parts = Vec::new();
+    each("parts", fields.parts, |index, raw| {
+        if index == MAX_PARTS {
+            return Err(malformed(crate::TOO_MANY_PARTS));
+        }
+        parts.push(parse(raw)?);
+        Ok(())
+    })?;
+    let (frame, quality) = (field("frame", fields.frame)?, field("quality", fields.quality)?);
+    Request { held, parts, quality, ..Request::new(step, frame.unwrap_or_default()) }.checked()
 }
 
 /// An object that is read whole.

@@ -48,7 +48,7 @@ mod values {
         frame: Option<Frame>,
     }
 
-    /// It has `pixels` and `palette`, or `png`, or `coded`, as the request chose.
+    /// It has `pixels` and `palette`, or else the one field that the request chose.
     #[derive(JsonSchema)]
     #[schemars(extend("required" = ["width", "height"]))]
     struct Frame {
@@ -60,6 +60,8 @@ mod values {
         palette: Base64,
         png: Base64,
         coded: Base64,
+        jpeg: Base64,
+        layered: Base64,
     }
 
     #[derive(JsonSchema)]

@@ -28,6 +28,10 @@ pub fn encode_request(request: &Request) -> Vec<u8> {
     body["screen"] = json!(Some(step.screen).filter(|&screen| screen != Screen::default()));
     body["between"] = json!(Some(step.between.fraction()).filter(|&fraction| fraction < 1.0));
     body["look"] = json!(Some(step.look).filter(|&turn| turn != 0));
+    body["brief"] = json!(step.brief.then_some(true));
+    body["plates"] = json!(step.plates);
+    body["parts"] = json!(request.parts);
+    body["quality"] = json!(request.quality);
     body["preferences"] = json!(step.preferences);
     without_blanks(body).to_string().into()
 }
@@ -120,7 +124,8 @@ pub fn decode_reply(bytes: &[u8]) -> Reply {
         palette: palette.try_into().unwrap(),
     };
     let frame = part("pixels").zip(part("palette")).map(indexed);
-    Reply { outcome, frame: frame.or(part("png").map(Frame::Png)).or(part("coded").map(Frame::Coded)) }
+    let frame = frame.or(part("png").map(Frame::Png)).or(part("coded").map(Frame::Coded));
+    Reply { outcome, frame: frame.or(part("jpeg").map(Frame::Jpeg)).or(part("layered").map(Frame::Layered)) }
 }
 
 fn by_seat<T>(list: &Value, convert: impl Fn(&Value) -> T) -> [Option<T>; SEATS] {
