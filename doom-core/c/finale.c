@@ -63,6 +63,8 @@ static boolean use_own_story(void)
     const ed_level_t *level = ed_level();
 
     finaletext = level->stories[!!secretexit] ?: finaletext;
+    if (ed_complevel && !*finaletext && ed_ending() == ED_NEVER_ENDS)
+        finaletext = "The End";
     finaleflat = level->story_flat ?: finaleflat;
     return level->map != 0;
 }
@@ -121,7 +123,11 @@ static void story_tic(void)
     else if (ending == ED_NEVER_ENDS)
         gameaction = ga_worlddone;
     else if (ending == ED_ENDS_ON_CAST || (ending < ED_ENDS_ON_PICTURE && gamemode == commercial))
+    {
+        // From here it counts towards a netgame's new start.
+        finalecount = ed_complevel ? 0 : finalecount;
         F_StartCast();
+    }
     else
     {
         finalecount = 0;

@@ -62,18 +62,24 @@ void ed_intermission_resume(void)
     me = 0;
 }
 
-// From MBF on the counts take longer, and a press that comes before they end only ends them.
-void ed_intermission_tic_as_mbf(int game_seconds)
+// The later rules differ in how long the counts take, which matters as a press that comes before they end only ends them.
+void ed_later_intermission_tic(int is_mbf, int game_seconds)
 {
-    int was_counting_time = sp_state == 8;
+    boolean is_counting_time = sp_state == 8, counts_par = !ed_leads_on() || ed_level()->par_seconds;
 
     // A level with no secrets counts up to all of them.
-    for (int i = 0; i < MAXPLAYERS && !totalsecret; i++)
+    for (int i = 0; i < MAXPLAYERS && is_mbf && !totalsecret; i++)
         plrs[i].ssecret = wbs->maxsecret;
+    // Where UMAPINFO leads on and gives no par time, vanilla's is only shown.
+    if (is_counting_time && !counts_par)
+        cnt_par = wbs->partime / TICRATE;
     WI_Ticker();
     // The whole game's time is counted too, though it is not shown here. All count three seconds in a tic.
-    if (was_counting_time && sp_state == 9)
-        cnt_pause += max(0, game_seconds / 3 - max(cnt_time, cnt_par) / 3);
+    if (is_mbf && is_counting_time && sp_state == 9)
+        cnt_pause += max(0, game_seconds / 3 - max(cnt_time, counts_par ? cnt_par : 0) / 3);
+    // After a map that says whether it ends the game, Doom's episodes show no next level.
+    if (state != StatCount && gamemode != commercial && ed_level()->ending != ED_AS_VANILLA)
+        G_WorldDone();
 }
 
 // Whether a player has pressed fire or use in this tic, and had not in the last.

@@ -37,15 +37,25 @@ int ed_next_episode(void)
     return ed_level()->next_episodes[!!secretexit] ?: gameepisode;
 }
 
+static int own_next_map(void)
+{
+    return ed_level()->next_maps[!!secretexit] ?: ed_complevel ? ed_level()->following_map : 0;
+}
+
+int ed_leads_on(void)
+{
+    return own_next_map() != 0;
+}
+
 int ed_next_map(void)
 {
-    return ed_level()->next_maps[!!secretexit] ?: wminfo.next + 1;
+    return own_next_map() ?: wminfo.next + 1;
 }
 
 int ed_ending(void)
 {
     const ed_level_t *level = ed_level();
-    boolean leads_on = level->next_maps[!!secretexit];
+    boolean leads_on = ed_leads_on();
 
     if (level->ending != ED_AS_VANILLA)
         return secretexit && leads_on ? ED_NEVER_ENDS : level->ending;
@@ -59,9 +69,21 @@ int ed_ends_without_intermission(void)
     return ed_ending() != ED_NEVER_ENDS && ed_level()->skips_intermission;
 }
 
+// The later rules have par times, from the BFG Edition, where vanilla reads past its tables.
+static int usual_later_par(void)
+{
+    static const short of_episode_4[] = { 165, 255, 135, 150, 180, 390, 135, 360, 180 };
+
+    if (gamemode == commercial)
+        return gamemap == 33 ? 30 : 0;
+    return gameepisode == 4 && gamemap <= 9 ? of_episode_4[gamemap - 1] : 0;
+}
+
 void ed_plan_intermission(void)
 {
     wminfo.next = ed_next_map() - 1;
+    if (ed_complevel && usual_later_par())
+        wminfo.partime = TICRATE * usual_later_par();
     if (ed_level()->par_seconds)
         wminfo.partime = TICRATE * ed_level()->par_seconds;
 }
@@ -70,8 +92,10 @@ void ed_plan_intermission(void)
 int ed_tell_story(void)
 {
     const char *story = ed_level()->stories[!!secretexit];
+    // Under the later rules an episode's own text follows its eighth map even if the game goes on.
+    boolean has_usual_story = ed_complevel && gamemode != commercial && gamemap == 8 && !story;
 
-    if (ed_ending() == ED_NEVER_ENDS && !(story && *story))
+    if (ed_ending() == ED_NEVER_ENDS && !(story && *story) && !has_usual_story)
         return story != NULL;
     F_StartFinale();
     return true;

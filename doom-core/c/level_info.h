@@ -14,6 +14,8 @@ typedef struct
     char *title, *name_picture, *exit_picture, *enter_picture;
     int par_seconds;
     int next_episodes[2], next_maps[2];
+    // Where the later rules go in place of a missing `next_maps`.
+    int following_map;
     char *stories[2], *story_flat, *story_picture;
     int ending;
     char *end_picture;
@@ -29,6 +31,8 @@ struct mobj_s;
 const ed_level_t *ed_level_at(int episode, int map);
 const ed_level_t *ed_level(void);
 
+// Whether UMAPINFO says where the exit that was taken leads.
+int ed_leads_on(void);
 // How the exit that was taken ends the game, if at all.
 int ed_ending(void);
 int ed_ends_without_intermission(void);

@@ -1,6 +1,8 @@
 // The status bar, its face and the cheats, for the seat of `consoleplayer`.
 
 static int lastattackdown, priority;
+// From MBF on, unless `comp_infcheat` is set, a power from a cheat lasts until it is typed again.
+int ed_has_endless_cheats;
 
 #include "st_stuff.c"
 

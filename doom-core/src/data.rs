@@ -17,7 +17,7 @@ use crate::{dehacked, extensions, names, render, seam};
 pub struct Data {
     pub bundle: &'static Bundle<'static>,
     pub maps: Vec<Map>,
-    /// DEMO1 to DEMO4, where they can be played.
+    /// DEMO1 to DEMO4, where they can be played. Vanilla's data has only vanilla's.
     pub demos: [Option<Demo>; 4],
     pub pace: Pace,
     pub decimals: Decimals,
@@ -58,7 +58,9 @@ impl Data {
         seam::install(bundle, later_tables, &maps);
         let demos = [c"demo1", c"demo2", c"demo3", c"demo4"].map(|name| {
             let demo = Demo::of_title(lump(name)?, bundle.rules.mode)?;
-            maps.iter().any(|map| Some(&map.name) == demo.game.map.as_ref()).then_some(demo)
+            let is_later = demo.game.complevel.is_some_and(Complevel::is_later);
+            let has_map = maps.iter().any(|map| Some(&map.name) == demo.game.map.as_ref());
+            (has_map && (!is_later || bundle.complevel.is_later())).then_some(demo)
         });
         // A usual request then finds all the slots that it needs.
         zone::reset();
@@ -68,7 +70,7 @@ impl Data {
         Ok(Self { bundle, maps, demos, pace, decimals })
     }
 
-    /// The rules of the data's own version of vanilla, which are those of format 1 and of the title's demos.
+    /// The rules of the data's own version of vanilla, which are those of format 1.
     pub fn vanilla(&self) -> Rules {
         Rules::of(self.bundle.rules.version.complevel())
     }

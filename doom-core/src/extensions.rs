@@ -65,6 +65,7 @@ fn level(info: &LevelInfo) -> ed_level_t {
         par_seconds: info.par_seconds.unwrap_or(0).into(),
         next_episodes: next.map(|(episode, _)| episode.into()),
         next_maps: next.map(|(_, map)| map.into()),
+        following_map: info.following_map.unwrap_or(0).into(),
         stories: info.stories.each_ref().map(text),
         story_flat: text(&info.story_flat),
         story_picture: text(&info.story_picture),

@@ -65,6 +65,8 @@ pub struct LevelInfo {
     pub tune: Option<String>,
     pub par_seconds: Option<u16>,
     pub next: [Option<Place>; 2],
+    /// Where the later rules go if `next` does not say. As in dsda-doom, a described map leads to the next by number.
+    pub following_map: Option<u8>,
     /// An empty one is not shown.
     pub stories: [Option<String>; 2],
     pub story_flat: Option<String>,

@@ -183,7 +183,6 @@ impl Draft<'_> {
         self.lumps.retain(|name, data| match trimmed(name) {
             [b'D', b'_', ..] => tunes.contains(name),
             [b'D', b'E', b'M', b'O', ..] => Demo::of_title(data, self.rules.mode)
-                .or_else(|| Demo::parse(data, self.rules.mode).ok())
                 .is_some_and(|demo| demo.game.map.is_some_and(|map| kept.contains(&map.as_str()))),
             _ => true,
         });

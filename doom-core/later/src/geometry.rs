@@ -109,18 +109,23 @@ impl Ray {
         if right == left { 2 } else { usize::from(right > left) }
     }
 
-    /// How far along this ray the other's line crosses it. MBF21 works that out in 64 bits.
+    /// How far along this ray the other's line crosses it. It drops eight bits, and overflows where both are long.
     #[inline]
-    pub fn crossing(&self, other: &Self, is_mbf21: bool) -> Fixed {
-        if is_mbf21 {
-            let product = |a: Fixed, b: Fixed| i64::from(a.0) * i64::from(b.0);
-            let divisor = product(other.dy, self.dx).wrapping_sub(product(other.dx, self.dy)) >> 16;
-            let dividend =
-                product(other.x - self.x, other.dy).wrapping_sub(product(other.y - self.y, other.dx));
-            return Fixed(dividend.checked_div(divisor).unwrap_or(0) as i32);
-        }
+    pub fn rough_crossing(&self, other: &Self) -> Fixed {
         let divisor = (other.dy >> 8) * self.dx - (other.dx >> 8) * self.dy;
         let dividend = ((other.x - self.x) >> 8) * other.dy + ((self.y - other.y) >> 8) * other.dx;
         if divisor.is_zero() { Fixed::ZERO } else { dividend / divisor }
+    }
+
+    /// The same for a shot or a step, which MBF21 works out in 64 bits. It does not for a line of sight.
+    #[inline]
+    pub fn crossing(&self, other: &Self, is_mbf21: bool) -> Fixed {
+        if !is_mbf21 {
+            return self.rough_crossing(other);
+        }
+        let product = |a: Fixed, b: Fixed| i64::from(a.0) * i64::from(b.0);
+        let divisor = product(other.dy, self.dx).wrapping_sub(product(other.dx, self.dy)) >> 16;
+        let dividend = product(other.x - self.x, other.dy).wrapping_sub(product(other.y - self.y, other.dx));
+        Fixed(dividend.checked_div(divisor).unwrap_or(0) as i32)
     }
 }

@@ -28,7 +28,7 @@ impl World {
         lasting.seconds_played.set(0);
         lasting.is_on_ground.set(false);
         lasting.was_punch.set(false);
-        lasting.spent_frames.borrow_mut().clear();
+        lasting.changed_frames.borrow_mut().clear();
     }
 
     /// Makes this the map, with nothing in it. What it shares with the engine is as the map has it.

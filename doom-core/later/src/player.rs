@@ -66,7 +66,6 @@ pub mod button {
     pub const USE: u8 = 2;
     /// The four bits above this one then name the weapon.
     pub const CHANGE: u8 = 4;
-    pub const SPECIAL: u8 = 128;
 }
 
 pub const VIEW_HEIGHT: Fixed = Fixed::units(41);

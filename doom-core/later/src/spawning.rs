@@ -39,6 +39,16 @@ impl World {
         thing
     }
 
+    /// A point at the map's origin, which stands in for the target that some actions expect and do not find.
+    pub(crate) fn nothing_at_origin(&self) -> Thing {
+        let point =
+            Thing::new(&self.tables.kinds[0], self.frame(0), [Fixed::ZERO; 2], &self.map().subsectors[0]);
+        point.z.set(Fixed::ZERO);
+        point.height.set(Fixed::ZERO);
+        point.flags.set(0);
+        point
+    }
+
     /// Those that a thing of this kind is spawned with.
     #[inline]
     pub fn flags_of(&self, info: &Kind) -> u32 {

@@ -1,7 +1,7 @@
 //! All that the rules work on, and what they ask of the engine around them.
 
 use std::cell::{Cell, RefCell};
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::iter;
 
 use model::{Complevel, Rules, SEATS};
@@ -124,8 +124,8 @@ pub struct Lasting {
     pub bodies: RefCell<VecDeque<&'static Thing>>,
     /// The records of the items that wait to come back, each with the time when it was taken.
     pub taken_items: RefCell<VecDeque<(u16, i32)>>,
-    /// The frames whose `A_LineEffect` has used up its special, in order. They stay so in later levels.
-    pub spent_frames: RefCell<Vec<i32>>,
+    /// The frames whose `A_LineEffect` has used up or turned round its special. They stay so in later levels.
+    pub changed_frames: RefCell<BTreeSet<i32>>,
     /// The music changer that a player last stood by, the tics until it takes effect, and the one in effect.
     pub next_music: Cell<u8>,
     pub music_delay: Cell<u8>,
@@ -147,6 +147,8 @@ pub struct World {
     pub(crate) map: Cell<Option<&'static Map>>,
     pub(crate) probe: Probe,
     pub(crate) blast: Cell<Option<Blast>>,
+    /// A player's attack reads this once it has landed. By then its victim may have aimed at something else.
+    pub(crate) last_aimed_at: Cell<Option<&'static Thing>>,
     pub(crate) contact_pool: ContactPool,
     /// The number of the latest search. Searches nest, and an inner one's marks then hide lines from the outer.
     pub(crate) mark: Cell<u64>,
@@ -172,6 +174,7 @@ impl World {
             map: None.into(),
             probe: Probe::default(),
             blast: None.into(),
+            last_aimed_at: None.into(),
             contact_pool: ContactPool::default(),
             mark: 0.into(),
             depth: 0.into(),

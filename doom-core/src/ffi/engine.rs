@@ -57,6 +57,7 @@ unsafe extern "C" {
     pub safe static playeringame: [Int; SEATS];
     pub safe static ed_fuel: Int;
     pub safe static ed_complevel: Int;
+    pub safe static ed_has_endless_cheats: Int;
     pub safe static ed_action_depth: Int;
 
     // The level.
@@ -167,7 +168,7 @@ unsafe extern "C" {
     pub safe fn WI_Ticker();
     pub safe fn F_StartFinale();
     pub safe fn ed_intermission_resume();
-    pub safe fn ed_intermission_tic_as_mbf(game_seconds: i32);
+    pub safe fn ed_later_intermission_tic(is_mbf: i32, game_seconds: i32);
     pub safe fn ed_next_episode() -> i32;
     pub safe fn ed_next_map() -> i32;
     pub safe fn ed_finale_tic() -> u32;

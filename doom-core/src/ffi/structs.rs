@@ -397,6 +397,7 @@ pub struct ed_level_t {
     pub par_seconds: i32,
     pub next_episodes: [i32; 2],
     pub next_maps: [i32; 2],
+    pub following_map: i32,
     pub stories: [Option<Text>; 2],
     pub story_flat: Option<Text>,
     pub story_picture: Option<Text>,

@@ -39,8 +39,8 @@ impl Game {
         }
         match gamestate.get() {
             GS_LEVEL => self.level_tic(moment),
-            GS_INTERMISSION => match seam::world().filter(|w| w.is_mbf()) {
-                Some(w) => ed_intermission_tic_as_mbf(w.lasting.seconds_played.get()),
+            GS_INTERMISSION => match seam::world() {
+                Some(w) => ed_later_intermission_tic(w.is_mbf().into(), w.lasting.seconds_played.get()),
                 None => WI_Ticker(),
             },
             _ if ed_finale_tic() > CLOSING_TICS && netgame.get() != 0 => self.start_over(moment),
@@ -147,7 +147,9 @@ fn give_cmd(player: &player_t, cmd: Cmd) {
     player.cmd.forwardmove.set(cmd.forward);
     player.cmd.sidemove.set(cmd.side);
     player.cmd.angleturn.set(cmd.turn);
-    player.cmd.buttons.set(cmd.buttons);
+    // Under vanilla's rules an intermission takes a pause for a press of fire.
+    let is_spent = cmd.buttons & BT_SPECIAL != 0 && seam::world().is_some();
+    player.cmd.buttons.set(if is_spent { 0 } else { cmd.buttons });
     if cmd.buttons & (BT_SPECIAL | BT_SPECIALMASK) == BT_SPECIAL | BTS_PAUSE {
         paused.set(paused.get() ^ 1);
     }

@@ -64,10 +64,15 @@ impl Game {
         let title = Title { turn: turn % (Title::TURNS - u32::from(!has_fourth_demo)), age: 0 };
         self.title = Some(title);
         let data = self.data;
-        let demo =
-            title.demo(data).and_then(|demo| Some((demo, data.map_named(demo.game.map.as_ref()?).ok()?)));
-        if let Some((demo, map)) = demo {
-            self.begin(&demo.game, data.vanilla(), demo.seats, map);
+        let demo = title.demo(data).and_then(|demo| {
+            Some((
+                demo,
+                data.bundle.rules_of(&demo.game).ok()?,
+                data.map_named(demo.game.map.as_ref()?).ok()?,
+            ))
+        });
+        if let Some((demo, rules, map)) = demo {
+            self.begin(&demo.game, rules, demo.seats, map);
         } else if title.is_page() {
             self.clear_world();
             if title.is_cover() {

@@ -63,6 +63,7 @@ pub fn choose(rules: Rules) {
     IN_FORCE.set(is_later);
     ed_complevel.set(if is_later { rules.complevel.number().into() } else { 0 });
     ed_tints_sky.set((is_later && !rules.comp_skymap).into());
+    ed_has_endless_cheats.set((!rules.comp_infcheat).into());
     if is_later {
         seam.world.start_game(rules);
     }

@@ -44,11 +44,9 @@ impl Demo {
         Self::unwind(&Tape::read(bytes.into(), None)?.of_game(mode)?)
     }
 
-    /// Reads a lump for the title as vanilla does, which knows no footer and no later rules.
+    /// Reads a lump for the title as vanilla does, which knows no footer.
     pub fn of_title(bytes: &[u8], mode: GameMode) -> Option<Self> {
-        let mut tape = Tape::read_moves(bytes.into(), None).ok()?.named(mode);
-        tape.game.complevel.take_if(|level| !level.is_later())?;
-        Self::unwind(&tape).ok()
+        Self::unwind(&Tape::read_moves(bytes.into(), None).ok()?.named(mode)).ok()
     }
 
     pub fn unwind(tape: &Tape) -> Result<Self, Error> {

@@ -27,6 +27,12 @@ pub(super) fn add<'a>(draft: &mut Draft<'a>, merged: &Merged<'a>, warnings: &mut
     let usual = usual_menu(mode);
     let mut menu = usual_menu(mode);
     let mut entries = read(merged, mode, &mut menu, warnings);
+    for (&(episode, number), (_, Entry { info, .. })) in &mut entries {
+        let is_last = if mode == GameMode::Commercial { number == 30 } else { episode <= 4 && number == 8 };
+        let goes_on = info.next[0].is_none() && info.ending.is_none() && !is_last;
+        let exists = |&next: &u8| merged.maps.contains_key(&vanilla::map_name(mode, (episode, next)));
+        info.following_map = number.checked_add(1).filter(|next| goes_on && exists(next));
+    }
     let is_usual = |menu: &[MenuItem]| {
         menu.iter().map(|it| (it.start, &it.picture)).eq(usual.iter().map(|it| (it.start, &it.picture)))
     };

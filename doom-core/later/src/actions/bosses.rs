@@ -107,7 +107,11 @@ impl World {
 
     pub(super) fn fly_cube(&self, cube: &'static Thing) {
         cube.reaction_time.sub(1);
-        let Some(spot) = cube.target.get().filter(|_| cube.reaction_time.get() as i16 == 0) else { return };
+        if cube.reaction_time.get() as i16 != 0 {
+            return;
+        }
+        let origin = self.nothing_at_origin();
+        let spot = cube.target.get().unwrap_or(&origin);
         let spawn_here = |kind| self.spawn(spot.x.get(), spot.y.get(), spot.z.get(), kind);
         self.sound(spawn_here(SPAWN_FIRE), sfx::TELEPT);
         let draw = self.random(Draw::SpawnFly);

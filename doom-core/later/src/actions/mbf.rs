@@ -1,5 +1,7 @@
 //! MBF's actions for things. Their arguments are the frame's `misc`.
 
+use model::specials::{Action, Effect, Stairs};
+
 use crate::physics::Blast;
 use crate::random::Draw;
 use crate::tables::ThingAction;
@@ -66,19 +68,25 @@ impl World {
         }
     }
 
-    /// Sets off a special as a player without keys would. One that works once is used up for every thing in this frame.
+    /// Sets off a special as a player without keys would. What becomes of it holds for every thing in this frame: one
+    /// that works once is used up, and generalised stairs go up and down by turns.
     fn line_effect(&self, actor: &'static Thing, special: i16, tag: i16) {
-        let (frame, spent) = (actor.frame.get().number, &self.lasting.spent_frames);
-        if spent.borrow().binary_search(&frame).is_ok() {
-            return;
-        }
+        let (frame, changed) = (actor.frame.get().number, &self.lasting.changed_frames);
+        let now = match Action::of(special) {
+            _ if !changed.borrow().contains(&frame) => special,
+            Some(Action { repeats: true, effect: Effect::Stairs(_), is_generalised: true, .. }) => {
+                special ^ Stairs::UP_BIT
+            }
+            _ => return,
+        };
         self.nobody.health.set(100);
         let player = actor.player.replace(Some(self.nobody));
-        let is_used_up = specials::line_effect(self, special, tag, actor, false);
+        let after = specials::line_effect(self, now, tag, actor, false);
         actor.player.set(player);
-        let place = spent.borrow().binary_search(&frame);
-        if let (true, Err(place)) = (is_used_up, place) {
-            spent.borrow_mut().insert(place, frame);
+        if after == special {
+            changed.borrow_mut().remove(&frame);
+        } else {
+            changed.borrow_mut().insert(frame);
         }
     }
 }

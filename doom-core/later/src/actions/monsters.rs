@@ -254,13 +254,14 @@ impl World {
 
     /// The BFG's forty rays, from whoever fired it, across a quarter turn about the way that the ball flew.
     pub(super) fn spray(&self, ball: &'static Thing) {
+        let nobody = self.nothing_at_origin();
         for ray in 0..40 {
-            let Some(shooter) = ball.target.get() else { return };
+            let shooter = ball.target.get().unwrap_or(&nobody);
             let angle = ball.angle.get() - Angle::DEG_45 + Angle(Angle::DEG_90.0 / 40 * ray);
             if let Some(hit) = self.aim_along(shooter, angle, AUTOAIM_RANGE).target {
                 self.spawn(hit.x.get(), hit.y.get(), hit.z.get() + (hit.height.get() >> 2), kind::BFG_FLASH);
                 let damage = (0..15).map(|_| self.roll(Draw::Bfg, 8, 1)).sum();
-                self.damage(hit, Some(shooter), Some(shooter), damage);
+                self.damage(hit, ball.target.get(), ball.target.get(), damage);
             }
         }
     }

@@ -1,6 +1,5 @@
 //! Launching missiles, and their ends.
 
-use super::Aim;
 use crate::physics::Dropoff;
 use crate::random::Draw;
 use crate::thing::{Thing, flag};
@@ -75,12 +74,12 @@ impl World {
         missile
     }
 
-    /// A player's missile, unless it went off at once, and what it was aimed at.
-    pub(crate) fn fire_ahead(&self, shooter: &'static Thing, kind: i32) -> Option<(&'static Thing, Aim)> {
+    /// A player's missile, unless it went off at once.
+    pub(crate) fn fire_ahead(&self, shooter: &'static Thing, kind: i32) -> Option<&'static Thing> {
         let aim = self.autoaim(shooter);
         let missile = self.spawn_missile(shooter, kind);
         self.steer(missile, aim.angle);
         missile.mom_z.set(Fixed(self.speed_of(missile)) * aim.slope);
-        self.release(missile).then_some((missile, aim))
+        self.release(missile).then_some(missile)
     }
 }

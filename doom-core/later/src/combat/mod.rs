@@ -6,4 +6,4 @@ mod missiles;
 mod shots;
 
 pub(crate) use damage::GRUDGE;
-pub(crate) use shots::{AUTOAIM_RANGE, Aim, SHOT_RANGE};
+pub(crate) use shots::{AUTOAIM_RANGE, SHOT_RANGE};

@@ -39,6 +39,12 @@ impl World {
     }
 
     pub(crate) fn aim(&self, shooter: &Thing, angle: Angle, range: Fixed, spares_friends: bool) -> Aim {
+        let aim = self.find_aim(shooter, angle, range, spares_friends);
+        self.last_aimed_at.set(aim.target);
+        aim
+    }
+
+    fn find_aim(&self, shooter: &Thing, angle: Angle, range: Fixed, spares_friends: bool) -> Aim {
         let (z, mut top, mut bottom) = (muzzle_height(shooter), STEEPEST, -STEEPEST);
         for (fraction, met) in self.line_of_fire(shooter, angle, range).1 {
             let slope_to = |height: Fixed| (height - z) / (range * fraction);

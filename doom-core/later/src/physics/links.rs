@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::iter;
 
 use crate::geometry::Bounds;
-use crate::map::Sector;
+use crate::map::{Line, Sector};
 use crate::thing::{Contact, Thing, flag};
 use crate::units::{Fixed, Link};
 use crate::world::World;
@@ -125,14 +125,15 @@ impl World {
                 found.push(sector);
             }
         };
-        self.new_search();
-        self.lines_in(&area, |line| {
+        // It marks no line, so that a search in the middle of which a thing is spawned still meets them all.
+        let mut visit = |line: &'static Line| {
             if line.cuts(&area) {
                 add(line.front);
                 line.back.map(&mut add);
             }
             true
-        });
+        };
+        self.map().blocks_of(&area).all(|(column, row)| self.all_lines_in_block(column, row, &mut visit));
         add(home);
     }
 

@@ -18,9 +18,9 @@ const MOST_BLOCKS: usize = 64;
 
 // Each search ends as soon as `each` returns false, and then returns false. So it does once the fuel is gone.
 impl World {
-    /// Skips the lines that the latest search has marked.
+    /// With those that another block has listed already.
     #[inline]
-    pub(crate) fn lines_in_block(
+    pub(super) fn all_lines_in_block(
         &self,
         column: i32,
         row: i32,
@@ -35,12 +35,25 @@ impl World {
         let mut work = 1;
         for line in list.iter().map_while(|&number| map.lines.get(usize::from(number))) {
             work += 1;
-            if line.mark.replace(self.mark.get()) != self.mark.get() && !each(line) {
+            if !each(line) {
                 self.spend(work);
                 return false;
             }
         }
         self.spend(work)
+    }
+
+    /// Skips the lines that the latest search has marked.
+    #[inline]
+    pub(crate) fn lines_in_block(
+        &self,
+        column: i32,
+        row: i32,
+        mut each: impl FnMut(&'static Line) -> bool,
+    ) -> bool {
+        self.all_lines_in_block(column, row, |line| {
+            line.mark.replace(self.mark.get()) == self.mark.get() || each(line)
+        })
     }
 
     #[inline]

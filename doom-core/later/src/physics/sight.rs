@@ -108,7 +108,7 @@ impl Gaze<'_> {
         if opening.bottom >= opening.top {
             return false;
         }
-        let fraction = self.path.crossing(&wall, self.is_mbf21);
+        let fraction = self.path.rough_crossing(&wall);
         if has_step {
             self.bottom = self.bottom.max((opening.bottom - self.eye) / fraction);
         }

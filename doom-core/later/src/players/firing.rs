@@ -114,9 +114,9 @@ impl World {
         let or_a_shot = |amount: i32| if amount == 0 { self.weapon_of(player).ammo_per_shot } else { amount };
         match action {
             WeaponProjectile if first != 0 => {
-                if let Some((missile, aim)) = self.fire_ahead(body, first.wrapping_sub(1)) {
+                if let Some(missile) = self.fire_ahead(body, first.wrapping_sub(1)) {
                     self.adjust_missile(missile, body, args);
-                    missile.tracer.set(aim.target);
+                    missile.tracer.set(self.last_aimed_at.get());
                 }
             }
             WeaponBulletAttack => Volley(args).fire(self, body, self.bullet_slope(body)),
@@ -189,7 +189,7 @@ impl World {
     ) -> Option<&'static Thing> {
         let aim = self.aim_along(body, body.angle.get() + self.spread_angle(purpose, 18), range);
         self.shoot(body, aim.angle, range, aim.slope, damage);
-        aim.target
+        self.last_aimed_at.get()
     }
 
     fn punch(&self, body: &'static Thing, range: Fixed, damage: i32, purpose: Draw, sound: i32) {

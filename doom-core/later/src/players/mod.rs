@@ -33,9 +33,6 @@ impl World {
             command.forward.set(100);
             command.side.set(0);
         }
-        if player.presses(button::SPECIAL) {
-            command.buttons.set(0);
-        }
         if player.life.get() == life::DEAD {
             return self.dead_player_tic(player, body);
         }

@@ -185,7 +185,10 @@ impl World {
                     power::INFRARED => 120,
                     _ => 60,
                 };
-                player.powers[power].set(seconds * TIC_RATE as i32);
+                // One from a cheat may have no end.
+                if player.powers[power].get() >= 0 {
+                    player.powers[power].set(seconds * TIC_RATE as i32);
+                }
                 if power == power::INVISIBILITY {
                     body.set_flags(flag::SHADOW);
                 }

@@ -173,13 +173,13 @@ pub fn shoot(w: &World, line: &'static Line, thing: &'static Thing) {
     }
 }
 
-/// Sets off a special that is on no line: it is pressed, or else crossed. True if that used it up.
-pub fn line_effect(w: &World, special: i16, tag: i16, thing: &'static Thing, by_boss: bool) -> bool {
-    Trigger::without_line(w, special, tag, by_boss).is_some_and(|trigger| {
+/// Sets off a special that is on no line: it is pressed, or else crossed. Gives the special that is left.
+pub fn line_effect(w: &World, special: i16, tag: i16, thing: &'static Thing, by_boss: bool) -> i16 {
+    Trigger::without_line(w, special, tag, by_boss).map_or(special, |trigger| {
         if !trigger.press(w, thing) {
             trigger.cross(w, 0, thing);
         }
-        trigger.special() == 0
+        trigger.special()
     })
 }
 

@@ -36,7 +36,7 @@ pub fn code<C: Coder>(c: &mut C, game: &mut Game) -> std::result::Result<(), Err
     Ok(references::code(c, &things)?)
 }
 
-fn title(c: &mut impl Coder, title: Title) -> Result<Title> {
+pub fn title(c: &mut impl Coder, title: Title) -> Result<Title> {
     let turn = c.index(title.turn as usize, TITLE_TURNS, "the title loop has no such turn")? as u32;
     Ok(Title { turn, age: c.number(title.age, 8) })
 }

@@ -24,6 +24,8 @@ use crate::game::Game;
 use crate::seam;
 
 pub const NUMBER: u8 = 2;
+/// In place of a complevel, for a demo of the title screen's. Its turn follows, and then its complevel.
+const AT_TITLE: u32 = 0;
 /// The settings that this format has room for.
 const SETTINGS: usize = 41;
 const _: () = assert!(SETTINGS == Setting::ALL.len() && ITEM_QUEUE == 127);
@@ -34,7 +36,18 @@ pub struct World;
 impl Records for World {
     fn code<C: Coder>(self, c: &mut C, game: &mut Game) -> std::result::Result<(), Error> {
         c.part("game");
-        let rules = rules(c, game.rules)?;
+        let mut number = c.bits(if game.title.is_some() { AT_TITLE } else { level_of(game) }, 5);
+        let mut title = None;
+        if number == AT_TITLE {
+            title = Some(shared::title(c, game.title.unwrap_or_default())?);
+            number = c.bits(level_of(game), 5);
+        }
+        let rules = rules(c, number, game.rules)?;
+        let demo = title.map(|title| title.demo(game.data).and_then(|demo| demo.game.complevel));
+        require(
+            demo.is_none_or(|level| level == Some(rules.complevel)),
+            "the title screen has no demo of these rules",
+        )?;
         if !rules.complevel.is_later() {
             require(
                 rules.complevel != game.data.vanilla().complevel,
@@ -53,7 +66,7 @@ impl Records for World {
             )));
         }
         if C::READS {
-            game.title = None;
+            game.title = title;
             game.clear_world();
             game.follow(rules);
         }
@@ -65,7 +78,7 @@ impl Records for World {
             if C::READS { seam::enter(map) } else { seam::entered().expect("a game has entered its map") };
         shared::flow(c)?;
         level(c, w)?;
-        player::code(c, w)?;
+        player::code(c, w, title.is_some())?;
         map_changes::code(c, w, map, prepared)?;
         let things = thinkers::code(c, w, prepared)?;
         orders::code(c, w, &things)?;
@@ -73,8 +86,12 @@ impl Records for World {
     }
 }
 
-fn rules(c: &mut impl Coder, rules: Rules) -> Result<Rules> {
-    let level = Complevel::from_number(c.bits(rules.complevel.number().into(), 5) as u8);
+fn level_of(game: &Game) -> u32 {
+    game.rules.complevel.number().into()
+}
+
+fn rules(c: &mut impl Coder, level: u32, rules: Rules) -> Result<Rules> {
+    let level = Complevel::from_number(level as u8);
     let usual =
         Rules::of(level.filter(|&it| it != Complevel::Vanilla).ok_or(Damage("there are no such rules"))?);
     let mut coded = usual;
@@ -108,9 +125,9 @@ fn level<C: Coder>(c: &mut C, w: &later::World) -> Result {
         number.set(c.near(number.get().into(), 0, 5) as u8);
     }
 
-    let spent = Vec::from_iter(lasting.spent_frames.take().into_iter().map(|frame| frame as u32));
-    c.sparse(&spent, w.tables.frames.len() as u32, |_, frame| {
-        lasting.spent_frames.borrow_mut().push(frame as i32);
+    let changed = Vec::from_iter(lasting.changed_frames.take().into_iter().map(|frame| frame as u32));
+    c.sparse(&changed, w.tables.frames.len() as u32, |_, frame| {
+        lasting.changed_frames.borrow_mut().insert(frame as i32);
         Ok(())
     })?;
 

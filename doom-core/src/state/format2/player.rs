@@ -11,13 +11,16 @@ const WEAPONS: usize = 9;
 /// None, the light goggles' and invulnerability's.
 const COLORMAPS: [i32; 3] = [0, 1, 32];
 
-pub fn code(c: &mut impl Coder, w: &World) -> Result {
+pub fn code(c: &mut impl Coder, w: &World, is_at_title: bool) -> Result {
     for (player, is_seated) in w.game.players.iter().zip(w.game.is_seated) {
         c.boolean(is_seated);
         // The intermission reads the first player's, even if that seat is free.
         c.boolean(&player.did_secret);
     }
-    require(w.is_netgame() || seated().eq([0]), "a game of one has other than the first seat")?;
+    require(
+        is_at_title || w.is_netgame() || seated().eq([0]),
+        "a game of one has other than the first seat",
+    )?;
     for player in w.players() {
         c.part("players");
         body_and_goods(c, w, player)?;
