@@ -4,34 +4,34 @@ use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use fastrand::Rng;
-use model::{Complevel, NewGame, Observe, Rules, Setting, Start, Step, Tic};
+use model::{Cmd, Complevel, NewGame, Observe, Rules, Setting, Start, Step, Tic};
 use wad::builder::{Plan, Wad};
 use wad::dehacked::Pointer;
 use wad::demo::Demo;
 
-use crate::arena::{self, MONSTERS, Patch, is_for_weapons};
+use crate::arena::{self, MONSTERS};
 use crate::harness::{Pair, apart, random_play};
+use crate::patches::{Patch, is_for_weapons};
 
-const GAMES: u64 = 24;
+const GAMES: u64 = 26;
 /// The buttons that ask for it.
 const PISTOL: u8 = 4 | 1 << 3;
 const TICS: usize = 1400;
 /// The maps on which MBF21's flags from the eleventh on make a boss.
 const BOSS_MAPS: [&str; 7] = ["MAP07", "MAP07", "E1M8", "E2M8", "E3M8", "E4M6", "E4M8"];
-/// These change only drawing, cheats, or specials that the arenas lack.
-const ELSEWHERE: [Setting; 10] = {
+/// These are shown among the specials, which the arenas lack; or in `interface`, as no demo holds a cheat or a picture.
+const ELSEWHERE: [Setting; 9] = {
     use Setting::*;
     [
         AllowPushers,
         CompDoorlight,
         CompModel,
-        CompGod,
-        CompSkymap,
         CompZombie,
         CompStairs,
-        CompInfcheat,
         CompZerotags,
-        CompTelefrag,
+        CompGod,
+        CompSkymap,
+        CompInfcheat,
     ]
 };
 
@@ -151,27 +151,34 @@ impl Change {
         let skill = if seed % 3 == 2 { 5 } else { 4 };
         let mut demo =
             random_play(NewGame { map, skill, complevel, options, ..NewGame::default() }, seed, TICS);
-        // In the hall with the shotgun, the player keeps to the pistol.
-        let cmds = demo.tics.iter_mut().step_by(20).take_while(|_| seed == 1).flatten().flatten();
-        cmds.for_each(|cmd| cmd.buttons = PISTOL);
+        // In the hall, the player takes the shotgun, goes back to the pistol, and walks on to the shells.
+        for (tic, cmds) in demo.tics.iter_mut().enumerate().take_while(|_| seed == 1) {
+            let (forward, buttons) =
+                (if (1..100).contains(&tic) { 0 } else { 25 }, if tic == 60 { PISTOL } else { 0 });
+            cmds[0] = Some(Cmd { forward, buttons, ..Cmd::default() });
+        }
         demo
     }
 }
 
-/// What no arena has: a doll on a slow conveyor, imps far beyond a shotgun and its shells, and a
-/// pain elemental among many lost souls.
-fn rare_plans() -> [Plan; 3] {
+/// What no arena has: a doll on a slow conveyor, imps far beyond a shotgun and its shells, a
+/// pain elemental among many lost souls, a fast door to play with, and a boss's eye whose target is taken.
+fn rare_plans() -> [Plan; 5] {
     let belt =
         Plan::new(&["wwwwwwww#aaaa#x", "wwwwwwww#aaaa#y", "wwwwwwww#aaaa", "wwwwwwww#aaaa"]).cell_size(16);
     let belt = belt.sector('w', |it| it.tag = 1).special('x', 'y', 252, 1);
     let hall = Plan::new(&["a".repeat(12)]).cell_size(256).thing(1, (0, 0), 0);
     let shells = (0..21)
-        .fold(hall.clone(), |hall, at| hall.thing_at(2049, (700 + at / 7 * 200, -20 - at % 7 * 36), 0));
+        .fold(hall.clone(), |hall, at| hall.thing_at(2049, (240 + at / 7 * 200, -20 - at % 7 * 36), 0));
     let armoury = shells.thing(2001, (0, 0), 0);
     [
         belt.thing_at(1, (64, -32), 0).thing_at(1, (176, -32), 0),
         (6..12).fold(armoury, |hall, at| hall.thing(3001, (at, 0), 180)),
         (0..24).fold(hall.thing(71, (2, 0), 180), |hall, at| hall.thing_at(3006, (2000 + 40 * at, -128), 0)),
+        Plan::new(&["aD"]).sector('D', |it| it.ceiling = 0).special('a', 'D', 117, 0).thing(1, (0, 0), 0),
+        [(1, 0), (89, 1), (87, 4), (2035, 4)]
+            .into_iter()
+            .fold(Plan::new(&["a"; 5]), |shaft, (kind, row)| shaft.thing(kind, (0, row), 90)),
     ]
 }
 
@@ -213,7 +220,7 @@ fn job(input: &str) -> String {
             let (rng, names) =
                 (&mut Rng::with_seed(0), Vec::from_iter((1..=GAMES).map(|it| format!("MAP{it:02}"))));
             let monsters = [&MONSTERS[..], &[3001; 8], &[3004, 3004, 64, 71]].concat();
-            let wad = names[3..]
+            let wad = names[5..]
                 .iter()
                 .fold(Wad::new(), |wad, name| arena::add_map(wad, name, &arena::plan(rng, &monsters), rng));
             let wad = names.iter().zip(&rare_plans()).fold(wad, |wad, (name, plan)| wad.map(name, plan));
@@ -228,7 +235,10 @@ fn job(input: &str) -> String {
         return demos.map(|demo| format!(" {}", digest(&mut pair, &demo))).collect::<Vec<_>>().concat();
     }
     match demos.by_ref().zip(usual).find(|(demo, usual)| digest(&mut pair, demo) != **usual) {
-        Some((demo, _)) => pair.play(&demo).err().unwrap_or_default(),
+        Some((demo, _)) => match pair.play_as_far_as_it_can(&demo) {
+            Ok(played) if played.tics < TICS / 4 => played.cut_short.unwrap_or_default(),
+            played => played.err().unwrap_or_default(),
+        },
         None => "it changed no game".into(),
     }
 }
@@ -237,6 +247,7 @@ fn job(input: &str) -> String {
 #[ignore = "long"]
 fn every_pointer_flag_and_option_changes_a_game_that_stays_in_step() {
     let (all, mut usual, mut faults) = (Change::all(), BTreeMap::new(), 0);
+    let mut shown = 0;
     for number in crate::random::seeds(0..all.len() as u64) {
         let change = all[number as usize];
         let usual = usual
@@ -244,7 +255,9 @@ fn every_pointer_flag_and_option_changes_a_game_that_stays_in_step() {
             .or_insert_with(|| apart(&number.to_string(), job));
         let fault = apart(&format!("{number} {usual}"), job);
         println!("{number} {change:?}: {}", if fault.is_empty() { "has an effect, in step" } else { &fault });
+        shown += usize::from(fault.is_empty());
         faults += usize::from(!fault.is_empty());
     }
+    println!("{} of {} pointers, flags and options have an effect", shown, all.len());
     assert_eq!(faults, 0);
 }

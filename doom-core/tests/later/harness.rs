@@ -9,7 +9,7 @@ use tempfile::TempDir;
 use wad::demo::Demo;
 use wad::{Source, Sources};
 
-use crate::oracle::{self, Oracle};
+use crate::oracle::{self, Oracle, Parting};
 
 /// A patch that keeps a random player alive, and armed.
 pub const STURDY: &str = "Patch File for DeHackEd v3.0\nDoom version = 21\nPatch format = 6\n\n\
@@ -31,6 +31,8 @@ pub fn apart(input: &str, job: impl FnOnce(&str) -> String) -> String {
     command
         .args([test.name().unwrap(), "--exact", "--include-ignored", "--nocapture"])
         .env(FOLDER, folder.path());
+    // Each tic's observation has a string for each thing. With room for them all, `malloc` takes half the time.
+    command.env("GLIBC_TUNABLES", "glibc.malloc.tcache_count=4000");
     let said = command.output().unwrap();
     let output = std::fs::read_to_string(folder.path().join("output"));
     output
@@ -55,13 +57,16 @@ pub struct Pair {
 }
 
 /// A demo on which the engines agreed.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Played {
+    /// Those that were compared.
     pub tics: usize,
     /// Differs if anything happened differently.
     pub digest: u64,
     /// Of its states.
     pub median_bytes: usize,
+    /// The fault of dsda-doom's that ended it early.
+    pub cut_short: Option<String>,
 }
 
 impl Pair {
@@ -91,28 +96,47 @@ impl Pair {
 
     /// An error names the first difference. `EDGEDOOM_TEST_KEEP` then names a folder to copy the files to.
     pub fn play_lump(&mut self, lump: &[u8]) -> Result<Played, String> {
+        let played = self.compare(lump)?;
+        played.cut_short.clone().map_or(Ok(played), Err)
+    }
+
+    /// The same, but that a fault of dsda-doom's own only ends the game early.
+    pub fn play_as_far_as_it_can(&mut self, demo: &Demo) -> Result<Played, String> {
+        self.compare(&demo.to_bytes().unwrap())
+    }
+
+    fn compare(&mut self, lump: &[u8]) -> Result<Played, String> {
         let demo = Demo::parse(lump, self.engine.game().rules.mode).map_err(|error| error.to_string())?;
         let mut oracle = Oracle::start(self.folder.path(), &self.tap, &self.arguments, lump);
         let (mut start, observe) =
             (Start::New(demo.game.clone()), Observe { world: true, ..Observe::default() });
-        let mut sizes = Vec::new();
+        let (map, level) = (demo.game.map.unwrap_or_default(), demo.game.complevel.unwrap());
+        let (mut sizes, mut cut_short) = (Vec::new(), None);
         for (&cmds, tic) in demo.tics.iter().zip(1..) {
             let step = Step { start, tics: vec![Tic { cmds, ..Tic::default() }], observe, ..Step::default() };
-            let outcome = self.engine.step(&step, &mut |_| {}).map_err(|error| error.to_string());
-            match outcome.and_then(|outcome| oracle.compare(&self.engine, &outcome).map(|()| outcome)) {
-                Ok(outcome) => {
-                    sizes.push(outcome.state.len());
-                    start = Start::State(outcome.state);
+            let compared = match self.engine.step(&step, &mut |_| {}) {
+                Ok(outcome) => oracle.compare(&self.engine, &outcome).map(|()| outcome.state),
+                Err(error) => oracle.next_tic().and(Err(Parting::Ours(error.to_string()))),
+            };
+            let place = |fault| format!("{map}, complevel {level}, tic {tic}: {fault}");
+            match compared {
+                Ok(state) => {
+                    sizes.push(state.len());
+                    start = Start::State(state);
                 }
-                Err(fault) => {
-                    self.keep_files(demo.game.map.as_deref().unwrap_or_default());
-                    let (map, level) = (demo.game.map.unwrap_or_default(), demo.game.complevel.unwrap());
-                    return Err(format!("{map}, complevel {level}, tic {tic}: {fault}"));
+                Err(Parting::Theirs(fault)) => {
+                    cut_short = Some(place(fault));
+                    break;
+                }
+                Err(Parting::Ours(fault)) => {
+                    self.keep_files(&format!("{map}-{level}"));
+                    return Err(place(fault));
                 }
             }
         }
         sizes.sort_unstable();
-        Ok(Played { tics: sizes.len(), digest: oracle.digest(), median_bytes: sizes[sizes.len() / 2] })
+        let median_bytes = sizes.get(sizes.len() / 2).copied().unwrap_or(0);
+        Ok(Played { tics: sizes.len(), digest: oracle.digest(), median_bytes, cut_short })
     }
 
     fn keep_files(&self, map: &str) {
@@ -131,12 +155,13 @@ pub fn random_play(game: NewGame, seed: u64, length: usize) -> Demo {
     const CHANGE_WEAPON: u8 = 4;
     let mut random = fastrand::Rng::with_seed(seed);
     let mut held = [Cmd::default(); SEATS];
+    let fine = if game.complevel == Some(Complevel::Mbf21) { 255 } else { 0 };
     let mut next = |seat: usize| {
         if random.u8(..12) == 0 {
             held[seat] = Cmd {
                 forward: random.choice([50, 50, 50, 50, 25, 0, 0, -50]).unwrap(),
                 side: random.choice([0, 0, 0, 40, -40, 24]).unwrap(),
-                turn: if random.bool() { 0 } else { random.i16(-8..=8) << 8 },
+                turn: if random.bool() { 0 } else { random.i16(-8..=8) << 8 | random.i16(..) & fine },
                 buttons: if random.u8(..3) == 0 { FIRE } else { 0 },
             };
         }

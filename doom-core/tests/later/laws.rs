@@ -6,9 +6,11 @@ use model::{Cmd, Complevel, Error, NewGame, Outcome, Start, Step, Tic};
 use wad::builder::{Plan, Wad};
 use wad::demo::Demo;
 
-use crate::arena::{self, MONSTERS, Patch};
+use crate::arena::{self, MONSTERS};
 use crate::harness::{Pair, apart, random_play};
+use crate::patches::{self, Patch};
 use crate::random::{LEVELS, seeds};
+use crate::specials;
 
 fn step(engine: &mut Engine, start: Start, tics: &[Tic]) -> Result<Outcome, Error> {
     engine.step(&Step { start, tics: tics.to_vec(), draw: true, ..Step::default() }, &mut |_| {})
@@ -18,14 +20,16 @@ fn on_first_map(complevel: Complevel) -> NewGame {
     NewGame { map: Some("MAP01".into()), complevel: Some(complevel), ..NewGame::default() }
 }
 
-/// Calls `check` for a game of random play under each of the rules, with a generated map and patch.
+/// Calls `check` for games of random play under each of the rules, with a generated patch: among monsters, and among
+/// specials of every kind.
 fn in_arena(seed: &str, check: fn(&mut Engine, &mut Rng, NewGame, &[Tic])) -> String {
-    let rng = &mut Rng::with_seed(seed.parse().unwrap());
+    let seed = seed.parse().unwrap();
+    let rng = &mut Rng::with_seed(seed);
     let wad = arena::add_map(Wad::new(), "MAP01", &arena::plan(rng, &MONSTERS), rng);
-    let mut pair =
-        Pair::new("freedoom2.wad", &[&wad.to_bytes()], &[arena::patch(rng, Complevel::Mbf21).as_bytes()]);
-    for level in LEVELS {
-        let demo = random_play(arena::game(rng, "MAP01", level), rng.u64(..), 400);
+    let wad = specials::add_any(wad, "MAP02", seed).to_bytes();
+    let mut pair = Pair::new("freedoom2.wad", &[&wad], &[patches::splices(rng, Complevel::Mbf21).as_bytes()]);
+    for (level, map) in LEVELS.into_iter().flat_map(|level| [(level, "MAP01"), (level, "MAP02")]) {
+        let demo = random_play(arena::game(rng, map, level), rng.u64(..), 400);
         let tics = Vec::from_iter(demo.tics.iter().map(|&cmds| Tic { cmds, ..Tic::default() }));
         check(&mut pair.engine, rng, demo.game, &tics);
     }
@@ -70,6 +74,7 @@ fn a_forged_state_that_is_accepted_steps_draws_and_saves() {
         assert!(accepted > 60, "only {accepted} of 200 reached the rules");
     };
     seeds(0..1).for_each(|seed| _ = apart(&seed.to_string(), |seed| in_arena(seed, check)));
+    println!("{} forged states", seeds(0..1).count() * 6 * 200);
 }
 
 #[test]
@@ -99,6 +104,21 @@ fn endless_work_fails_the_step_and_a_crowd_does_not() {
         let crowd = engine
             .crowded(&empty, Crowd { thing: "imp", total: 10_000, reach: 4800, is_solid: true, tics: 8 });
         assert!(step(engine, Start::State(crowd), &second).unwrap().state.len() > 100_000);
+        String::new()
+    });
+}
+
+/// A demon treads on a touchy zombieman beside a step, whose clip is dropped in the middle of that move.
+#[test]
+fn a_thing_spawned_in_the_middle_of_a_move_hides_no_line_from_it() {
+    apart("", |_| {
+        let hall = Plan::new(&["aaba"]).sector('b', |it| it.floor = 16).thing(1, (3, 0), 180);
+        let wad = Wad::new().map("MAP01", &hall.thing(3002, (0, 0), 0).thing_at(3004, (244, -64), 0));
+        let mut patch = Patch::new(100);
+        patch.block("Thing 2", &[("Bits", 0x1040_0006), ("Initial frame", 967)]);
+        let mut pair = Pair::new("freedoom2.wad", &[&wad.to_bytes()], &[patch.finish().as_bytes()]);
+        let still = vec![[Some(Cmd::default()), None, None, None]; 150];
+        pair.play(&Demo::new(on_first_map(Complevel::Mbf), still)).unwrap();
         String::new()
     });
 }

@@ -6,8 +6,13 @@ mod arena;
 mod demos;
 mod effects;
 mod harness;
+mod interface;
 mod laws;
 mod oracle;
+mod patches;
 mod random;
 mod specials;
 mod story;
+#[path = "../tap/mod.rs"]
+mod tap;
+mod tours;

@@ -1,62 +1,28 @@
-//! dsda-doom's world after each tic, as `tap.c` finds it in its memory, and how ours differs from it.
+//! dsda-doom's world after each tic, as the tap finds it in its memory, and how ours differs from it.
 //!
 //! To compare one more field, add its row to a table.
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
 
 use doom_core::{Engine, Flats, Wall};
 use model::specials::SectorType;
-use model::{Outcome, Phase, Player, Sector, Thing};
+use model::{Outcome, Phase, Player, Sector};
+use xxhash_rust::xxh3::Xxh3Default;
 
-/// A name; the offset and the bytes in dsda-doom's record; how it is compared; and our value.
-struct Field<T>(&'static str, usize, usize, Test, fn(&T) -> i32);
+use crate::tap::{self, ALL, Field, SECTOR, THING, Test, define};
 
-#[derive(Clone, Copy)]
-enum Test {
-    Bits(i32),
-    /// A type, which is left out of the digest: that is to show what the type does.
-    Type(i32),
-    /// The engines number flats and textures differently. They must change together, and like for like.
-    Picture,
-}
+/// Flats, lines and sides outnumber all else and keep their differences, so they are compared on one tic in so many.
+const SCENERY_PERIOD: i32 = 15;
+/// dsda-doom raises this, which is no weapon, when an empty one is put away and no other is asked for.
+const NO_WEAPON: u8 = 10;
 
-const ALL: Test = Test::Bits(-1);
-/// dsda-doom keeps only so much of some counters.
-const SHORT: Test = Test::Bits(0xffff);
-/// It keeps MBF's flags elsewhere.
-const FLAGS: Test = Test::Bits((1 << 28) - 1);
-/// Lines and sides outnumber all else, so in a larger map they are compared less often.
-const SECTORS_PER_SKIPPED_TIC: usize = 100;
-
-const THING: [Field<Thing>; 20] = [
-    Field("x", 48, 4, ALL, |it| it.x),
-    Field("y", 52, 4, ALL, |it| it.y),
-    Field("z", 56, 4, ALL, |it| it.z),
-    Field("angle", 80, 4, ALL, |it| it.angle as i32),
-    Field("sprite", 84, 4, ALL, |it| it.sprite),
-    Field("frame", 88, 4, ALL, |it| it.frame),
-    Field("floorz", 120, 4, ALL, |it| it.floorz),
-    Field("ceilingz", 124, 4, ALL, |it| it.ceilingz),
-    Field("radius", 132, 4, ALL, |it| it.radius),
-    Field("height", 136, 4, ALL, |it| it.height),
-    Field("momx", 140, 4, ALL, |it| it.momx),
-    Field("momy", 144, 4, ALL, |it| it.momy),
-    Field("momz", 148, 4, ALL, |it| it.momz),
-    Field("tics", 168, 4, ALL, |it| it.tics),
-    Field("flags", 184, 4, FLAGS, |it| it.flags),
-    Field("health", 196, 4, ALL, |it| it.health),
-    Field("movedir", 200, 2, SHORT, |it| it.movedir),
-    Field("movecount", 202, 2, SHORT, |it| it.movecount),
-    Field("reactiontime", 216, 2, SHORT, |it| it.reactiontime),
-    Field("threshold", 218, 2, SHORT, |it| it.threshold),
-];
-
-const PLAYER: [Field<Player>; 8] = [
+const PLAYER: [Field<Player>; 10] = [
+    Field("health", 40, 4, ALL, |it| it.health),
+    Field("armor", 44, 4, ALL, |it| it.armor),
     Field("weapon", 192, 4, ALL, |it| it.weapon.into()),
     Field("bullets", 236, 4, ALL, |it| it.ammo[0]),
     Field("shells", 240, 4, ALL, |it| it.ammo[1]),
@@ -67,12 +33,8 @@ const PLAYER: [Field<Player>; 8] = [
     Field("secrets", 308, 4, ALL, |it| it.secrets),
 ];
 
-const SECTOR: [Field<Sector>; 4] = [
-    Field("floor", 8, 4, ALL, |it| it.floor),
-    Field("ceiling", 12, 4, ALL, |it| it.ceiling),
-    Field("light", 272, 2, ALL, |it| it.light.into()),
-    Field("special", 274, 2, Test::Type(!SectorType::LASTING as i32), |it| it.special.into()),
-];
+const SPECIAL: [Field<Sector>; 1] =
+    [Field("special", 274, 2, Test::Type(!SectorType::LASTING as i32), |it| it.special.into())];
 
 const FLATS: [Field<Flats>; 6] = [
     Field("floor's flat", 268, 2, Test::Picture, |it| it.pictures[0].into()),
@@ -95,18 +57,18 @@ const SIDE: [Field<Wall>; 5] = [
 
 /// Compiles the tap in `folder`.
 pub fn build_tap(folder: &Path) -> PathBuf {
-    fn list<T>(name: &str, fields: &[Field<T>]) -> String {
-        let fields = fields.iter().map(|Field(_, offset, bytes, ..)| format!("{{{offset},{bytes}}},"));
-        format!("-D{name}={}", String::from_iter(fields))
-    }
-    let mut compiler = Command::new("cc");
-    compiler.args([list("THING", &THING), list("PLAYER", &PLAYER), list("SECTOR", &SECTOR)]);
-    compiler.args([list("FLATS", &FLATS), list("LINE", &LINE), list("SIDE", &SIDE)]);
-    compiler.arg(format!("-DSECTORS_PER_SKIPPED_TIC={SECTORS_PER_SKIPPED_TIC}"));
-    compiler.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/later/tap.c"));
-    compiler.args(["-O1", "-shared", "-fPIC", "-o", "tap.so"]).current_dir(folder);
-    assert!(compiler.status().expect("a C compiler is installed").success());
-    folder.join("tap.so")
+    let more = [define("PLAYER", &PLAYER), define("SPECIAL", &SPECIAL), define("FLATS", &FLATS)];
+    let scenery = [define("LINE", &LINE), define("SIDE", &SIDE)];
+    let period = format!("-DSCENERY_PERIOD={SCENERY_PERIOD}");
+    tap::build(folder, &[&more[..], &scenery, &[period]].concat())
+}
+
+/// Why two games cannot be compared any further.
+pub enum Parting {
+    /// Any difference is, until it is shown otherwise.
+    Ours(String),
+    /// dsda-doom 0.25 has crashed or hung, as some generated patches make it, or has raised no weapon.
+    Theirs(String),
 }
 
 /// dsda-doom, playing a demo no faster than it is read.
@@ -119,7 +81,7 @@ pub struct Oracle {
     pictures: HashMap<&'static str, Vec<[i32; 2]>>,
     /// By table and our number: their number for a picture.
     numbers: HashMap<(&'static str, i32), i32>,
-    digest: DefaultHasher,
+    digest: Xxh3Default,
 }
 
 impl Oracle {
@@ -141,17 +103,26 @@ impl Oracle {
 
     /// Of all that has been compared, but for the types of lines and sectors.
     pub fn digest(&self) -> u64 {
-        self.digest.finish()
+        self.digest.digest()
     }
 
-    /// Compares the next tic with the outcome of a step that observed the world.
-    pub fn compare(&mut self, engine: &Engine, outcome: &Outcome) -> Result<(), String> {
+    /// Whether it ends in a level.
+    pub fn next_tic(&mut self) -> Result<bool, Parting> {
         let [tic, is_in_level] = self.row()?;
         self.tic += 1;
         assert_eq!(tic, self.tic, "the tap missed a tic");
-        if (is_in_level != 0) != (outcome.phase == Phase::Level) {
-            return Err(format!("we are in the phase {:?}, and dsda-doom is not", outcome.phase));
-        } else if is_in_level == 0 {
+        Ok(is_in_level != 0)
+    }
+
+    /// Compares the next tic with the outcome of a step that observed the world.
+    pub fn compare(&mut self, engine: &Engine, outcome: &Outcome) -> Result<(), Parting> {
+        let is_in_level = self.next_tic()?;
+        if is_in_level != (outcome.phase == Phase::Level) {
+            let (phase, map) = (outcome.phase, outcome.map.as_deref().unwrap_or_default());
+            return Err(Parting::Ours(format!(
+                "we are in the phase {phase:?} of {map}, and dsda-doom is not"
+            )));
+        } else if !is_in_level {
             self.pictures.clear();
             return Ok(());
         }
@@ -166,34 +137,44 @@ impl Oracle {
                 it.health,
                 it.flags
             )
-        });
-        let players = self.table("player", &PLAYER, outcome.players.iter().flatten(), |_| String::new());
-        let sectors = self.table("sector", &SECTOR, world.sectors.iter(), |it| format!(" (tag {})", it.tag));
-        let mut all = vec![sectors, things, players];
-        if (tic as usize).is_multiple_of(1 + world.sectors.len() / SECTORS_PER_SKIPPED_TIC) {
-            let scenery = engine.scenery();
-            all.push(self.table("sector", &FLATS, scenery.flats.iter(), |_| String::new()));
-            all.push(self.table("line", &LINE, scenery.specials.iter(), |_| String::new()));
-            all.push(self.table("side", &SIDE, scenery.walls.iter(), |_| String::new()));
+        })?;
+        let sectors =
+            self.table("sector", &SECTOR, world.sectors.iter(), |it| format!(" (tag {})", it.tag))?;
+        let players = self.table("player", &PLAYER, outcome.players.iter().flatten(), |_| String::new())?;
+        if let Some(fault) = players.as_ref().filter(|it| {
+            (0..NO_WEAPON).any(|ours| it.contains(&format!("weapon is {ours}, not {NO_WEAPON}")))
+        }) {
+            return Err(Parting::Theirs(fault.clone()));
         }
-        let faults = Vec::from_iter(all.into_iter().filter_map(Result::err));
-        if faults.is_empty() { Ok(()) } else { Err(faults.join("; ")) }
+        let specials = self.table("sector", &SPECIAL, world.sectors.iter(), |_| String::new())?;
+        let mut all = vec![sectors, specials, things, players];
+        if self.tic % SCENERY_PERIOD == 1 {
+            let scenery = engine.scenery();
+            all.push(self.table("sector", &FLATS, scenery.flats.iter(), |_| String::new())?);
+            all.push(self.table("line", &LINE, scenery.specials.iter(), |_| String::new())?);
+            all.push(self.table("side", &SIDE, scenery.walls.iter(), |_| String::new())?);
+        }
+        let faults = Vec::from_iter(all.into_iter().flatten());
+        if faults.is_empty() { Ok(()) } else { Err(Parting::Ours(faults.join("; "))) }
     }
 
+    /// Reads the next table, and gives its first difference from ours.
+    #[inline(always)]
     fn table<'a, T: 'a, const N: usize>(
         &mut self,
         kind: &'static str,
         fields: &[Field<T>; N],
         ours: impl Iterator<Item = &'a T> + Clone,
         describe: fn(&T) -> String,
-    ) -> Result<(), String> {
+    ) -> Result<Option<String>, Parting> {
         let [count] = self.row()?;
-        let theirs: Vec<[i32; N]> = (0..count).map(|_| self.row()).collect::<Result<_, _>>()?;
+        let mut theirs = vec![[[0; 4]; N]; count as usize];
+        self.read(theirs.as_flattened_mut().as_flattened_mut())?;
         let (pictures, mut place) = (self.pictures.entry(kind).or_default(), 0);
         for (number, (record, theirs)) in ours.clone().zip(&theirs).enumerate() {
             let (mut row, mut faults) = ([0; N], Vec::new());
             for (at, (Field(name, _, _, test, ours), &theirs)) in fields.iter().zip(theirs).enumerate() {
-                let ours = ours(record);
+                let (ours, theirs) = (ours(record), i32::from_ne_bytes(theirs));
                 let agrees = match *test {
                     Test::Bits(bits) | Test::Type(bits) => (ours ^ theirs) & bits == 0,
                     Test::Picture => {
@@ -211,21 +192,31 @@ impl Oracle {
                 row[at] = if matches!(test, Test::Type(_)) { 0 } else { ours };
             }
             if !faults.is_empty() {
-                return Err(format!("{kind} {number}'s {}{}", faults.join(", "), describe(record)));
+                return Ok(Some(format!("{kind} {number}'s {}{}", faults.join(", "), describe(record))));
             }
-            row.hash(&mut self.digest);
+            self.digest.update(row.map(i32::to_le_bytes).as_flattened());
         }
         let count = ours.count();
-        if count == theirs.len() { Ok(()) } else { Err(format!("{count} {kind}s, not {}", theirs.len())) }
+        Ok((count != theirs.len()).then(|| format!("{count} {kind}s, not {}", theirs.len())))
     }
 
-    fn row<const N: usize>(&mut self) -> Result<[i32; N], String> {
+    fn row<const N: usize>(&mut self) -> Result<[i32; N], Parting> {
         let mut words = [[0; 4]; N];
-        self.stream.read_exact(words.as_flattened_mut()).map_err(|_| {
-            let log = String::from_utf8_lossy(&std::fs::read(&self.log).unwrap()).into_owned();
-            format!("dsda-doom has stopped: {:?}", Vec::from_iter(log.lines().rev().take(3)))
-        })?;
+        self.read(words.as_flattened_mut())?;
         Ok(words.map(i32::from_ne_bytes))
+    }
+
+    fn read(&mut self, bytes: &mut [u8]) -> Result<(), Parting> {
+        self.stream.read_exact(bytes).map_err(|_| {
+            let log = String::from_utf8_lossy(&std::fs::read(&self.log).unwrap()).into_owned();
+            let fault = format!("dsda-doom has stopped: {:?}", Vec::from_iter(log.lines().rev().take(3)));
+            let is_killed = self.child.wait().unwrap().code().is_none();
+            if is_killed || log.contains("The game has crashed") {
+                Parting::Theirs(fault)
+            } else {
+                Parting::Ours(fault)
+            }
+        })
     }
 }
 

@@ -1,8 +1,12 @@
 //! Playing demos through the function and through dsda-doom, an independent engine, and comparing the two.
 
+#[allow(dead_code, reason = "the later rules compare more kinds of field")]
+#[path = "../../../doom-core/tests/tap/mod.rs"]
+mod tap;
 mod world;
 
 use std::collections::HashMap;
+use std::fs::File;
 use std::path::Path;
 use std::process::Command;
 
@@ -165,7 +169,8 @@ fn run(data: &Data, demo: &[u8], flags: &[&str]) -> TempDir {
         command.args(["-complevel", level]);
     }
     if can_tap() {
-        command.env("LD_PRELOAD", world::build_tap(folder.path()));
+        command.env("LD_PRELOAD", tap::build(folder.path(), &[]));
+        command.stdout(File::create(folder.path().join("world.bin")).unwrap());
     }
     output(command.args(["-timedemo", "demo.lmp", "-nodraw", "-nosound"]).args(flags));
     folder
@@ -178,6 +183,10 @@ pub fn analysis(data: &Data, demo: &[u8]) -> HashMap<String, String> {
         .filter_map(|line| line.split_once(' '))
         .map(|(name, value)| (name.into(), value.into()))
         .collect()
+}
+
+pub fn ghost_of(data: &Data, demo: &[u8]) -> HashMap<i32, Vec<Place>> {
+    ghost(run(data, demo, &["-export_ghost", "ghost"]).path())
 }
 
 /// dsda-doom's places of the players, by tic.

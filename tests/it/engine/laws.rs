@@ -2,11 +2,14 @@
 //! check is also shown a function that breaks its law.
 
 use edgedoom::Game;
-use model::{Action, Between, Event, Observe, Start, Step, Tic};
+use model::{Action, Between, Complevel, Event, Observe, Start, Step, Tic};
+use wad::builder::Wad;
 use wire::{Encoding, Frame, Reply, Request};
 
+use super::arena::Arena;
 use super::monkey::{Monkey, rounds};
-use super::{map_names, native, request};
+use super::patches::splices;
+use super::{baked, map_names, native, request};
 use crate::support::{freedoom1, freedoom2};
 
 type Function<'a> = &'a mut dyn FnMut(&Request) -> Reply;
@@ -151,6 +154,26 @@ fn many_tics_in_one_request_are_as_many_requests_of_one() {
         for seed in rounds(40) {
             assert_eq!(check_composable(&mut function, &maps, seed), Ok(()), "seed {seed}");
         }
+    }
+}
+
+/// The other tests play Freedoom under the later rules too, but it has none of their specials or pointers.
+#[test]
+fn the_laws_hold_among_booms_specials_with_a_patch_for_mbf21() {
+    let rng = &mut fastrand::Rng::with_seed(1);
+    let maps = ["MAP02", "MAP03"];
+    let wad = maps.into_iter().zip(0..).fold(Wad::new(), |wad, (map, seed)| {
+        let line_types = &Vec::from_iter((0..50).flat_map(|_| [rng.i16(199..270), rng.i16(0x2f80..)]));
+        Arena { seed, size: 8, line_types, sector_types: &[0x300, 0x3e4, 0x89, 0x2000] }.add_to(wad, map)
+    });
+    let game = &baked("freedoom2.wad", &wad.lump("DEHACKED", splices(rng, Complevel::Mbf21)), &maps);
+    let (mut function, maps) = (reused(game), maps.map(String::from));
+    for seed in rounds(12) {
+        assert_eq!(check_composable(&mut function, &maps, seed), Ok(()), "seed {seed}");
+    }
+    for seed in rounds(2) {
+        let fresh = &mut |request: &Request| reused(game)(request);
+        assert_eq!(check_pure(&mut function, fresh, &maps, seed), Ok(()), "seed {seed}");
     }
 }
 

@@ -2,6 +2,9 @@
 //! screens and rules as a client meets them.
 
 mod agent;
+#[allow(dead_code)]
+#[path = "../../../doom-core/tests/later/specials/arena.rs"]
+mod arena;
 mod commands;
 mod frozen;
 mod hostile;
@@ -12,6 +15,9 @@ mod lossy;
 mod monkey;
 mod netgame;
 mod own_things;
+#[allow(dead_code, unused_imports)]
+#[path = "../../../doom-core/tests/later/patches/mod.rs"]
+mod patches;
 mod placing;
 mod resident;
 mod story;

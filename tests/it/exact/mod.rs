@@ -39,6 +39,22 @@ fn the_deathmatch_demos_of_freedm_stay_in_sync() {
     own_demos_stay_in_sync(&Game::load(&data).unwrap(), &data);
 }
 
+/// `doom-core/tests/later` plays all that the corpus has, natively.
+#[test]
+#[ignore = "needs EDGEDOOM_CORPUS"]
+fn peoples_demos_of_boom_and_mbf21_stay_in_sync() {
+    for (folder, map, name) in
+        [("freedoom-0.7", "MAP22.wad", "demo3_d2-MAP22.lmp"), ("herschel", "MAP01-plain.wad", "DEMO1.lmp")]
+    {
+        let folder = corpus().join("later-rules").join(folder);
+        let (data, lump) =
+            (Data::iwad("freedoom2.wad").file(folder.join(map)), std::fs::read(folder.join(name)).unwrap());
+        let demo = Demo::parse(&lump, GameMode::Commercial).unwrap();
+        let game = bake(&data, &[demo.game.map.as_deref().unwrap()]);
+        assert_eq!(Trace::of(&game, &demo).desync(&data, &lump), None, "{name}");
+    }
+}
+
 #[test]
 #[ignore = "needs EDGEDOOM_CORPUS"]
 fn demos_of_a_later_freedoom_stay_in_sync_on_its_maps() {

@@ -12,8 +12,9 @@ import { after, before, test } from "node:test";
 import { createServer } from "node:tls";
 import { gunzipSync } from "node:zlib";
 import { Guest } from "../../src/engine/guest.js";
-import { launch, open, screenshot, serve, status, until } from "./harness.js";
+import { launch, open, ROOT, screenshot, serve, status, until } from "./harness.js";
 import { deploy, edgedoom, EVERYTHING, HOSTS, JSON_TYPE, offline, send, step } from "./hosts.js";
+import { among, file, iwadPath, lumpsOf, moved, pwad } from "./wads.js";
 
 const hosts = EVERYTHING ? HOSTS : ["cloudflare"];
 const FRIEND = "https://friend.example";
@@ -52,6 +53,40 @@ test("a game that hops to another host on every tic has the runner's states and 
     hashes.add(reply.world_hash);
   }
   assert.equal(hashes.size, 100);
+});
+
+test("so has one under each of the later rules, among Boom's specials and with a patch for MBF21", async (t) => {
+  const lumps = moved(lumpsOf(readFileSync(iwadPath("freedoom1.wad"))), "E1M1", "E1M1");
+  const [lines, sectors] = [2, 8].map((at) => (lumps[at][1] = Buffer.from(lumps[at][1])));
+  // A conveyor, ice, wind and deep water in every sector, and elsewhere a generalised floor to walk over.
+  for (let at = 0; at < sectors.length; at += 26) sectors.writeUInt32LE(0x300 | ((900 + (at % 8)) << 16), at + 22);
+  for (let line = 0; line < lines.length / 14; line++) {
+    const special = [253, 223, 224, 242][line % 4];
+    lines.writeUInt32LE((line < 16 ? special : 0x6000 | 0x380 | 1) | ((900 + 2 * ((line >> 2) % 4)) << 16), 14 * line + 6);
+  }
+  const patch = join(ROOT, "tests/fixtures/later-data/mbf21.deh");
+  const [runner, ...others] = await among([file("boom.wad", pwad(lumps))], async (folder) => {
+    const data = ["--file", join(folder, "boom.wad"), "--deh", patch];
+    const places = [await serve(data)];
+    t.after(() => Promise.all(places.map((place) => place.stop())));
+    for (const host of hosts) places.push(await deploy(host, [...data, "--maps", "E1M1"]));
+    return places;
+  });
+  const hashes = new Set();
+  for (const complevel of [9, 11, 21]) {
+    let start = { new: { map: "E1M1", skill: 4, players: 2, complevel } };
+    for (let turn = 0; turn < 30; turn++) {
+      const cmds = [[50, 0, 256, 1], [50, 24, -300, 2 * (turn % 2)]];
+      const body = { ...start, tics: [{ cmds, repeat: 5 }], frame: "indexed" };
+      const [got, expected] = await Promise.all([step(others[turn % others.length], body), step(runner, body)]);
+      assert.equal(got.status, 200, `${got.body}`);
+      assert.ok(got.body.equals(expected.body), `${hosts[turn % hosts.length]}, complevel ${complevel}, turn ${turn}`);
+      const reply = JSON.parse(got.body);
+      start = { state: reply.state };
+      hashes.add(reply.world_hash);
+    }
+  }
+  assert.equal(hashes.size, 90);
 });
 
 for (const name of hosts) {

@@ -66,6 +66,15 @@ fn pair_of(arenas: &[Arena], patch: &str) -> Pair {
     Pair::new("freedoom2.wad", &[&wad.to_bytes()], &[patch.as_bytes()])
 }
 
+/// A map with lines of any types but exits, numbered and generalised.
+pub fn add_any(wad: Wad, name: &str, seed: u64) -> Wad {
+    let (random, numbered) =
+        (&mut Rng::with_seed(seed), Vec::from_iter(numbered_types().filter(|&it| !is_exit(it))));
+    let pair = |_| [numbered[random.usize(..numbered.len())], random.i16(FIRST_GENERALISED..)];
+    let line_types = &Vec::from_iter((0..50).flat_map(pair));
+    Arena { seed, size: 8, line_types, sector_types: &SECTOR_TYPES }.add_to(wad, name)
+}
+
 fn spaced(numbers: impl IntoIterator<Item = i16>) -> String {
     String::from_iter(numbers.into_iter().map(|number| format!("{number} ")))
 }

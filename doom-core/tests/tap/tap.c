@@ -1,11 +1,13 @@
 // Preloaded into dsda-doom 0.25 on 64-bit Linux, to send its world down its standard output after each tic.
-// oracle.rs reads it, and defines the tables of fields and how often the scenery is sent.
+// mod.rs defines the fields of things and sectors. Whoever defines PLAYER gets more, and must define the rest.
 //
 // The binary exports its variables. Under -timedemo it polls for input between any two tics, which is where this
 // looks at them. All is 32-bit numbers: the tic, whether it is in a level, and then each table's length and rows.
 
 #include <stdint.h>
 #include <stdio.h>
+#include <sys/resource.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 enum { IN_LEVEL = 0, LIST_OF_ALL = 4, SEATS = 4 };
@@ -36,6 +38,8 @@ __attribute__((constructor)) static void take_output(void)
     out = fdopen(dup(STDOUT_FILENO), "wb");
     setvbuf(out, NULL, _IOFBF, 1 << 16);
     dup2(STDERR_FILENO, STDOUT_FILENO);
+    // Actions that call each other without end then crash it before they have taken a gigabyte.
+    setrlimit(RLIMIT_STACK, &(struct rlimit) {1 << 20, 1 << 20});
 }
 
 static void put(int32_t number)
@@ -64,25 +68,29 @@ static void put_level(void)
 {
     const thinker_t *list = &thinkerclasscap[LIST_OF_ALL];
     const field_t *thing_fields = FIELDS(THING);
-    int things = 0, seated = 0;
+    int things = 0;
     for (const thinker_t *it = list->next; it != list; it = it->next)
         things += it->function == P_MobjThinker;
     put(things);
     for (const thinker_t *it = list->next; it != list; it = it->next)
         if (it->function == P_MobjThinker)
             put_row(it, thing_fields);
+    put_table(sectors, numsectors, SECTOR_BYTES, FIELDS(SECTOR));
+#ifdef PLAYER
+    int seated = 0;
     for (int seat = 0; seat < SEATS; seat++)
         seated += !!playeringame[seat];
     put(seated);
     for (int seat = 0; seat < SEATS; seat++)
         if (playeringame[seat])
             put_row(players + seat * PLAYER_BYTES, FIELDS(PLAYER));
-    put_table(sectors, numsectors, SECTOR_BYTES, FIELDS(SECTOR));
-    if (gametic % (1 + numsectors / SECTORS_PER_SKIPPED_TIC) == 0) {
+    put_table(sectors, numsectors, SECTOR_BYTES, FIELDS(SPECIAL));
+    if (gametic % SCENERY_PERIOD == 1) {
         put_table(sectors, numsectors, SECTOR_BYTES, FIELDS(FLATS));
         put_table(lines, numlines, LINE_BYTES, FIELDS(LINE));
         put_table(sides, numsides, SIDE_BYTES, FIELDS(SIDE));
     }
+#endif
 }
 
 int SDL_PollEvent(void *event)
@@ -90,6 +98,9 @@ int SDL_PollEvent(void *event)
     static int written;
     if (gametic == written)
         return 0;
+    // A patch can send it round a loop for ever. Seconds of processor time without a tic end it.
+    if (gametic % 32 == 1)
+        setitimer(ITIMER_PROF, &(struct itimerval) {.it_value.tv_sec = 2}, NULL);
     put(written = gametic);
     put(gamestate == IN_LEVEL);
     if (gamestate == IN_LEVEL)
