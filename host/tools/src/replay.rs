@@ -79,7 +79,7 @@ pub fn replay(file: &Path, data: &Data, options: Options) -> Result<(Reading, Co
     }
 
     // Even of a demo that the engine cannot finish.
-    let (done, mut state) = before;
+    let ((done, mut state), mut last) = (before, None);
     let observe = Observe { world: trace.is_some(), ..Observe::default() };
     for tic in done + 1..=reading.played().min(*wanted.end()) {
         let draw = filming && drawn.contains(&tic) && (tic - drawn.start()).is_multiple_of(every.get());
@@ -91,10 +91,11 @@ pub fn replay(file: &Path, data: &Data, options: Options) -> Result<(Reading, Co
         if let Some(image) = reply.frame.as_ref().and_then(wire::Frame::image) {
             film.add(tic, image)?;
         }
-        if let Some(out) = &mut trace {
-            trace::write_line(out, tic, &reply.outcome)?;
+        if let (Some(out), Some(last)) = (&mut trace, &last) {
+            let function = |step| Ok(instance.step(&Request::new(step, Encoding::None))?.outcome);
+            trace::write_line(out, tic - 1, [last, &reply.outcome], function)?;
         }
-        state = reply.outcome.state;
+        state = last.insert(reply.outcome).state.clone();
     }
     film.finish()?;
     trace.map(Output::finish).transpose()?;

@@ -21,12 +21,38 @@ fn a_run_is_exported_in_the_format_of_its_rules_and_dsda_doom_plays_it_in_step()
         assert_eq!((bytes[0], is_fine), (version, level == Complevel::Mbf21));
         assert_eq!(dsda::Trace::of(freedoom1(), &demo).desync(&Data::default(), &bytes), None, "{level}");
 
-        let report = folder.json(&format!("replay run.lmp --complevel {level} --trace trace"));
+        let report = folder.json(&format!("replay run.lmp --complevel {level}"));
         assert_eq!(report["complevel"], level.number());
-        let (trace, player) = (fs::read_to_string(folder.path("trace")).unwrap(), &post(&run)["players"][0]);
-        let last = Vec::from_iter(trace.lines().last().unwrap().split(' '));
-        assert_eq!((trace.lines().count(), last[0]), (200, "200"));
-        assert!(last.contains(&&*format!("{},{},{}", player["x"], player["y"], player["z"])), "{level}");
+    }
+}
+
+/// Rooms whose walls are exits, and whose barrels kill: so levels end, start and start again, and players are reborn.
+#[test]
+fn a_trace_has_the_moments_of_dsda_dooms_ghost_at_every_edge_of_a_level() {
+    let room = Plan::new(&["aab", "aab"])
+        .special('a', '#', 11, 0)
+        .special('b', '#', 11, 0)
+        .sector('a', |it| it.special = 16);
+    let room = room.thing(1, (0, 0), 0).thing(2, (0, 1), 0).thing(2035, (1, 0), 0).thing(65, (2, 1), 180);
+    let wad = (1..=9).fold(Wad::new(), |wad, map| wad.map(&format!("E1M{map}"), &room));
+    let folder = Folder::new();
+    let data = Data::default().file(folder.put("map.wad", wad.to_bytes()).path("map.wad"));
+    for (level, players) in [(Complevel::Vanilla, 1), (Complevel::Vanilla, 2), (Complevel::Mbf21, 2)] {
+        let demo = dsda::random_play(NewGame { complevel: Some(level), players, ..e1m1() }, 1, 1500);
+        let bytes = demo.to_bytes().unwrap();
+        let report = folder.put("run.lmp", &bytes).json("replay run.lmp --file map.wad --trace trace");
+        let levels = report["levels"].as_array().unwrap();
+        assert!(levels.len() > 1 && levels.iter().any(|it| it["deaths"] != 0), "{report}");
+
+        let (trace, mut ghost) =
+            (fs::read_to_string(folder.path("trace")).unwrap(), dsda::ghost_of(&data, &bytes));
+        for line in trace.lines() {
+            let words = Vec::from_iter(line.split(' '));
+            for [x, y, z, ..] in ghost.remove(&words[0].parse::<i32>().unwrap()).expect(words[0]) {
+                assert!(words.contains(&&*format!("{x},{y},{z}")), "{level}: {line}");
+            }
+        }
+        assert!(ghost.is_empty(), "{level}: no lines for {:?}", ghost.keys());
     }
 }
 
