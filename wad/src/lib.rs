@@ -44,7 +44,7 @@ pub use captions::MAX_CAPTION_LETTERS;
 pub use directory::Lump;
 pub use entrance::{Episodes, Heading};
 pub use levels::{MapReport, Verdict};
-pub use load::{Loaded, Source, Sources, load, load_for_demo, load_telling, survey};
+pub use load::{Loaded, Source, Sources, load, load_for_demo, survey};
 pub use name::{Place, episode_and_map, lump_name};
 pub use picture::uncropped;
 pub use rules::{GameMode, GameVersion, Mission, Rules};

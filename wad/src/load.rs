@@ -63,38 +63,29 @@ pub struct Loaded {
     pub refusal: Option<String>,
 }
 
-/// What a game is refused for, besides damage. Each includes those before it.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Strictness {
-    Nothing,
-    /// A file none of whose maps plays, and rules that cannot be had.
-    Rules,
-    /// Any loss that changes play, or that is owed to a limit of ours.
-    Losses,
+/// What becomes of a game that needs rules which cannot be had, or would lose something that changes play.
+#[derive(Clone, Copy, PartialEq)]
+enum Unfit {
+    Refused,
+    Reported,
 }
 
 /// Checks and merges a game's files. An error names the file, the map and the cause.
 pub fn load(sources: &Sources) -> Result<Loaded, Error> {
-    build(sources, None, Strictness::Losses)
+    build(sources, None, Unfit::Refused)
 }
 
 /// As [`load`], under the rules of a demo's header.
 pub fn load_for_demo(sources: &Sources, level: Complevel) -> Result<Loaded, Error> {
-    build(sources, Some(level), Strictness::Losses)
-}
-
-/// As [`load`], for a caller that shows [`Loaded::warnings`] to the player. It leaves out a map that cannot be
-/// played, or a lump that is past a limit, where [`load`] refuses the game.
-pub fn load_telling(sources: &Sources) -> Result<Loaded, Error> {
-    build(sources, None, Strictness::Rules)
+    build(sources, Some(level), Unfit::Refused)
 }
 
 /// As [`load`], but what that refuses is reported in [`Loaded::maps`] and [`Loaded::refusal`].
 pub fn survey(sources: &Sources) -> Result<Loaded, Error> {
-    build(sources, None, Strictness::Nothing)
+    build(sources, None, Unfit::Reported)
 }
 
-fn build(sources: &Sources, of_demo: Option<Complevel>, strictness: Strictness) -> Result<Loaded, Error> {
+fn build(sources: &Sources, of_demo: Option<Complevel>, unfit: Unfit) -> Result<Loaded, Error> {
     let mut warnings = Warnings::default();
     let (iwad, mut merged) = merge(sources, &mut warnings)?;
     let patches = read_patches(&merged, &sources.patches, &mut warnings)?;
@@ -144,16 +135,15 @@ fn build(sources: &Sources, of_demo: Option<Complevel>, strictness: Strictness) 
     let playable = draft.maps.iter().map(|(name, _)| name);
     draft.entrance.own = captions::own_maps(&merged, playable, captions, &own_texts);
     warn_of_unseen_dogs(&draft, &uses, &mut warnings);
-    if strictness >= Strictness::Rules {
+    if unfit == Unfit::Refused {
         levels::check_each_file_plays(&merged, &maps)?;
     }
     let loss = levels::first_dead_end(&draft, &maps).or(warnings.loss().map(String::from));
     let loss = loss.filter(|_| sources.complevel.is_none()).map(|loss| format!("{loss}; {INSIST}"));
-    let refusal = match (choice.refusal, loss) {
-        (Some(refusal), _) if strictness >= Strictness::Rules => refuse!("{refusal}"),
-        (None, Some(loss)) if strictness >= Strictness::Losses => refuse!("{loss}"),
-        (refusal, loss) => refusal.or(loss),
-    };
+    let refusal = choice.refusal.or(loss);
+    if let Some(refusal) = refusal.as_ref().filter(|_| unfit == Unfit::Refused) {
+        refuse!("{refusal}");
+    }
     let last = &sources.files.last().unwrap_or(&sources.iwad).name;
     if draft.maps.is_empty() || draft.textures.is_empty() {
         refuse!("{last}: the game has no maps or no textures");

@@ -135,7 +135,7 @@ fn id24_is_refused_by_name_unless_the_user_insists() {
     ];
     for wad in &wads {
         assert_refused(load(&[wad]), &["1.wad", "ID24", "--complevel"]);
-        assert_refused(wad::load_telling(&sources(&iwad(&["MAP01"]), &[wad])), &["ID24"]);
+        assert_refused(wad::load(&sources(&iwad(&["MAP01"]), &[wad])), &["ID24"]);
         assert_eq!(bundle(&insist(Mbf21, &[wad])).complevel, Mbf21);
     }
 }

@@ -41,11 +41,11 @@ fn a_file_whose_only_map_cannot_be_played_is_refused_with_the_map_and_the_cause(
 }
 
 #[test]
-fn a_map_that_cannot_be_played_refuses_the_game_unless_the_player_is_told_or_the_user_insists() {
+fn a_map_that_cannot_be_played_refuses_the_game_unless_the_user_insists() {
     for (wad, cause) in unplayable() {
         let game = sources(&iwad(&["MAP01", "MAP07"]), &[&wad.map("MAP08", &room())]);
         assert_refused(wad::load(&game), &["1.wad: MAP07: ", cause, "--complevel"]);
-        let loaded = wad::load_telling(&game).unwrap();
+        let loaded = wad::survey(&game).unwrap();
         let insisted = wad::load(&Sources { complevel: Some(model::Complevel::Vanilla), ..game }).unwrap();
         assert_eq!((&insisted.bundle, &insisted.warnings), (&loaded.bundle, &loaded.warnings));
         assert_warned(&loaded.warnings, &["1.wad: MAP07 is left out: ", cause]);

@@ -160,6 +160,8 @@ test("what cannot be played gets the command's own words, and the game goes on",
     file("mod.pk3", mod.buffer),
     file("hexen.wad", pwad([...things, ["BEHAVIOR", "ACS"]])),
     file("nobody.wad", pwad(things.with(1, ["THINGS", ""]))),
+    file("dead-end.wad", pwad([...things, ...moved(lumps, "E1M1", "E1M2").with(1, ["THINGS", ""])])),
+    file("garbled.wad", pwad([...things, ["UMAPINFO", "map E1M1 {"]])),
   ]) {
     assert.equal(await refusal(page, given), await commandsRefusal(given, phase1));
   }

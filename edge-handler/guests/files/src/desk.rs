@@ -36,7 +36,7 @@ impl Desk {
                 return Ok(std::mem::take(self.parts.get_mut(argument.parse::<usize>()?).ok_or("no part")?));
             }
             "add" => self.add(Source { name: argument.into(), bytes }),
-            "load" => self.load(Source { name: argument.into(), bytes }, wad::load_telling),
+            "load" => self.load(Source { name: argument.into(), bytes }, wad::load),
             "reload" => self.load(Source { name: argument.into(), bytes }, wad::survey),
             "demo" => self.demo(argument, &bytes),
             "run" => unfold(&bytes).and_then(|Step { start, tics, view, .. }| self.run(start, &tics, view)),
