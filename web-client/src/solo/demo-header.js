@@ -1,5 +1,6 @@
-// The header of a demo of vanilla, Boom, MBF or MBF21, as wad/src/demo/header.rs writes it.
+// The header and the footer of a demo of vanilla, Boom, MBF or MBF21, as wad/src/demo writes them.
 
+import { Writer } from "../api/bytes.js";
 import { OPTIONS, SEATS } from "../api/model.js";
 
 /** @import { NewGame } from "../api/model.js" */
@@ -54,4 +55,16 @@ export function demoHeader(game) {
   });
   while (complevel !== MBF21 && options.length < OPTION_BYTES) options.push(0);
   return [...Array.from(opening, (letter) => letter.charCodeAt(0)), ...start, view, ...options, ...taken(PLAYER_BYTES)];
+}
+
+/**
+ * All of vanilla's releases write the same header, so a WAD after the demo's end names one that is not the data's own.
+ * @param {NewGame} game
+ */
+export function demoFooter({ complevel }) {
+  if (typeof complevel !== "number" || OPENINGS.has(complevel)) return new Uint8Array();
+  const letters = (/** @type {string} */ text) => new TextEncoder().encode(text);
+  const line = letters(`-complevel ${complevel}`);
+  const header = new Writer().u8(...letters("PWAD")).u32(1).u32(12 + line.length);
+  return header.u8(...line).u32(12).u32(line.length).u8(...letters("CMDLINE\0")).finish();
 }

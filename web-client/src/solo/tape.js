@@ -1,7 +1,7 @@
 // The commands of a recorded run, and the demo that they make; and the trail of any run, for its replay.
 
 import { Reader, Writer } from "../api/bytes.js";
-import { demoHeader, hasFineTurns } from "./demo-header.js";
+import { demoFooter, demoHeader, hasFineTurns } from "./demo-header.js";
 
 /** @import { Cmd, GameEvent, NewGame, Recording } from "../api/model.js" */
 
@@ -109,9 +109,10 @@ export function demoFile(recording, tape) {
   if (!tape?.isWhole(recording)) {
     throw new Error("its earlier moves are missing: a link holds the moment, but not the way there");
   }
-  const header = demoHeader(recording.game);
-  const file = new Uint8Array(header.length + tape.bytes.length + 1).fill(DEMO_END);
+  const [header, footer] = [demoHeader(recording.game), demoFooter(recording.game)];
+  const file = new Uint8Array(header.length + tape.bytes.length + 1 + footer.length).fill(DEMO_END);
   file.set(header);
   file.set(tape.bytes, header.length);
+  file.set(footer, file.length - footer.length);
   return file;
 }

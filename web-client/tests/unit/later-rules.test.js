@@ -15,6 +15,8 @@ test("a later game's rules cross the wire, and its demo is the one that the comm
   const server = await serve(["--instances", "reuse"]);
   t.after(() => server.stop());
   const chosen = [
+    [2, undefined],
+    [4, undefined],
     [9, { rngseed: 0xfedcba98, weapon_recoil: 1 }],
     [11, { friend_distance: 999, comp_zerotags: 1 }],
     [21, { comp_soul: 1, monkeys: 1 }],
@@ -28,7 +30,7 @@ test("a later game's rules cross the wire, and its demo is the one that the comm
     const { recording, cmds } = decodeReply(new Uint8Array(await response.arrayBuffer()));
     const { game } = (await stepJson(server.url, { new: start, tics })).recording;
     assert.deepEqual([recording.game.complevel, recording.game.options], [complevel, game.options]);
-    assert.ok(Object.keys(game.options).every((name) => OPTIONS.includes(name)));
+    assert.ok(Object.keys(game.options ?? {}).every((name) => OPTIONS.includes(name)));
 
     const tape = new Tape().append(cmds.flat(), recording.game);
     assert.deepEqual(tape.unwind(recording), cmds.map((seats) => ({ cmds: [seats[0]] })));
