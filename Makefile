@@ -102,18 +102,22 @@ fuzz:
 test-exact: test-tools
 	EDGEDOOM_EXACT=all cargo test $(CARGO_FLAGS) --test it -- exact:: $(CORPUS_TESTS)
 
-# The corpus's demos and random play under Boom, MBF and MBF21, beside dsda-doom. It takes about an hour.
+# Ten million tics and more under Boom, MBF and MBF21, beside dsda-doom. Each test prints its totals, and has a quota.
 .PHONY: test-later
 test-later: test-tools
+	@test -n "$(EDGEDOOM_CORPUS)" || { echo "set EDGEDOOM_CORPUS to the corpus's folder" >&2; exit 1; }
 	cargo test $(CARGO_FLAGS) -p doom-core --test later -- --include-ignored --nocapture
 
-# A million forged states against the component, and 100,000 for each IWAD under the sanitizers.
+# A million forged states against the component, and under the sanitizers 100,000 for each IWAD and
+# 120,000 among the later rules' specials and pointers.
 test-hostile: test-tools
 	EDGEDOOM_SEEDS=0..10000 cargo test $(CARGO_FLAGS) --test it engine::hostile -- --nocapture
 	for iwad in freedoom1.wad freedoom2.wad; do \
 		EDGEDOOM_TEST_IWAD=$$iwad EDGEDOOM_SEEDS=0..1000 ASAN_OPTIONS=detect_leaks=0 \
 			cargo test $(CARGO_FLAGS) -p doom-core --features sanitize --test engine hostile -- --nocapture || exit; \
 	done
+	EDGEDOOM_SEEDS=0..100 ASAN_OPTIONS=detect_leaks=0 \
+		cargo test $(CARGO_FLAGS) -p doom-core --features sanitize --test later forged -- --nocapture
 
 .PHONY: measure-data measure-limits
 measure-limits: test-tools
@@ -170,6 +174,10 @@ soak: build
 
 bench-browser: test-tools node_modules
 	node web-client/tests/browser/measure.js $(ARGS)
+
+.PHONY: bench-crowd
+bench-crowd: test-tools node_modules
+	node web-client/tests/browser/measure-crowd.js
 
 .PHONY: bench-replay
 bench-replay: test-tools node_modules

@@ -239,10 +239,17 @@ static void draw_sprite(const struct vissprite *sprite, int label)
 
     for (int x = sprite->first; x <= sprite->last + 7; x += 8)
         *(shorts_t *) (ceilingclip + x) = *(shorts_t *) (floorclip + x) = SHORTS(UNCLIPPED);
-    for (const struct drawseg *ds = scene.drawsegs; ds; ds = ds->nearer)
+    for (struct drawseg **link = &scene.drawsegs, *ds; (ds = *link);)
     {
         int first = max(ds->first, sprite->first), last = min(ds->last, sprite->last);
 
+        // Things come farthest first, so a plain wall that is behind this one is behind all that are left.
+        if (ds->most_scale < sprite->scale && !ds->maskedtexturecol)
+        {
+            *link = ds->nearer;
+            continue;
+        }
+        link = &ds->nearer;
         if (first > last)
             continue;
         if (stands_before(sprite, ds))
