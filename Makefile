@@ -87,12 +87,28 @@ test-python: wheel
 	$(call INSTALL_WHEEL,test)
 	cd python && "$(VENV)/bin/ruff" format --check --config pyproject.toml . ../docs/examples ../web-client/tests
 	cd python && "$(VENV)/bin/ruff" check --config pyproject.toml . ../docs/examples ../web-client/tests
-	cd python && "$(VENV)/bin/mypy" edgedoom bench.py ../docs/examples
+	cd python && "$(VENV)/bin/mypy" edgedoom bench.py curves.py ../docs/examples
 	EDGEDOOM_BIN="$(CURDIR)/$(EDGEDOOM)" "$(VENV)/bin/pytest" python
 
 bench-python: wheel
 	$(call INSTALL_WHEEL,bench)
 	EDGEDOOM_BIN="$(CURDIR)/$(EDGEDOOM)" "$(VENV)/bin/python" -P python/bench.py
+
+# Stable-Baselines3, Ray and PyTorch take gigabytes, and pin other versions, so they have an environment of their own.
+# For PyTorch without CUDA, give pip its makers' index in PIP_EXTRA_INDEX_URL.
+TRAINERS := $(CACHE)/venv-trainers
+.PHONY: trainers test-trainers learning-curves
+
+trainers: wheel
+	@"$(TRAINERS)/bin/pip" --version > /dev/null 2>&1 || python3 -m venv --clear "$(TRAINERS)"
+	$(subst $(VENV),$(TRAINERS),$(call INSTALL_WHEEL,trainers))
+
+test-trainers: trainers
+	"$(TRAINERS)/bin/pytest" python/tests/trainers
+
+learning-curves: trainers
+	rm -rf target/curves
+	"$(TRAINERS)/bin/python" -P python/curves.py target/curves --plot docs/learning.svg
 
 # Seconds for each target, then the targets: make fuzz ARGS="60 wad zip"
 fuzz:

@@ -22,7 +22,7 @@ import gymnasium
 import numpy as np
 import vizdoom  # type: ignore[import-not-found, unused-ignore]
 
-from edgedoom import ACTIONS, FIRE, USE, serve
+from edgedoom import ACTIONS, FIRE, TASKS, USE, serve
 
 ROUNDS = 7
 SECONDS = 0.5
@@ -51,9 +51,11 @@ Runner = Callable[[float], int]
 Maker = Callable[[ExitStack, int], Runner]
 
 
-def runner(step: Callable[[Any], object], envs: int | None = None, seed: int = 1) -> Runner:
+def runner(
+    step: Callable[[Any], object], envs: int | None = None, seed: int = 1, choices: int = len(ACTIONS)
+) -> Runner:
     """`step` takes an action, or with `envs` an array of them."""
-    drawn = np.random.default_rng(seed).integers(len(ACTIONS), size=(20_000, envs or 1))
+    drawn = np.random.default_rng(seed).integers(choices, size=(20_000, envs or 1))
     actions = itertools.cycle(list(drawn) if envs else drawn.ravel().tolist())
 
     def run(seconds: float) -> int:
@@ -66,9 +68,9 @@ def runner(step: Callable[[Any], object], envs: int | None = None, seed: int = 1
     return run
 
 
-def our_vector(stack: ExitStack, cores: int, envs: int = ENVS, forks: bool = False) -> Runner:
+def our_vector(stack: ExitStack, cores: int, envs: int = ENVS, forks: bool = False, **changes: Any) -> Runner:
     env: Any = stack.enter_context(
-        closing(gymnasium.make_vec("edgedoom/Doom-v1", envs, threads=cores, **STACKED))
+        closing(gymnasium.make_vec("edgedoom/Doom-v1", envs, threads=cores, **STACKED | changes))
     )
     env.reset(seed=1)
 
@@ -76,7 +78,20 @@ def our_vector(stack: ExitStack, cores: int, envs: int = ENVS, forks: bool = Fal
         env.restore_state(env.clone_state())
         env.step(actions)
 
-    return runner(fork if forks else env.step, envs)
+    return runner(fork if forks else env.step, envs, choices=int(env.single_action_space.n))
+
+
+def our_restores(stack: ExitStack, cores: int, envs: int) -> Runner:
+    env: Any = stack.enter_context(
+        closing(gymnasium.make_vec("edgedoom/Doom-v1", envs, threads=cores, **STACKED))
+    )
+    env.reset(seed=1)
+    state, kept = env.clone_state(0), [None]
+
+    def restore(index: int) -> None:
+        kept[0] = env.restore_state(state, index)
+
+    return runner(restore, choices=envs)
 
 
 def our_single(stack: ExitStack, cores: int, version: int = 1, forks: bool = False) -> Runner:
@@ -222,9 +237,14 @@ def main() -> None:
             Row(bare, partial(their_vizdoom, forks=True)),
         ],
     )
+    tasks = [Row(f"`{task}`", partial(our_vector, map=None, task=task), [1]) for task in TASKS]
+    rates = table(f"Steps a second of a vector of {ENVS}", [Row("MAP01", our_vector, [1]), *tasks])
+    sizes = [Row(f"A vector of {envs}", partial(our_restores, envs=envs), [1]) for envs in (16, 256)]
+    table("Restores of one index a second", sizes)
     print("| Memory | `Doom-v1` | ViZDoom | EnvPool |\n|---|--:|--:|--:|")
     print("| MB for each further environment |", *(f"{size:.1f} |" for size in memory))
     print(f"\nOn one core: {steps[vector, 1] / steps[bare, 1]:.2f} times ViZDoom.")
+    print(f"The slowest task: {min(rates[it.name, 1] for it in tasks) / rates['MAP01', 1]:.2f} times MAP01.")
     print(f"On two cores: {steps[vector, 2] / steps[vector, 1]:.2f} times our own figure on one.")
 
 

@@ -14,10 +14,12 @@ from types import ModuleType
 
 import gymnasium
 
+from .actions import ACTIONS, BUTTONS
 from .client import Client, StepError
 from .engine import Engine
 from .env import DoomEnv
 from .games import link
+from .kinds import KINDS
 from .reply import Frame, Happening, Level, Music, Player, Recording, Reply, Sound
 from .request import (
     FIRE,
@@ -38,14 +40,17 @@ from .request import (
     Up,
 )
 from .reward import Reward, default_reward
+from .script import Inventory, Script, Spawner, Until
 from .server import Server, serve
-from .task import ACTIONS, Layout, Sector, Task
+from .task import Layout, Sector, Task
 from .tasks import TASKS
 from .vector import VectorEnv
 
 __all__ = [
     "ACTIONS",
+    "BUTTONS",
     "FIRE",
+    "KINDS",
     "TASKS",
     "USE",
     "Action",
@@ -57,6 +62,7 @@ __all__ = [
     "Event",
     "Frame",
     "Happening",
+    "Inventory",
     "Layout",
     "Level",
     "Mouse",
@@ -69,15 +75,18 @@ __all__ = [
     "Reply",
     "Reward",
     "Screen",
+    "Script",
     "Sector",
     "Server",
     "Sound",
     "Spawn",
+    "Spawner",
     "StepError",
     "Stick",
     "Task",
     "Text",
     "Tic",
+    "Until",
     "Up",
     "VectorEnv",
     "default_reward",
@@ -87,10 +96,10 @@ __all__ = [
 
 
 def __getattr__(name: str) -> ModuleType:
-    """`edgedoom.multiplayer` needs PettingZoo, and so is imported only when it is used."""
-    if name != "multiplayer":
+    """`multiplayer` needs PettingZoo and `sb3` Stable-Baselines3, so each is imported only when it is used."""
+    if name not in ("multiplayer", "sb3"):
         raise AttributeError(f"module 'edgedoom' has no attribute {name!r}")
-    return importlib.import_module(".multiplayer", __name__)
+    return importlib.import_module(f".{name}", __name__)
 
 
 # Gymnasium takes every earlier version for obsolete.

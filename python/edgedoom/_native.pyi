@@ -5,7 +5,6 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from .batch import Report
 from .server import StrPath
 
 class Game:
@@ -32,12 +31,14 @@ class Batch:
     def run(
         self,
         cmds: bytes | None,
-        openings: Mapping[int, tuple[bytes, bytes]],
+        openings: Mapping[int, tuple[bytes, bytes, bool]],
+        only: set[int] | None,
         planes: Sequence[NDArray[Any]],
         numbers: NDArray[Any],
+        rewards: NDArray[Any],
         ends: NDArray[Any],
-    ) -> Report: ...
-    def copy(self, index: int) -> tuple[bytes, bytes]: ...
+    ) -> list[int]: ...
+    def copy(self, index: int) -> tuple[bytes, bytes, bool]: ...
     def reply(self, index: int, request: bytes) -> bytes: ...
 
 def build_wad(maps: Sequence[tuple[str, object, Sequence[tuple[int, int, int, int]]]]) -> bytes: ...

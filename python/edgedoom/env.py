@@ -1,19 +1,18 @@
 """One level for one player, as a Gymnasium environment."""
 
-import operator
 from collections.abc import Iterable
-from typing import Any, Literal, SupportsIndex
+from typing import Any, Literal
 
 import gymnasium
-from gymnasium import spaces
 
-from .games import INFO, Exports, Games, Observation, Results, pick
+from .games import INFO, Exports, Games, Observation, Results
+from .observations import pick
 from .options import Options
 from .reply import Reply
 from .request import Observable, Screen
 
 
-class DoomEnv(Exports, gymnasium.Env[Observation, SupportsIndex]):
+class DoomEnv(Exports, gymnasium.Env[Observation, Any]):
     """It takes `info` and the arguments of `edgedoom.options.Options`, which docs/learning.md explains."""
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 35 / 4}  # noqa: RUF012 (Gymnasium asks for it)
@@ -28,8 +27,8 @@ class DoomEnv(Exports, gymnasium.Env[Observation, SupportsIndex]):
         self._games = Games(checked)
         self.render_mode = checked.render_mode
         self.metadata = {**self.metadata, "render_fps": 35 / checked.frame_skip}
-        self.action_space = spaces.Discrete(len(checked.actions))
-        self.observation_space = checked.observation_space()
+        self.action_space = checked.actions.space()
+        self.observation_space = checked.observations.space()
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -38,8 +37,9 @@ class DoomEnv(Exports, gymnasium.Env[Observation, SupportsIndex]):
         super().reset(seed=seed)
         return self._seen(self._games.run(None, {0: self._games.options.new_game(self.np_random, options)}))
 
-    def step(self, action: SupportsIndex) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        results = self._games.run([operator.index(action)], {})
+    def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        """`action` is one of the action space, or any `Cmd`."""
+        results = self._games.run([self._games.options.actions.pack(action)], {})
         (observation, info), ends = self._seen(results), results.ends
         return observation, results.rewards.item(), ends.item(0), ends.item(1), info
 
@@ -68,7 +68,7 @@ class DoomEnv(Exports, gymnasium.Env[Observation, SupportsIndex]):
 
     def _seen(self, results: Results) -> tuple[Observation, dict[str, Any]]:
         if self._info == "numbers":
-            info = dict(zip(INFO, results.info.ravel().tolist(), strict=True))
+            info = dict(zip(INFO, self._games.numbers.ravel().tolist(), strict=False))
         else:
             reply = self.describe()
             info = {"tic": reply.tic, **(reply.players[0]._asdict() if 0 in reply.players else {})}

@@ -1,10 +1,9 @@
 """Episodes, stepped together on either engine. The single, vector and multiplayer environments are layers over this."""
 
-import json
 import os
 import tempfile
 import zlib
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,17 +19,16 @@ from .local import LocalBatch
 from .luggage import Luggage, pack, unpack
 from .options import Options, whole
 from .reply import Reply
-from .request import USE, NewGame, Observable, Screen, split
-from .reward import events
+from .request import CMD, USE, Cmd, NewGame, Observable, Screen, split
 from .run import DEFAULT_URL, Run, address
 from .server import StrPath
 
 Observation = NDArray[np.uint8] | dict[str, NDArray[Any]]
 
-INFO = NUMBERS[:-1]
 _MOST_GAMES = 1000
 _MOST_BYTES = 4 << 30
 _DEAD = NUMBERS.index("dead")
+INFO = NUMBERS[:_DEAD]
 
 
 class State(bytes):
@@ -47,14 +45,12 @@ def link(state: bytes, url: str = DEFAULT_URL) -> str:
 
 
 class Results(NamedTuple):
-    """Each array has an entry for each player of each game, but `ends`, which has one for each game."""
+    """Each array has an entry for each player of each game that was asked for, but `ends` one for each such game."""
 
     observations: Any
     rewards: NDArray[np.float64]
     ends: NDArray[np.bool_]
     """Two rows: terminated and truncated."""
-    info: NDArray[np.int64]
-    """A row for each of `INFO`."""
 
 
 class Games:
@@ -63,23 +59,20 @@ class Games:
         self.count = whole("num_envs", count, 1, _MOST_GAMES)
         self._threads = min(whole("threads", threads, 1, 1024), count)
         self._rows = count * options.players
-        if self._rows * options.observation_bytes() > _MOST_BYTES:
+        if (size := self._rows * options.observations.bytes()) > _MOST_BYTES:
             raise ValueError(
-                f"one step's observations would take {self._rows * options.observation_bytes() >> 20} MiB, "
-                f"and the limit is {_MOST_BYTES >> 20}"
+                f"one step's observations would take {size >> 20} MiB, and the limit is {_MOST_BYTES >> 20}"
             )
-        self._planes = [((self._rows, *shape), kind) for shape, kind in options.planes.values()]
-        self._view = options.planes, options.screen, options.view.aspect, options.view.hud, options.players
-        self._view_sum = zlib.crc32(
-            repr((self._view[1:], options.buffers, options.planes["screen"][0])).encode()
-        )
+        planes = options.observations.planes
+        self._planes = list(planes.values())
+        self._view = planes, options.screen, options.view.aspect, options.view.hud, options.players
+        self._view_sum = zlib.crc32(repr((self._view[1:], options.buffers, planes["screen"][0])).encode())
         self._runs: dict[int, Run] = {}
         self._unopened = set(range(count))
         self.over: list[int] = []
         """The games whose episodes have ended."""
-        self._ended: set[int] = set()
-        """Those that an event has ended, which their states need not show."""
-        self._numbers = np.zeros((len(NUMBERS), self._rows), np.int64)
+        self.numbers = np.zeros((len(NUMBERS), self._rows), np.int64)
+        """A row for each of `NUMBERS`, which begin with `INFO`. Each run writes over it."""
         self._open: LocalBatch | HostedBatch | None = None
         is_local = not options.url and has_native()
         self._open = LocalBatch(options, count, self._threads) if is_local else HostedBatch(options)
@@ -109,45 +102,54 @@ class Games:
         for index in self._unopened.difference(but):
             self.batch(index)
 
-    def run(self, actions: Iterable[int] | None, starts: Mapping[int, NewGame | bytes]) -> Results:
-        """Opens the games in `starts`, and steps the others if there are `actions`, one for each player."""
-        cmds = None if actions is None else self._cmds(actions)
-        unpacked = {index: self._unpack(start) for index, start in starts.items()}
-        openings = {index: (start, luggage.frames) for index, (start, luggage) in unpacked.items()}
-        planes = [np.empty(shape, kind) for shape, kind in self._planes]
-        rewards, ends = np.zeros(self._rows), np.empty((2, self.count), np.bool_)
-        self.over, happened, spent = self.batch().run(cmds, openings, planes, self._numbers, ends)
+    def run(
+        self,
+        cmds: list[bytes] | None,
+        starts: Mapping[int, NewGame | bytes],
+        only: Sequence[int] | None = None,
+    ) -> Results:
+        """Opens the games in `starts`, and steps the others if there are `cmds`, one for each player. Without `cmds`,
+        `only` may name the games whose results are wanted, in rising order, with those of `starts` among them."""
+        seats, joined = self.options.players, None if cmds is None else self._joined(cmds, starts)
+        luggage, openings = {}, {}
+        for index, given in starts.items():
+            start, own = self._unpack(given)
+            luggage[index], openings[index] = own, (start, own.frames, own.is_terminated)
+        count, chosen = (self.count, None) if only is None else (len(only), set(only))
+        planes = [np.empty((count * seats, *shape), kind) for shape, kind in self._planes]
+        rewards, ends, numbers = np.empty(count * seats), np.empty((2, count), np.bool_), self.numbers
+        over = self.batch().run(joined, openings, chosen, planes, numbers, rewards, ends)
+        self.over = over if chosen is None else sorted({*over, *(it for it in self.over if it not in chosen)})
         if cmds:
-            self._judge(rewards, happened, spent, starts)
+            if self.options.judge:
+                self._judge(rewards, starts)
             for index, run in self._runs.items():
-                share = len(cmds) // self.count
-                run.add(cmds[index * share : (index + 1) * share], self.options.frame_skip)
-        for index, (_, luggage) in unpacked.items():
+                run.add(b"".join(cmds[index * seats : (index + 1) * seats]), self.options.frame_skip)
+        for index, own in luggage.items():
             self._unopened.discard(index)
-            self._ended.discard(index)
             self._runs.pop(index, None)
-            if luggage.is_terminated:
-                self._ended.add(index)
-            if luggage.run:
-                self._runs[index] = luggage.run
-        if self._ended:
-            ends[0, list(self._ended)] = True
-            self.over = sorted(self._ended.union(self.over))
-        observations = dict(zip(self.options.planes, planes, strict=True)) if len(planes) > 1 else planes[0]
-        return Results(observations, rewards, ends, self._numbers[: len(INFO)].copy())
+            if own.run:
+                self._runs[index] = own.run
+        if only is not None:
+            numbers = numbers[:, [index * seats + seat for index in only for seat in range(seats)]]
+        return Results(self.options.observations.of(planes, numbers), rewards, ends)
 
-    def _cmds(self, actions: Iterable[int]) -> bytes:
+    def _joined(self, cmds: list[bytes], opened: Mapping[int, object]) -> bytes:
         if self._unopened:
             self.need_opened()
-        table = self.options.actions
-        try:
-            cmds = [table[action] for action in actions]
-        except KeyError as error:
-            raise ValueError(f"action {error} is not in Discrete({len(table)})") from None
-        if self.options.players > 1:
+        seats = self.options.players
+        if seats > 1:
             # With others to play on, the dead come back at once.
-            for row in self._numbers[_DEAD].nonzero()[0]:
+            for row in self.numbers[_DEAD].nonzero()[0]:
                 cmds[row] = cmds[row][:-1] + bytes([USE])
+        if self._runs and self.options.actions.has_whole_turns:
+            for row, cmd in enumerate(cmds):
+                turn = Cmd(*CMD.unpack(cmd)).turn
+                if turn % 256 and row // seats in self._runs and row // seats not in opened:
+                    raise ValueError(
+                        f"this episode is recorded for a demo, whose turns are multiples of 256, unlike {turn}. "
+                        "With actions='continuous' it holds any"
+                    )
         return b"".join(cmds)
 
     def _unpack(self, start: NewGame | bytes) -> tuple[NewGame | bytes, Luggage]:
@@ -155,7 +157,7 @@ class Games:
             if not start.record:
                 return start, Luggage()
             # The engine's own recording rounds turns to a demo's, which must not change the play.
-            game = replace(start, record=self.options.has_whole_turns)
+            game = replace(start, record=self.options.actions.has_whole_turns)
             return game, Luggage(run=Run.of(game))
         if isinstance(start, State):
             frames = start.frames if start.view == self._view else None
@@ -165,45 +167,19 @@ class Games:
         state, luggage = unpack(bytes(start))
         return state, luggage if luggage.view == self._view_sum else luggage._replace(frames=b"")
 
-    def _judge(
-        self,
-        rewards: NDArray[Any],
-        happened: dict[int, str],
-        spent: dict[int, int],
-        opened: Collection[int],
-    ) -> None:
-        """Fills in a step's rewards, and notes the episodes that it ended."""
-        options, seats = self.options, self.options.players
-        prices, ends = options.prices, options.ends
-        self._ended = set(range(self.count)) if "tic" in ends else set()
-        if prices.tic:
-            rewards.fill(prices.tic * options.frame_skip)
-        for index, text in happened.items():
-            happenings = json.loads(text)
-            for row in range(index * seats, (index + 1) * seats):
-                for name, amount in events(happenings, row % seats):
-                    rewards[row] += getattr(prices, name) * amount
-                    if name in ends and amount:
-                        self._ended.add(index)
-                    if name == "death":
-                        # What a new life takes away was not fired.
-                        spent.pop(row, None)
-        if prices.ammo or "ammo" in ends:
-            for row, rounds in spent.items():
-                rewards[row] += prices.ammo * rounds
-                if "ammo" in ends and rounds:
-                    self._ended.add(row // seats)
-        if options.judge:
-            for row in range(self._rows):
-                if row // seats not in opened:
-                    rewards[row] = options.judge(self.seen(*divmod(row, seats)))
-        for index in opened:
-            rewards[index * seats : (index + 1) * seats] = 0
+    def _judge(self, rewards: NDArray[Any], opened: Mapping[int, object]) -> None:
+        """Asks the user's function for the rewards of the games that have stepped."""
+        judge: Any = self.options.judge
+        for row in range(self._rows):
+            index, seat = divmod(row, self.options.players)
+            if index not in opened:
+                reply = self.seen(index, seat)
+                rewards[row] = judge(reply, row) if self.options.tells_index else judge(reply)
 
     def clone(self, index: int) -> bytes:
-        state, frames = self.batch(index).copy(index)
+        state, frames, is_ended = self.batch(index).copy(index)
         view = self._view_sum if frames else 0
-        return pack(state, Luggage(index in self._ended, view, frames, self._runs.get(index)))
+        return pack(state, Luggage(is_ended, view, frames, self._runs.get(index)))
 
     def recorded(self, index: int) -> Run:
         self.batch(index)
@@ -255,10 +231,3 @@ def _save(content: bytes, path: StrPath | None) -> bytes:
             (draft := Path(folder, "draft")).write_bytes(content)
             os.replace(draft, Path(path).resolve())
     return content
-
-
-def pick(observations: Any, row: int) -> Any:
-    """One player's part of `Results.observations`."""
-    if isinstance(observations, dict):
-        return {name: plane[row] for name, plane in observations.items()}
-    return observations[row]

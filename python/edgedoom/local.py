@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from .batch import Opening, Report
+from .batch import Opening
 from .options import Options
 from .reply import Reply
-from .request import Observable, Screen, encode
+from .request import Observable, Screen, encode, encode_opening
 
 
 class LocalBatch:
@@ -16,12 +16,9 @@ class LocalBatch:
         self._games = self._game.batch(options, count, threads)
         self.copy, self.demo = self._games.copy, self._game.demo
 
-    def run(self, cmds: bytes | None, openings: Mapping[int, Opening], *arrays: Any) -> Report:
-        encoded = {
-            index: (encode(start, (), False, (), 0, None), frames)
-            for index, (start, frames) in openings.items()
-        }
-        return self._games.run(cmds, encoded, *arrays)
+    def run(self, cmds: bytes | None, openings: Mapping[int, Opening], *rest: Any) -> list[int]:
+        encoded = {index: (encode_opening(it[0]), it[1], it[2]) for index, it in openings.items()}
+        return self._games.run(cmds, encoded, *rest)
 
     def reply(self, index: int, observe: tuple[Observable, ...], screen: Screen | None, seat: int) -> Reply:
         request = encode(b"?", (), screen is not None, observe, seat, None, screen)

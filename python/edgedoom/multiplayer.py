@@ -1,18 +1,18 @@
 """Two to four players in one game, as a PettingZoo parallel environment. It needs the package `pettingzoo`."""
 
-import operator
 from collections.abc import Iterable, Mapping
-from typing import Any, SupportsIndex
+from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 from gymnasium.utils import seeding
 from pettingzoo import ParallelEnv  # type: ignore[import-untyped, unused-ignore]
 
-from .games import INFO, Exports, Games, Observation, Results, pick
-from .options import Options, whole
+from .games import INFO, Exports, Games, Observation, Results
+from .observations import pick
+from .options import FIELDS, Options, whole
 from .reply import Reply
-from .request import SEATS, Mode, NewGame, Observable, Screen
+from .request import SEATS, Mode, Observable, Screen
 
 Infos = dict[str, dict[str, Any]]
 
@@ -33,8 +33,8 @@ class MultiplayerEnv(Exports, ParallelEnv):  # type: ignore[misc, type-arg, unus
         self.metadata = {**self.metadata, "render_fps": 35 / checked.frame_skip}
         self.possible_agents = [f"player_{seat}" for seat in range(players)]
         self.agents: list[str] = []
-        self.action_spaces = {agent: spaces.Discrete(len(checked.actions)) for agent in self.possible_agents}
-        self.observation_spaces = {agent: checked.observation_space() for agent in self.possible_agents}
+        self.action_spaces = {agent: checked.actions.space() for agent in self.possible_agents}
+        self.observation_spaces = {agent: checked.observations.space() for agent in self.possible_agents}
 
     def action_space(self, agent: str) -> spaces.Space[Any]:
         return self.action_spaces[agent]
@@ -48,21 +48,21 @@ class MultiplayerEnv(Exports, ParallelEnv):  # type: ignore[misc, type-arg, unus
         """`options` may set any field of `NewGame`, such as `frag_limit`. PettingZoo has other keys ignored."""
         if seed is not None:
             self._rng = seeding.np_random(seed)[0]
-        fields = {name: value for name, value in (options or {}).items() if name in vars(NewGame())}
+        fields = {name: value for name, value in (options or {}).items() if name in FIELDS}
         if not isinstance(fields.get("options", {}), Mapping):
             # PettingZoo's checker sends a number by this name, as a key that must be ignored.
             del fields["options"]
         return self._seen(self._games.run(None, {0: self._games.options.new_game(self._rng, fields)}))
 
     def step(
-        self, actions: Mapping[str, SupportsIndex]
+        self, actions: Mapping[str, Any]
     ) -> tuple[dict[str, Observation], dict[str, float], dict[str, bool], dict[str, bool], Infos]:
         agents = self.possible_agents
         if self._games.over and not actions:
             return {}, {}, {}, {}, {}
         if actions.keys() != set(agents):
             raise ValueError(f"actions has one for each of {', '.join(agents)}, not for {list(actions)}")
-        results = self._games.run([operator.index(actions[agent]) for agent in agents], {})
+        results = self._games.run([self._games.options.actions.pack(actions[agent]) for agent in agents], {})
         observations, infos = self._seen(results)
         terminated, truncated = (dict.fromkeys(agents, end) for end in results.ends.ravel().tolist())
         return (
@@ -96,7 +96,7 @@ class MultiplayerEnv(Exports, ParallelEnv):  # type: ignore[misc, type-arg, unus
     def _seen(self, results: Results) -> tuple[dict[str, Observation], Infos]:
         agents = self.possible_agents
         self.agents = [] if self._games.over else agents.copy()
-        infos = (dict(zip(INFO, numbers, strict=True)) for numbers in results.info.T.tolist())
+        infos = (dict(zip(INFO, numbers, strict=False)) for numbers in self._games.numbers.T.tolist())
         observations = {agent: pick(results.observations, seat) for seat, agent in enumerate(agents)}
         return observations, dict(zip(agents, infos, strict=True))
 

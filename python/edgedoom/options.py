@@ -1,24 +1,34 @@
 """The options that the environments share, checked."""
 
-import math
 import operator
-import struct
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal, Self
 
 import numpy as np
-from gymnasium import spaces
 
+from .actions import (
+    ACTIONS,
+    BUTTONS,
+    Actions,
+    Button,
+    Continuous,
+    Listed,
+    Pressed,
+    checked_buttons,
+    one_at_a_time,
+)
 from .engine import Data, paths
-from .reply import HEIGHT, WIDTH, Reply
-from .request import CMD, SEATS, Cmd, Complevel, Mode, NewGame, Observable, Screen
-from .reward import DEFAULT_PRICES, Reward
+from .observations import Buffer, Observations
+from .reply import HEIGHT, WIDTH
+from .request import SEATS, Cmd, Complevel, NewGame, Screen
+from .reward import DEFAULT_PRICES, Judge, Reward, needs_index
+from .script import Script
 from .server import StrPath
-from .task import ACTIONS, Task, build_wad
-from .tasks import TASKS
+from .task import NO_LIMIT, Task, build_wad
+from .tasks import TASKS, map_of
 
-_BUFFERS: tuple[Observable, ...] = ("depth", "labels")
+FIELDS = tuple(vars(NewGame()))
 
 
 def whole(name: str, value: Any, least: int, most: int) -> int:
@@ -33,15 +43,33 @@ def _pair(name: str, value: Any) -> tuple[int, int]:
     return whole(f"{name}'s width", value[0], 1, 16384), whole(f"{name}'s height", value[1], 1, 16384)
 
 
-def _packed(action: Any) -> bytes:
-    try:
-        return CMD.pack(*action)
-    except (struct.error, TypeError) as error:
-        raise ValueError(f"actions has {action!r}, which is not a tic command ({error})") from None
+def _actions(
+    actions: Sequence[Cmd] | str | None, buttons: Sequence[str] | None, task: Task | None
+) -> Actions:
+    kind = actions if isinstance(actions, str) else None
+    if kind not in (None, "buttons", "continuous"):
+        raise ValueError(f"actions is a list of Cmd, 'buttons' or 'continuous', not {actions!r}")
+    if kind == "buttons":
+        return Pressed(checked_buttons((task.buttons if task else BUTTONS) if buttons is None else buttons))
+    if buttons is not None:
+        if actions is not None:
+            raise ValueError("buttons goes with actions='buttons', or with no actions for one at a time")
+        return Listed(one_at_a_time(checked_buttons(buttons)))
+    if isinstance(actions, str):
+        return Continuous()
+    return Listed((task.actions if task else ACTIONS) if actions is None else actions)
+
+
+def _checked_fields(fields: Mapping[str, Any]) -> Mapping[str, Any]:
+    if unknown := sorted(fields.keys() - FIELDS):
+        raise TypeError(f"there is no option {unknown[0]!r}; those of a new game are {', '.join(FIELDS)}")
+    if not isinstance(fields.get("script"), Script | None):
+        raise TypeError(f"script is an edgedoom.Script, not {fields['script']!r}")
+    return fields
 
 
 class Options:
-    """docs/learning.md lists them. python/native reads the attributes."""
+    """docs/learning.md lists them. `game` has any other field of `NewGame`. python/native reads the attributes."""
 
     def __init__(
         self,
@@ -49,18 +77,19 @@ class Options:
         *,
         task: str | Task | None = None,
         skill: int | None = None,
-        nomonsters: bool = False,
-        record: bool = False,
         frame_skip: int = 4,
         max_tics: int | None = None,
-        actions: Sequence[Cmd] | None = None,
-        reward: Reward | Callable[[Reply], float] | None = None,
+        actions: Sequence[Cmd] | Literal["buttons", "continuous"] | None = None,
+        buttons: Sequence[Button] | None = None,
+        reward: Reward | Judge | None = None,
         screen: Literal["rgb", "gray", "indexed"] = "rgb",
         size: tuple[int, int] = (WIDTH, HEIGHT),
         aspect: tuple[int, int] = (4, 3),
         hud: bool = False,
-        buffers: Sequence[Literal["depth", "labels"]] = (),
+        buffers: Sequence[Buffer] = (),
         frame_stack: int = 1,
+        channels: Literal["first", "last"] | None = None,
+        variables: Sequence[str] = (),
         url: str | None = None,
         iwad: StrPath | None = None,
         files: Sequence[StrPath] = (),
@@ -69,19 +98,16 @@ class Options:
         complevel: Complevel | None = None,
         render_mode: str | None = None,
         players: int = 1,
-        mode: Mode = "coop",
+        **game: Any,
     ) -> None:
-        if screen not in ("rgb", "gray", "indexed"):
-            raise ValueError(f"screen is one of rgb, gray, indexed, not {screen!r}")
-        if not set(_BUFFERS).issuperset(buffers):
-            raise ValueError(f"buffers is a list of 'depth' and 'labels', not {buffers!r}")
+        _checked_fields(game)
         if render_mode not in (None, "rgb_array"):
             raise ValueError(f"render_mode is None or 'rgb_array', not {render_mode!r}")
         if not (reward is None or isinstance(reward, Reward) or callable(reward)):
             raise ValueError(f"reward is an edgedoom.Reward or a function of a Reply, not {reward!r}")
         if task is not None and map is not None:
             raise ValueError("a task has its own map: leave out one of the two")
-        if task is not None and record:
+        if task is not None and game.get("record"):
             raise ValueError("a task cannot be recorded: a demo begins with everything where its map has it")
         if url and (iwad or files or patches or gameversion or task):
             raise ValueError(
@@ -94,76 +120,65 @@ class Options:
         elif task is not None:
             if task not in TASKS:
                 raise ValueError(f"task is an edgedoom.Task or one of {', '.join(TASKS)}, not {task!r}")
-            map, built = (
-                f"MAP{list(TASKS).index(task) + 1:02}",
-                build_wad([it.layout for it in TASKS.values()]),
-            )
-            task = TASKS[task]
+            (map, built), task = map_of(task), TASKS[task]
         named = iwad and paths(iwad)[0] or None
         is_sequel = (map or "").upper().startswith("MAP")
         level = None if complevel is None else str(complevel)
         self.data = Data(named, paths(files), paths(patches), gameversion, level, built, is_sequel)
 
         self.players = whole("players", players, 1, SEATS)
-        self._game = NewGame(
-            map, players=self.players, mode=mode, nomonsters=nomonsters, record=record, complevel=complevel
-        )
-        self._skill = {} if skill is None else {"skill": whole("skill", skill, 1, 5)}
+        self._usual = {"script": task.script} if task else {}
         self._begin = task.begin if task else None
+        self._chosen = {**game, "map": map, "players": self.players}
+        if skill is not None:
+            self._chosen["skill"] = whole("skill", skill, 1, 5)
+        if complevel is not None:
+            self._chosen["complevel"] = complevel
         self.frame_skip = whole("frame_skip", frame_skip, 1, 1024)
         if max_tics is None:
             max_tics = task.max_tics if task else 35 * 60 * 5
-        self.max_tics = whole("max_tics", max_tics, 1, 2**32 - 1)
-        if actions is None:
-            actions = task.actions if task else ACTIONS
-        self.actions = dict(enumerate(_packed(it) for it in actions))
-        if not self.actions:
-            raise ValueError("actions is empty")
-        self.has_whole_turns = all(Cmd(*CMD.unpack(it)).turn % 256 == 0 for it in self.actions.values())
+        self.max_tics = whole("max_tics", max_tics, 1, NO_LIMIT)
+        self.actions = _actions(actions, buttons, task)
 
         if reward is None:
             reward = task.reward if task else DEFAULT_PRICES
         self.prices = reward if isinstance(reward, Reward) else Reward()
         self.judge = None if isinstance(reward, Reward) else reward
-        self.ends = {"exit", *(["death"] if players == 1 else []), *(task.ends if task else ())}
-        if not self.ends.issubset(Reward._fields):
-            raise ValueError(f"a task's ends are among {', '.join(Reward._fields)}, not {self.ends}")
-        self.death_ends = "death" in self.ends
+        self.tells_index = self.judge is not None and needs_index(self.judge)
+        ends = {"exit", *(["death"] if players == 1 else []), *(task.ends if task else ())}
+        if not ends.issubset(Reward._fields):
+            raise ValueError(f"a task's ends are among {', '.join(Reward._fields)}, not {ends}")
+        self.ends = tuple(name in ends for name in Reward._fields)
+        """For each field of `Reward`, whether that event ends an episode."""
 
         self.screen, self.render_mode = screen, render_mode
         self.view = Screen(*_pair("size", size), _pair("aspect", aspect), bool(hud))
-        self.buffers = tuple(name for name in _BUFFERS if name in buffers)
         self.frame_stack = whole("frame_stack", frame_stack, 1, 64)
-        shape = (*([self.frame_stack] if self.frame_stack > 1 else []), self.view.height, self.view.width)
-        self.planes: dict[str, tuple[tuple[int, ...], type[np.unsignedinteger[Any]]]] = {
-            "screen": ((*shape, 3) if screen == "rgb" else shape, np.uint8),
-            **dict.fromkeys(self.buffers, (shape, np.uint16)),
-        }
+        self.observations = Observations(screen, self.view, buffers, self.frame_stack, channels, variables)
+        self.buffers = self.observations.buffers
 
     def alone(self) -> Self:
         if self.players != 1:
             raise ValueError("this environment has one player: for more, use edgedoom.multiplayer")
         return self
 
-    def observation_bytes(self) -> int:
-        return sum(math.prod(shape) * np.dtype(kind).itemsize for shape, kind in self.planes.values())
-
-    def observation_space(self) -> spaces.Space[Any]:
-        boxes: dict[str, Any] = {
-            name: spaces.Box(0, np.iinfo(kind).max, shape, kind)
-            for name, (shape, kind) in self.planes.items()
-        }
-        space: spaces.Space[Any] = spaces.Dict(boxes) if self.buffers else boxes["screen"]
-        return space
-
     def settle_map(self, maps: Sequence[str]) -> None:
         """Takes the first of the game's maps if none was chosen, and refuses one that it lacks."""
-        name = (self._game.map or maps[0]).upper()
+        name = (self._chosen["map"] or maps[0]).upper()
         if name not in maps:
-            raise ValueError(f"this game has no map {self._game.map!r}: choose from {', '.join(maps)}")
-        self._game = replace(self._game, map=name)
+            raise ValueError(f"this game has no map {self._chosen['map']!r}: choose from {', '.join(maps)}")
+        self._chosen["map"] = name
 
     def new_game(self, rng: np.random.Generator, fields: Mapping[str, Any] | None) -> NewGame:
-        """One episode's rules."""
-        drawn = {"seed": int(rng.integers(256)), **(self._begin(rng) if self._begin else {}), **self._skill}
-        return replace(self._game, **{**drawn, **(fields or {})})
+        """One episode's rules. `fields` come before the constructor's, and those before the task's."""
+        drawn = {"seed": int(rng.integers(256)), **self._usual, **(self._begin(rng) if self._begin else {})}
+        every = _checked_fields({**drawn, **self._chosen, **(fields or {})})
+        script = every.get("script")
+        if script is None:
+            return NewGame(**every)
+        if every.get("record"):
+            raise ValueError(
+                "a script cannot be recorded: a demo begins with everything where its map has it"
+            )
+        seed = int(rng.integers(2**32)) if script.seed is None else script.seed
+        return NewGame(**{**every, "script": replace(script, seed=seed)})

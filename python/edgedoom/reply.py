@@ -194,7 +194,7 @@ class Reply:
 
     @cached_property
     def things(self) -> list[dict[str, Any]]:
-        """Those in view. Like the next six, it is there only if it was observed."""
+        """Those in view. Like the next eight, it is there only if it was observed."""
         return self._json(10) or []
 
     @cached_property
@@ -222,6 +222,18 @@ class Reply:
     def labels(self) -> NDArray[np.uint16]:
         return self._buffer(14, "labels")
 
+    @property
+    def kinds(self) -> NDArray[np.uint16]:
+        """`edgedoom.KINDS` says what each value means."""
+        return self._buffer(30, "kinds")
+
+    @property
+    def automap(self) -> Frame:
+        """It has the frame's palette, and so needs a frame."""
+        if 31 not in self._sections:
+            raise LookupError("this step was run without observe=['automap']")
+        return Frame(memoryview(self.frame.palette().tobytes() + self._sections[31]), *self.size)
+
     @cached_property
     def frame(self) -> Frame:
         if 16 not in self._sections:
@@ -230,7 +242,7 @@ class Reply:
 
     @property
     def size(self) -> tuple[int, int]:
-        """The width and height of the frame, the depth and the labels."""
+        """The width and height of the frame and the buffers."""
         found = self._records(15, lambda r: (r.uint(), r.uint()))
         return found[0] if found else (WIDTH, HEIGHT)
 

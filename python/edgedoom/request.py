@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, get_args
 
+from .script import Script, encode_script
+
 Complevel = int | Literal["vanilla", "boom", "mbf", "mbf21"]
 _COMPLEVELS: dict[Complevel | None, int] = {
     **{number: number for number in (2, 3, 4, 9, 11, 21)},
@@ -29,9 +31,10 @@ Action = Literal[
     "quick_load", "quit", "gamma",
 ]  # fmt: skip
 Mode = Literal["coop", "deathmatch", "altdeath"]
-Observable = Literal["things", "depth", "labels", "lines", "world", "agent", "explored"]
+_MODES = get_args(Mode)
+Observable = Literal["things", "depth", "labels", "lines", "world", "agent", "explored", "kinds", "automap"]
 # The two flags that are skipped serve the page.
-_OBSERVABLE_FLAGS = (1, 2, 4, 8, 16, 128, 256)
+_OBSERVABLE_FLAGS = (1, 2, 4, 8, 16, 128, 256, 512, 1024)
 
 SEATS = 4
 LUGGAGE = b"\0luggage"
@@ -88,6 +91,7 @@ class NewGame:
     spawn: Sequence[Spawn] = ()
     complevel: Complevel | None = None
     options: Mapping[Setting, int] = field(default_factory=dict, hash=False)
+    script: Script | None = None
 
 
 @dataclass(frozen=True)
@@ -164,9 +168,7 @@ def encode(
     return b"".join(
         (
             b"EDQ\x01",
-            b"\x01" + _sized(encode_game(start))
-            if isinstance(start, NewGame)
-            else b"\x02" + _sized(split(start)[0]),
+            _start(start),
             b"\x03" + _sized(b"".join(map(encode_tic, tics))),
             b"\x04" + _sized(bytes((_seat(view), frame)) + _uint(observed)),
             b"" if state_at is None else b"\x05" + _sized(_uint(state_at)),
@@ -174,6 +176,18 @@ def encode(
             b"" if between == 1 else b"\x08" + _sized(_fraction(between)),
         )
     )
+
+
+def encode_opening(start: NewGame | bytes) -> bytes:
+    """A request that has only a start."""
+    return b"EDQ\x01" + _start(start)
+
+
+def _start(start: NewGame | bytes) -> bytes:
+    if not isinstance(start, NewGame):
+        return b"\x02" + _sized(split(start)[0])
+    script = b"" if start.script is None else b"\x14" + _sized(encode_script(start.script))
+    return b"\x01" + _sized(encode_game(start)) + script
 
 
 def encode_run(game: bytes, tics: bytes) -> bytes:
@@ -208,7 +222,7 @@ def encode_game(game: NewGame) -> bytes:
     is_placed = bool(game.starts or game.spawn)
     later = _later_rules(game)
     flags = sum(bool(switch) << bit for bit, switch in enumerate((*switches, is_placed, later)))
-    rules = bytes((game.skill, game.players, _number(game.mode, get_args(Mode), "mode"), flags, game.seed))
+    rules = bytes((game.skill, game.players, _number(game.mode, _MODES, "mode"), flags, game.seed))
     plain = _sized((game.map or "").encode()) + rules + _uint(game.frag_limit) + _uint(game.time_limit)
     if not is_placed:
         return plain + later

@@ -6,29 +6,19 @@ from typing import Any
 
 import numpy as np
 
+from .actions import ACTIONS, BUTTONS, Button
 from .engine import native
-from .request import FIRE, SEATS, USE, Cmd
+from .request import SEATS, Cmd
 from .reward import Reward
+from .script import Script
 
 _ROCK = "#"
 _MOST_CELLS = 48
 _MOST_UNITS = 4096
 _DEATHMATCH_START = 11
 
-ACTIONS = (
-    Cmd(),
-    Cmd(forward=50),
-    Cmd(forward=-50),
-    Cmd(side=-40),
-    Cmd(side=40),
-    Cmd(turn=768),
-    Cmd(turn=-768),
-    Cmd(forward=50, turn=768),
-    Cmd(forward=50, turn=-768),
-    Cmd(buttons=FIRE),
-    Cmd(forward=50, buttons=FIRE),
-    Cmd(buttons=USE),
-)
+NO_LIMIT = 2**32 - 1
+"""As `max_tics`, it is nearly four years."""
 
 
 @dataclass(frozen=True)
@@ -92,7 +82,8 @@ class Layout:
 @dataclass(frozen=True)
 class Task:
     """`begin` takes the environment's random generator, and gives the fields of an episode's `NewGame`, such as
-    `starts` and `spawn`. The exit and a lone player's death end an episode, and so do the events in `ends`."""
+    `starts` and `spawn`. The exit and a lone player's death end an episode, and so do the events in `ends`
+    and the `script`'s `until`. `buttons` are those of `actions="buttons"`."""
 
     layout: Layout
     begin: Callable[[np.random.Generator], Mapping[str, Any]]
@@ -100,6 +91,8 @@ class Task:
     max_tics: int = 35 * 60
     actions: Sequence[Cmd] = ACTIONS
     ends: Sequence[str] = ()
+    buttons: Sequence[Button] = BUTTONS
+    script: Script | None = None
 
 
 def build_wad(layouts: Sequence[Layout]) -> bytes:

@@ -1,14 +1,16 @@
-"""The built-in tasks. Their maps are one PWAD, in this order, and its bytes are part of every state of theirs: a
-new task needs a PWAD of its own."""
+"""The built-in tasks. The maps of each set are one PWAD, in its order, whose bytes are part of every state of theirs: a
+new task needs a set of its own."""
 
 import math
+from functools import cache
 from typing import Any
 
 from numpy.random import Generator
 
 from .request import FIRE, Cmd, Place, Spawn
 from .reward import Reward
-from .task import Layout, Sector, Task
+from .scenarios import SCENARIOS
+from .task import Layout, Sector, Task, build_wad
 
 _WAIT, _FORWARD, _FIRE = Cmd(), Cmd(forward=50), Cmd(buttons=FIRE)
 _LEFT, _RIGHT = Cmd(turn=768), Cmd(turn=-768)
@@ -135,7 +137,7 @@ def _duel(rng: Generator) -> dict[str, Any]:
     return {"spawn": [Spawn(kind, *place) for kind, place in zip(kinds, places, strict=True)]}
 
 
-TASKS = {
+_SMALL = {
     "target": Task(
         _RANGE, _target, Reward(hit=1, ammo=-0.1, tic=-0.002), 35 * 8, (_LEFT, _RIGHT, _FIRE), ends=("hit",)
     ),
@@ -147,3 +149,13 @@ TASKS = {
     "home": Task(_HOUSE, _home, Reward(exit=1, tic=-0.0001), 35 * 60, _WALK),
     "duel": Task(_YARD, _duel, Reward(frag=1, death=-1, hit=0.02), 35 * 60),
 }
+
+_SETS = _SMALL, SCENARIOS
+TASKS = {name: task for tasks in _SETS for name, task in tasks.items()}
+
+
+@cache
+def map_of(name: str) -> tuple[str, bytes]:
+    """A built-in task's map, and the PWAD that holds it."""
+    tasks = next(it for it in _SETS if name in it)
+    return f"MAP{list(tasks).index(name) + 1:02}", build_wad([it.layout for it in tasks.values()])

@@ -7,12 +7,13 @@ from typing import Any, overload
 
 import gymnasium
 import numpy as np
-from gymnasium import spaces
 from gymnasium.utils import seeding
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from .games import INFO, Exports, Games, Results, pick
+from .games import INFO, Exports, Games, Results
+from .mirror import Mirror
+from .observations import pick, put
 from .options import Options, whole
 from .reply import Reply
 from .request import NewGame, Observable, Screen
@@ -47,8 +48,8 @@ class VectorEnv(Exports, gymnasium.vector.VectorEnv[Any, Any, Any]):
         self.render_mode = checked.render_mode
         rate = 35 / checked.frame_skip
         self.metadata = {**self.metadata, "render_fps": rate, "autoreset_mode": self.autoreset_mode}
-        self.single_action_space = spaces.Discrete(len(checked.actions))
-        self.single_observation_space = checked.observation_space()
+        self.single_action_space = checked.actions.space()
+        self.single_observation_space = checked.observations.space()
         self.action_space = batch_space(self.single_action_space, num_envs)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self._rngs = [np.random.default_rng() for _ in range(num_envs)]
@@ -56,6 +57,7 @@ class VectorEnv(Exports, gymnasium.vector.VectorEnv[Any, Any, Any]):
         self._resets_at_once = self.autoreset_mode is modes.SAME_STEP
         self._resets_itself = self.autoreset_mode is not modes.DISABLED
         self._masks = self._masks_of(np.ones(num_envs, np.bool_))
+        self._mirror = Mirror()
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
@@ -83,21 +85,17 @@ class VectorEnv(Exports, gymnasium.vector.VectorEnv[Any, Any, Any]):
     def step(
         self, actions: Any
     ) -> tuple[Any, NDArray[np.float64], NDArray[np.bool_], NDArray[np.bool_], dict[str, Any]]:
-        games, actions = self._games, np.asarray(actions)
-        if actions.shape != (self.num_envs,) or actions.dtype.kind not in "iu":
-            raise ValueError(
-                f"actions are {self.num_envs} integers, not {actions.dtype} of shape {actions.shape}"
-            )
+        """`actions` is one of the action space, or a list that may also hold `Cmd`s."""
+        games = self._games
+        cmds = games.options.actions.pack_all(actions, self.num_envs)
         if games.over and not self._resets_itself:
             raise gymnasium.error.ResetNeeded(
                 f"the episodes of environments {games.over} are over: reset them with options={{'reset_mask': ...}}"
             )
-        results = games.run(actions.tolist(), self._new_games(games.over))
-        observations, rewards, ends, _ = results
-        if games.over and self._resets_at_once:
-            observations, info = self._reset_at_once(results)
-        else:
-            info = self._info(results)
+        self._mirror.forget()
+        results = games.run(cmds, self._new_games(games.over) if games.over else {})
+        observations, rewards, ends = results
+        info = self._reset_at_once(results) if games.over and self._resets_at_once else self._info()
         return observations, rewards, ends[0], ends[1], info
 
     @overload
@@ -114,9 +112,13 @@ class VectorEnv(Exports, gymnasium.vector.VectorEnv[Any, Any, Any]):
         self, state: bytes | Sequence[bytes | None], index: int | None = None
     ) -> tuple[Any, dict[str, Any]]:
         """Puts one state into the environment at `index`, or into all. Or it takes a list with one for each,
-        in which `None` leaves that one alone. Returns what `reset` would."""
+        in which `None` leaves that one alone. Returns what `reset` would; with an `index` the observations are
+        read-only, which saves copying them all."""
         if index is not None:
-            return self._open({whole("index", index, 0, self.num_envs - 1): state})
+            starts: dict[int, Any] = {(index := whole("index", index, 0, self.num_envs - 1)): state}
+            self._games.need_opened(but=starts)
+            seen = self._mirror.after(index, lambda only: self._games.run(None, starts, only).observations)
+            return seen, self._info()
         states = [state] * self.num_envs if isinstance(state, bytes) else state
         if len(states) != self.num_envs:
             raise ValueError(f"there are {len(states)} states for {self.num_envs} environments")
@@ -141,25 +143,27 @@ class VectorEnv(Exports, gymnasium.vector.VectorEnv[Any, Any, Any]):
 
     def _open(self, starts: dict[int, Any]) -> tuple[Any, dict[str, Any]]:
         self._games.need_opened(but=starts)
-        results = self._games.run(None, starts)
-        return results.observations, self._info(results)
+        self._mirror.forget()
+        return self._games.run(None, starts).observations, self._info()
 
     def _masks_of(self, mask: NDArray[np.bool_]) -> dict[str, Any]:
         mask.flags.writeable = False
         return {f"_{name}": mask for name in INFO}
 
-    def _info(self, results: Results) -> dict[str, Any]:
+    def _info(self) -> dict[str, Any]:
         info = self._masks.copy()
-        info.update(zip(INFO, results.info, strict=False))
+        info.update(zip(INFO, self._games.numbers.copy(), strict=False))
         return info
 
-    def _reset_at_once(self, last: Results) -> tuple[Any, dict[str, Any]]:
+    def _reset_at_once(self, last: Results) -> dict[str, Any]:
+        """Writes the first observations of the new episodes over the last."""
         mask, final = last.ends[0] | last.ends[1], np.full(self.num_envs, None, object)
-        for index in self._games.over:
+        over = self._games.over
+        for index in over:
             final[index] = copy.deepcopy(pick(last.observations, index))
-        final_info = dict(zip(INFO, last.info * mask, strict=True)) | self._masks_of(mask)
-        observations, info = self._open(self._new_games(self._games.over))
-        return observations, info | {
+        final_info = dict(zip(INFO, self._games.numbers * mask, strict=False)) | self._masks_of(mask)
+        put(last.observations, over, self._games.run(None, self._new_games(over), over).observations)
+        return self._info() | {
             "final_obs": final,
             "_final_obs": mask,
             "final_info": final_info,

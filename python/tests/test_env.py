@@ -96,7 +96,7 @@ def test_a_refused_state_or_action_leaves_the_episode_as_it_was(engine):
         ({"size": (8, 8)}, "64 by 40"),
         ({"screen": "grey"}, "rgb, gray, indexed"),
         ({"frame_stack": 0}, "from 1 to 64"),
-        ({"task": "basic"}, "target, centre"),
+        ({"task": "simple"}, "target, centre"),
         ({"info": "all"}, "'numbers' or 'player'"),
         ({"url": "http://127.0.0.1:1", "task": "target"}, "its own game data"),
         ({"iwad": "absent.wad"}, "absent.wad"),

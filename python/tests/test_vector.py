@@ -88,3 +88,33 @@ def test_misuse_is_refused_and_loses_nothing():
     envs.close()
     with pytest.raises(gymnasium.error.ClosedEnvironmentError):
         envs.reset()
+
+
+@pytest.mark.parametrize("options", [{}, {"screen": "rgb", "channels": "last", "variables": ["tic"]}])
+def test_restoring_one_gives_what_restoring_all_would_and_spoils_nothing_that_is_kept(options):
+    envs, other = (VectorEnv(5, **OPTIONS | options) for _ in range(2))
+    envs.reset(seed=1)
+    rng, states, kept = np.random.default_rng(1), envs.clone_state(), []
+    for _ in range(200):
+        if rng.random() < 0.15:
+            envs.step(rng.integers(3, size=5))
+            states += envs.clone_state()
+        result = envs.restore_state(states[rng.integers(len(states))], int(rng.integers(5)))
+        expected = other.restore_state(envs.clone_state())
+        assert data_equivalence(result, expected, exact=True)
+        if rng.random() < 0.2:
+            kept.append([(it["screen"] if options else it)[2:4][0] for it in (result[0], expected[0])])
+    assert all(np.array_equal(*pair) for pair in kept)
+
+
+def test_restoring_one_asks_the_engine_for_no_other(monkeypatch):
+    envs, asked = VectorEnv(20, **OPTIONS), []
+    envs.reset(seed=1)
+    state, run = envs.clone_state(0), envs._games.run
+    monkeypatch.setattr(envs._games, "run", lambda *it: asked.append(it[2]) or run(*it))
+    for index in range(20):
+        observations, _ = envs.restore_state(state, index)
+    assert (
+        asked[2:] == [[index - 1, index] for index in range(2, 20)]
+        and (observations == observations[0]).all()
+    )

@@ -1,6 +1,8 @@
 //! Many episodes, stepped by one call with the GIL released.
 
-use std::collections::BTreeMap;
+use std::array::from_fn;
+use std::collections::{BTreeMap, BTreeSet};
+use std::mem::replace;
 use std::sync::Mutex;
 
 use model::{Cmd, SEATS};
@@ -11,17 +13,14 @@ use runtime::{Error, Game, Resident};
 use wire::{Limits, Request};
 
 use crate::crew::Crew;
-use crate::episode::{Episode, NUMBERS, Opening, Settings};
+use crate::episode::{Episode, NUMBERS, Opening, PLANES, Settings};
 use crate::{raise, refusal};
 
-/// A request that has only a start, or a state. Then a clone's frames.
-type Start = (Vec<u8>, Vec<u8>);
-
-/// `edgedoom.batch.Report`.
-type Report = (Vec<usize>, BTreeMap<usize, String>, BTreeMap<usize, i64>);
+/// A request that has only a start, or a state. Then a clone's frames, and whether an event has ended it.
+type Start = (Vec<u8>, Vec<u8>, bool);
 
 enum Order {
-    Open(Opening),
+    Open(Box<Opening>),
     Step([Option<Cmd>; SEATS]),
 }
 
@@ -29,9 +28,8 @@ enum Order {
 struct Job<'a> {
     episode: &'a mut Episode,
     order: Option<Order>,
-    planes: [&'a mut [u8]; 3],
-    /// Whether it was a step.
-    done: Result<bool, Error>,
+    planes: [&'a mut [u8]; PLANES],
+    done: Result<(), Error>,
 }
 
 /// `edgedoom.batch` describes its methods.
@@ -44,69 +42,65 @@ pub struct Batch {
 
 #[pymethods]
 impl Batch {
+    #[expect(clippy::too_many_arguments, reason = "each array is Python's to make")]
     fn run(
         &mut self,
         py: Python,
         cmds: Option<&[u8]>,
         starts: BTreeMap<usize, Start>,
+        only: Option<BTreeSet<usize>>,
         mut planes: Vec<Array>,
         mut numbers: Array,
+        mut rewards: Array,
         mut ends: Array,
-    ) -> PyResult<Report> {
-        let orders = self.orders(cmds.unwrap_or_default(), starts)?;
-        let Self { settings, episodes, crew, .. } = self;
-        let (count, seats) = (episodes.len(), settings.seats);
+    ) -> PyResult<Vec<usize>> {
+        let chosen: Vec<_> = only.map_or_else(|| (0..self.episodes.len()).collect(), Vec::from_iter);
+        let orders = self.orders(&chosen, cmds.unwrap_or_default(), starts)?;
+        let Self { settings, episodes, crew } = self;
+        let (games, count, seats) = (episodes.len(), chosen.len(), settings.seats);
         let mut shares = Vec::new();
         for (plane, frame_bytes) in planes.iter_mut().zip(settings.frame_bytes()) {
             let share = seats * settings.frame_stack * frame_bytes;
             shares.push(plane.bytes(count * share)?.chunks_mut(share));
         }
-        let jobs = Vec::from_iter(episodes.iter_mut().zip(orders).map(|(episode, order)| {
-            let planes =
-                [0, 1, 2].map(|plane| shares.get_mut(plane).and_then(Iterator::next).unwrap_or_default());
-            Mutex::new(Job { episode, order, planes, done: Ok(false) })
+        let (mut rest, mut passed) = (episodes.iter_mut(), 0);
+        let jobs = Vec::from_iter(chosen.iter().zip(orders).map(|(&index, order)| {
+            let episode =
+                rest.nth(index - replace(&mut passed, index + 1)).expect("they rise, and were checked");
+            let planes = from_fn(|plane| shares.get_mut(plane).and_then(Iterator::next).unwrap_or_default());
+            Mutex::new(Job { episode, order, planes, done: Ok(()) })
         }));
-        py.detach(|| crew.run(&|index| jobs[index].lock().expect("a job is run once").run(settings)));
-        let done = Vec::from_iter(
-            jobs.into_iter().map(|job| job.into_inner().expect("the crew reports a panic").done),
-        );
+        py.detach(|| crew.run(count, &|at| jobs[at].lock().expect("a job is run once").run(settings)));
 
-        // Before any refusal is raised, since the other games have moved.
-        let numbers = numbers.bytes(NUMBERS * count * seats * 8)?.as_chunks_mut().0;
+        let numbers = numbers.bytes(NUMBERS * games * seats * 8)?.as_chunks_mut().0;
+        let rewards = rewards.bytes(count * seats * 8)?.as_chunks_mut().0;
         let ends = ends.bytes(2 * count)?;
-        for (index, episode) in episodes.iter().enumerate() {
-            for (seat, player) in (index * seats..).take(seats).enumerate() {
-                let column = numbers[player..].iter_mut().step_by(count * seats);
+        let (mut over, mut refusal) = (Vec::new(), None);
+        for (at, (job, index)) in jobs.into_iter().zip(chosen).enumerate() {
+            let Job { episode, done, .. } = job.into_inner().expect("the crew reports a panic");
+            for seat in 0..seats {
+                let column = numbers[index * seats + seat..].iter_mut().step_by(games * seats);
                 column.zip(episode.numbers(seat)).for_each(|(to, number)| *to = number.to_ne_bytes());
+                rewards[at * seats + seat] = episode.rewards[seat].to_ne_bytes();
             }
-            [ends[index], ends[count + index]] = episode.ends(settings).map(u8::from);
-        }
-        let (mut happened, mut spent) = (BTreeMap::new(), BTreeMap::new());
-        for (index, (done, episode)) in done.into_iter().zip(episodes).enumerate() {
-            let has_stepped = done.map_err(|error| match error {
-                Error::Refused { status, detail } if count > 1 => {
-                    raise(Error::Refused { status, detail: format!("environment {index}: {detail}") })
+            [ends[at], ends[count + at]] = episode.ends(settings).map(u8::from);
+            over.extend((ends[at] | ends[count + at] != 0).then_some(index));
+            // It waits for the end, since the other games have moved.
+            refusal = refusal.or(done.err().map(|error| match error {
+                Error::Refused { status, detail } if games > 1 => {
+                    Error::Refused { status, detail: format!("environment {index}: {detail}") }
                 }
-                error => raise(error),
-            })?;
-            if has_stepped {
-                let happenings = Some(episode.happenings()).filter(|list| !list.is_empty());
-                happened.extend(
-                    happenings.map(|list| (index, serde_json::to_string(list).expect("they are plain data"))),
-                );
-                spent.extend(
-                    (index * seats..).zip(episode.spent).take(seats).filter(|&(_, rounds)| rounds > 0),
-                );
-            }
+                error => error,
+            }));
         }
-        Ok(((0..count).filter(|&index| ends[index] | ends[count + index] != 0).collect(), happened, spent))
+        refusal.map_or(Ok(over), |error| Err(raise(error)))
     }
 
     fn copy(&mut self, index: usize) -> PyResult<Start> {
         let is_stacked = self.settings.frame_stack > 1;
         let episode = self.episode(index)?;
         let frames = if is_stacked { episode.frames() } else { Vec::new() };
-        Ok((episode.state().map_err(raise)?, frames))
+        Ok((episode.state().map_err(raise)?, frames, episode.is_ended))
     }
 
     fn reply(&mut self, py: Python, index: usize, request: &[u8]) -> PyResult<Vec<u8>> {
@@ -129,18 +123,26 @@ impl Batch {
     }
 
     /// Checks all the input, so that a mistake in it steps nothing.
-    fn orders(&self, cmds: &[u8], starts: BTreeMap<usize, Start>) -> PyResult<Vec<Option<Order>>> {
-        let mut orders = Vec::from_iter(self.episodes.iter().map(|_| None));
-        for (order, cmds) in orders.iter_mut().zip(cmds.as_chunks().0.chunks(self.settings.seats)) {
-            *order = Some(Order::Step(std::array::from_fn(|seat| cmds.get(seat).map(unpack))));
+    fn orders(
+        &self,
+        chosen: &[usize],
+        cmds: &[u8],
+        starts: BTreeMap<usize, Start>,
+    ) -> PyResult<Vec<Option<Order>>> {
+        if let Some(&last) = chosen.last().filter(|&&last| last >= self.episodes.len()) {
+            return Err(no_such(last));
         }
-        for (index, (request, frames)) in starts {
+        let mut orders = Vec::from_iter(chosen.iter().map(|_| None));
+        for (order, cmds) in orders.iter_mut().zip(cmds.as_chunks().0.chunks(self.settings.seats)) {
+            *order = Some(Order::Step(from_fn(|seat| cmds.get(seat).map(unpack))));
+        }
+        for (index, (request, frames, is_ended)) in starts {
             let start = decode(&request)?.step.start;
             if start == Resident::GO_ON {
                 return Err(raise(refusal(model::Error::Malformed("the state is empty".into()))));
             }
-            *orders.get_mut(index).ok_or_else(|| no_such(index))? =
-                Some(Order::Open(Opening { start, frames }));
+            let at = chosen.binary_search(&index).map_err(|_| no_such(index))?;
+            orders[at] = Some(Order::Open(Box::new(Opening { start, frames, is_ended })));
         }
         Ok(orders)
     }
@@ -149,9 +151,9 @@ impl Batch {
 impl Job<'_> {
     fn run(&mut self, settings: &Settings) {
         self.done = match self.order.take() {
-            Some(Order::Open(opening)) => self.episode.open(settings, opening).map(|()| false),
-            Some(Order::Step(cmds)) => self.episode.step(settings, cmds).map(|()| true),
-            None => Ok(false),
+            Some(Order::Open(opening)) => self.episode.open(settings, *opening),
+            Some(Order::Step(cmds)) => self.episode.step(settings, cmds),
+            None => Ok(()),
         };
         for (plane, out) in self.planes.iter_mut().enumerate().filter(|(_, out)| !out.is_empty()) {
             self.episode.write(plane, out);

@@ -2,11 +2,13 @@
 //!
 //! A batch takes a few hundred microseconds, and waking a thread takes tens. So the caller works too, and the others
 //! stay awake for a moment after each batch. Each thread starts on the same jobs every time, whose memory is in its
-//! core's cache, and then takes what is left of the others'. A pool of rayon's would wait for ever in a child that
+//! core's cache, and then takes what is left of the others'. It goes through its own forwards and backwards in turn: when
+//! they do not all fit in the cache, the same order would find none of them there. A pool of rayon's would wait for ever in a child that
 //! Python has forked.
 
 #![allow(unsafe_code)]
 
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
@@ -30,6 +32,9 @@ struct Board {
     round: AtomicUsize,
     /// Points to a [`Work`], for as long as `unfinished` is above 0.
     work: AtomicPtr<()>,
+    /// Of this batch. A late thread may see another batch's, and then only looks in another order.
+    jobs: AtomicUsize,
+    is_backwards: AtomicBool,
     /// For each job, whether it is still to be claimed.
     is_open: Vec<AtomicBool>,
     unfinished: AtomicUsize,
@@ -39,12 +44,14 @@ struct Board {
 
 impl Crew {
     /// `threads` includes the caller's.
-    pub fn new(threads: usize, jobs: usize) -> std::io::Result<Self> {
+    pub fn new(threads: usize, most_jobs: usize) -> std::io::Result<Self> {
         let board = Board {
             threads,
             round: 0.into(),
             work: AtomicPtr::default(),
-            is_open: (0..jobs).map(|_| false.into()).collect(),
+            jobs: 0.into(),
+            is_backwards: false.into(),
+            is_open: (0..most_jobs).map(|_| false.into()).collect(),
             unfinished: 0.into(),
             has_panicked: false.into(),
             is_dismissed: false.into(),
@@ -60,11 +67,18 @@ impl Crew {
 
     /// Calls `work` once with each job's number. It waits for no thread that has not claimed a job, so it also ends
     /// in a forked process, which has none of them.
-    pub fn run(&mut self, work: Work) {
+    pub fn run(&mut self, jobs: usize, work: Work) {
         let board = &self.board;
+        if jobs == board.is_open.len() {
+            board.is_backwards.fetch_not(Relaxed);
+        }
+        if jobs == 1 || self.helpers.is_empty() {
+            return board.in_turn(0..jobs).for_each(work);
+        }
+        board.jobs.store(jobs, Relaxed);
         board.work.store((&raw const work).cast_mut().cast(), Relaxed);
-        board.unfinished.store(board.is_open.len(), Relaxed);
-        board.is_open.iter().for_each(|job| job.store(true, Release));
+        board.unfinished.store(jobs, Relaxed);
+        board.is_open[..jobs].iter().for_each(|job| job.store(true, Release));
         board.round.fetch_add(1, Release);
         self.helpers.iter().for_each(Thread::unpark);
         board.take_jobs(0);
@@ -98,10 +112,15 @@ impl Board {
         }
     }
 
+    fn in_turn(&self, jobs: Range<usize>) -> impl Iterator<Item = usize> {
+        let (Range { start, end }, is_backwards) = (jobs.clone(), self.is_backwards.load(Relaxed));
+        jobs.map(move |job| if is_backwards { start + end - 1 - job } else { job })
+    }
+
     fn take_jobs(&self, place: usize) {
-        let jobs = self.is_open.len();
+        let jobs = self.jobs.load(Relaxed);
         let [first, end] = [place, place + 1].map(|place| place * jobs / self.threads);
-        for job in (first..end).chain((0..first).rev()).chain((end..jobs).rev()) {
+        for job in self.in_turn(first..end).chain((0..first).rev()).chain((end..jobs).rev()) {
             if self.is_open[job].load(Relaxed) && self.is_open[job].swap(false, Acquire) {
                 // SAFETY: `run` stored it before it opened this job, and does not return until the job is finished.
                 let work = unsafe { *self.work.load(Relaxed).cast::<Work>() };

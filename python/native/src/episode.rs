@@ -1,26 +1,32 @@
 //! One environment: a resident game, and what its players have seen.
 
-use model::{Cmd, Happening, Observe, Outcome, Phase, SEATS, Screen, Start, Step, Tic};
+use model::{Cmd, Image, Observe, Outcome, Phase, SEATS, Screen, Start, Step, Tic};
 use pyo3::prelude::*;
 use runtime::{Error, Game, Resident};
 use wire::{Encoding, Frame, Reply, Request};
 
 use crate::frames::{Colors, Painter, Stack};
+use crate::prices::Prices;
 
 /// How many `edgedoom.batch.NUMBERS` names.
-pub const NUMBERS: usize = 18;
+pub const NUMBERS: usize = 19;
+/// The screen, and the buffers.
+pub const PLANES: usize = 5;
+/// For each weapon, its place among the kinds of ammunition.
+const AMMO_OF: [Option<usize>; 9] =
+    [None, Some(0), Some(1), Some(0), Some(3), Some(2), Some(2), None, Some(1)];
 
 /// What all the episodes of a batch share. `edgedoom.options.Options` has checked them.
 pub struct Settings {
     pub seats: usize,
     pub screen: Screen,
     pub colors: Colors,
-    /// Of `depth` and `labels`.
+    /// Of `depth`, `labels`, `kinds` and `automap`.
     pub buffers: Observe,
     pub frame_stack: usize,
     pub frame_skip: u32,
     pub max_tics: u32,
-    pub death_ends: bool,
+    pub prices: Prices,
 }
 
 impl FromPyObject<'_, '_> for Settings {
@@ -32,6 +38,7 @@ impl FromPyObject<'_, '_> for Settings {
         let (aspect, hud) = (view.getattr("aspect")?.extract()?, view.getattr("hud")?.extract()?);
         let buffers = options.getattr("buffers")?;
         let (depth, labels) = (buffers.contains("depth")?, buffers.contains("labels")?);
+        let (kinds, automap) = (buffers.contains("kinds")?, buffers.contains("automap")?);
         Ok(Self {
             seats: options.getattr("players")?.extract()?,
             screen: Screen { width, height, aspect, hud },
@@ -40,23 +47,22 @@ impl FromPyObject<'_, '_> for Settings {
                 "gray" => Colors::Gray,
                 _ => Colors::Indexed,
             },
-            buffers: Observe { depth, labels, ..Observe::default() },
+            buffers: Observe { depth, labels, kinds, automap, ..Observe::default() },
             frame_stack: options.getattr("frame_stack")?.extract()?,
             frame_skip: options.getattr("frame_skip")?.extract()?,
             max_tics: options.getattr("max_tics")?.extract()?,
-            death_ends: options.getattr("death_ends")?.extract()?,
+            prices: Prices::of(options)?,
         })
     }
 }
 
 impl Settings {
-    /// The bytes of one frame of each plane: the screen, and then those of depth and labels that are wanted.
+    /// The bytes of one frame of each plane: the screen, and then the buffers that are wanted.
     pub fn frame_bytes(&self) -> impl Iterator<Item = usize> {
-        let (pixels, buffers) = (self.screen.size().pixels() as usize, self.buffers);
-        [self.colors.pixel_bytes(), 2 * usize::from(buffers.depth), 2 * usize::from(buffers.labels)]
-            .into_iter()
-            .filter(|&bytes| bytes > 0)
-            .map(move |bytes| bytes * pixels)
+        let Observe { depth, labels, kinds, automap, .. } = self.buffers;
+        let (pixels, colored) = (self.screen.size().pixels() as usize, self.colors.pixel_bytes());
+        let planes: [_; PLANES] = [(true, colored), (depth, 2), (labels, 2), (kinds, 2), (automap, colored)];
+        planes.into_iter().filter_map(move |(is_wanted, bytes)| is_wanted.then_some(bytes * pixels))
     }
 }
 
@@ -65,6 +71,7 @@ pub struct Opening {
     pub start: Start,
     /// From [`Episode::frames`], or empty.
     pub frames: Vec<u8>,
+    pub is_ended: bool,
 }
 
 pub struct Episode {
@@ -74,8 +81,10 @@ pub struct Episode {
     painter: Painter,
     /// For each seat, one for each plane.
     stacks: Vec<Vec<Stack>>,
-    /// For each seat that was alive, the rounds by which the last step lowered its ammunition.
-    pub spent: [i64; SEATS],
+    /// Of the last step, by seat.
+    pub rewards: [f64; SEATS],
+    /// By an event of the last step, which the state need not show.
+    pub is_ended: bool,
 }
 
 impl Episode {
@@ -87,14 +96,17 @@ impl Episode {
             outcome: Outcome::default(),
             painter: Painter::new(settings.colors),
             stacks: (0..settings.seats).map(planes).collect(),
-            spent: [0; _],
+            rewards: [0.0; _],
+            is_ended: false,
         })
     }
 
-    pub fn open(&mut self, settings: &Settings, Opening { start, frames }: Opening) -> Result<(), Error> {
+    pub fn open(&mut self, settings: &Settings, opening: Opening) -> Result<(), Error> {
+        let Opening { start, frames, is_ended } = opening;
         // As the last seat, so that a game without it is refused before it replaces this one.
         let step = Step { start, view: settings.seats as u8 - 1, ..Step::default() };
         self.outcome = self.game.step(&Request::new(step, Encoding::None))?.0;
+        (self.rewards, self.is_ended) = ([0.0; _], is_ended);
         let stacked: usize = self.stacks.iter().flatten().map(Stack::bytes).sum();
         match Some(frames).filter(|frames| frames.len() == stacked) {
             Some(frames) => {
@@ -115,16 +127,11 @@ impl Episode {
         let tic = Tic { repeat: settings.frame_skip, cmds, ..Tic::default() };
         let outcome = self.look(settings, 0, Some(tic), false)?;
         (1..settings.seats).try_for_each(|seat| self.look(settings, seat, None, false).map(drop))?;
-        self.spent =
-            std::array::from_fn(|seat| match (&self.outcome.players[seat], &outcome.players[seat]) {
-                (Some(had), Some(has)) if !had.dead => had
-                    .ammo
-                    .iter()
-                    .zip(has.ammo)
-                    .map(|(&had, has)| (i64::from(had) - i64::from(has)).max(0))
-                    .sum(),
-                _ => 0,
-            });
+        self.is_ended = false;
+        for seat in 0..settings.seats {
+            let (reward, ends) = settings.prices.judge(&self.outcome, &outcome, settings.frame_skip, seat);
+            (self.rewards[seat], self.is_ended) = (reward, self.is_ended || ends);
+        }
         self.outcome = outcome;
         Ok(())
     }
@@ -147,25 +154,27 @@ impl Episode {
         };
         let (mut outcome, image) = self.game.step(&Request::new(step, Encoding::Indexed))?;
         let (screen, buffers) = self.stacks[seat].split_first_mut().expect("every seat has a screen");
-        screen.push(is_first, |out| self.painter.paint(image.expect("a frame was asked for"), out));
+        let image = image.expect("a frame was asked for");
+        screen.push(is_first, |out| self.painter.paint(image, out));
         let seen = std::mem::take(&mut outcome.observation);
-        for (stack, words) in buffers.iter_mut().zip(seen.depth.into_iter().chain(seen.labels)) {
+        for (stack, words) in
+            buffers.iter_mut().zip([seen.depth, seen.labels, seen.kinds].into_iter().flatten())
+        {
             stack.push(is_first, |out| {
                 out.as_chunks_mut().0.iter_mut().zip(words).for_each(|(to, word)| *to = word.to_ne_bytes());
             });
         }
+        if let Some((stack, pixels)) = buffers.last_mut().zip(seen.automap) {
+            stack.push(is_first, |out| self.painter.paint(Image { pixels: &pixels, ..image }, out));
+        }
         Ok(outcome)
     }
 
-    /// Whether the game stands outside a level or at a death that ends it, and whether its time is up.
+    /// Whether it is terminated, and whether its time is up.
     pub fn ends(&self, settings: &Settings) -> [bool; 2] {
         let Outcome { phase, players, level, .. } = &self.outcome;
-        let is_dead = settings.death_ends && players.iter().flatten().any(|player| player.dead);
-        [is_dead || *phase != Phase::Level, level.time >= settings.max_tics]
-    }
-
-    pub fn happenings(&self) -> &[Happening] {
-        &self.outcome.happenings
+        let is_dead = settings.prices.death_ends() && players.iter().flatten().any(|player| player.dead);
+        [self.is_ended || is_dead || *phase != Phase::Level, level.time >= settings.max_tics]
     }
 
     /// Writes each seat's stack of one plane.
@@ -184,9 +193,11 @@ impl Episode {
         let [tic, angle, weapon, keys, dead] =
             [self.outcome.tic, it.angle, it.weapon.into(), it.keys.into(), it.dead.into()].map(i64::from);
         let [bullets, shells, cells, rockets] = it.ammo.map(i64::from);
+        let ammo =
+            AMMO_OF.get(usize::from(it.weapon)).copied().flatten().map_or(0, |kind| it.ammo[kind].into());
         [
             tic, x, y, z, angle, health, armor, kills, items, secrets, frags, weapon, keys, bullets, shells,
-            cells, rockets, dead,
+            cells, rockets, dead, ammo,
         ]
     }
 

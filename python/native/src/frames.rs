@@ -2,6 +2,8 @@
 
 use model::Image;
 
+use crate::look_up::look_up;
+
 #[derive(Clone, Copy)]
 pub enum Colors {
     Rgb,
@@ -54,13 +56,7 @@ fn gray(color: [u8; 3]) -> u8 {
     (0.299 * red + 0.587 * green + 0.114 * blue).round_ties_even() as u8
 }
 
-fn look_up(table: &[u8; 256], indexes: &[u8], out: &mut [u8]) {
-    for (to, &index) in out.iter_mut().zip(indexes) {
-        *to = table[usize::from(index)];
-    }
-}
-
-/// The last few frames of one plane: the screen, the depth or the labels.
+/// The last few frames of one plane: the screen, or one of the buffers.
 pub struct Stack {
     ring: Vec<u8>,
     frame_bytes: usize,

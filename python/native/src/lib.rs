@@ -8,7 +8,9 @@ mod crew;
 mod episode;
 mod frames;
 mod game;
+mod look_up;
 mod maps;
+mod prices;
 
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
