@@ -288,4 +288,6 @@ fn equip(player: &'static player_t, inventory: &Inventory) {
     player.readyweapon.set(first.map_or(wp_fist, |number| number as i32));
     either::bring_up_weapon(player);
     player.psprites[0].sy.set(WEAPON_TOP);
+    // Or a launcher would wait for the button to be let go first.
+    player.attackdown.set(0);
 }
