@@ -32,7 +32,8 @@ async function start(name) {
   const command = /^ExecStart=(.*)$/m.exec(UNIT.replaceAll("\\\n", " "))[1];
   const words = moved(command.replaceAll("%i", name).replace("$EDGEDOOM_FLAGS", FLAGS)).split(/ +/);
   assert.deepEqual(words.splice(0, 4), ["edgedoom", "serve", "--addr", `127.0.0.1:${ports[name]}`]);
-  runners[name] = await serve(words.map((word) => word.replace("%S", folder)), { port: ports[name] });
+  const env = { XDG_STATE_HOME: /XDG_STATE_HOME=(\S+)/.exec(UNIT)[1].replace("%S", folder) };
+  runners[name] = await serve(words, { port: ports[name], env });
 }
 
 /** How many requests a runner has served since it started. */
