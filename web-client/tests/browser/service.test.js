@@ -9,16 +9,18 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { BINARY, launch, newPage, PATIENCE_MS, ROOT, screenshot, serve, status, stepJson, tics, until } from "./harness.js";
+import { BINARY, launch, newPage, PATIENCE_MS, ROOT, screenshot, serve, status, stepJson, until } from "./harness.js";
 import { edgedoom, freePort, JSON_TYPE, listens, send, tool } from "./hosts.js";
-import { own, seated, stayNameless, wake } from "./marine.js";
+import { seated, stayNameless, wake } from "./marine.js";
 import { openStill, pass, play } from "./player.js";
 
 const [UNIT, SITE] = ["edgedoom@.service", "nginx.conf"].map((name) => readFileSync(join(ROOT, "deploy", name), "utf8"));
 const [ROOMS, ...STEPPERS] = ["8671", "8672", "8673"];
 const ALL = [ROOMS, ...STEPPERS];
 /** What /etc/default/edgedoom would set. */
-const FLAGS = "--shutdown-notice 200 --max-rooms-per-address 2";
+const FLAGS = "--shutdown-notice 200 --instances reuse --max-fps 10 --max-rooms-per-address 2";
+/** Four pages are open at once, and are drawn in software. */
+const SMALL = { viewport: { width: 480, height: 400 } };
 
 const folder = mkdtempSync(join(tmpdir(), "edgedoom-service-"));
 /** The free port that stands for each of the files' own. */
@@ -75,7 +77,7 @@ after(async () => {
 
 /** A game alone whose clock stands still, so that it is known which tic each key belongs to. */
 async function soloist(t, transport) {
-  const page = await openStill(t, browser, `${url}/?map=E1M1&transport=${transport}`);
+  const page = await openStill(t, browser, `${url}/?map=E1M1&transport=${transport}`, SMALL);
   const [script, failures] = [[], []];
   page.on("response", (response) => response.status() >= 500 && failures.push(response.status()));
   page.on("requestfailed", (failed) => failures.push(failed.failure().errorText));
@@ -98,11 +100,16 @@ async function soloist(t, transport) {
       }
     },
     async assertWhole() {
+      // An idle socket is closed, and after three that were cut short the page posts for a while.
+      for (let moves = 0; (await status(page)).transport !== transport; moves++) {
+        assert.ok(moves < 100, `steps did not return to ${transport}`);
+        await this.move();
+      }
       const end = await status(page);
       const all = Array.from({ length: end.tics }, (_, tic) => ({ events: script[tic] ?? [] }));
       let calm = { new: { map: "E1M1" } };
       while (all.length) calm = { state: (await stepJson(url, { ...calm, tics: all.splice(0, 256) })).state };
-      assert.deepEqual([end.state, end.transport], [calm.state, transport]);
+      assert.equal(end.state, calm.state);
     },
   };
 }
@@ -112,7 +119,7 @@ test("games alone and in a room lose nothing while each runner is restarted", as
   const { id } = await (await fetch(`${url}/v1/rooms`, { method: "POST", body: '{"nomonsters": true}' })).json();
   let roomSockets = 0;
   const guest = async () => {
-    const page = await newPage(t, browser, { viewport: { width: 800, height: 600 } });
+    const page = await newPage(t, browser, SMALL);
     page.on("websocket", (socket) => (roomSockets += socket.url().includes("/doom/v1/rooms/")));
     await page.goto(`${url}/?room=${id}`);
     await stayNameless(page);
@@ -120,14 +127,16 @@ test("games alone and in a room lose nothing while each runner is restarted", as
     return page;
   };
   const [ann, bob] = [await guest(), await guest()];
-  let bullets = 50;
-  const shoot = async () => {
-    await Promise.all([wake(ann), wake(bob)]);
-    // The pistol is up, and at rest.
-    await tics(ann, 20);
-    await ann.keyboard.press("KeyF");
-    bullets = (await until(bob, (game) => game.players[0]?.ammo[0] < bullets)).players[0].ammo[0];
+  /** Ann holds a key until Bob sees that it has changed something about her. */
+  const show = async (key, what) => {
+    const before = what((await until(bob, (game) => game.players[0])).players[0]);
+    await wake(bob);
+    await ann.keyboard.down(key);
+    await until(bob, ({ players: [her] }) => her && what(her) !== before);
+    await ann.keyboard.up(key);
   };
+  const turn = () => show("ArrowLeft", (her) => her.angle);
+  await show("KeyF", (her) => her.ammo[0]);
   const playOn = () => Promise.all(soloists.map((player) => player.move()));
   const playThrough = async (change) => {
     let isOver = false;
@@ -139,15 +148,17 @@ test("games alone and in a room lose nothing while each runner is restarted", as
 
   for (const name of STEPPERS) {
     await playThrough(runners[name].stop("SIGTERM"));
-    await shoot();
+    await turn();
     await playThrough(start(name));
   }
   assert.equal(roomSockets, 2, "the room was not disturbed");
+  const { tic } = await status(bob);
   await playThrough(runners[ROOMS].stop("SIGTERM"));
   await playThrough(start(ROOMS));
   await Promise.all([ann, bob].map((page) => until(page, seated)));
-  await until(ann, (game) => own(game).ammo[0] === bullets);
-  await shoot();
+  await turn();
+  const resumed = await status(bob);
+  assert.ok(resumed.tic > tic && resumed.players[0].ammo[0] < 50, "the room went on from where it was");
 
   const drivers = await Promise.all([ann, bob].map(async (page) => (await status(page)).driver));
   assert.deepEqual(drivers.map(({ seat, desyncs }) => [seat, desyncs]), [[0, 0], [1, 0]]);
