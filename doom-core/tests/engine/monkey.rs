@@ -139,6 +139,7 @@ impl Monkey {
             look: if rolls_back { rng.i16(..) } else { 0 },
             preferences: preferences
                 .then(|| Preferences { view_size: rng.u8(3..=11), ..Preferences::default() }),
+            ..Step::default()
         }
     }
 
