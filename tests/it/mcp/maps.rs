@@ -13,7 +13,8 @@ pub const HOIST: usize = 5;
 pub const MILL: usize = 6;
 pub const ANNEX: usize = 7;
 pub const COLONNADE: usize = 8;
-pub const TWINS: usize = 9;
+pub const SHAFT: usize = 9;
+pub const TWINS: usize = 10;
 pub const PAIRS: usize = 6;
 
 /// A door's special that these maps use only where the door is secret.
@@ -26,11 +27,23 @@ pub fn name(map: usize) -> String {
 }
 
 pub fn wad() -> Wad {
-    let plans = [crossroads(), range(), cliff(), quest(), moat(), hoist(), mill(), annex(), colonnade()];
+    let plans =
+        [crossroads(), range(), cliff(), quest(), moat(), hoist(), mill(), annex(), colonnade(), shaft()];
     let wad = plans.iter().enumerate().fold(Wad::new(), |wad, (map, plan)| wad.map(&name(map), plan));
     (0..2 * PAIRS).fold(wad, |wad, count| {
         disguise(wad.map(&name(TWINS + count), &twin(count as u64 / 2, 100 + count as u64, count % 2 == 0)))
     })
+}
+
+/// A lift that rises past the ceiling of the room below, so that one cannot jump down from it.
+fn shaft() -> Plan {
+    Plan::new(&["aaaLh"])
+        .sector('L', |lift| (lift.floor, lift.ceiling, lift.tag) = (128, 256, 1))
+        .sector('h', |high| (high.floor, high.ceiling) = (128, 256))
+        .special('a', 'L', 62, 1)
+        .special('h', 'L', 88, 1)
+        .thing(1, (1, 0), 0)
+        .thing(2001, (0, 0), 0)
 }
 
 /// The first step starts a crusher between the player and the armour.

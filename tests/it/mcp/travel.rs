@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::maps::{ANNEX, COLONNADE, HOIST, MILL, MOAT, QUEST};
+use super::maps::{ANNEX, COLONNADE, HOIST, MILL, MOAT, QUEST, SHAFT};
 use super::session::{Reply, Session, each_rules};
 
 /// Goes to whatever is new, and otherwise explores.
@@ -58,6 +58,12 @@ fn go_takes_every_kind_of_way_that_is_known() {
         game.go(began.id("switch")).says("A floor sank 32");
         game.act(json!({"wait": 6})).says("A floor rose 32");
         game.go(began.id("key")).says("You took: blue_card.");
+
+        let began = game.begin(SHAFT);
+        game.go(began.id("lift")).says("height 128");
+        game.go(began.id("weapon")).says("You took: shotgun.");
+        let armed = game.act(json!({"weapon": "pistol", "wait": 2}));
+        assert_eq!(armed.fact("weapon"), "pistol", "the shotgun was on its way into the player's hand");
 
         // It is seen to come down as the player nears it.
         let began = game.begin(MILL);
