@@ -11,6 +11,8 @@ use crate::terrain::{BLOCKED, TELEPORT, TRIPWIRE, Terrain, Traits};
 
 /// The most cells that one straight run cuts across.
 const LOOKAHEAD: usize = 20;
+/// How many cells short of a crusher one waits.
+const CRUSHER_BERTH: usize = 4;
 
 /// What to do at the end of a leg.
 #[derive(Clone, Copy, Debug)]
@@ -59,7 +61,9 @@ impl Memory {
                 before = node;
                 continue;
             }
-            path.truncate(count.max(1));
+            // Whoever so much as touches a crusher is caught by it.
+            let is_at_crusher = self.touched(terrain.point(index)).any(|room| self.rooms[&room].is_crusher);
+            path.truncate(count.saturating_sub(if is_at_crusher { CRUSHER_BERTH } else { 0 }).max(1));
             break;
         }
         Some(Leg { terrain, path, passed: 0, end })
