@@ -29,6 +29,9 @@ const MOST_IDLE: usize = 32;
 const MOST_COPIED_BYTES: usize = 4 << 20;
 /// So is one that has served this many instances, lest it go on copying pages that no request writes any more.
 const MOST_USES: u32 = 4096;
+/// Reserved beyond each memory. All instances use the same offsets, and memories that lay a round number of pages apart
+/// would compete for the same entries in the processor's cache of addresses.
+const SKEW_PAGES: usize = 37;
 
 static LIVE: AtomicU32 = AtomicU32::new(0);
 
@@ -97,7 +100,8 @@ struct Slot {
 
 impl Slot {
     fn new(pool: &Pool, reserved_bytes: usize) -> io::Result<Self> {
-        let addresses = Mapping::reserve(reserved_bytes.max(pool.image.len()))?;
+        let addresses =
+            Mapping::reserve(reserved_bytes.max(pool.image.len()) + SKEW_PAGES * mapping::page_bytes())?;
         addresses.map_privately(&pool.file, pool.image.len())?;
         Ok(Self { addresses, written: Vec::new(), uses: 0 })
     }
