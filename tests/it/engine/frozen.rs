@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::monkey::Monkey;
+use super::script::any_script;
 use super::{Play, native, on, request, rewritten};
 use crate::fixtures;
 use crate::support::{freedoom1, freedoom2};
@@ -122,6 +123,8 @@ fn samples() -> Vec<(&'static str, Play)> {
     const MINUTE: u32 = 60 * model::TIC_RATE;
     let timed = |map| NewGame { players: 2, nomonsters: true, time_limit: 1, ..on(map) };
     let under = |level, game| NewGame { complevel: Some(level), ..game };
+    let scripted =
+        |seed, game| NewGame { script: Some(any_script(&mut fastrand::Rng::with_seed(seed))), ..game };
     let four = |mode, map| NewGame { players: 4, mode, frag_limit: 20, time_limit: 10, ..on(map) };
     vec![
         sample("phase1-title-page", NewGame::default(), &|play| play.wait(100)),
@@ -163,6 +166,10 @@ fn samples() -> Vec<(&'static str, Play)> {
         sample("phase2-mbf21-coop", under(Mbf21, four(Mode::Coop, "MAP15")), &brawl),
         sample("phase2-mbf21-altdeath", under(Mbf21, four(Mode::Altdeath, "MAP01")), &brawl),
         sample("phase2-mbf21-tally", under(Mbf21, on("MAP02")), &|play| exit(brawl(play.write("iddqd")))),
+        sample("phase2-script", scripted(1, on("MAP01")), &|play| play.wait(200)),
+        sample("phase2-mbf21-script", scripted(2, under(Mbf21, four(Mode::Coop, "MAP01"))), &|play| {
+            play.wait(200)
+        }),
         sample("phase2-cast", on("MAP30"), &|play| {
             exit(play).tap_until(Use, |now| now.music.as_ref().unwrap().name == "evil").wait(30)
         }),

@@ -20,6 +20,7 @@ mod own_things;
 mod patches;
 mod placing;
 mod resident;
+mod script;
 mod story;
 
 use edgedoom::{Data, Game, Instance};
