@@ -346,7 +346,7 @@ fn the_binary_format_can_grow() {
         |more: &[u8]| binary::decode_request(&[b"EDQ\x01\x02\x01S", more].concat(), &Limits::default());
     assert_eq!(decode(&[200, 2, 9, 9]), decode(&[]));
     assert!(decode(&[]).is_ok());
-    for newer in [&[127, 0][..], &[3, 1, 128], &[3, 4, 32, 1, 0, 99], &[3, 3, 32, 1, 252], &[4, 3, 0, 4, 0]] {
+    for newer in [&[127, 0][..], &[3, 1, 128], &[3, 4, 32, 1, 0, 99], &[3, 3, 32, 1, 252], &[4, 3, 0, 6, 0]] {
         assert_eq!(refusal(decode(newer)).0, 409, "{newer:?}");
     }
     assert_eq!(refusal(binary::decode_request(b"EDQ\x02", &Limits::default())).0, 409);
@@ -410,7 +410,7 @@ fn a_json_error_names_its_place_and_cause() {
         (r#"{"new": {"spawn": [{"type": "imp", "x": 0, "y": 0.5}]}}"#, "spawn[0]: y: invalid type: floating"),
         (r#"{"new": {"spawn": [{"type": "imp", "x": 65536, "y": 0}]}}"#, "x: invalid value: integer `65536`"),
         (r#"{"new": {"spawn": [{"type": "imp", "x": 0, "y": 0, "z": 0}]}}"#, "unknown field `z`"),
-        (r#"{"new": {}, "frame": "jpeg"}"#, "frame: unknown variant `jpeg`"),
+        (r#"{"new": {}, "frame": "webp"}"#, "frame: unknown variant `webp`"),
         (r#"{"new": {}, "tics": {}}"#, "tics: invalid type: map, expected a list"),
         (r#"{"new": {}, "tics": [{}, {"repeat": -1}]}"#, "tics[1]: repeat: invalid value"),
         (

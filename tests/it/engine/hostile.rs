@@ -1,7 +1,7 @@
 //! Forged states with right checksums, against one reused instance. `make test-hostile` sends a million.
 
 use edgedoom::Error;
-use model::{Action, NewGame, Phase, Start, Tic};
+use model::{Action, NewGame, Observe, Phase, Plate, Start, Step, Tic};
 use wire::{Encoding, Request};
 
 use super::monkey::{Monkey, rounds};
@@ -24,7 +24,15 @@ fn no_state_traps_hangs_or_leaves_a_mark() {
             for _ in 0..10 {
                 let mutant = native().mutant(&state, monkey.rng.u64(..));
                 tried += 1;
-                let hostile = Request::new(monkey.step(Start::State(mutant)), Encoding::Indexed);
+                let step = monkey.step(Start::State(mutant));
+                let plates = vec![
+                    Plate::default(),
+                    Plate { look: step.look, wider: 50, scale: 30, quality: 40, taller: 9 },
+                ];
+                let hostile = match tried % 8 {
+                    0 => Request::new(Step { plates, observe: Observe::NOTHING, ..step }, Encoding::Layered),
+                    _ => Request::new(step, Encoding::Indexed),
+                };
                 match instance.step(&hostile) {
                     Ok(reply) => {
                         accepted += 1;
