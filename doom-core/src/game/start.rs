@@ -46,7 +46,8 @@ impl Game {
         placing::check(rules)?;
         let map = rules.map.as_deref().map(|name| self.data.map_named(name)).transpose()?;
         let followed = self.data.bundle.rules_of(rules)?;
-        if map.is_none() && followed != self.data.bundle.rules_of(&NewGame::default())? {
+        let usual = || self.data.bundle.rules_of(&NewGame { seed: rules.seed, ..NewGame::default() });
+        if map.is_none() && followed != usual()? {
             let cause =
                 "complevel and options need a map: from the title screen, games have the data's own rules";
             return Err(Error::Malformed(cause.into()));

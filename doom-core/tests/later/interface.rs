@@ -79,7 +79,7 @@ fn the_title_screen_plays_a_later_demo_by_its_own_rules_through_the_state() {
         let taps =
             [Action::Menu, Action::Confirm, Action::Confirm].map(|key| [Event::Down(key), Event::Up(key)]);
         let events = taps.into_iter().flatten().map(|event| (0, event)).collect();
-        let middle = step(engine, Start::New(NewGame::default()), wait(500)).state;
+        let middle = step(engine, Start::New(NewGame { seed: 7, ..NewGame::default() }), wait(500)).state;
         let begun = step(engine, Start::State(middle), vec![Tic { events, ..Tic::default() }]);
         assert_eq!(
             (begun.phase, begun.observation.rules.unwrap().complevel),
