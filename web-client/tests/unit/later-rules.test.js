@@ -29,7 +29,7 @@ test("a later game's rules cross the wire, and its demo is the one that the comm
     const response = await fetch(`${server.url}/v1/step`, { method: "POST", headers, body });
     const { recording, cmds } = decodeReply(new Uint8Array(await response.arrayBuffer()));
     const { game } = (await stepJson(server.url, { new: start, tics })).recording;
-    assert.deepEqual([recording.game.complevel, recording.game.options], [complevel, game.options]);
+    assert.deepEqual([recording.game.complevel, recording.game.options], [complevel, game.options ?? {}]);
     assert.ok(Object.keys(game.options ?? {}).every((name) => OPTIONS.includes(name)));
 
     const tape = new Tape().append(cmds.flat(), recording.game);
