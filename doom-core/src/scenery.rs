@@ -42,6 +42,18 @@ impl Engine {
         Scenery { flats: flats.collect(), walls: walls.collect(), specials }
     }
 
+    /// For each block of the level: how many lines it lists, and a sum of them that tells their order.
+    pub fn blocks(&self) -> Vec<[i32; 2]> {
+        let blockmap = &crate::seam::world().expect("later rules are in force").map().blockmap;
+        let digest = |&start: &i32| {
+            let list = blockmap.lists[start as usize..].iter().take_while(|&&line| line != u16::MAX);
+            list.fold([0, 0], |[count, sum]: [i32; 2], &line| {
+                [count + 1, sum.wrapping_mul(31).wrapping_add(line.into())]
+            })
+        };
+        blockmap.starts.iter().map(digest).collect()
+    }
+
     /// The types of line that have had an effect in any game so far, the last of which was under later rules.
     pub fn lines_that_worked(&self) -> BTreeSet<i16> {
         crate::seam::world().expect("later rules are in force").specials.worked.borrow().clone()

@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use std::ptr;
 
 use later::geometry::{Bounds, Ray};
-use later::map::{Blockmap, Node, Subsector, USUAL_FRICTION, USUAL_MOVE_FACTOR, line_flag};
+use later::map::{Node, Subsector, USUAL_FRICTION, USUAL_MOVE_FACTOR, line_flag};
 use later::specials::{self, Scrollers};
 use later::{Fixed, Line, Record, Sector, Side, World};
 
+use super::blocks;
 use super::handles::{self, as_fixed};
 use crate::ffi::*;
 use crate::level::Map;
@@ -62,6 +63,7 @@ pub fn prepare(w: &World, baked: &Map, packed: &wad::Map) -> &'static Prepared {
         textures: [&side.toptexture, &side.midtexture, &side.bottomtexture],
     }));
     let mut lines = Vec::from_iter(all_lines().iter().map(|it| line(it, sides)));
+    let blockmap = blocks::read(&blockmap, baked.blockmap, &lines);
     if w.is_mbf() {
         mend_slime_trails(&mut lines, &linedefs, &vertexes, &segs);
     }
@@ -85,7 +87,7 @@ pub fn prepare(w: &World, baked: &Map, packed: &wad::Map) -> &'static Prepared {
         sides,
         subsectors: leak(subsectors),
         nodes: wide(&nodes).map(node).collect(),
-        blockmap: blocks(&blockmap, baked.blockmap),
+        blockmap,
         reject: leak(
             reject[..reject.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)].iter().copied(),
         ),
@@ -194,17 +196,6 @@ fn group(lines: &'static [Line], sectors: &'static [Sector]) {
         sector.own_lines.get_or_init(|| lines.into());
         sector.height_sector.set(fakes.get(&sector.tag).copied());
     }
-}
-
-fn blocks(lump: &[u8], [columns, rows, left, bottom]: [i32; 4]) -> Blockmap {
-    let (starts, lists) = lump[16..].split_at(4 * (columns * rows) as usize);
-    let starts = leak(wide(starts).map(|[start]| start));
-    let lists = leak(lists.as_chunks().0.iter().map(|&number| u16::from_le_bytes(number)));
-    // dsda-doom looks for them only in a map's own lump, whose lists lie behind its header. Ours begin at once.
-    let is_built = starts.iter().any(|&start| start < 4);
-    let has_leading_zeros = !is_built && starts.iter().all(|&start| lists.get(start as usize) == Some(&0));
-    let (left, bottom, things) = (Fixed(left), Fixed(bottom), handles::blocks());
-    Blockmap { left, bottom, columns, rows, starts, lists, has_leading_zeros, things }
 }
 
 fn records(w: &World, things: &[u8]) -> Vec<Record> {

@@ -2,6 +2,7 @@
 //!
 //! While they are in force every thing is one of theirs, which begins as a `mobj_t` does, and the C only draws it.
 
+mod blocks;
 mod handles;
 mod host;
 mod maps;

@@ -20,8 +20,8 @@ const RECORDED: [(&str, u8, &str, &str); 12] = [
     ("residentdoom/MAP01-plain.wad", 2, "DEMO", ""),
 ];
 
-/// Plays those of the rows' demos that `is_chosen` takes, and returns how many.
-fn play_corpus(is_chosen: fn(usize) -> bool) -> Option<usize> {
+/// Returns how many demos there are.
+fn play_corpus() -> Option<usize> {
     let corpus = corpus()?;
     let play_row = |row: &str| {
         let (map, iwad, start, end) = RECORDED[row.parse::<usize>().unwrap()];
@@ -34,7 +34,7 @@ fn play_corpus(is_chosen: fn(usize) -> bool) -> Option<usize> {
         let demos = names.filter(|name| name.starts_with(start) && name.ends_with(&format!("{end}.lmp")));
         String::from_iter(demos.map(|name| line(&mut pair, &path.with_file_name(name))))
     };
-    let rows = (0..RECORDED.len()).filter(|&row| is_chosen(row));
+    let rows = 0..RECORDED.len();
     let report =
         String::from_iter(rows.map(|row| apart(&row.to_string(), play_row)).inspect(|it| print!("{it}")));
     assert!(report.lines().all(|line| line.starts_with("in step")), "{report}");
@@ -52,12 +52,6 @@ fn line(pair: &mut Pair, demo: &Path) -> String {
 }
 
 #[test]
-fn the_short_demos_of_the_corpus_are_in_step() {
-    assert!(play_corpus(|row| row == 0).is_none_or(|count| count == 11));
-}
-
-#[test]
-#[ignore = "long"]
 fn every_demo_of_the_corpus_is_in_step() {
-    assert!(play_corpus(|_| true).is_none_or(|count| count == 26));
+    assert!(play_corpus().is_none_or(|count| count == 26));
 }

@@ -55,6 +55,10 @@ const SIDE: [Field<Wall>; 5] = [
     Field("bottom", 10, 2, Test::Picture, |it| it.pictures[2].into()),
 ];
 
+/// The tap works these out itself.
+const BLOCK: [Field<[i32; 2]>; 2] =
+    [Field("count of lines", 0, 0, ALL, |it| it[0]), Field("sum of lines", 0, 0, ALL, |it| it[1])];
+
 /// Compiles the tap in `folder`.
 pub fn build_tap(folder: &Path) -> PathBuf {
     let more = [define("PLAYER", &PLAYER), define("SPECIAL", &SPECIAL), define("FLATS", &FLATS)];
@@ -153,6 +157,9 @@ impl Oracle {
             all.push(self.table("sector", &FLATS, scenery.flats.iter(), |_| String::new())?);
             all.push(self.table("line", &LINE, scenery.specials.iter(), |_| String::new())?);
             all.push(self.table("side", &SIDE, scenery.walls.iter(), |_| String::new())?);
+        }
+        if self.tic == 1 {
+            all.push(self.table("block", &BLOCK, engine.blocks().iter(), |_| String::new())?);
         }
         let faults = Vec::from_iter(all.into_iter().flatten());
         if faults.is_empty() { Ok(()) } else { Err(Parting::Ours(faults.join("; "))) }

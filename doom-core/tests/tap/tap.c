@@ -24,6 +24,7 @@ typedef struct {
 } field_t;
 
 extern int gametic, gamestate, numsectors, numlines, numsides, playeringame[];
+extern int bmapwidth, bmapheight, *blockmaplump;
 extern char *sectors, *lines, *sides, players[];
 extern thinker_t thinkerclasscap[];
 void P_MobjThinker(void);
@@ -64,6 +65,19 @@ static void put_table(const char *records, int count, int bytes, const field_t *
         put_row(records + at * bytes, fields);
 }
 
+// For each block, how many lines it lists, and a sum of them that tells their order.
+static void put_blocks(void)
+{
+    put(bmapwidth * bmapheight);
+    for (int block = 0; block < bmapwidth * bmapheight; block++) {
+        uint32_t count = 0, sum = 0;
+        for (const int *line = blockmaplump + blockmaplump[4 + block]; *line != -1; line++, count++)
+            sum = 31 * sum + *line;
+        put(count);
+        put(sum);
+    }
+}
+
 static void put_level(void)
 {
     const thinker_t *list = &thinkerclasscap[LIST_OF_ALL];
@@ -90,6 +104,8 @@ static void put_level(void)
         put_table(lines, numlines, LINE_BYTES, FIELDS(LINE));
         put_table(sides, numsides, SIDE_BYTES, FIELDS(SIDE));
     }
+    if (gametic == 1)
+        put_blocks();
 #endif
 }
 

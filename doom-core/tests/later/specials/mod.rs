@@ -199,6 +199,26 @@ fn random_play_among_random_specials_is_in_step() {
     }
 }
 
+/// A large map's own cannot be used. Of these two, one has its corners on the grid and the other off it.
+#[test]
+fn a_blockmap_that_is_built_is_dsda_dooms() {
+    apart("", |_| {
+        let add = |wad, at: usize| {
+            let mut wad = add_any(wad, &map_name(at), at as u64);
+            wad.get_mut("BLOCKMAP").unwrap().clear();
+            for coordinate in wad.get_mut("VERTEXES").unwrap().chunks_mut(2).filter(|_| at == 0) {
+                arena::put(coordinate, 0, arena::get(coordinate, 0) & !63);
+            }
+            wad
+        };
+        let mut pair = Pair::new("freedoom2.wad", &[&(0..2).fold(Wad::new(), add).to_bytes()], &[]);
+        for (at, level) in [(0, Complevel::Boom), (1, Complevel::Mbf21)] {
+            pair.play(&random_play(game(map_name(at), level, 0), 0, 100)).unwrap();
+        }
+        String::new()
+    });
+}
+
 #[test]
 fn a_sample_of_generalised_lines_works_in_step() {
     for (level, seed) in LEVELS.into_iter().zip(1..) {
