@@ -32,6 +32,7 @@ class Observations:
         buffers: Sequence[str],
         frame_stack: int,
         channels: str | None,
+        normalize: bool,
         variables: Sequence[str],
     ) -> None:
         if screen not in ("rgb", "gray", "indexed"):
@@ -51,6 +52,7 @@ class Observations:
         }
         self._variables = [NUMBERS.index(name) for name in variables]
         self._units = np.array([_UNITS.get(name, _COUNT) for name in variables]).reshape(-1, 3).T
+        self._normalize = normalize
         self._is_dict = bool(self.buffers or self._variables)
 
     def bytes(self) -> int:
@@ -60,7 +62,8 @@ class Observations:
         boxes: dict[str, Any] = {}
         for name, (shape, kind) in self.planes.items():
             plane = self._laid_out(name, np.empty((0, *shape), kind))
-            boxes[name] = spaces.Box(0, np.iinfo(plane.dtype).max, plane.shape[1:], plane.dtype.type)
+            most: Any = 1 if self._normalize else np.iinfo(plane.dtype).max
+            boxes[name] = spaces.Box(0, most, plane.shape[1:], plane.dtype.type)
         if self._variables:
             least, most = self._units[1:].astype(np.float32)
             boxes["variables"] = spaces.Box(least, most)
@@ -77,8 +80,11 @@ class Observations:
         return seen
 
     def _laid_out(self, name: str, plane: NDArray[Any]) -> NDArray[Any]:
-        if not self._channels:
-            return plane
+        if self._channels:
+            plane = self._in_channels(name, plane)
+        return plane / np.float32(np.iinfo(plane.dtype).max) if self._normalize else plane
+
+    def _in_channels(self, name: str, plane: NDArray[Any]) -> NDArray[Any]:
         if name not in _COLORED:
             # Trainers take only bytes for a picture.
             plane = np.minimum(plane >> _DEPTH_SHIFT if name == "depth" else plane, 255).astype(np.uint8)

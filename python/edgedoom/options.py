@@ -89,6 +89,7 @@ class Options:
         buffers: Sequence[Buffer] = (),
         frame_stack: int = 1,
         channels: Literal["first", "last"] | None = None,
+        normalize: bool = False,
         variables: Sequence[str] = (),
         url: str | None = None,
         iwad: StrPath | None = None,
@@ -154,7 +155,9 @@ class Options:
         self.screen, self.render_mode = screen, render_mode
         self.view = Screen(*_pair("size", size), _pair("aspect", aspect), bool(hud))
         self.frame_stack = whole("frame_stack", frame_stack, 1, 64)
-        self.observations = Observations(screen, self.view, buffers, self.frame_stack, channels, variables)
+        self.observations = Observations(
+            screen, self.view, buffers, self.frame_stack, channels, bool(normalize), variables
+        )
         self.buffers = self.observations.buffers
 
     def alone(self) -> Self:

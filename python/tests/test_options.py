@@ -51,7 +51,7 @@ def ran(env, action):
             "buffers": BUFFERS,
             "variables": ["x", "angle", "ammo"],
         },
-        {"task": "defend_the_center", "variables": ["health"]},
+        {"task": "defend_the_center", "variables": ["health"], "normalize": True},
     ],
 )
 def test_gymnasiums_checker_passes(options):
@@ -132,6 +132,11 @@ def test_channels_hold_each_frames_colours_oldest_first(screen, frames):
         expected = np.minimum(pictures // 8 if name == "depth" else pictures, 255).astype(np.uint8)
         assert data_equivalence(last[name][1], expected, exact=True) and expected.std() > 0
         assert data_equivalence(first[name][1], np.moveaxis(expected, 2, 0), exact=True)
+
+
+def test_normalized_pictures_go_from_0_to_1():
+    plain, scaled = (DoomEnv(channels="last", normalize=it, **SMALL).reset(seed=1)[0] for it in (False, True))
+    assert scaled.dtype == np.float32 and np.array_equal(np.round(scaled * 255), plain)
 
 
 def test_variables_are_in_map_units_and_degrees(engine):

@@ -26,7 +26,14 @@ def rllib() -> None:
     from ray.rllib.algorithms.ppo import PPOConfig
 
     ray.init(num_cpus=2, num_gpus=0, include_dashboard=False, object_store_memory=200 << 20)
-    options = {"task": "basic", "screen": "gray", "size": (84, 84), "frame_stack": 4, "channels": "last"}
+    options = {
+        "task": "basic",
+        "screen": "gray",
+        "size": (84, 84),
+        "frame_stack": 4,
+        "channels": "last",
+        "normalize": True,
+    }
     config = PPOConfig().environment("edgedoom:edgedoom/Doom-v1", env_config=options)
     config.env_runners(num_env_runners=1).training(
         train_batch_size_per_learner=256, minibatch_size=64, num_epochs=1
