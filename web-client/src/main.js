@@ -60,9 +60,9 @@ page.solo = solo;
 
 startPart("The header", describeGame);
 const controls = listenToPlayer();
-// On a narrow link, frames must be fitted to it before anything else is fetched.
-const unhurried = startPart("The picture", async () => {
-  await page.unhurried;
+const { unhurried } = page;
+const framing = startPart("The picture", async () => {
+  await unhurried;
   /** @type {typeof import("./picture/framing.js")} */
   const { Framing } = await load("The picture", "./picture/framing.js");
   page.framing = new Framing(page);
@@ -87,7 +87,8 @@ const engine = startPart("The engine in the page", async () => {
 });
 // If no frame comes, the panels may be the way out: to export a save, or to start another game.
 const panels = startPart("The panels", async () => {
-  await unhurried;
+  // On a narrow link, frames must be fitted to it before so much is fetched.
+  await framing;
   /** @type {typeof import("./panels/index.js")} */
   const { fillPanels } = await load("The panels", "./panels/index.js");
   return fillPanels(page, solo, saves, asked);
