@@ -61,7 +61,7 @@ pub fn donut(w: &World, trigger: &Trigger) -> bool {
         let Some(pool) = pool.filter(|pool| rules.comp_floors || !pool.work.is_busy(Floor)) else { return };
         w.spend(pool.lines().len() as i32);
         let mut backs = pool.lines().iter().map(|line| line.back);
-        let Some(beyond) = backs.find(|back| back.map_or(rules.comp_floors, |back| back != pillar)) else {
+        let Some(beyond) = backs.find(|back| back.map_or(rules.comp_model, |back| back != pillar)) else {
             return;
         };
         has_started = true;
