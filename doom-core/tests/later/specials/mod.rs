@@ -219,6 +219,20 @@ fn a_blockmap_that_is_built_is_dsda_dooms() {
     });
 }
 
+/// Many of an arena's pools begin with a wall, which a donut skips unless `comp_model` is set.
+#[test]
+fn donuts_heed_comp_model_and_not_comp_floors() {
+    apart("", |_| {
+        let mut pair =
+            pair_of(&[Arena { seed: 0, size: 6, line_types: &[9, 146], sector_types: &[] }], STURDY);
+        let rules = Rules { comp_floors: true, ..Rules::of(Complevel::Mbf) };
+        let game = NewGame { map: Some(map_name(0)), players: 4, ..NewGame::default() };
+        pair.play(&random_play(game.under(&rules), 0, 1500)).unwrap();
+        assert!(pair.engine.lines_that_worked().contains(&9));
+        String::new()
+    });
+}
+
 #[test]
 fn a_sample_of_generalised_lines_works_in_step() {
     for (level, seed) in LEVELS.into_iter().zip(1..) {
