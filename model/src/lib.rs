@@ -39,6 +39,23 @@ pub const WIDTH: usize = 320;
 pub const HEIGHT: usize = 200;
 /// Slots in the save and load menus.
 pub const SAVE_SLOTS: usize = 6;
+/// Names of [`Player::weapon`] and of the bits of [`Player::weapons`].
+pub const WEAPONS: [&str; 9] = [
+    "fist",
+    "pistol",
+    "shotgun",
+    "chaingun",
+    "rocket_launcher",
+    "plasma_rifle",
+    "bfg",
+    "chainsaw",
+    "super_shotgun",
+];
+/// Names of the entries of [`Player::ammo`].
+pub const AMMO: [&str; 4] = ["bullets", "shells", "cells", "rockets"];
+/// Names of the bits of [`Player::keys`].
+pub const KEYS: [&str; 6] =
+    ["blue_card", "yellow_card", "red_card", "blue_skull", "yellow_skull", "red_skull"];
 
 /// Why a step gave no result. Sending the same step again gives the same error.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

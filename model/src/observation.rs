@@ -5,24 +5,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Agent, ExploredLine, NewGame, Preferences, SEATS};
 
-/// Names of [`Player::weapon`] and of the bits of [`Player::weapons`].
-pub const WEAPONS: [&str; 9] = [
-    "fist",
-    "pistol",
-    "shotgun",
-    "chaingun",
-    "rocket_launcher",
-    "plasma_rifle",
-    "bfg",
-    "chainsaw",
-    "super_shotgun",
-];
-/// Names of the entries of [`Player::ammo`].
-pub const AMMO: [&str; 4] = ["bullets", "shells", "cells", "rockets"];
-/// Names of the bits of [`Player::keys`].
-pub const KEYS: [&str; 6] =
-    ["blue_card", "yellow_card", "red_card", "blue_skull", "yellow_skull", "red_skull"];
-
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Player {
     pub x: i32,
