@@ -76,7 +76,7 @@ export class Projector {
       }
       const melt = this.#melt;
       [this.#drawn, this.#melt] = [{ reply, view: key }, false];
-      const request = { ...reply.request, ...view };
+      const request = { ...reply.request, ...view, stateAt: undefined, brief: true };
       // The game's own next step meets the same fault, and reports it.
       const bytes = await this.#page.stepper.step(encodeRequest({ ...request, frame: "indexed" })).catch(() => null);
       if (!bytes || !this.#reply) continue;
