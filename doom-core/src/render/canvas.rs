@@ -125,9 +125,11 @@ impl Canvas {
     /// Takes out the pixels of a part of the frame, and leaves zeros.
     pub fn cut(&mut self, Area { left, top, width, height }: Area) -> Vec<u8> {
         let pitch = self.size.width as usize;
-        // SAFETY: as in `pixels`.
-        let pixels: &mut [u8] =
-            if self.is_classic() { unsafe { &mut *layer_pixels().as_ptr() } } else { &mut self.pixels };
+        let pixels: &mut [u8] = match self.is_classic() {
+            // SAFETY: as in `pixels`.
+            true => unsafe { &mut *layer_pixels().as_ptr() },
+            false => &mut self.pixels,
+        };
         let mut part = Vec::with_capacity((width * height) as usize);
         for row in pixels.chunks_mut(pitch).skip(top as usize).take(height as usize) {
             let row = &mut row[left as usize..][..width as usize];
