@@ -145,6 +145,15 @@ pub enum FrameRef<'a> {
     Layered(&'a [u8]),
 }
 
+impl FrameRef<'_> {
+    fn bytes(self) -> usize {
+        match self {
+            Self::Indexed(image) => image.palette.len() + image.pixels.len(),
+            Self::Png(bytes) | Self::Coded(bytes) | Self::Jpeg(bytes) | Self::Layered(bytes) => bytes.len(),
+        }
+    }
+}
+
 /// The body of an error response, `application/problem+json`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]

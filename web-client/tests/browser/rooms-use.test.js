@@ -91,10 +91,14 @@ test("nine quick matches take one room, and a bad limit in the folded rules is s
 });
 
 test("a phone is offered the link of a room that it makes, by the form or by one tap", async (t) => {
-  const page = await visitor(t, {}, SMALL_PHONE);
-  await page.addInitScript(() => (navigator.share = async ({ url }) => void (globalThis.sent = url)));
+  let page;
+  const arrive = async () => {
+    page = await visitor(t, {}, SMALL_PHONE);
+    await page.addInitScript(() => (navigator.share = async ({ url }) => void (globalThis.sent = url)));
+    await page.goto(fixture.url);
+  };
   const sent = async () => (await page.waitForFunction(() => globalThis.sent)).jsonValue();
-  await page.goto(fixture.url);
+  await arrive();
   await page.tap("#tab-rooms");
   await page.tap("text=Create a room");
   await until(page, seated);
@@ -107,7 +111,9 @@ test("a phone is offered the link of a room that it makes, by the form or by one
   assert.equal(inSight, "invitation");
   await leave(page);
 
-  await page.goto(fixture.url);
+  // Somebody new, as the first has a game of their own by now, and would be asked before leaving it.
+  await page.close();
+  await arrive();
   await page.locator("button.invite:visible").tap();
   await until(page, seated);
   assert.equal(await sent(), page.url());

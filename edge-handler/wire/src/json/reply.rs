@@ -131,7 +131,12 @@ pub fn write_reply(outcome: &Outcome, frame: Option<FrameRef>) -> Vec<u8> {
     // Base64 needs no escapes, so the large buffers go straight into the body instead of being copied and
     // scanned by the serialiser.
     out.pop();
-    for (name, words) in [("depth", &seen.depth), ("labels", &seen.labels), ("kinds", &seen.kinds)] {
+    let planes = [("depth", &seen.depth), ("labels", &seen.labels), ("kinds", &seen.kinds)];
+    // All at once, as a body that doubles for each would take twice the memory.
+    let words: usize = planes.iter().flat_map(|(_, words)| words.as_ref()).map(Vec::len).sum();
+    let bytes = 2 * words + seen.automap.as_ref().map_or(0, Vec::len) + frame.map_or(0, FrameRef::bytes);
+    out.reserve_exact(bytes.div_ceil(3) * 4 + 512);
+    for (name, words) in planes {
         words.iter().for_each(|words| append_base64(&mut out, name, &words_to_bytes(words)));
     }
     seen.automap.iter().for_each(|pixels| append_base64(&mut out, "automap", pixels));
