@@ -242,7 +242,7 @@ export class Timeline {
       stateAt: at < to && !brief ? at - from : undefined,
       brief: brief || undefined,
       preferences: this.#foreign ? this.#given : undefined,
-      observe: brief ? ["preferences"] : ["preferences", "rules"],
+      observe: ["preferences", "rules"],
     };
     return { request, serial: ++this.#serial, epoch, from, at, to };
   }
