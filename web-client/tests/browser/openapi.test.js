@@ -75,7 +75,7 @@ function step(request, status = 200, valid = true) {
 }
 
 test("every route answers as described, and every described field occurs", async () => {
-  const { assets } = await call("/v1/info", 200);
+  const { assets, maps } = await call("/v1/info", 200);
   for (const route of ["/", "/healthz", "/v1/openapi.json"]) await call(route, 200);
   await call("/v1/lumps/{hash}/{name}", 200, { path: `${assets.lumps}DSPISTOL` });
   await call("/v1/lumps/{hash}/{name}", 404, { path: `${assets.lumps}NONE` });
@@ -100,11 +100,15 @@ test("every route answers as described, and every described field occurs", async
   await step({ state, tics: [{ repeat: 1e6 }] }, 413);
 
   const { frame, observe } = api.components.schemas.Request.properties;
-  for (const encoding of frame.enum) await step({ state, frame: encoding, observe: observe.items.enum });
+  for (const encoding of frame.enum) await step({ state, frame: encoding, observe: encoding === "layered" ? [] : observe.items.enum });
+  await step({ state, frame: "layered", plates: [{ look: 100, wider: 20, quality: 50 }], parts: [2, 34], brief: true });
+  await step({ new: { map: "E1M1", script: {} }, tics: [{}], frame: "jpeg", quality: 40, observe: observe.items.enum });
   await step({ state, screen: { width: 84, height: 84, aspect: [16, 9] }, between: 0.5, preferences: {} });
   await step({ new: { map: "E1M1", record: true }, tics: [{ events: [{ text: "idkfa" }] }, { repeat: 5 }] });
   let match = await step({ new: { map: "E1M1", players: 2, mode: "deathmatch", time_limit: 1 } });
   while (match.tic < 61 * 35) match = await step({ state: match.state, tics: [{ repeat: 750 }] });
+  // Some map has a false wall.
+  for (const map of maps) if (unseen.has("/Line.opaque")) await step({ new: { map }, frame: "none", observe: ["lines"] });
   const ambush = { map: "E1M1", spawn: [{ type: "imp", x: -96, y: 304, angle: 180 }] };
   await step({ new: ambush, tics: [{ repeat: 200 }], observe: ["agent"] });
   // The title's demos fight and pick things up.
