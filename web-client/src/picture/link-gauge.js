@@ -50,7 +50,7 @@ const GROWTH = 0.75;
 /** The room that an exact picture must have, for its margins and a busier scene: to be tried, and to be kept. */
 const [TO_TRY, TO_KEEP] = [1.5, 1.15];
 /** A reply is given at least these bytes, until frames are this far apart. */
-const [LEAST_BYTES, LONGEST_SPACING_MS] = [2500, 100];
+const [LEAST_BYTES, LONGEST_SPACING_MS] = [2200, 100];
 const [LEAST_QUALITY, BEST_QUALITY] = [8, 90];
 /** A queue that the flow of requests leaves to this gauge to find. */
 const LOSSY_SLACK_MS = 150;

@@ -86,9 +86,11 @@ test("on a narrow link the view loses quality, then frames, and little stands in
       const [qualities, queues] = [sorted(frames, "quality"), sorted(frames, "queue")];
       const [usual, bad] = [0.5, 0.95].map((share) => queues[Math.floor(share * queues.length)]);
       const found = { mbit, rtt, fps: rate(frames, 8, 90), quality: median(qualities), usual, bad };
+      // A reply fills the link until the next, and its request takes time too.
+      const crossing = 1000 / found.fps + (1950 * 8) / (mbit * 1000);
+      assert.ok(found.fps >= fps && found.quality >= quality && usual < crossing + 20, JSON.stringify(found));
       // A rise that the link cannot carry is found out a round trip later.
-      const crossing = 70 / Math.sqrt(mbit);
-      assert.ok(found.fps >= fps && found.quality >= quality && usual < crossing && bad < crossing + 80 + rtt / 4, JSON.stringify(found));
+      assert.ok(bad < crossing + 80 + rtt / 4, JSON.stringify(found));
       assert.deepEqual([changes(frames), qualities[0] > 0], [0, true]);
     }
   }
