@@ -84,7 +84,7 @@ export function sample(page) {
     const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
     const text = (bytes) => btoa(Array.from({ length: Math.ceil(bytes.length / 8192) }, (_, at) => String.fromCharCode(...bytes.subarray(at * 8192, at * 8192 + 8192))).join(""));
     const look = layered ? Math.round(layered.angle - layered.own) : 0;
-    return { pixels: text(data), state: text(start), request: { ...request, look }, quality: layered?.quality ?? 0 };
+    return { pixels: text(data), state: text(start), request: JSON.parse(JSON.stringify({ ...request, look })), quality: layered?.quality ?? 0 };
   });
 }
 

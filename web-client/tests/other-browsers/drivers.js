@@ -73,7 +73,7 @@ async function webkit(env) {
     .withCapabilities({ browserName: "MiniBrowser" })
     .build();
   await driver.manage().window().setRect({ width: 1280, height: 860 });
-  const named = (key) => ({ Enter: Key.RETURN })[key] ?? (key.length > 1 ? Key[key.toUpperCase()] : key);
+  const named = (key) => ({ Enter: Key.RETURN, ArrowLeft: Key.ARROW_LEFT })[key] ?? (key.length > 1 ? Key[key.toUpperCase()] : key);
   return {
     version: `WebKitGTK ${(await driver.getCapabilities()).getBrowserVersion()}`,
     goto: (address) => driver.get(address),
