@@ -26,9 +26,13 @@ const move = (page, movementX) =>
 /** Waits until the picture points where the edge says that the player does, and the weapon is up. */
 const steady = (page) => tics(page, 40).then(() => until(page, ({ layered }) => layered?.angle === layered?.own));
 
+/** The game has come to rest, and its last frame is on the canvas. */
+const isExact = ({ rest, settled, flying, layered, tic }) =>
+  rest === "paused" && settled && !flying && layered.quality === 0 && layered.tic === tic && layered.angle === layered.own;
+
 async function pause(page) {
   await page.keyboard.press("KeyP");
-  return until(page, (game) => game.rest === "paused" && game.settled && !game.flying && game.layered.quality === 0);
+  return until(page, isExact);
 }
 
 test("a turn shows before the edge answers, by key and by mouse, unless the player turns that off", async (t) => {
@@ -122,14 +126,16 @@ test("on a narrow link the view is lossy under an exact weapon, status bar and m
   const stop = await fight(page);
   await until(page, (game) => game.layered?.quality);
   const judged = [];
-  while (judged.length < 8 || !judged.some(({ message }) => message)) {
+  // While a download holds up the frames, most of a sweeping view is filled in, so only some samples are near the truth.
+  while (judged.length < 8 || !judged.some(({ message, psnr }) => message && psnr > 24)) {
+    assert.ok(judged.length < 100, JSON.stringify(judged));
     await page.keyboard.type("idfa");
     await tics(page, 6);
     const shown = await sample(page);
     if (shown.quality) judged.push(await judge(the.url, shown));
   }
   await screenshot(page, "edge-narrow");
-  for (const { wrong, psnr } of judged) assert.ok(wrong.bar + wrong.flats === 0 && wrong.all > 0 && psnr > 15, JSON.stringify(judged));
+  for (const { wrong } of judged) assert.ok(wrong.bar + wrong.flats === 0 && wrong.all > 0, JSON.stringify(judged));
   await Promise.all([stop(), steer(page, () => 0)]);
 
   await page.keyboard.press("Tab");
@@ -153,7 +159,7 @@ test("a player who stands still gets the exact picture, and a menu over it stays
   await until(page, (game) => game.layered.quality === 0 && game.rest === null && game.layered.angle === game.layered.own);
   assert.equal((await judge(the.url, await sample(page))).wrong.all, 0);
   await page.keyboard.press("Escape");
-  await until(page, (game) => game.interface.menu && game.rest === "paused" && !game.flying && game.layered.quality === 0);
+  await until(page, (game) => game.interface.menu && isExact(game));
   await assertTrueFrame(page);
 });
 
