@@ -93,10 +93,11 @@ impl History {
     }
 
     /// The step towards the next checkpoint, if one is due and none is running. Where a step may hold fewer
-    /// tics than lie between two checkpoints, it takes several.
-    pub fn start_step(&mut self, most_tics: u32) -> Option<Step> {
+    /// tics than lie between two checkpoints, it takes several. If no more tics will come, one is due for those so far.
+    pub fn start_step(&mut self, most_tics: u32, is_last: bool) -> Option<Step> {
         let due = (CHECKPOINT_TICS - self.checkpoint_tic % CHECKPOINT_TICS) as usize;
-        if self.running.is_some() || self.since.len() < due {
+        let due = if is_last { due.min(self.since.len()) } else { due };
+        if self.running.is_some() || !(1..=self.since.len()).contains(&due) {
             return None;
         }
         let count =

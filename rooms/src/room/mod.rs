@@ -78,6 +78,7 @@ pub struct Room {
     listed: Option<(Listing, Time)>,
     roster_changed: bool,
     is_unstored: bool,
+    is_suspended: bool,
     over: bool,
     outputs: VecDeque<Output>,
 }
@@ -125,6 +126,7 @@ impl Room {
             listed: None,
             roster_changed: false,
             is_unstored: false,
+            is_suspended: false,
             over: false,
             outputs: VecDeque::new(),
         };
@@ -235,6 +237,17 @@ impl Room {
         self.settle(now);
     }
 
+    /// For a host that is about to stop. The room beats no more, and brings its checkpoint up to its last tic.
+    pub fn suspend(&mut self, now: Time) {
+        self.is_suspended = true;
+        self.settle(now);
+    }
+
+    /// Whether it is suspended, and what it stores has every tic.
+    pub fn is_at_rest(&self) -> bool {
+        self.is_suspended && self.kept.history.checkpoint_tic == self.tic()
+    }
+
     /// Says goodbye to everyone, for good.
     pub fn end(&mut self, now: Time, detail: &str) {
         if !std::mem::replace(&mut self.over, true) {
@@ -286,7 +299,7 @@ impl Room {
         if self.over {
             return;
         }
-        let playing = self.kept.members.iter().any(Member::is_playing);
+        let playing = !self.is_suspended && self.kept.members.iter().any(Member::is_playing);
         let vacant = self.kept.members.iter().all(|member| member.connection.is_none());
         let vacant_since = vacant.then(|| self.kept.vacant_since.unwrap_or(now));
         let vacancy_changed = std::mem::replace(&mut self.kept.vacant_since, vacant_since) != vacant_since;
@@ -300,7 +313,7 @@ impl Room {
         }
         self.keep_time(now, playing);
         self.draw_views(now);
-        if let Some(step) = self.kept.history.start_step(self.step_tics) {
+        if let Some(step) = self.kept.history.start_step(self.step_tics, self.is_suspended) {
             self.outputs.push_back(Output::Step(step));
         }
         self.relist(now, roster_changed);

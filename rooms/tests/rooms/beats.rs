@@ -152,6 +152,29 @@ fn a_restarted_room_resumes_from_its_checkpoint_with_its_seats() {
 }
 
 #[test]
+fn a_room_that_was_suspended_resumes_from_its_last_tic() {
+    for (tics, most_tics) in [(0, 70), (1, 70), (70, 70), (101, 70), (200, 70), (139, 9)] {
+        let mut table = Table::new(Rules::default());
+        let ann = table.join("Ann");
+        (table.busy, table.most_tics) = (true, most_tics);
+        table.input(ann, &[forward(25); 3]);
+        table.beats(tics);
+        table.room.suspend(table.now);
+        table.wait(seconds(1));
+        assert_eq!((table.room.tic(), table.room.is_at_rest()), (tics, tics == 0));
+        table.busy = false;
+        table.deliver();
+        assert!(table.room.is_at_rest());
+
+        let mut again = Table::restored(&table.stored, table.now + seconds(2));
+        let back = again.greet(Hello { token: Some(table[ann].token.clone()), ..hello("Ann") });
+        assert_eq!((again[back].tic(), again[back].hash_at(tics)), (tics, table[ann].hash_at(tics)));
+        again.beats(140);
+        assert_eq!(again[back].goodbye(), None);
+    }
+}
+
+#[test]
 fn an_empty_room_stops_beating_and_ends_on_time_across_restarts() {
     let mut table = Table::new(Rules::default());
     let ann = table.join("Ann");

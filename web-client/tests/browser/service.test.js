@@ -158,7 +158,8 @@ test("games alone and in a room lose nothing while each runner is restarted", as
   await Promise.all([ann, bob].map((page) => until(page, seated)));
   await turn();
   const resumed = await status(bob);
-  assert.ok(resumed.tic > tic && resumed.players[0].ammo[0] < 50, "the room went on from where it was");
+  assert.ok(resumed.tic > tic, `the room went back from tic ${tic} to ${resumed.tic}`);
+  assert.ok(resumed.players[0].ammo[0] < 50, "the room lost a shot");
 
   const drivers = await Promise.all([ann, bob].map(async (page) => (await status(page)).driver));
   assert.deepEqual(drivers.map(({ seat, desyncs }) => [seat, desyncs]), [[0, 0], [1, 0]]);

@@ -15,6 +15,7 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
+use futures_util::future::join_all;
 use http::{Request, Response};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use hyper::body::Incoming;
@@ -35,6 +36,8 @@ use crate::metrics::{Counted, Metrics};
 use crate::work::Queue;
 
 const ROUTE: &str = "/v1/rooms";
+/// How long rooms get at shutdown to bring their checkpoints up to their last tics.
+const CATCHING_UP: Duration = Duration::from_secs(5);
 
 #[derive(Clone)]
 pub struct Rooms(Arc<Shared>);
@@ -209,14 +212,17 @@ impl Rooms {
         }
     }
 
-    /// Tells everyone why their room is over. Rooms that are kept only drop their connections.
+    /// Tells everyone why their room is over. Rooms that are kept store their last tic, and drop their connections.
     pub async fn close(&self, reason: &'static str) -> Result<()> {
         self.0.suspended.store(self.0.folder.is_some(), Relaxed);
         let rooms: Vec<_> = self.0.directory().open.values().cloned().collect();
-        for room in rooms {
+        let closing = join_all(rooms.iter().map(async |room| {
             // One that has just ended by itself needs no telling.
             let _ = room.send(Event::Shutdown(reason)).await;
             room.closed().await;
+        }));
+        if timeout(CATCHING_UP, closing).await.is_err() {
+            tracing::warn!("a room could not catch up in time, and will go on from its last checkpoint");
         }
         match &self.0.folder {
             Some(folder) => folder.close().await,
