@@ -1,16 +1,14 @@
-//! The encoder, which runs in every request: it compares sixteen pixels at a time, and branches only to
-//! visit the new ones.
+//! The encoder, which runs in every request. Its loops have no branch that depends on a pixel.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
-use bits::{Burst, Writer};
+use bits::Writer;
 use model::{Image, Screen};
-use wide::bytemuck::cast;
-use wide::{ShuffleExt, u8x16, u32x4};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::codes::{GROUPS, LONGEST};
+use crate::codes::LONGEST;
+use crate::groups::{self, Places};
 use crate::layout::{CHUNK, Layout};
 use crate::recent::Recent;
 use crate::{MAX_HELD, PARTS, ranks};
@@ -80,106 +78,64 @@ fn padded(pixels: &[u8], width: usize) -> Cow<'_, [u8]> {
     padded.into()
 }
 
-/// What lasts from one of a frame's rectangles to the next, and room for one row's work.
+/// Rows are coded in bands of about so many chunks: enough for long loops, and few enough to stay in the cache.
+const BAND: usize = 160;
+
+/// What lasts from one of a frame's rectangles to the next, and room for one band's work.
 struct Coder {
     recent: Recent,
     /// The chunks in a row of the frame.
     across: usize,
     zeros: Vec<Chunk>,
-    groups: Vec<Groups>,
-    /// Each new pixel of a row: the colour above it, which becomes its rank, and its own.
+    places: Vec<Places>,
+    /// Each new pixel: the colour above it, which becomes its rank, and its own.
     new: Vec<[u8; 2]>,
-}
-
-/// A chunk's four groups.
-#[derive(Clone, Copy, Default)]
-struct Groups {
-    /// Each one's context and symbol.
-    places: [u32; 4],
-    /// Which of each one's pixels repeat their left, which is context for the row below.
-    runs: [u32; 4],
+    /// For each row, where its new pixels end.
+    ends: Vec<usize>,
 }
 
 impl Coder {
     fn new(across: usize) -> Self {
-        let (zeros, new) = (vec![[0; CHUNK]; across], vec![[0; 2]; (across + 1) * CHUNK]);
-        Self { recent: Recent::new(), across, zeros, groups: vec![Groups::default(); across], new }
+        let chunks = BAND.max(across);
+        Self {
+            recent: Recent::new(),
+            across,
+            zeros: vec![[0; CHUNK]; across],
+            places: vec![Places::default(); chunks],
+            new: vec![[0; 2]; (chunks + 1) * CHUNK],
+            ends: Vec::with_capacity(chunks / across),
+        }
     }
 
     /// Codes some chunks of each of these rows. Pixels outside them count as 0.
     ///
-    /// The four loops over a row are functions of their own, so that each fits in the host's registers.
+    /// The three loops over a band are functions of their own, so that each fits in the host's registers.
     fn rectangle(&mut self, rows: &[Chunk], columns: Range<usize>, writer: &mut Writer) {
-        let (mut above, groups) = (&self.zeros[columns.clone()], &mut self.groups[columns.clone()]);
-        groups.fill(Groups { runs: [15 << 8; 4], ..Groups::default() });
-        for row in rows.chunks_exact(self.across).map(|row| &row[columns.clone()]) {
-            let count = compare(row, above, groups, &mut self.new);
-            write_groups(groups, writer);
-            self.recent.rank_all(&mut self.new[..count]);
-            ranks::write(&mut self.new, count, writer);
-            above = row;
-        }
-    }
-}
-
-/// For each set of eight pixels, the shuffle that brings their pairs of bytes to the front.
-static GATHERS: [[u8; 16]; 256] = {
-    let mut gathers = [[0; 16]; 256];
-    let mut at = 0usize;
-    while at < 256 * 8 {
-        let (set, pixel) = (at / 8, at % 8);
-        if set >> pixel & 1 != 0 {
-            let place = 2 * (set & ((1 << pixel) - 1)).count_ones() as usize;
-            (gathers[set][place], gathers[set][place + 1]) = (2 * pixel as u8, 2 * pixel as u8 + 1);
-        }
-        at += 1;
-    }
-    gathers
-};
-
-/// Works out a row's groups, and lists and counts its new pixels.
-#[inline(never)]
-fn compare(row: &[Chunk], above: &[Chunk], groups: &mut [Groups], new: &mut [[u8; 2]]) -> usize {
-    // Each byte moved one place on, after the last of the chunk before.
-    let lefts = |before: u8x16, now: u8x16| {
-        [before, now].shuffle(u8x16::from_array(std::array::from_fn(|at| 15 + at as u8)))
-    };
-    // Multiplying gathers the bits of a group's four bytes in its top one.
-    let gather = |bytes: u8x16| -> u32x4 { (cast::<_, u32x4>(bytes) * u32x4::splat(0x0101_0101)) >> 24 };
-    let [low, high]: [u8x16; 2] = [0x0804_0201, 0x8040_2010].map(|bits| cast(u32x4::splat(bits)));
-    let (mut pixels_before, mut up_before, mut count) = (u8x16::splat(0), u8x16::splat(0xff), 0);
-    for ((&pixels, &above), groups) in row.iter().zip(above).zip(groups) {
-        let (pixels, above) = (u8x16::from_array(pixels), u8x16::from_array(above));
-        let (up, left) = (pixels.simd_eq(above), pixels.simd_eq(lefts(pixels_before, pixels)));
-        let follows_up: u32x4 = cast::<_, u32x4>(lefts(up_before, up)) << 12 & u32x4::splat(1 << 12);
-        let symbols = gather(up & low | left & !up & high);
-        groups.places = (symbols | u32x4::from(groups.runs) | follows_up).to_array();
-        groups.runs = u32x4::to_array(gather(left & low) << 8);
-        (pixels_before, up_before) = (pixels, up);
-
-        let [first, second] = (!(up | left).to_bitmask() as u16).to_le_bytes();
-        let room = new[count..][..CHUNK].as_flattened_mut();
-        let mut list = |at: usize, pairs: u8x16, set: u8| {
-            let gathered = pairs.shuffle(u8x16::from_array(GATHERS[usize::from(set)]));
-            room[2 * at..][..16].copy_from_slice(&gathered.to_array());
-            at + set.count_ones() as usize
-        };
-        let half = list(0, above.interleave_low(pixels), first);
-        count += list(half, above.interleave_high(pixels), second);
-    }
-    count
-}
-
-#[inline(never)]
-fn write_groups(row: &[Groups], writer: &mut Writer) {
-    let codes = GROUPS.as_flattened();
-    writer.burst(row.len() * 4 * LONGEST as usize / 8, |burst: &mut Burst| {
-        for groups in row {
-            for place in groups.places {
-                let code = codes[place as usize % codes.len()];
-                burst.add(code.bits(), code.length());
+        let Self { recent, across, zeros, places, new, ends } = self;
+        let (mut above, width) = (&zeros[columns.clone()], columns.len());
+        for band in rows.chunks(places.len() / *across * *across).filter(|_| width > 0) {
+            let mut count = 0;
+            ends.clear();
+            for (row, places) in band.chunks_exact(*across).zip(places.chunks_exact_mut(width)) {
+                count += groups::compare(&row[columns.clone()], above, places, &mut new[count..]);
+                ends.push(count);
+                above = &row[columns.clone()];
             }
-            burst.flush();
+            recent.rank_all(&mut new[..count]);
+            write_band(&places[..ends.len() * width], new, ends, writer);
+        }
+    }
+}
+
+#[inline(never)]
+fn write_band(places: &[Places], new: &[[u8; 2]], ends: &[usize], writer: &mut Writer) {
+    let codes = 4 * places.len() + ends.last().unwrap_or(&0);
+    writer.burst(codes * LONGEST as usize / 8, |burst| {
+        let mut start = 0;
+        for (row, &end) in places.chunks_exact(places.len() / ends.len()).zip(ends) {
+            groups::write(row, burst);
+            ranks::write(&new[start..], end - start, burst);
+            start = end;
         }
     });
 }

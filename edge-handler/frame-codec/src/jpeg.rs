@@ -13,14 +13,13 @@ pub fn encode(image: Image<'_>, quality: u8) -> Vec<u8> {
     encoder.set_quantization_tables(steps(quality, 24, 28), steps(quality, 17, 14));
     // At a few thousand bytes, tables that fit the picture save a quarter.
     encoder.set_optimized_huffman_tables(true);
-    let colours = image.palette.as_chunks().0;
-    let colours = std::array::from_fn(|index| {
-        let [red, green, blue] = colours[index];
+    let (mut lumas, mut chromas) = ([0; _], [0; _]);
+    for (index, &[red, green, blue]) in image.palette.as_chunks().0.iter().enumerate() {
         let (luma, blue, red) = rgb_to_ycbcr(red, green, blue);
-        (luma, u32::from(blue) | u32::from(red) << 16)
-    });
+        (lumas[index], chromas[index]) = (luma, u32::from(blue) | u32::from(red) << 16);
+    }
     encoder
-        .encode_image(Rows { image, colours })
+        .encode_image(Rows { image, lumas, chromas })
         .expect("a frame's sides fit, and writing to memory cannot fail");
     file
 }
@@ -39,8 +38,9 @@ fn steps(quality: u8, finest: u32, mean: u32) -> QuantizationTableType {
 
 struct Rows<'a> {
     image: Image<'a>,
-    /// Each index's luma, and its two chromas in the halves of a word, where four can be added at once.
-    colours: [(u8, u32); 256],
+    lumas: [u8; 256],
+    /// Each index's two, in the halves of a word, where four can be added at once.
+    chromas: [u32; 256],
 }
 
 impl Rows<'_> {
@@ -66,25 +66,28 @@ impl ImageBuffer for Rows<'_> {
     /// The encoder takes the chroma of each square of four from its first pixel, so that one gets their mean.
     fn fill_buffers(&self, y: u16, [lumas, blues, reds, _]: &mut [Vec<u8>; 4]) {
         let (row, start) = (self.row(y.into()), lumas.len());
-        lumas.extend(row.iter().map(|&index| self.colours[usize::from(index)].0));
-        blues.resize(lumas.len(), 0);
-        reds.resize(lumas.len(), 0);
+        [&mut *lumas, blues, reds].into_iter().for_each(|plane| plane.resize(start + row.len(), 0));
+        for (luma, &index) in lumas[start..].iter_mut().zip(row) {
+            *luma = self.lumas[usize::from(index)];
+        }
         if y % 2 == 1 && y + 1 < self.height() {
             return;
         }
-        let chroma = |pair: &[u8]| {
-            self.colours[usize::from(pair[0])].1 + self.colours[usize::from(pair[pair.len() - 1])].1
+        let mean = |square: [u8; 4]| {
+            let sum: u32 = square.iter().map(|&index| self.chromas[usize::from(index)]).sum();
+            let [blue, _, red, _] = ((sum + 0x0002_0002) >> 2).to_le_bytes();
+            (blue, red)
         };
-        let squares = row.chunks(2).zip(self.row(usize::from(y) + 1).chunks(2));
-        for ((above, below), (blue, red)) in
-            squares.zip(blues[start..].chunks_mut(2).zip(reds[start..].chunks_mut(2)))
-        {
-            let mean = (chroma(above) + chroma(below) + 0x0002_0002) >> 2;
-            (blue[0], red[0]) = (mean as u8, (mean >> 16) as u8);
+        let below = self.row(usize::from(y) + 1);
+        let squares = row.as_chunks().0.iter().zip(below.as_chunks().0);
+        let firsts =
+            blues[start..].as_chunks_mut::<2>().0.iter_mut().zip(reds[start..].as_chunks_mut::<2>().0);
+        for ((&[a, b], &[c, d]), (blue, red)) in squares.zip(firsts) {
+            (blue[0], red[0]) = mean([a, b, c, d]);
         }
-        // It pads a row with the last pixel.
-        let (last, sampled) = (start + row.len() - 1, start + (row.len() - 1) / 2 * 2);
-        (blues[last], reds[last]) = (blues[sampled], reds[sampled]);
+        // It pads a row with the last pixel, which may also be half a square.
+        let (last, first) = (row.len() - 1, (row.len() - 1) / 2 * 2);
+        (blues[start + last], reds[start + last]) = mean([row[first], row[last], below[first], below[last]]);
     }
 }
 

@@ -8,6 +8,7 @@
 mod codes;
 mod decode;
 mod encode;
+mod groups;
 pub mod jpeg;
 pub mod layered;
 mod layout;

@@ -1,13 +1,11 @@
 //! Writes new pixels' ranks. Their codes are looked up, and joined in pairs, eight at a time.
 
-use bits::Writer;
+use bits::Burst;
 use wide::bytemuck::cast;
 use wide::{i16x8, u8x16, u16x8, u32x4};
 
 use crate::codes::{Code, LONGEST, MISS, RANKS};
 
-/// It is in no table, and so has a code of no bits.
-const NO_RANK: u8 = 0xff;
 const MISSED: Code = RANKS[MISS];
 
 /// For each rank but a miss, its code's bits; and their lengths.
@@ -22,21 +20,24 @@ const FOUND: [u8x16; 2] = {
 };
 const POWERS: u8x16 = u8x16::from_array([1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0]);
 
-/// Each of the first `count` pixels is a rank and a colour. There must be room for eight more.
-#[inline(never)]
-pub fn write(pixels: &mut [[u8; 2]], count: usize, writer: &mut Writer) {
-    pixels[count..][..8].fill([NO_RANK, 0]);
-    let eights = pixels[..count.next_multiple_of(8)].as_chunks::<8>().0;
-    writer.burst(eights.len() * LONGEST as usize, |burst| {
-        for &eight in eights {
-            let [pairs, lengths] = join(codes(cast(eight)));
-            for first in [0, 2] {
-                burst.add(pairs[first].into(), lengths[first]);
-                burst.add(pairs[first + 1].into(), lengths[first + 1]);
-                burst.flush();
-            }
-        }
-    });
+/// Each of the first `count` pixels is a rank and a colour. Eight more must follow.
+#[inline(always)]
+pub fn write(pixels: &[[u8; 2]], count: usize, burst: &mut Burst) {
+    let (last, whole) = pixels.as_chunks::<8>().0[..=count / 8].split_last().expect("it is not empty");
+    whole.iter().for_each(|&eight| write_eight(cast(eight), burst));
+    let is_past = u16x8::from([1, 2, 3, 4, 5, 6, 7, 8]).simd_gt(u16x8::splat(count as u16 % 8));
+    write_eight(cast::<_, u16x8>(*last) | is_past, burst);
+}
+
+/// A rank of 255 is in no table, and so has a code of no bits.
+#[inline(always)]
+fn write_eight(pixels: u16x8, burst: &mut Burst) {
+    let [pairs, lengths] = join(codes(pixels));
+    for first in [0, 2] {
+        burst.add(pairs[first].into(), lengths[first]);
+        burst.add(pairs[first + 1].into(), lengths[first + 1]);
+        burst.flush();
+    }
 }
 
 /// Looks up both bytes of each lane. A place past the table gives 0.
@@ -69,20 +70,22 @@ fn join([bits, lengths]: [u16x8; 2]) -> [[u32; 4]; 2] {
 
 #[cfg(test)]
 mod tests {
+    use bits::Writer;
+
     use super::*;
 
     #[test]
     fn any_ranks_are_written_as_they_would_be_one_by_one() {
         let rng = &mut fastrand::Rng::with_seed(1);
         for count in 0..300 {
-            let mut pixels: Vec<_> = (0..count + 8).map(|_| [rng.u8(..=MISS as u8), rng.u8(..)]).collect();
+            let pixels: Vec<_> = (0..count + 8).map(|_| [rng.u8(..=MISS as u8), rng.u8(..)]).collect();
             let (mut together, mut singly) = (Writer::default(), Writer::default());
             for &[rank, colour] in &pixels[..count] {
                 let code = RANKS[usize::from(rank)];
                 singly.put(code.bits() as u32, code.length());
                 singly.put(colour.into(), if usize::from(rank) == MISS { 8 } else { 0 });
             }
-            write(&mut pixels, count, &mut together);
+            together.burst(2 * count, |burst| write(&pixels, count, burst));
             assert_eq!(together.finish(), singly.finish(), "{count} pixels");
         }
     }

@@ -57,8 +57,6 @@ impl Writer {
         is_set
     }
 
-    /// Out of line, since a state's writer has hundreds of fields.
-    #[inline(never)]
     fn spill(&mut self) {
         self.burst(0, |_| {});
     }
@@ -70,11 +68,13 @@ impl Writer {
         if self.bytes.len() < needed {
             self.bytes.resize(needed + ROOM, 0);
         }
-        let mut burst =
-            Burst { room: &mut self.bytes, at: self.at, pending: self.pending, count: self.count };
+        let room = &mut self.bytes[self.at..];
+        let mut burst = Burst { room, pending: self.pending, count: self.count };
         burst.flush();
         let written = write(&mut burst);
-        (self.at, self.pending, self.count) = (burst.at, burst.pending, burst.count);
+        let Burst { room, pending, count } = burst;
+        let left = room.len();
+        (self.at, self.pending, self.count) = (self.bytes.len() - left, pending, count);
         written
     }
 
@@ -88,8 +88,8 @@ impl Writer {
 
 /// A writer that lives in registers. It must be flushed at the end.
 pub struct Burst<'a> {
+    /// From the first byte that is not full.
     room: &'a mut [u8],
-    at: usize,
     pending: u64,
     count: u32,
 }
@@ -105,8 +105,9 @@ impl Burst<'_> {
 
     #[inline(always)]
     pub fn flush(&mut self) {
-        self.room[self.at..][..size_of::<u64>()].copy_from_slice(&self.pending.to_le_bytes());
-        self.at += self.count as usize / 8;
+        let room = std::mem::take(&mut self.room);
+        *room.first_chunk_mut().expect("the burst has room") = self.pending.to_le_bytes();
+        self.room = &mut room[self.count as usize / 8 % 8..];
         self.pending >>= self.count & !7;
         self.count &= 7;
     }
