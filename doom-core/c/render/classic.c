@@ -29,9 +29,11 @@ static _Alignas(16) byte arena[1 << 20];
 
 static APART void draw_batch(const drawvars_t *next, const drawvars_t *end)
 {
+    const int shift = texel_shift;
+
     SCALAR_LOOP
     for (; next < end; next++)
-        draw_column(*next);
+        draw_column(*next, shift);
 }
 
 static void draw_border(const viewport_t *viewport)

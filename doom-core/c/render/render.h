@@ -33,6 +33,13 @@ enum { SMALLEST_VIEW = 3, USUAL_VIEW = 10, FULL_SCREEN = 11 };
 #define APART __attribute__((noinline))
 #define INLINE inline __attribute__((always_inline))
 
+// Starts a line on its way into the processor's cache, so that the wait overlaps others. WebAssembly has no
+// instruction for it.
+static inline void fetch(const void *address)
+{
+    (void) *(const volatile byte *) address;
+}
+
 // What follows from the classic view's size and detail.
 typedef struct
 {
@@ -69,7 +76,7 @@ typedef struct
 {
     const patch_t *patch;
     const byte *end;
-    short width, left, top;
+    short width, height, left, top;
 } picture_t;
 
 // The game data's pictures, as baked.

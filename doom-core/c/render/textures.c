@@ -51,7 +51,7 @@ picture_t ed_picture(int lump)
     const patch_t *patch = W_CacheLumpNum(lump, PU_STATIC);
     const byte *end = (const byte *) patch + W_LumpLength(lump);
 
-    return (picture_t) { patch, end, patch->width, patch->leftoffset, patch->topoffset };
+    return (picture_t) { patch, end, patch->width, patch->height, patch->leftoffset, patch->topoffset };
 }
 
 static int *identity(int count)

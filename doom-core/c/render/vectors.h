@@ -60,6 +60,9 @@ static inline unsigned bits_between(bytes_t value, bytes_t least, bytes_t most)
     return wasm_i8x16_bitmask(wasm_i8x16_eq(under | over, wasm_i8x16_splat(0)));
 }
 
+// A bit for each lane of a comparison.
+static inline unsigned bits_of(shorts_t mask) { return wasm_i16x8_bitmask((v128_t) mask); }
+
 #elif defined __SSE2__
 
 static inline shorts_t least_of(shorts_t a, shorts_t b) { return (shorts_t) _mm_min_epi16((__m128i) a, (__m128i) b); }
@@ -90,6 +93,11 @@ static inline unsigned bits_between(bytes_t value, bytes_t least, bytes_t most)
     __m128i over = _mm_subs_epu8((__m128i) value, (__m128i) most);
 
     return _mm_movemask_epi8(_mm_cmpeq_epi8(under | over, _mm_setzero_si128()));
+}
+
+static inline unsigned bits_of(shorts_t mask)
+{
+    return _mm_movemask_epi8(_mm_packs_epi16((__m128i) mask, _mm_setzero_si128()));
 }
 
 #else
@@ -132,6 +140,15 @@ static inline unsigned bits_between(bytes_t value, bytes_t least, bytes_t most)
 
     for (int i = 0; i < 16; i++)
         bits |= (value[i] >= least[i] && value[i] <= most[i]) << i;
+    return bits;
+}
+
+static inline unsigned bits_of(shorts_t mask)
+{
+    unsigned bits = 0;
+
+    for (int i = 0; i < 8; i++)
+        bits |= (mask[i] != 0) << i;
     return bits;
 }
 

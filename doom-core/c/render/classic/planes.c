@@ -182,7 +182,7 @@ static inline uint32_t pack(fixed_t x, fixed_t y)
 // The ends of spans, two for each: a row above a column.
 #define END(y, x) ((y) << 16 | (x))
 
-static void map_spans(const struct visplane *plane, const int *ends, int count, fixed_t across_x, fixed_t across_y)
+static APART void map_spans(const struct visplane *plane, const int *ends, int count, fixed_t across_x, fixed_t across_y)
 {
     const viewport_t *viewport = scene.viewport;
     const byte *flat = ed_art.flats[flattranslation[plane->flat]];
@@ -218,41 +218,55 @@ static void map_spans(const struct visplane *plane, const int *ends, int count, 
     }
 }
 
-// Finds each row's spans by comparing it with 32 columns at a time.
+// The least and the greatest of 32 bytes and the one before them.
+static INLINE void find_range(const byte *bytes, int before, int *least, int *most)
+{
+    const bytes_t *halves = (const bytes_t *) bytes;
+
+    *least = min(least_lane(least_bytes(halves[0], halves[1])), before);
+    *most = max(255 - least_lane(least_bytes(~halves[0], ~halves[1])), before);
+}
+
+// Finds where spans start and end, in 32 columns at a time. It leaves out the rows that all of them have, or none.
 static void draw_flat(const struct visplane *plane, fixed_t across_x, fixed_t across_y)
 {
-    const byte *tops = plane->rows->tops, *bottoms = plane->rows->bottoms;
-    int first = plane->first, last = plane->last;
-    bytes_t highest = BYTES(255), lowest = BYTES(255);
-    int ends[2 * BATCH + SCREENWIDTH + 1], count = 0;
+    int ends[2 * BATCH + 32 + 2], *end = ends, starts[SCREENHEIGHT];
+    int top_before = EMPTY, bottom_before = 0;
 
-    for (int x = first; x <= last; x += 16)
+    // The column after the last is empty, and so ends any span.
+    for (int x = plane->first; x <= plane->last + 1; x += 32)
     {
-        highest = least_bytes(highest, *(const bytes_t *) (tops + x));
-        lowest = least_bytes(lowest, ~*(const bytes_t *) (bottoms + x));
-    }
-    int top = least_lane(highest), bottom = 255 - least_lane(lowest);
+        const byte *tops = plane->rows->tops + x, *bottoms = plane->rows->bottoms + x;
+        const bytes_t from[2] = { *(const bytes_t *) tops, *(const bytes_t *) (tops + 16) };
+        const bytes_t to[2] = { *(const bytes_t *) bottoms, *(const bytes_t *) (bottoms + 16) };
+        int least_top, most_top, least_bottom, most_bottom;
 
-    for (int y = top; y <= bottom; y++)
-    {
-        uint32_t before = 0;
+        find_range(tops, top_before, &least_top, &most_top);
+        find_range(bottoms, bottom_before, &least_bottom, &most_bottom);
+        const int past_shared = max(most_top, least_bottom + 1);
 
-        // The column after the last is empty, and so ends any span.
-        for (int x = first; x <= last + 1; x += 32)
+        for (int y = least_top; (y = y == most_top ? past_shared : y) <= most_bottom; y++)
         {
-            const bytes_t *from = (const bytes_t *) (tops + x), *to = (const bytes_t *) (bottoms + x);
             uint32_t inside = bits_between(BYTES(y), from[0], to[0]) | bits_between(BYTES(y), from[1], to[1]) << 16;
+            uint32_t before = inside << 1 | ((y >= top_before) & (y <= bottom_before));
 
-            for (uint32_t changes = inside ^ (inside << 1 | before); changes; changes &= changes - 1)
-                ends[count++] = END(y, x) + __builtin_ctz(changes);
-            before = inside >> 31;
+            for (uint32_t changes = inside ^ before; changes; changes &= changes - 1)
+            {
+                int column = __builtin_ctz(changes);
+
+                end[0] = starts[y];
+                end[1] = starts[y] = END(y, x) + column;
+                end += 2 * (before >> column & 1);
+            }
+            if (end >= ends + 2 * BATCH)
+            {
+                map_spans(plane, ends, end - ends, across_x, across_y);
+                end = ends;
+            }
         }
-        if (count >= 2 * BATCH || y == bottom)
-        {
-            map_spans(plane, ends, count, across_x, across_y);
-            count = 0;
-        }
+        top_before = tops[31], bottom_before = bottoms[31];
     }
+    map_spans(plane, ends, end - ends, across_x, across_y);
 }
 
 static APART void draw_planes(void)

@@ -49,6 +49,8 @@ static INLINE void add_line(const seg_t *seg, const guise_t *guise)
     guise_t beyond;
     seams_t seams = 0;
 
+    fetch(seg->sidedef);
+    fetch(&seg->linedef->flags);
     if (guise && back)
     {
         disguise(&beyond, back, true);

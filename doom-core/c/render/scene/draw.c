@@ -20,10 +20,12 @@ static INLINE byte *beside(const byte *pixel, unsigned offset)
 
 // With the texel's number in the top seven bits, the position wraps by itself.
 #define TEXEL_SHIFT 25
+// By a constant, the host would copy the position before it shifts it.
+static const volatile int texel_shift = TEXEL_SHIFT;
 
-static INLINE byte next_in_column(drawvars_t *column)
+static INLINE byte next_in_column(drawvars_t *column, int shift)
 {
-    byte colour = column->colormap[column->source[(uint32_t) column->position >> TEXEL_SHIFT]];
+    byte colour = column->colormap[column->source[(uint32_t) column->position >> shift]];
 
     column->position += column->step;
     // Or the compiler would keep multiples of the step, in more registers than the host has.
@@ -31,27 +33,27 @@ static INLINE byte next_in_column(drawvars_t *column)
     return colour;
 }
 
-static INLINE void draw_rows(drawvars_t *column, int count)
+static INLINE void draw_rows(drawvars_t *column, int shift, int count)
 {
     UNROLLED
     for (int row = 0; row < count; row++)
-        *beside(column->pixel, row * PITCH) = next_in_column(column);
+        *beside(column->pixel, row * PITCH) = next_in_column(column, shift);
     column->pixel += count * PITCH;
 }
 
-static INLINE void draw_column(drawvars_t column)
+static INLINE void draw_column(drawvars_t column, int shift)
 {
     column.position = (uint32_t) column.position << (TEXEL_SHIFT - FRACBITS);
     column.step = (uint32_t) column.step << (TEXEL_SHIFT - FRACBITS);
     SCALAR_LOOP
     for (; column.count >= 16; column.count -= 16)
-        draw_rows(&column, 16);
+        draw_rows(&column, shift, 16);
     if (column.count & 8)
-        draw_rows(&column, 8);
+        draw_rows(&column, shift, 8);
     if (column.count & 4)
-        draw_rows(&column, 4);
+        draw_rows(&column, shift, 4);
     for (int row = 0; row < 3; row++)
-        *(row < (column.count & 3) ? column.pixel + row * PITCH : &scene.spare) = next_in_column(&column);
+        *(row < (column.count & 3) ? column.pixel + row * PITCH : &scene.spare) = next_in_column(&column, shift);
 }
 
 // Each view has its own.

@@ -52,7 +52,7 @@ static void render(const player_t *player, const viewport_t *viewport, const sig
     }
     scene.drawsegs = NULL;
     scene.sprites = NULL;
-    scene.sprite_count = 0;
+    scene.drawseg_count = scene.sprite_count = 0;
     scene.control = scene.is_later ? transfers_to(player->mo->subsector->sector).control : NULL;
     validcount++;
     const byte *colormaps = own_colormaps();

@@ -38,6 +38,13 @@ struct drawseg
     short *maskedtexturecol;
 };
 
+// Eight drawsegs, whose columns a sprite compares with its own all at once.
+typedef struct
+{
+    shorts_t firsts, lasts;
+    const struct drawseg *drawsegs[8];
+} octet_t;
+
 struct vissprite
 {
     struct vissprite *next;
@@ -94,7 +101,7 @@ static struct
     struct visplane *floor, *ceiling;
     struct drawseg *drawsegs;
     struct vissprite *sprites;
-    int sprite_count;
+    int drawseg_count, sprite_count;
 
     // What is left of the arena. Past `full` there is room for one more wall, subsector or sprite.
     byte *free, *full;

@@ -132,8 +132,12 @@ static void store_drawseg(const wall_range_t *wall, const seg_t *seg, const sect
         for (int x = wall->first; x <= wall->last; x++)
             ds.maskedtexturecol[x] = texel_at(wall, x);
     }
-    if (ds.ceilingclip || ds.floorclip)
-        *(scene.drawsegs = take(sizeof ds)) = ds;
+    if (!ds.ceilingclip && !ds.floorclip)
+        return;
+    *(scene.drawsegs = take(sizeof ds)) = ds;
+    // Kept for list_drawsegs.
+    if (scene.drawseg_count++ % 8 == 0)
+        scene.full -= sizeof(octet_t);
 }
 
 static profile_t profile_of(const wall_range_t *wall, const seg_t *seg, const sector_t *back, seams_t seams)

@@ -11,6 +11,9 @@
 #define MOST_OVERDRAW ((int64_t) MOST_SPRITES * SCREENWIDTH * SCREENHEIGHT)
 // The fuel for finding the walls that clip a sprite.
 #define SPRITE_COST 40
+// In bytes. Of a larger picture, so much may be hidden that the rest is left to come as it is needed.
+#define MOST_FETCHED 8192
+#define CACHE_LINE 64
 
 // NULL if the game data has no such frame.
 static const spriteframe_t *frame_of(unsigned sprite, int frame)
@@ -159,6 +162,10 @@ static APART void draw_vissprite(const struct vissprite *sprite, const short *ce
     };
     fixed_t position = sprite->position;
 
+    // A picture that is shown at half its size or more is read nearly whole.
+    if (2 * (sprite->last - sprite->first) >= picture->width)
+        for (int at = 0; at < min(picture->end - (const byte *) picture->patch, MOST_FETCHED); at += CACHE_LINE)
+            fetch((const byte *) picture->patch + at);
     if (suit)
     {
         memcpy(recoloured, sprite->colormap, sizeof recoloured);
@@ -232,36 +239,52 @@ static APART void clip_to_space(const struct vissprite *sprite, short *ceilingcl
         cut_at(sprite, control->ceilingheight, space == ABOVE_CEILING, ceilingclip, floorclip);
 }
 
-// The farthest wall in front of a thing clips it, since its window already holds all the nearer ones.
-static void draw_sprite(const struct vissprite *sprite, int label)
+// Farthest first. A place with no drawseg overlaps no columns.
+static octet_t *list_drawsegs(int octet_count)
 {
+    octet_t *octets = take(octet_count * sizeof *octets);
+    const struct drawseg *ds = scene.drawsegs;
+
+    for (octet_t *octet = octets; octet < octets + octet_count; octet++)
+    {
+        octet->firsts = octet->lasts = SHORTS(-1);
+        for (int i = 0; i < 8 && ds; i++, ds = ds->nearer)
+            octet->firsts[i] = ds->first, octet->lasts[i] = ds->last, octet->drawsegs[i] = ds;
+    }
+    return octets;
+}
+
+// The farthest wall in front of a thing clips it, since its window already holds all the nearer ones.
+static void draw_sprite(const struct vissprite *sprite, octet_t *octets, int octet_count, int label)
+{
+    const shorts_t firsts = SHORTS(sprite->first), lasts = SHORTS(sprite->last);
     short ceilingclip[COLUMNS], floorclip[COLUMNS];
 
     for (int x = sprite->first; x <= sprite->last + 7; x += 8)
         *(shorts_t *) (ceilingclip + x) = *(shorts_t *) (floorclip + x) = SHORTS(UNCLIPPED);
-    for (struct drawseg **link = &scene.drawsegs, *ds; (ds = *link);)
+    for (octet_t *octet = octets; octet < octets + octet_count; octet++)
     {
-        int first = max(ds->first, sprite->first), last = min(ds->last, sprite->last);
+        for (unsigned left = bits_of((octet->firsts <= lasts) & (octet->lasts >= firsts)); left; left &= left - 1)
+        {
+            const struct drawseg *ds = octet->drawsegs[__builtin_ctz(left)];
+            int first = max(ds->first, sprite->first), last = min(ds->last, sprite->last);
 
-        // Things come farthest first, so a plain wall that is behind this one is behind all that are left.
-        if (ds->most_scale < sprite->scale && !ds->maskedtexturecol)
-        {
-            *link = ds->nearer;
-            continue;
+            // Things come farthest first, so a plain wall that is behind this one is behind all that are left.
+            if (ds->most_scale < sprite->scale && !ds->maskedtexturecol)
+                ((short *) &octet->lasts)[__builtin_ctz(left)] = -1;
+            else if (stands_before(sprite, ds))
+            {
+                if (ds->maskedtexturecol)
+                    draw_masked_seg(ds, first, last);
+            }
+            else
+            {
+                if (ds->floorclip && sprite->thing->z < ds->bsilheight)
+                    clip(floorclip, ds->floorclip, first, last);
+                if (ds->ceilingclip && sprite->middle + scene.z > ds->tsilheight)
+                    clip(ceilingclip, ds->ceilingclip, first, last);
+            }
         }
-        link = &ds->nearer;
-        if (first > last)
-            continue;
-        if (stands_before(sprite, ds))
-        {
-            if (ds->maskedtexturecol)
-                draw_masked_seg(ds, first, last);
-            continue;
-        }
-        if (ds->floorclip && sprite->thing->z < ds->bsilheight)
-            clip(floorclip, ds->floorclip, first, last);
-        if (ds->ceilingclip && sprite->middle + scene.z > ds->tsilheight)
-            clip(ceilingclip, ds->ceilingclip, first, last);
     }
     if (scene.is_later)
         clip_to_space(sprite, ceilingclip, floorclip);
@@ -277,7 +300,7 @@ static int area_of(const struct vissprite *sprite)
 static int work_of(const struct vissprite *sprite)
 {
     int top = max(row_of(0, sprite->middle, sprite->scale), 0);
-    int bottom = min(row_of(sprite->picture->patch->height, sprite->middle, sprite->scale), scene.viewport->height);
+    int bottom = min(row_of(sprite->picture->height, sprite->middle, sprite->scale), scene.viewport->height);
 
     return SPRITE_COST + (sprite->last - sprite->first + 1) * max(bottom - top, 1) / (sprite->colormap ? 10 : 4);
 }
@@ -285,6 +308,8 @@ static int work_of(const struct vissprite *sprite)
 static APART void draw_masked(void)
 {
     const struct vissprite *sprite = scene.sprites ? sort(&scene.sprites, scene.sprite_count) : NULL;
+    const int octet_count = sprite ? (scene.drawseg_count + 7) / 8 : 0;
+    octet_t *octets = list_drawsegs(octet_count);
     int64_t overdraw = 0;
 
     for (const struct vissprite *each = sprite; each; each = each->next)
@@ -295,7 +320,7 @@ static APART void draw_masked(void)
     {
         if (scene.sight)
             scene.sight->things[i] = sprite->thing;
-        draw_sprite(sprite, LABEL_THINGS + i);
+        draw_sprite(sprite, octets, octet_count, LABEL_THINGS + i);
     }
     for (const struct drawseg *ds = scene.drawsegs; ds; ds = ds->nearer)
         if (ds->maskedtexturecol)

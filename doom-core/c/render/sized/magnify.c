@@ -63,11 +63,12 @@ static INLINE boolean draw_magnified(const drawvars_t *next, shaded_t *shaded)
 
 static APART void draw_batch(const drawvars_t *next, const drawvars_t *end)
 {
+    const int shift = texel_shift;
     shaded_t shaded;
 
     shaded.source = NULL;
     SCALAR_LOOP
     for (; next < end; next++)
         if (!draw_magnified(next, &shaded))
-            draw_column(*next);
+            draw_column(*next, shift);
 }
