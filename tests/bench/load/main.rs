@@ -8,7 +8,9 @@ mod fairness;
 #[path = "../../../edge-handler/wire/tests/json_client/mod.rs"]
 mod json_client;
 mod large;
+mod parties;
 mod plot;
+mod refereed;
 mod server;
 mod workload;
 
@@ -27,7 +29,7 @@ struct Args {
 
 #[derive(Subcommand)]
 enum Experiment {
-    /// Find how many players each server holds
+    /// Find how many players each server holds, and how many refereed rooms the runner does
     Capacity {
         /// The stock `wasmtime` command
         #[arg(long)]
@@ -59,7 +61,8 @@ async fn main() -> anyhow::Result<()> {
     let Args { experiment, edgedoom } = Args::parse();
     match experiment {
         Experiment::Capacity { wasmtime, earlier, seconds, plot } => {
-            capacity::run(&edgedoom, earlier.as_deref(), &wasmtime, seconds, &plot).await
+            capacity::run(&edgedoom, earlier.as_deref(), &wasmtime, seconds, &plot).await?;
+            refereed::run(&edgedoom, earlier.as_deref(), seconds).await
         }
         Experiment::Overload => {
             endurance::overload(&edgedoom).await?;
