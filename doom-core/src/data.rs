@@ -64,7 +64,8 @@ impl Data {
         });
         // A usual request then finds all the slots that it needs.
         zone::reset();
-        zone::expect(2048);
+        zone::first_slots(2048).for_each(drop);
+        zone::reset();
         JOURNAL.is_baking.set(false);
         progress("done", stages, stages);
         Ok(Self { bundle, maps, demos, pace, decimals })

@@ -40,8 +40,8 @@ pub fn outcome(game: &Game, observe: Observe) -> Outcome {
             paused: paused.get() != 0,
         },
         music: sound::music(game.map.and_then(|map| own_tune(map))),
-        sounds: JOURNAL.sounds.take(),
-        effects: JOURNAL.effects.take(),
+        sounds: JOURNAL.sounds[JOURNAL.view.get()].take(),
+        effects: JOURNAL.effects[JOURNAL.view.get()].take(),
         happenings: JOURNAL.happenings.take(),
         recording: game.take.filter(|_| game.title.is_none()).map(|take| recording(game, take)),
         ..Outcome::default()

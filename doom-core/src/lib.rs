@@ -3,7 +3,7 @@
 //! The only crate that knows C. It knows nothing of HTTP or JSON. Start reading at [`Engine::step`].
 //!
 //! Each module uses only those before it: `ffi`, `platform`, `level`, `seam`, `render`, `seat`, `data`, `game`, and then
-//! `state`, `meter`, `describe`, `agent`, `screen` and `resident`.
+//! `state`, `meter`, `describe`, `agent`, `screen`, `resident` and `shared`.
 
 mod agent;
 mod data;
@@ -24,6 +24,7 @@ mod scenery;
 mod screen;
 mod seam;
 mod seat;
+mod shared;
 mod state;
 
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -124,9 +125,7 @@ impl Engine {
         done: &mut dyn FnMut(Stage),
     ) -> Result<Played, Error> {
         let (game, tics) = (&mut self.game, count_tics(step));
-        if let Some(preferences) = step.preferences.filter(|_| game.is_taken(step.view.into())) {
-            game.enter(step.view.into());
-            seat::preferences::adopt(&preferences);
+        if game.give_preferences(step) {
             saved = None;
         }
         done(Stage::Restore);

@@ -43,12 +43,19 @@ impl Meter {
     /// For a game that has just been restored or started.
     pub fn new(limit: u64, step: &Step, is_drawn: bool, has_map: bool) -> Self {
         let used = if has_map { (zone::used() * THINKER) as u64 } else { 0 };
-        let pixels = if is_drawn {
-            step.screen.size().pixels() + step.pixels_of(|plate| *plate != plate.plain())
-        } else {
-            0
-        };
-        Self { limit, used, filled: FOR_A_TIC, observe: step.observe, pixels }
+        Self { limit, used, filled: FOR_A_TIC, observe: Observe::NOTHING, pixels: 0 }
+            .reporting(step, is_drawn)
+    }
+
+    /// For one of several reports of the same tics, once this has admitted the rest. It starts with a full tank.
+    pub fn for_frame_of(&self, step: &Step, is_drawn: bool) -> Self {
+        ed_fuel.set(self.filled);
+        self.reporting(step, is_drawn)
+    }
+
+    fn reporting(&self, step: &Step, is_drawn: bool) -> Self {
+        let pixels = step.screen.size().pixels() + step.pixels_of(|plate| *plate != plate.plain());
+        Self { observe: step.observe, pixels: if is_drawn { pixels } else { 0 }, ..*self }
     }
 
     /// Readies a tic that has `done` others before it in the step. Returns whether a report is due.

@@ -89,6 +89,12 @@ impl Handler {
         step::resident(&mut self.engine, &self.site.settings.limits, body).unwrap_or_else(Response::from)
     }
 
+    /// Steps of one world for several seats, run as one where they can be (docs/guests.md). No route leads here: it is
+    /// for a host of refereed rooms.
+    pub fn step_shared(&mut self, body: &[u8]) -> Response<'_> {
+        step::shared(&mut self.engine, &self.site.settings.limits, body).unwrap_or_else(Response::from)
+    }
+
     /// `HEAD` is answered like `GET`: every host drops the body itself, after measuring it.
     pub fn handle(&mut self, request: &Request, clock: Option<Clock>) -> Response<'_> {
         let Self { engine, site, bundle, bundle_hash } = self;

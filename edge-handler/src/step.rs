@@ -3,11 +3,13 @@
 use doom_core::Engine;
 use frame_codec::jpeg;
 use frame_codec::layered::{self, Held};
-use model::{Image, Outcome};
+use model::{Image, Outcome, SEATS};
 use wire::{Encoding, Frame, FrameRef, Limits, Problem, binary, json};
 
 use crate::timing::{Part, Stopwatch};
 use crate::{Clock, Request, Response};
+
+const USUAL_REPLY_BYTES: usize = 24 << 10;
 
 pub(crate) fn step<'a>(
     engine: &'a mut Engine,
@@ -49,6 +51,54 @@ pub(crate) fn resident<'a>(
         tail = image.pixels;
     }
     Ok(Response { status: 200, head: String::new(), body: body.into(), tail })
+}
+
+/// The body is a binary request for each of up to four seats, and the answer has the status and the body of each one's
+/// reply.
+pub(crate) fn shared(
+    engine: &mut Engine,
+    limits: &Limits,
+    body: &[u8],
+) -> Result<Response<'static>, Problem> {
+    let bodies = binary::parcels(body).filter(|bodies| bodies.len() <= SEATS);
+    let bodies =
+        bodies.ok_or_else(|| Problem::new(400, format!("the body is not up to {SEATS} requests")))?;
+    let decode = |(_, body): &(u16, &[u8])| {
+        binary::decode_request(body, limits).map(|request| (limits.work_left(&request, body.len()), request))
+    };
+    let requests: Vec<_> = bodies.iter().map(decode).collect();
+    let mut out = Vec::with_capacity(bodies.len() * USUAL_REPLY_BYTES);
+    let add = |out: &mut Vec<u8>, reply: Response| {
+        binary::add_parcel(out, reply.status, &[&reply.body, reply.tail])
+    };
+
+    let sound: Option<Vec<_>> = requests.iter().map(|request| request.as_ref().ok()).collect();
+    let as_one = sound.and_then(|sound| {
+        let steps = Vec::from_iter(sound.iter().map(|(_, request)| &request.step));
+        let mut requests = sound.iter().map(|(_, request)| request);
+        engine.step_shared(sound.iter().map(|(work, _)| *work).min()?, &steps, &mut |engine, outcome| {
+            add(
+                &mut out,
+                binary_reply(engine, requests.next().expect("each step has one outcome"), &outcome),
+            );
+        })
+    });
+    if as_one.is_none() {
+        out.clear();
+        for request in requests {
+            let alone = request.map_err(Problem::from).and_then(|(work, request)| {
+                let outcome = engine.step_within(work, &request.step, &mut |_| {})?;
+                Ok((request, outcome))
+            });
+            add(
+                &mut out,
+                alone.map_or_else(Response::from, |(request, outcome)| {
+                    binary_reply(engine, &request, &outcome)
+                }),
+            );
+        }
+    }
+    Ok(Response { status: 200, head: String::new(), body: out.into(), tail: &[] })
 }
 
 fn binary_reply<'a>(engine: &'a Engine, request: &wire::Request, outcome: &Outcome) -> Response<'a> {

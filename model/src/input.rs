@@ -31,6 +31,21 @@ pub struct Step {
 }
 
 impl Step {
+    /// Whether the two are the same tics for two seats, each with only its own events, and nothing asks for a moment
+    /// before their end. If their worlds are alike too, they can be run as one.
+    pub fn shares_tics_with(&self, other: &Self) -> bool {
+        let is_plain = |step: &Self| {
+            let mut speakers = step.tics.iter().flat_map(|tic| &tic.events).map(|&(seat, _)| seat);
+            (step.state_at, step.brief, step.between) == (None, false, Between::default())
+                && speakers.all(|seat| seat == step.view)
+        };
+        let world = |tic: &Tic| (tic.repeat, tic.cmds, tic.join, tic.leave);
+        self.view != other.view
+            && self.tics.iter().map(world).eq(other.tics.iter().map(world))
+            && is_plain(self)
+            && is_plain(other)
+    }
+
     /// The most pixels that its plates have.
     pub fn pixels_of(&self, plates: impl Fn(&crate::Plate) -> bool) -> u64 {
         self.plates

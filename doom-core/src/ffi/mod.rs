@@ -111,6 +111,16 @@ pub fn same<T>(a: Option<&T>, b: Option<&T>) -> bool {
     a.map(ptr::from_ref) == b.map(ptr::from_ref)
 }
 
+impl sector_t {
+    /// The bytes of its heights, flats, light and special, to compare at once.
+    #[inline(always)]
+    pub fn surfaces(&self) -> [u64; 2] {
+        const { assert!(std::mem::offset_of!(sector_t, tag) == size_of::<[u64; 2]>()) };
+        // SAFETY: they are its first fields, and have no padding.
+        unsafe { ptr::from_ref(self).cast::<[u64; 2]>().read_unaligned() }
+    }
+}
+
 /// A C struct or array made of cells, for which all zeros is a value.
 ///
 /// # Safety

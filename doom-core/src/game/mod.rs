@@ -8,7 +8,7 @@ pub mod script;
 mod start;
 mod title;
 
-use model::{Cmd, Complevel, EffectKind, Error, Rules, SEATS, Tic};
+use model::{Cmd, Complevel, EffectKind, Error, Rules, SEATS, Step, Tic};
 
 pub use title::Title;
 
@@ -16,9 +16,9 @@ use crate::data::Data;
 use crate::ffi::*;
 use crate::level::Map;
 use crate::platform::fuel;
-use crate::platform::journal::{self, JOURNAL, Wish};
-use crate::platform::sound::{self, LISTENER, TUNE};
-use crate::seat::{Moment, Seats};
+use crate::platform::journal::{self, EVERYONE, JOURNAL, Wish};
+use crate::platform::sound::{self, LISTENERS, TUNE};
+use crate::seat::{Moment, Seats, preferences};
 
 pub type Cmds = [Option<Cmd>; SEATS];
 
@@ -80,8 +80,8 @@ impl Game {
     }
 
     /// The seat that a reply for `view` shows: that one, or else the first that is taken.
-    pub fn seat_in_view(&self) -> Option<usize> {
-        std::iter::once(JOURNAL.view.get()).chain(0..SEATS).find(|&seat| self.is_taken(seat))
+    fn seat_in(&self, view: usize) -> Option<usize> {
+        std::iter::once(view).chain(0..SEATS).find(|&seat| self.is_taken(seat))
     }
 
     /// The player that a seat looks through.
@@ -103,11 +103,11 @@ impl Game {
     pub fn tic(&mut self, input: &Tic, is_first: bool) -> Result<Cmds, Error> {
         self.clock = self.clock.wrapping_add(1);
         JOURNAL.tic.set(self.clock);
-        let first_sound = JOURNAL.sounds.borrow().len();
+        let first_sounds = JOURNAL.sounds.each_ref().map(|sounds| sounds.borrow().len());
         wipegamestate.set(gamestate.get());
 
         let mut moment = Moment::default();
-        let cmds = journal::heard(true, || -> Result<Cmds, Error> {
+        let cmds = journal::heard_by(EVERYONE, || -> Result<Cmds, Error> {
             if is_first {
                 self.change_roster(input.leave, input.join)?;
             }
@@ -130,12 +130,12 @@ impl Game {
         }
 
         if gamestate.get() != wipegamestate.get() {
-            journal::heard(true, || journal::effect(EffectKind::Melt));
+            journal::heard_by(EVERYONE, || journal::effect(EffectKind::Melt));
         }
         if paused.get() == 0 {
             TUNE.position.set(TUNE.position.get().wrapping_add(1));
         }
-        self.set_volume(first_sound);
+        journal::views().for_each(|view| self.set_volume(view, first_sounds[view]));
         match JOURNAL.fault.take() {
             Some(cause) => {
                 Err(Error::Stuck(format!("the engine cannot go on at tic {}: {cause}", self.clock)))
@@ -149,10 +149,12 @@ impl Game {
         }
     }
 
-    /// Readies the world to move: the viewing seat hears it, and no seat's being entered shows in it.
+    /// Readies the world to move: the viewing seats hear it, and no seat's being entered shows in it.
     fn turn_to_world(&self) {
         consoleplayer.set(0);
-        LISTENER.set(self.seat_in_view().map_or(0, |seat| self.player_of(seat)));
+        for view in journal::views() {
+            LISTENERS[view].set(self.seat_in(view).map_or(0, |seat| self.player_of(seat)));
+        }
     }
 
     /// Hands each seat its events, and collects the commands.
@@ -165,7 +167,7 @@ impl Game {
             self.enter(seat);
             let own = events.iter().filter(|(from, _)| usize::from(*from) == seat).map(|(_, event)| event);
             let level = self.map.map_or(Text::new(c""), |map| map.lump);
-            let response = journal::heard(seat == JOURNAL.view.get(), || {
+            let response = journal::heard_by(1 << seat, || {
                 self.seats.entered().respond(own, self.title.is_some(), self.clock, level)
             });
             let cmd = input.cmds[seat].unwrap_or(response.cmd);
@@ -215,20 +217,35 @@ impl Game {
         }
     }
 
-    /// Applies the viewing seat's volume to the sounds of this tic.
-    fn set_volume(&mut self, first_sound: usize) {
-        let mut sounds = JOURNAL.sounds.borrow_mut();
+    /// Applies a view's volume to its sounds of this tic.
+    fn set_volume(&mut self, view: usize, first_sound: usize) {
+        let mut sounds = JOURNAL.sounds[view].borrow_mut();
         if sounds.len() > first_sound {
-            self.enter_view();
+            self.enter_seat_in(view);
             sounds[first_sound..]
                 .iter_mut()
                 .for_each(|it| it.volume = sound::turned_down(it.volume, &sfxVolume));
         }
     }
 
-    /// Enters the seat that the reply shows. With nobody seated, that is a seat as new.
+    /// Gives the step's preferences to its seat. False if it has none, or the seat is free.
+    pub fn give_preferences(&mut self, step: &Step) -> bool {
+        let preferences = step.preferences.filter(|_| self.is_taken(step.view.into()));
+        if let Some(preferences) = &preferences {
+            self.enter(step.view.into());
+            preferences::adopt(preferences);
+        }
+        preferences.is_some()
+    }
+
+    /// Enters the seat that the reply shows.
     pub fn enter_view(&mut self) {
-        match self.seat_in_view() {
+        self.enter_seat_in(JOURNAL.view.get());
+    }
+
+    /// With nobody seated, that is a seat as new.
+    fn enter_seat_in(&mut self, view: usize) {
+        match self.seat_in(view) {
             Some(seat) => self.enter(seat),
             None => {
                 self.enter(0);

@@ -12,7 +12,9 @@ pub struct Habit {
     pub height: i32,
     pub health: i32,
     pub reaction: i32,
-    length: usize,
+    /// How many frames it has, and the bits that tell them apart.
+    pub length: usize,
+    pub width: u32,
     frames: [&'static state_t; Self::LONGEST],
 }
 
@@ -38,18 +40,27 @@ impl Habit {
         }
         let [radius, height, health, reaction] =
             [&info.radius, &info.height, &info.spawnhealth, &info.reactiontime].map(Int::get);
-        Self { info, radius, height, health, reaction, length, frames }
+        Self {
+            info,
+            radius,
+            height,
+            health,
+            reaction,
+            length,
+            width: length.next_power_of_two().ilog2(),
+            frames,
+        }
     }
 
     #[inline(always)]
-    pub fn frames(&self) -> &[&'static state_t] {
-        &self.frames[..self.length.min(Self::LONGEST)]
+    pub fn frame(&self, step: usize) -> &'static state_t {
+        self.frames[step % Self::LONGEST]
     }
 
     /// A frame's place among them. They nearly always follow each other in the engine's table.
     #[inline(always)]
     pub fn step_of(&self, state: &state_t) -> Option<usize> {
-        let is_at = |&step: &usize| same(self.frames().get(step).copied(), Some(state));
+        let is_at = |&step: &usize| step < self.length && ptr::eq(self.frame(step), state);
         let offset = ptr::from_ref(state).addr().wrapping_sub(ptr::from_ref(self.frames[0]).addr());
         Some(offset / size_of::<state_t>()).filter(is_at).or_else(|| (0..self.length).find(is_at))
     }

@@ -104,6 +104,17 @@ impl Spawning {
     pub fn includes(self, record: &Record) -> bool {
         record.conditions & (self.skill | self.barred) == self.skill
     }
+
+    /// Those that it includes. Which they are cannot be guessed, so that is no branch.
+    pub fn among(self, records: &[Record]) -> Vec<&Record> {
+        let (mut included, mut count) = (Vec::from_iter(records), 0);
+        for record in records {
+            included[count] = record;
+            count += usize::from(self.includes(record));
+        }
+        included.truncate(count);
+        included
+    }
 }
 
 impl Map {

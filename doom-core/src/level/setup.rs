@@ -35,7 +35,7 @@ pub fn populate(map: &Map, spawn: impl FnOnce()) {
             .into_iter()
             .for_each(|count| count.set(0));
     }
-    journal::heard(false, spawn);
+    journal::heard_by(journal::NOBODY, spawn);
 }
 
 /// Follows any of the engine's attempts to spawn a player. Where the map lacks the start that it wanted,

@@ -11,6 +11,10 @@ use crate::names::thing_name;
 /// Of sounds and of happenings in one reply. Later ones are dropped.
 pub const MAX_ENTRIES: usize = 16_384;
 
+/// For [`heard_by`].
+pub const EVERYONE: u8 = u8::MAX;
+pub const NOBODY: u8 = 0;
+
 /// A change of game that a seat asks for.
 #[derive(Clone, Copy)]
 pub enum Wish {
@@ -21,12 +25,14 @@ pub enum Wish {
 pub struct Journal {
     /// The number that the running tic will have.
     pub tic: Cell<u32>,
-    /// The seat that the reply is for.
+    /// The seat that the reply is for, and a bit for each that a reply is for. Only a shared step has several.
     pub view: Cell<usize>,
-    /// False while the engine works for another seat's interface, or sets a level up.
-    pub is_heard: Cell<bool>,
-    pub sounds: RefCell<Vec<Sound>>,
-    pub effects: RefCell<Vec<Effect>>,
+    pub views: Cell<u8>,
+    /// Those of the `views` that hear what happens now. None does while the engine sets a level up.
+    hearers: Cell<u8>,
+    /// By view.
+    pub sounds: [RefCell<Vec<Sound>>; SEATS],
+    pub effects: [RefCell<Vec<Effect>>; SEATS],
     pub happenings: RefCell<Vec<Happening>>,
     pub wish: Cell<Option<Wish>>,
     /// For each player given a body in this tic, the weapons that came with it.
@@ -38,9 +44,10 @@ pub struct Journal {
 pub static JOURNAL: Single<Journal> = Single(Journal {
     tic: Cell::new(0),
     view: Cell::new(0),
-    is_heard: Cell::new(false),
-    sounds: RefCell::new(Vec::new()),
-    effects: RefCell::new(Vec::new()),
+    views: Cell::new(0),
+    hearers: Cell::new(0),
+    sounds: [const { RefCell::new(Vec::new()) }; SEATS],
+    effects: [const { RefCell::new(Vec::new()) }; SEATS],
     happenings: RefCell::new(Vec::new()),
     wish: Cell::new(None),
     spawned: [const { Cell::new(None) }; SEATS],
@@ -51,26 +58,40 @@ pub static JOURNAL: Single<Journal> = Single(Journal {
 /// Forgets whatever a failed step left.
 pub fn begin(view: usize) {
     JOURNAL.view.set(view);
-    JOURNAL.is_heard.set(false);
-    JOURNAL.sounds.take();
-    JOURNAL.effects.take();
+    JOURNAL.views.set(1 << view);
+    JOURNAL.hearers.set(0);
+    JOURNAL.sounds.iter().for_each(|sounds| _ = sounds.take());
+    JOURNAL.effects.iter().for_each(|effects| _ = effects.take());
     JOURNAL.happenings.take();
     JOURNAL.wish.take();
     JOURNAL.spawned.iter().for_each(|spawned| spawned.set(None));
     JOURNAL.fault.take();
 }
 
-/// Runs `work` with its sounds and effects reaching the reply, or not.
-pub fn heard<T>(is_heard: bool, work: impl FnOnce() -> T) -> T {
-    let before = JOURNAL.is_heard.replace(is_heard);
+/// Runs `work` with its sounds and effects reaching the replies for these views, a bit for each.
+pub fn heard_by<T>(views: u8, work: impl FnOnce() -> T) -> T {
+    let before = JOURNAL.hearers.replace(views & JOURNAL.views.get());
     let result = work();
-    JOURNAL.is_heard.set(before);
+    JOURNAL.hearers.set(before);
     result
 }
 
+pub fn views() -> impl Iterator<Item = usize> {
+    seats_in(JOURNAL.views.get())
+}
+
+/// The views that hear what happens now.
+pub fn hearers() -> impl Iterator<Item = usize> {
+    seats_in(JOURNAL.hearers.get())
+}
+
+fn seats_in(bits: u8) -> impl Iterator<Item = usize> {
+    (0..SEATS).filter(move |seat| bits >> seat & 1 != 0)
+}
+
 pub fn effect(kind: EffectKind) {
-    if JOURNAL.is_heard.get() {
-        JOURNAL.effects.borrow_mut().push(Effect { tic: JOURNAL.tic.get(), kind });
+    for view in hearers() {
+        JOURNAL.effects[view].borrow_mut().push(Effect { tic: JOURNAL.tic.get(), kind: kind.clone() });
     }
 }
 

@@ -3,9 +3,9 @@
 use std::cell::Cell;
 use std::ptr;
 
-use model::{Music, Sound};
+use model::{Music, SEATS, Sound};
 
-use super::journal::{JOURNAL, MAX_ENTRIES, seat_of};
+use super::journal::{self, JOURNAL, MAX_ENTRIES, seat_of};
 use super::strings;
 use crate::ffi::*;
 
@@ -25,8 +25,8 @@ pub struct Tune {
 pub static TUNE: Single<Tune> =
     Single(Tune { number: Cell::new(0), looping: Cell::new(0), position: Cell::new(0) });
 
-/// The player whose ears the reply has.
-pub static LISTENER: Single<Cell<usize>> = Single(Cell::new(0));
+/// For each view, the player whose ears its reply has.
+pub static LISTENERS: Single<[Cell<usize>; SEATS]> = Single([const { Cell::new(0) }; _]);
 
 /// A level from 0 to 127, after a slider of the sound menu.
 pub fn turned_down(volume: u8, slider: &Int) -> u8 {
@@ -82,22 +82,30 @@ pub extern "C" fn S_StartSound(origin: Option<&degenmobj_t>, number: i32) {
 }
 
 pub fn start_named(origin: Option<&degenmobj_t>, name: &[u8]) {
-    let mut sounds = JOURNAL.sounds.borrow_mut();
-    let (volume, pan) = match (origin, players[LISTENER.get()].mo.get()) {
-        (None, _) => (LOUDEST, MIDDLE),
-        (Some(origin), Some(listener)) => placed(origin, listener),
-        (Some(_), None) => return,
-    };
-    if JOURNAL.is_heard.get() && volume > 0 && sounds.len() < MAX_ENTRIES {
-        let name = strings::replacement(name).map_or(name, |text| text.as_c_str().to_bytes());
-        sounds.push(Sound {
-            tic: JOURNAL.tic.get(),
-            name: strings::to_string(name),
-            volume: volume as u8,
-            pan: pan as u8,
-            source: origin.map_or(0, source),
-        });
+    for view in journal::hearers() {
+        let mut sounds = JOURNAL.sounds[view].borrow_mut();
+        let (volume, pan) = match (origin, players[LISTENERS[view].get()].mo.get()) {
+            (None, _) => (LOUDEST, MIDDLE),
+            (Some(origin), Some(listener)) => placed(origin, listener),
+            (Some(_), None) => continue,
+        };
+        if volume > 0 && sounds.len() < MAX_ENTRIES {
+            let name = strings::replacement(name).map_or(name, |text| text.as_c_str().to_bytes());
+            sounds.push(Sound {
+                tic: JOURNAL.tic.get(),
+                name: strings::to_string(name),
+                volume: volume as u8,
+                pan: pan as u8,
+                source: origin.map_or(0, source),
+            });
+        }
     }
+}
+
+/// Runs `start` for the views that have this player's ears.
+pub fn in_ears_of(player: &player_t, start: impl FnOnce()) {
+    let views = journal::hearers().filter(|&view| LISTENERS[view].get() == seat_of(player));
+    journal::heard_by(views.fold(0, |views, view| views | 1 << view), start);
 }
 
 pub fn origin_of(thing: &mobj_t) -> &degenmobj_t {
@@ -107,9 +115,7 @@ pub fn origin_of(thing: &mobj_t) -> &degenmobj_t {
 
 #[unsafe(no_mangle)]
 extern "C" fn ed_sound_for(player: &player_t, number: i32) {
-    if seat_of(player) == LISTENER.get() {
-        S_StartSound(None, number);
-    }
+    in_ears_of(player, || S_StartSound(None, number));
 }
 
 #[unsafe(no_mangle)]

@@ -19,8 +19,6 @@ struct Slots {
     /// What is left of the newest chunk.
     free: Cell<&'static [mobj_t]>,
     used: Cell<usize>,
-    /// Slots below this are known to be zero.
-    zeroed: Cell<usize>,
     loading_geometry: Cell<bool>,
     /// The things of the later rules, which have slots of their own.
     elsewhere: Cell<usize>,
@@ -30,7 +28,6 @@ static SLOTS: Single<Slots> = Single(Slots {
     chunks: RefCell::new(Vec::new()),
     free: Cell::new(&[]),
     used: Cell::new(0),
-    zeroed: Cell::new(0),
     loading_geometry: Cell::new(false),
     elsewhere: Cell::new(0),
 });
@@ -47,7 +44,6 @@ pub fn keeping_level_blocks<T>(load: impl FnOnce() -> T) -> T {
 pub fn reset() {
     SLOTS.used.set(0);
     SLOTS.elsewhere.set(0);
-    SLOTS.zeroed.set(0);
     SLOTS.free.set(&[]);
 }
 
@@ -61,12 +57,22 @@ pub fn count_one_elsewhere() {
     SLOTS.elsewhere.set(SLOTS.elsewhere.get() + 1);
 }
 
-/// Zeroes the first `count` slots at once, which is quicker than one by one. For use after `reset`.
-pub fn expect(count: usize) {
-    for (number, start) in (0..count).step_by(CHUNK).enumerate() {
-        mobj_t::zero(&chunk(number)[..CHUNK.min(count - start)]);
-    }
-    SLOTS.zeroed.set(count);
+/// Hands out the first `count` slots at once, zeroed. For use after `reset`.
+pub fn first_slots(count: usize) -> impl Iterator<Item = &'static [mobj_t]> {
+    SLOTS.used.set(count);
+    (0..count).step_by(CHUNK).map(move |start| {
+        let (slots, free) = chunk(start / CHUNK).split_at(CHUNK.min(count - start));
+        SLOTS.free.set(free);
+        mobj_t::zero(slots);
+        slots
+    })
+}
+
+/// The slots that are handed out. A thinker joins the end of the list as it gets one, so but for those that are
+/// removed, these are the list in its order.
+pub fn slots() -> impl Iterator<Item = &'static [mobj_t]> {
+    let count = SLOTS.used.get();
+    (0..count).step_by(CHUNK).map(move |start| &chunk(start / CHUNK)[..CHUNK.min(count - start)])
 }
 
 fn chunk(number: usize) -> &'static [mobj_t] {
@@ -78,14 +84,11 @@ fn chunk(number: usize) -> &'static [mobj_t] {
 }
 
 /// A zeroed slot. A thing is the largest thinker.
-#[inline(always)]
 pub fn slot() -> &'static mobj_t {
     let used = SLOTS.used.replace(SLOTS.used.get() + 1);
     let (slot, rest) = SLOTS.free.get().split_first().unwrap_or_else(|| next_chunk(used));
     SLOTS.free.set(rest);
-    if used >= SLOTS.zeroed.get() {
-        slot.clear();
-    }
+    slot.clear();
     slot
 }
 

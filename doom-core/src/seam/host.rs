@@ -120,10 +120,10 @@ impl Host for Engine {
     fn sound(&self, origin: Origin, number: i32) {
         let origin = match origin {
             _ if number == 0 => return,
-            Origin::Player(player) if journal::seat_of(as_c_player(player)) != sound::LISTENER.get() => {
-                return;
+            Origin::Player(player) => {
+                return sound::in_ears_of(as_c_player(player), || self.sound(Origin::Everywhere, number));
             }
-            Origin::Everywhere | Origin::Player(_) => None,
+            Origin::Everywhere => None,
             Origin::Thing(thing) => Some(sound::origin_of(as_mobj(thing))),
             Origin::Sector(sector) => Some(&all_sectors()[sector.number].soundorg),
         };

@@ -1,20 +1,19 @@
 //! Where a state's bits go.
 
-use bits::Reader;
 use model::{Anatomy, Error, Part};
 
 use super::coder::Coder;
-use super::{Records, Tap, open, read};
+use super::{Reader, Records, Tap, open, read};
 use crate::game::Game;
 
 /// Reads, and puts each bit down to the part last named.
-struct Measuring<'a, 'b> {
-    reader: &'a mut Reader<'b>,
+struct Measuring<'a> {
+    reader: &'a mut Reader,
     parts: &'a mut Vec<Part>,
     current: usize,
 }
 
-impl Measuring<'_, '_> {
+impl Measuring<'_> {
     fn measure(&mut self, read: impl FnOnce(&mut Reader) -> u32) -> u32 {
         let before = self.reader.position();
         let value = read(self.reader);
@@ -23,7 +22,7 @@ impl Measuring<'_, '_> {
     }
 }
 
-impl Coder for Measuring<'_, '_> {
+impl Coder for Measuring<'_> {
     const READS: bool = true;
 
     fn bits(&mut self, value: u32, width: u32) -> u32 {

@@ -37,9 +37,15 @@ pub trait Coder {
     /// Names what follows, for `inspect`.
     fn part(&mut self, _name: &'static str) {}
 
+    /// The same as `bits`, and quicker to write for up to eight.
+    #[inline(always)]
+    fn few_bits(&mut self, value: u32, width: u32) -> u32 {
+        self.bits(value, width)
+    }
+
     #[inline(always)]
     fn flag(&mut self, value: bool) -> bool {
-        self.bits(value.into(), 1) != 0
+        self.few_bits(value.into(), 1) != 0
     }
 
     /// 0, -1, 1, -2 and so on, as numbers.

@@ -12,7 +12,6 @@ mod format3;
 mod mutation;
 mod streams;
 
-use bits::Reader;
 use model::Error;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -21,6 +20,7 @@ pub use anatomy::dissect;
 pub use mutation::{Crowd, reseal};
 
 use self::coder::{Coder, Damage};
+use self::streams::{Reader, Writer};
 use crate::MAX_STATE_BYTES;
 use crate::game::Game;
 
@@ -51,7 +51,7 @@ impl From<Damage> for Error {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Saved {
     pub bytes: Vec<u8>,
     pub world_hash: u64,
@@ -66,20 +66,32 @@ fn too_large(size: usize) -> Error {
 }
 
 pub fn save(game: &mut Game) -> Result<Saved, Error> {
-    let mut bytes = Vec::with_capacity(4096);
-    bytes.extend(MAGIC);
-    let mut saved = if game.script.is_some() {
-        bytes.push(format3::NUMBER);
-        format1::write(game, format3::World, bytes)?
+    let writer = &mut Writer::new();
+    writer.bytes(MAGIC);
+    let world_hash = if game.script.is_some() {
+        format1::write(game, format3::NUMBER, format3::World, writer)?
     } else if game.has_usual_rules() {
-        bytes.push(format1::NUMBER);
-        format1::write(game, format1::World, bytes)?
+        format1::write(game, format1::NUMBER, format1::World, writer)?
     } else {
-        bytes.push(format2::NUMBER);
-        format1::write(game, format2::World, bytes)?
+        format1::write(game, format2::NUMBER, format2::World, writer)?
     };
-    saved.bytes.extend(checksum(&saved.bytes));
-    if saved.bytes.len() > MAX_STATE_BYTES { Err(too_large(saved.bytes.len())) } else { Ok(saved) }
+    let sum = writer.written().map(|bytes| checksum(bytes));
+    writer.bytes(&sum.unwrap_or_default());
+    let size = writer.pad();
+    Ok(Saved { bytes: writer.written().ok_or_else(|| too_large(size))?.to_vec(), world_hash })
+}
+
+/// The first of these states, with each one's seat as it has it. `None` unless they are sound, and alike in all but
+/// their seats.
+pub fn with_seats_from(copies: &[(usize, &[u8])]) -> Option<Vec<u8>> {
+    let format = open(copies.first()?.1).ok()?.0;
+    let bodies = copies
+        .iter()
+        .map(|&(seat, state)| open(state).ok().filter(|it| it.0 == format).map(|it| (seat, it.1)));
+    let mut state = [&MAGIC[..], &[format]].concat();
+    format1::join_seats(&bodies.collect::<Option<Vec<_>>>()?, &mut state)?;
+    state.extend(checksum(&state));
+    Some(state)
 }
 
 /// Replaces the game with the one in a state, and returns its world's hash. After an error the game is

@@ -3,12 +3,11 @@
 //! Flipping bits mostly tests the decoder, since all that follows loses its meaning. To reach the engine,
 //! a state is read with some of its values swapped for others, has its links tangled, and is saved again.
 
-use bits::Reader;
 use fastrand::Rng;
 use model::Error;
 
 use super::coder::{Coder, Result};
-use super::{CHECKSUM_BYTES, MAGIC, Records, Tap, checksum, format1, read, restore, save};
+use super::{CHECKSUM_BYTES, MAGIC, Reader, Records, Tap, checksum, format1, read, restore, save};
 use crate::Engine;
 use crate::ffi::*;
 use crate::game::{Game, either};
@@ -139,8 +138,8 @@ impl Tap for Tamperer<'_> {
 }
 
 /// Reads each value as it is, so as to stay in step, and now and then returns another.
-struct Tampering<'a, 'b> {
-    reader: &'a mut Reader<'b>,
+struct Tampering<'a> {
+    reader: &'a mut Reader,
     rng: &'a mut Rng,
     /// A bit for each length of a part's name: an arbitrary choice of parts to tamper with often.
     focus: u32,
@@ -148,7 +147,7 @@ struct Tampering<'a, 'b> {
     odds: u32,
 }
 
-impl Tampering<'_, '_> {
+impl Tampering<'_> {
     fn strikes(&mut self) -> bool {
         self.rng.u32(..1000) < self.odds
     }
@@ -169,7 +168,7 @@ fn extreme(value: i32, rng: &mut Rng) -> i32 {
     }
 }
 
-impl Coder for Tampering<'_, '_> {
+impl Coder for Tampering<'_> {
     const READS: bool = true;
 
     fn bits(&mut self, value: u32, width: u32) -> u32 {

@@ -93,6 +93,25 @@ impl Instance {
         Err(Error::refusal(response.body()))
     }
 
+    /// Runs steps for up to four seats. Those that [share their tics](model::Step::shares_tics_with) and their world
+    /// are run as one, and then each reply's state has all their seats.
+    #[doc(hidden)]
+    pub fn step_shared(
+        &mut self,
+        requests: &[wire::Request],
+    ) -> Result<Vec<Result<wire::Reply, wire::Problem>>, Error> {
+        let mut body = Vec::new();
+        requests
+            .iter()
+            .for_each(|it| wire::binary::add_parcel(&mut body, 0, &[&wire::binary::encode_request(it)]));
+        let answer = self.ask("shared", &body, Some((Instant::now(), ThreadClock::start())))?;
+        if answer.status != 200 {
+            return Err(Error::refusal(answer.body[0]));
+        }
+        let replies = wire::binary::parcels(answer.body[0]).context("the replies are cut short")?;
+        Ok(replies.into_iter().map(|(status, body)| wire::binary::decode_response(status, body)).collect())
+    }
+
     /// Answers a request to any of the function's routes, as it would over HTTP. A refusal is a response
     /// like any other.
     pub fn call(&mut self, request: &Request<impl AsRef<[u8]>>) -> Result<Response<Vec<u8>>, Error> {

@@ -21,6 +21,7 @@ mod patches;
 mod placing;
 mod resident;
 mod script;
+mod shared;
 mod story;
 
 use edgedoom::{Data, Game, Instance};

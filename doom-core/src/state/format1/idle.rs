@@ -3,7 +3,7 @@
 use super::thing::{first_reaction, resting_height, show};
 use crate::ffi::*;
 use crate::level::{Record, links};
-use crate::state::coder::{Coder, Result, width};
+use crate::state::coder::{Coder, Result, require, width};
 
 /// Each field that is not zero, with its value on the sectors as they now are.
 #[inline(always)]
@@ -53,16 +53,18 @@ pub fn step(thing: &mobj_t, record: &Record) -> Option<usize> {
 /// A reader's thing starts as zeros.
 #[inline(always)]
 pub fn code<C: Coder>(c: &mut C, thing: &'static mobj_t, record: &Record, step: usize) -> Result {
-    let frames = record.habit.frames();
-    let state = frames[c.index(step, frames.len(), "an idle thing is past its animation")?];
+    let step = c.few_bits(step as u32, record.habit.width) as usize;
+    require(step < record.habit.length, "an idle thing is past its animation")?;
+    let state = record.habit.frame(step);
     // A frame that lasts for ever, or no time, takes no bits.
     let length = state.tics.get();
     let least = length.min(1);
     let tics = least.wrapping_add(
         c.bits(thing.tics.get().wrapping_sub(least) as u32, width(length.max(1) as usize)) as i32,
     );
-    c.choice(&thing.lastlook, 4, "")?;
+    let last_look = c.few_bits(thing.lastlook.get() as u32, 2);
     if C::READS {
+        thing.lastlook.set(last_look as i32);
         fields(thing, record).into_iter().for_each(|(field, value)| field.set(value));
         thing.info.set(Some(record.habit.info));
         thing.subsector.set(Some(record.subsector));

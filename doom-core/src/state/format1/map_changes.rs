@@ -35,11 +35,14 @@ fn changed_sectors(map: &Map) -> Vec<u32> {
             | (now.special != baked.special)
             | (now.lightlevel != baked.lightlevel) & !is_lit
     };
-    let sectors = (0..).zip(all_sectors().iter().zip(&map.sectors).zip(&map.is_lit));
-    sectors
-        .filter(|(_, ((now, baked), is_lit))| differs(now, baked, **is_lit))
-        .map(|(number, _)| number)
-        .collect()
+    let mut changed = Vec::new();
+    for (number, (now, baked)) in all_sectors().iter().zip(&map.sectors).enumerate() {
+        let ([heights, rest], [baked_heights, baked_rest]) = (now.surfaces(), baked.surfaces());
+        if (heights ^ baked_heights) | (rest ^ baked_rest) != 0 && differs(now, baked, map.is_lit[number]) {
+            changed.push(number as u32);
+        }
+    }
+    changed
 }
 
 fn sector(c: &mut impl Coder, map: &Map, number: usize) -> Result {

@@ -13,11 +13,10 @@ mod thing;
 mod thinkers;
 pub(super) mod world;
 
-use bits::{Reader, Writer};
 use model::Error;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Records, Saved, Tap};
+use super::{Reader, Records, Tap, Writer};
 use crate::game::Game;
 use crate::state::coder::{Coder, Damage, require};
 
@@ -76,26 +75,60 @@ impl<W: Records> Records for (Section, W) {
     }
 }
 
-/// Goes on after the envelope's `bytes`.
-pub fn write(game: &mut Game, world: impl Records + Copy, mut bytes: Vec<u8>) -> Result<Saved, Error> {
-    bytes.extend(&game.data.bundle.identity[..IDENTITY_BYTES]);
+/// Writes a format's number and what lies inside the envelope, and returns the world's hash.
+pub fn write(
+    game: &mut Game,
+    format: u8,
+    world: impl Records + Copy,
+    writer: &mut Writer,
+) -> Result<u64, Error> {
+    writer.bytes(&[format]);
+    writer.bytes(&game.data.bundle.identity[..IDENTITY_BYTES]);
     let mut world_hash = 0;
     for section in Section::ALL {
         if !section.is_in(game) {
             continue;
         }
-        bytes.extend([section.tag(), 0, 0, 0]);
-        let start = bytes.len();
-        let mut writer = Writer::after(bytes);
-        (section, world).code(&mut writer, game)?;
-        bytes = writer.finish();
-        let length = (bytes.len() - start) as u32;
-        bytes[start - 3..start].copy_from_slice(&length.to_le_bytes()[..3]);
+        writer.bits(section.tag().into(), 8 * SECTION_HEADER_BYTES as u32);
+        let start = writer.pad();
+        (section, world).code(writer, game)?;
+        let Some((head, bytes)) = writer.written().map(|all| all.split_at_mut(start)) else { continue };
+        head[start - 3..].copy_from_slice(&(bytes.len() as u32).to_le_bytes()[..3]);
         if section == Section::World {
-            world_hash = xxh3_64(&bytes[start..]);
+            world_hash = xxh3_64(bytes);
         }
     }
-    Ok(Saved { bytes, world_hash })
+    Ok(world_hash)
+}
+
+/// Takes a section, and gives its tag and all of its bytes.
+fn next_section<'a>(body: &mut &'a [u8]) -> Result<(u8, &'a [u8]), Damage> {
+    let header = body.first_chunk::<SECTION_HEADER_BYTES>().ok_or(Damage("a section is missing"))?;
+    let length = SECTION_HEADER_BYTES + (u32::from_le_bytes(*header) as usize >> 8);
+    Ok((header[0], body.split_off(..length).ok_or(Damage("a section runs past the end"))?))
+}
+
+/// Appends what lies inside the first of some envelopes, with each one's seat in place of its own. `None` if they differ
+/// in more than their seats.
+pub fn join_seats(bodies: &[(usize, &[u8])], out: &mut Vec<u8>) -> Option<()> {
+    let (identity, mut first) = bodies.first()?.1.split_at_checked(IDENTITY_BYTES)?;
+    let others = bodies[1..]
+        .iter()
+        .map(|&(seat, body)| Some((Section::Seat(seat).tag(), body.strip_prefix(identity)?)));
+    let mut others: Vec<_> = others.collect::<Option<_>>()?;
+    out.extend(identity);
+    while !first.is_empty() {
+        let (tag, mut section) = next_section(&mut first).ok()?;
+        for (own_tag, rest) in &mut others {
+            let is_alike = |(other, bytes): &(u8, &[u8])| {
+                *other == tag && (tag >= Section::Seat(0).tag() || *bytes == section)
+            };
+            let (_, bytes) = next_section(rest).ok().filter(is_alike)?;
+            section = if *own_tag == tag { bytes } else { section };
+        }
+        out.extend(section);
+    }
+    others.iter().all(|(_, rest)| rest.is_empty()).then_some(())
 }
 
 /// Reads what lies inside the envelope, and returns the world's hash.
@@ -118,15 +151,12 @@ pub fn read(
         if !section.is_in(game) {
             continue;
         }
-        let header =
-            body.split_first_chunk::<SECTION_HEADER_BYTES>().filter(|(it, _)| it[0] == section.tag());
-        let (header, rest) = header.ok_or(Damage("a section is missing"))?;
-        let length = u32::from_le_bytes(*header) as usize >> 8;
-        let bytes;
-        (bytes, body) = rest.split_at_checked(length).ok_or(Damage("a section runs past the end"))?;
+        let (tag, whole) = next_section(&mut body)?;
+        require(tag == section.tag(), "a section is missing")?;
+        let bytes = &whole[SECTION_HEADER_BYTES..];
         let mut reader = Reader::new(bytes);
         tap.read((section, world), &mut reader, game)?;
-        require(reader.is_at_end() && reader.peek() == 0, "a section's length does not match what it holds")?;
+        require(reader.is_at_end(), "a section's length does not match what it holds")?;
         if section == Section::World {
             world_hash = xxh3_64(bytes);
         }

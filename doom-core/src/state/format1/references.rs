@@ -15,10 +15,18 @@ pub struct Things {
 }
 
 impl Things {
-    #[inline(always)]
     pub fn add(&mut self, thing: &'static mobj_t) {
-        thing.number.set(self.all.len() as i32);
+        self.all.reserve(1);
+        self.add_expected(thing);
+    }
+
+    /// There must be room, so that a loop over hundreds has no call in it.
+    #[inline(always)]
+    pub fn add_expected(&mut self, thing: &'static mobj_t) {
+        assert!(self.all.len() < self.all.capacity());
+        let number = self.all.len() as i32;
         self.all.push(thing);
+        thing.number.set(number);
     }
 
     /// A thing's `number` may be left from another save.
@@ -44,8 +52,8 @@ pub fn add_removed(things: &mut Things) {
         }
     };
     let of_players = seated().flat_map(|seat| [&players[seat].mo, &players[seat].attacker]);
-    let runs = all_sectors().chunk_by(|a, b| same(a.soundtarget.get(), b.soundtarget.get()));
-    let runs: Vec<_> = runs.collect();
+    let mut runs = Vec::with_capacity(128);
+    runs.extend(all_sectors().chunk_by(|a, b| same(a.soundtarget.get(), b.soundtarget.get())));
     let of_sectors = runs.iter().map(|run| &run[0].soundtarget);
     of_players.chain(bodies()).chain(boss_targets()).chain(of_sectors).for_each(|it| reach(things, it));
 

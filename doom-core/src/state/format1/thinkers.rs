@@ -36,15 +36,19 @@ impl Entry {
         use Entry::*;
         const ALL: [Entry; 10] =
             [Idle, Stirred, MapLight, Skip, OtherThing, Door, Floor, Lift, Ceiling, Strobe];
-        ALL[c.unary(self as u32, ALL.len() as u32 - 1) as usize]
+        // A branch, so that the commonest entry's fields need not wait for its length.
+        if c.flag(self == Idle) {
+            return Idle;
+        }
+        ALL[1 + c.unary((self as u32).saturating_sub(1), ALL.len() as u32 - 2) as usize]
     }
 }
 
 struct List<'a> {
     map: &'a Map,
     spawning: Spawning,
-    /// The records not yet reached.
-    records: &'a [Record],
+    /// The records not yet reached, of those that spawn a thing in this game.
+    records: &'a [&'a Record],
     lights: &'a [lightflash_t],
     near: Near,
     things: Things,
@@ -53,10 +57,12 @@ struct List<'a> {
 }
 
 pub fn code<C: Coder>(c: &mut C, map: &Map) -> std::result::Result<Things, Error> {
+    let spawning = Spawning::now();
+    let records = spawning.among(&map.records);
     let mut list = List {
         map,
-        spawning: Spawning::now(),
-        records: &map.records,
+        spawning,
+        records: &records,
         lights: &map.lights,
         near: Near::default(),
         things: Things::default(),
@@ -67,17 +73,18 @@ pub fn code<C: Coder>(c: &mut C, map: &Map) -> std::result::Result<Things, Error
     };
 
     c.part("level");
-    let count = c.number(if C::READS { 0 } else { live_thinkers().count() as u32 }, 9) as usize;
+    let live = |slots: &[mobj_t]| slots.iter().filter(|slot| !slot.is_removed()).count() as u32;
+    let count = c.number(zone::slots().map(live).sum(), 9) as usize;
     if count > MAX_THINKERS {
         return Err(too_many(count));
     }
     list.things.all.reserve(count + 8);
     list.things.stirred.reserve(count.min(256));
+    list.relinked.reserve(count.min(256));
     if C::READS {
-        zone::expect(count);
-        list.read_all(c, count)?;
+        zone::first_slots(count).try_for_each(|slots| list.read_all(c, slots))?;
     } else {
-        list.write_all(c)?;
+        zone::slots().try_for_each(|slots| list.write_all(c, slots))?;
     }
     require(list.lights.is_empty(), "one of the map's lights is missing")?;
     list.link_order(c)?;
@@ -103,69 +110,58 @@ pub fn code<C: Coder>(c: &mut C, map: &Map) -> std::result::Result<Things, Error
 }
 
 impl<'a> List<'a> {
-    /// The next record that spawns a thing in this game.
-    #[inline(always)]
-    fn upcoming_record(&mut self) -> Option<&'a Record> {
-        while !self.spawning.includes(self.records.first()?) {
-            self.records.split_off_first();
-        }
-        self.records.first()
-    }
-
-    /// Takes it.
     #[inline(always)]
     fn next_record(&mut self) -> Result<&'a Record> {
-        self.upcoming_record();
-        self.records.split_off_first().ok_or(Damage("it has more of the map's things than the map does"))
-    }
-
-    /// The record that a thing came from, if the list has yet to reach it.
-    #[inline(always)]
-    fn record_ahead(&self, thing: &mobj_t) -> Option<&'a Record> {
-        let passed = self.map.records.len() - self.records.len();
-        let record = self.records.get(usize::from(thing.spawnpoint.record.get()).wrapping_sub(passed + 1))?;
-        (self.spawning.includes(record) && i32::from(record.kind) == thing.type_.get()).then_some(record)
+        let record = self.records.split_off_first().copied();
+        record.ok_or(Damage("it has more of the map's things than the map does"))
     }
 
     /// Its loop holds only the commonest case, so that it fits in the host's registers.
     #[inline(never)]
-    fn write_all(&mut self, c: &mut impl Coder) -> Result {
-        for header in live_thinkers() {
-            if let Some(thing) = header.as_thing()
-                && let Some(record) = self.upcoming_record()
-                && thing.spawnpoint.record == record.point.record
-                && let Some(step) = idle::step(thing, record)
-            {
-                self.records.split_off_first();
-                self.things.add(thing);
+    fn write_all(&mut self, c: &mut impl Coder, slots: &'static [mobj_t]) -> Result {
+        for slot in slots {
+            let Some(thing) = slot.thinker.as_thing() else {
+                Thinker::of(&slot.thinker).map_or(Ok(()), |mover| self.write_mover(c, mover))?;
+                continue;
+            };
+            self.things.add_expected(thing);
+            if !self.records.first().is_some_and(|next| is_from(next, thing)) && !self.skip_to(c, thing) {
+                Entry::OtherThing.code(c);
+                self.stirred(c, thing, None)?;
+                continue;
+            }
+            let record = self.next_record()?;
+            if let Some(step) = idle::step(thing, record) {
                 Entry::Idle.code(c);
                 idle::code(c, thing, record, step)?;
-            } else if let Some(thinker) = Thinker::of(header) {
-                self.write(c, thinker)?;
+            } else {
+                Entry::Stirred.code(c);
+                self.stirred(c, thing, Some(record))?;
             }
         }
         Ok(())
     }
 
+    /// Makes the record that a thing came from the next, if the list has yet to reach it.
     #[inline(never)]
-    fn write(&mut self, c: &mut impl Coder, thinker: Thinker) -> Result {
+    fn skip_to(&mut self, c: &mut impl Coder, thing: &mobj_t) -> bool {
+        let number = thing.spawnpoint.record.get();
+        let own = self.map.records.get(usize::from(number).wrapping_sub(1));
+        if !own.is_some_and(|own| self.spawning.includes(own) && is_from(own, thing)) {
+            return false;
+        }
+        while let [next, rest @ ..] = self.records
+            && next.point.record.get() < number
+        {
+            self.records = rest;
+            Entry::Skip.code(c);
+        }
+        self.records.first().is_some_and(|next| is_from(next, thing))
+    }
+
+    #[inline(never)]
+    fn write_mover(&mut self, c: &mut impl Coder, thinker: Thinker) -> Result {
         let entry = match thinker {
-            Thinker::Thing(thing) => {
-                self.things.add(thing);
-                let Some(record) = self.record_ahead(thing) else {
-                    Entry::OtherThing.code(c);
-                    return self.stirred(c, thing, None);
-                };
-                while !same(Some(self.next_record()?), Some(record)) {
-                    Entry::Skip.code(c);
-                }
-                if let Some(step) = idle::step(thing, record) {
-                    Entry::Idle.code(c);
-                    return idle::code(c, thing, record, step);
-                }
-                Entry::Stirred.code(c);
-                return self.stirred(c, thing, Some(record));
-            }
             Thinker::Door(_) => Entry::Door,
             Thinker::Floor(_) => Entry::Floor,
             Thinker::Lift(_) => Entry::Lift,
@@ -180,21 +176,21 @@ impl<'a> List<'a> {
 
     /// As lean as `write_all`.
     #[inline(never)]
-    fn read_all(&mut self, c: &mut impl Coder, count: usize) -> Result {
-        for _ in 0..count {
+    fn read_all(&mut self, c: &mut impl Coder, slots: &'static [mobj_t]) -> Result {
+        for slot in slots {
             let mut entry = Entry::Idle.code(c);
             while entry == Entry::Skip {
                 self.next_record()?;
                 entry = Entry::Idle.code(c);
             }
             if entry == Entry::Idle {
-                let thing: &mobj_t = Thinks::in_slot(zone::slot());
+                let thing: &mobj_t = Thinks::in_slot(slot);
                 thing.thinker.append();
-                self.things.add(thing);
+                self.things.add_expected(thing);
                 c.part("idle things");
                 idle::code(c, thing, self.next_record()?, 0)?;
             } else {
-                self.read(c, entry)?;
+                self.read(c, entry, slot)?;
             }
         }
         Ok(())
@@ -202,8 +198,7 @@ impl<'a> List<'a> {
 
     /// Any but an idle thing.
     #[inline(never)]
-    fn read(&mut self, c: &mut impl Coder, entry: Entry) -> Result {
-        let slot = zone::slot();
+    fn read(&mut self, c: &mut impl Coder, entry: Entry, slot: &'static mobj_t) -> Result {
         let thinker = match entry {
             Entry::Door => Thinker::Door(Thinks::in_slot(slot)),
             Entry::Floor => Thinker::Floor(Thinks::in_slot(slot)),
@@ -225,7 +220,7 @@ impl<'a> List<'a> {
         };
         slot.thinker.append();
         let Thinker::Thing(thing) = thinker else { return mover(c, entry, thinker) };
-        self.things.add(thing);
+        self.things.add_expected(thing);
         let record = (entry != Entry::OtherThing).then(|| self.next_record()).transpose()?;
         c.part(if record.is_some() { "stirred things" } else { "spawned things" });
         self.stirred(c, thing, record)
@@ -261,6 +256,11 @@ impl<'a> List<'a> {
         }
         Ok(())
     }
+}
+
+#[inline(always)]
+fn is_from(record: &Record, thing: &mobj_t) -> bool {
+    (thing.spawnpoint.record == record.point.record) & (thing.type_.get() == i32::from(record.kind))
 }
 
 #[inline(never)]

@@ -109,6 +109,7 @@ pub fn call(head: &[u8], body: &[u8], clock: Option<Clock>) -> usize {
         let response = match str::from_utf8(head).unwrap_or_default() {
             // The head of every HTTP request has a space in it.
             "resident" => instance.handler.step_resident(body),
+            "shared" => instance.handler.step_shared(body),
             head => instance.handler.handle(&Request::from_head(head, body), clock),
         };
         let [head, body, tail] = [response.head.as_bytes(), &response.body, response.tail];

@@ -24,7 +24,8 @@ pub enum Event {
     Message(ConnectionId, Frame),
     Disconnect(ConnectionId),
     Checkpointed(Result<Checkpoint, wire::Problem>),
-    Drawn(ConnectionId, Box<Result<wire::Reply, wire::Problem>>),
+    /// All at once, so that the next steps of these views are asked for together too.
+    Drawn(Vec<(ConnectionId, Result<wire::Reply, wire::Problem>)>),
     /// The lobby wants its place for a new room.
     Retire,
     /// Whether its last write succeeded.
@@ -32,6 +33,9 @@ pub enum Event {
     /// With what its players are told, unless it is kept.
     Shutdown(&'static str),
 }
+
+/// Views whose steps can be run as one. They are of different seats, so there are at most four.
+type Party = (Vec<ConnectionId>, Vec<wire::Request>);
 
 struct Relay {
     shared: Arc<Shared>,
@@ -111,7 +115,7 @@ fn spawn(
 impl Relay {
     async fn run(mut self, mut events: mpsc::Receiver<Event>) {
         let mut timer = std::pin::pin!(sleep_until(self.shared.started.0));
-        while self.carry_out() {
+        while self.carry_out() && !self.room.is_at_rest() {
             let deadline = self.shared.instant(self.room.deadline());
             if timer.deadline() != deadline {
                 timer.as_mut().reset(deadline);
@@ -129,9 +133,11 @@ impl Relay {
                 Some(Event::Message(id, frame)) => self.room.receive(now, id, &frame),
                 Some(Event::Disconnect(id)) => self.disconnect(id),
                 Some(Event::Checkpointed(result)) => self.room.checkpointed(now, result),
-                Some(Event::Drawn(id, result)) => self.room.drawn(now, id, *result),
+                Some(Event::Drawn(all)) => {
+                    all.into_iter().for_each(|(id, result)| self.room.drawn(now, id, result))
+                }
                 Some(Event::Stored(has_succeeded)) => self.room.stored(has_succeeded),
-                Some(Event::Shutdown(_)) if self.shared.folder.is_some() => return,
+                Some(Event::Shutdown(_)) if self.shared.folder.is_some() => self.room.suspend(now),
                 Some(Event::Retire) => self.room.retire(now),
                 Some(Event::Shutdown(reason)) => self.room.end(now, reason),
             }
@@ -146,6 +152,7 @@ impl Relay {
 
     /// Returns whether the room goes on.
     fn carry_out(&mut self) -> bool {
+        let mut parties = Vec::<Party>::new();
         while let Some(output) = self.room.poll() {
             match output {
                 Output::Send(id, frame) => {
@@ -161,10 +168,12 @@ impl Relay {
                     });
                 }
                 Output::Draw(id, request) => {
-                    let (frames, inbox) = (self.shared.frames.clone(), self.inbox.clone());
-                    tokio::spawn(async move {
-                        inbox.send(Event::Drawn(id, Box::new(frames.step(&request).await))).await.ok()
-                    });
+                    let shares =
+                        |party: &&mut Party| party.1.iter().all(|it| it.step.shares_tics_with(&request.step));
+                    match parties.iter_mut().find(shares) {
+                        Some(party) => party.extend([(id, request)]),
+                        None => parties.push((vec![id], vec![request])),
+                    }
                 }
                 Output::Store => self.keep(|room| Some(room.store())),
                 Output::List(listing) => self.shared.directory().lobby.update(self.shared.now(), listing),
@@ -173,6 +182,13 @@ impl Relay {
                     return false;
                 }
             }
+        }
+        for (ids, requests) in parties {
+            let (frames, inbox) = (self.shared.frames.clone(), self.inbox.clone());
+            tokio::spawn(async move {
+                let results = frames.step_shared(requests).await;
+                inbox.send(Event::Drawn(ids.into_iter().zip(results).collect())).await.ok()
+            });
         }
         true
     }

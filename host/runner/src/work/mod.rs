@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use http::{Request, Response};
-use runtime::Game;
+use runtime::{Error, Game, Instance};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 pub use self::instances::Supply;
@@ -48,6 +48,21 @@ impl Queue {
     }
 
     pub async fn call(&self, request: &Arc<Request<Bytes>>) -> Result<Response<Vec<u8>>, Refusal> {
+        self.run(request, |instance, request| instance.call(request)).await
+    }
+
+    /// A refereed room's steps for up to four seats.
+    pub async fn step_shared(&self, requests: Vec<wire::Request>) -> Vec<Result<wire::Reply, wire::Problem>> {
+        let requests = Arc::new(requests);
+        let replies = self.run(&requests, |instance, requests| instance.step_shared(requests)).await;
+        replies.unwrap_or_else(|refusal| vec![Err(refusal.problem()); requests.len()])
+    }
+
+    async fn run<R: Send + Sync + 'static, T: Send + 'static>(
+        &self,
+        request: &Arc<R>,
+        call: fn(&mut Instance, &R) -> Result<T, Error>,
+    ) -> Result<T, Refusal> {
         let mut lane = Lane::Quick;
         loop {
             let (room, patience) = match lane {
@@ -61,27 +76,19 @@ impl Queue {
                 metrics: self.metrics.clone(),
             };
             let (request, metrics) = (request.clone(), self.metrics.clone());
-            let call = self.lanes.run(lane, patience, waiting, move |instance| {
+            let turn = self.lanes.run(lane, patience, waiting, move |instance| {
                 let started = Instant::now();
-                let response = instance.call(&request);
+                let response = call(instance, &request);
                 metrics.call_seconds.observe(started.elapsed().as_secs_f64());
                 metrics.instance_bytes.inner().fetch_max(instance.memory_bytes() as i64, Relaxed);
                 response
             });
-            match call.await {
+            match turn.await {
                 Turn::Taken(response) => return Ok(response?),
                 Turn::Stopped => lane = Lane::Slow,
                 Turn::Missed => return Err(Refusal::Queue),
             }
         }
-    }
-
-    /// A step of the runner's own.
-    pub async fn step(&self, request: &wire::Request) -> Result<wire::Reply, wire::Problem> {
-        let request = Request::post("/v1/step").body(wire::binary::encode_request(request).into());
-        let response = self.call(&Arc::new(request.expect("the route is an address"))).await;
-        let response = response.map_err(|refusal| refusal.problem())?;
-        wire::binary::decode_response(response.status().as_u16(), response.body())
     }
 }
 
