@@ -1,7 +1,7 @@
 //! A baked game, ready to be instantiated.
 
 use crate::bake::{self, Keep};
-use crate::instance::Template;
+use crate::sandbox::Template;
 use crate::{Caps, Data, Error, Instance, Resident};
 
 /// Game data baked into the function and compiled for this machine. Cloning it is cheap.

@@ -1,6 +1,6 @@
 //! Game data in, running instances of the function out. It has no server and prints nothing.
 //!
-//! Start reading at [`Game::load`]: [`Data`] reads the files, [`bake`] makes a component of them, and an
+//! Start reading at [`Game::load`]: [`Data`] reads the files, [`bake`] makes a module of them, and an
 //! [`Instance`] answers requests. The `edgedoom` crate is the public face of this one.
 
 pub mod bake;
@@ -14,6 +14,7 @@ mod instance;
 mod memory;
 pub mod report;
 mod resident;
+mod sandbox;
 pub mod user_file;
 
 pub use clock::ThreadClock;
@@ -21,6 +22,7 @@ pub use data::Data;
 pub use error::Error;
 pub use game::{Game, bake_game};
 pub use guests::Guest;
-pub use instance::{Caps, Instance};
+pub use instance::Instance;
 pub use memory::MAX_INSTANCES;
 pub use resident::Resident;
+pub use sandbox::Caps;

@@ -10,16 +10,15 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use wasmtime::Engine;
-use wasmtime::component::Component;
+use wasmtime::{Engine, Module};
 use xxhash_rust::xxh3::Xxh3;
 
 use self::cache::{Cache, Entry, Key};
 use self::functions::Functions;
 use self::snapshot::MemoryTaker;
-use crate::instance::Template;
 use crate::memory::{self, Pool};
 use crate::report::{self, Progress};
+use crate::sandbox::Template;
 use crate::{Error, Guest, engine};
 
 /// Boots a guest on a game's bundle and a site, and gives the core module that starts from there.
@@ -36,7 +35,7 @@ pub enum Keep {
 
 /// A game that also serves a site, which may be empty.
 ///
-/// Its code is that of the component that `pack --host wasi-http` would write, compiled for this machine. Its memory
+/// Its code is that of the module in the component that `pack --host wasi-http` would write, compiled for this machine. Its memory
 /// is mapped from a file of its own, so that all processes share one copy.
 pub(crate) fn template(bundle: &[u8], site: &[u8], keep: Keep) -> Result<Template, Error> {
     let engine = engine::shared()?;
@@ -49,10 +48,10 @@ pub(crate) fn template(bundle: &[u8], site: &[u8], keep: Keep) -> Result<Templat
         ["cwasm", "memory"].map(|kind| cache.entry(key, kind))
     });
     if let Some([code, memory]) = &entries
-        && let Some((component, memories)) =
+        && let Some((module, memories)) =
             code.read().and_then(|code| load_code(engine, &code).ok()).zip(map_memory(memory))
     {
-        return Template::new(&component, memories);
+        return Template::new(&module, memories);
     }
 
     let (oven, mut memories) = (Oven::new(guest, cache.as_ref())?, None);
@@ -65,18 +64,18 @@ pub(crate) fn template(bundle: &[u8], site: &[u8], keep: Keep) -> Result<Templat
     let module = oven.snapshot(bundle, site, Some(&mut keep_memory))?;
     let memories = memories.context("the snapshot has no memory")?.context("cannot map the game's memory")?;
     oven.progress.stage("compiling the snapshot");
-    let code = oven.engine.precompile_component(&link::component(&module)?)?;
+    let code = oven.engine.precompile_module(&link::seal(&module)?)?;
     drop(oven);
     entries.and_then(|[entry, _]| tolerate(entry.write(&code)));
     Template::new(&load_code(engine, &code)?, memories)
 }
 
 /// The code must be wasmtime's own output.
-fn load_code(engine: &Engine, code: &[u8]) -> wasmtime::Result<Component> {
+fn load_code(engine: &Engine, code: &[u8]) -> wasmtime::Result<Module> {
     #[expect(unsafe_code)]
     // SAFETY: wasmtime has just made it, or it comes with its checksum from a file that only this user may write.
     unsafe {
-        Component::deserialize(engine, code)
+        Module::deserialize(engine, code)
     }
 }
 
