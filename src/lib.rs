@@ -1,6 +1,6 @@
 //! DOOM as a pure function, in your own process.
 //!
-//! A [`Game`] is game data baked into the very component that `edgedoom serve` runs. An [`Instance`] of it
+//! A [`Game`] is game data baked into the very module that `edgedoom serve` runs. An [`Instance`] of it
 //! steps any state of that game, and keeps nothing between steps: to fork a game, use its state twice.
 //! A [`Resident`] is a faster way to the same results for a game that goes straight on.
 //!

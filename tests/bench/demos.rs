@@ -236,7 +236,7 @@ fn measure_round(hosts: &mut [Host], turns: &[(&Call, bool)], samples: &mut Samp
         let own: Vec<_> = turns.iter().zip(&raw).filter(|((call, _), _)| call.host == number).collect();
         let answers = host.own_native.run(own.iter().map(|((call, _), _)| &call.raw.body()[..]))?;
         for (((_, is_timed), expected), (time, body)) in own.into_iter().zip(answers) {
-            ensure!(body == *expected, "the native build and the component disagree");
+            ensure!(body == *expected, "the native build and the guest disagree");
             is_timed.then(|| samples.add("own_native_us", time));
         }
     }

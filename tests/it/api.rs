@@ -1,4 +1,4 @@
-//! The JSON API as programs see it, and every error of it, in the real component.
+//! The JSON API as programs see it, and every error of it, in the real guest.
 
 use base64::Engine as _;
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD};

@@ -1,4 +1,4 @@
-//! `GET /v1/frame`, in the real component. hosts.test.js asks each host for it.
+//! `GET /v1/frame`, in the real guest. hosts.test.js asks each host for it.
 
 use base64::Engine as _;
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD};

@@ -1,5 +1,5 @@
 //! Hostile states against the native engine, where a sanitizer can watch every access: `make test-hostile`
-//! runs many more than this does by default. The root crate does the same to the real component.
+//! runs many more than this does by default. The root crate does the same to the real guest.
 
 use model::{Error, Start};
 

@@ -1,5 +1,5 @@
 //! Tests that need the engine in this process: its symbols, and its memory under a sanitizer. The laws
-//! themselves are tested on the real component, in the root crate.
+//! themselves are tested on the real guest, in the root crate.
 
 mod hostile;
 mod monkey;

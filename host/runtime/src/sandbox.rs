@@ -50,8 +50,9 @@ pub struct Template {
 
 impl Template {
     pub fn new(module: &Module, memories: Arc<Pool>) -> Result<Self, Error> {
-        let export =
-            |name| module.get_export_index(name).with_context(|| format!("the guest does not export `{name}`"));
+        let export = |name| {
+            module.get_export_index(name).with_context(|| format!("the guest does not export `{name}`"))
+        };
         Ok(Self {
             linked: linker(module)?.instantiate_pre(module)?,
             exports: [export("memory")?, export("alloc")?, export("call")?],
@@ -237,7 +238,62 @@ fn note(mut guest: Caller<Host>, _stream: u32, at: u32, len: u32, outcome: u32) 
 
 #[cfg(test)]
 mod tests {
+    use wasm_encoder::{
+        CodeSection, EntityType, ExportKind, ExportSection, Function, FunctionSection, ImportSection,
+        MemorySection, MemoryType, TypeSection, ValType::I32,
+    };
+
     use super::*;
+    use crate::{engine, memory};
+
+    /// Its `call` writes the body to standard error twice, and traps.
+    fn complainer() -> Vec<u8> {
+        let (mut types, mut imports) = (TypeSection::new(), ImportSection::new());
+        types.ty().function([I32; 4], []);
+        types.ty().function([I32], [I32]);
+        types.ty().function([I32; 4], [I32]);
+        let write = "[method]output-stream.blocking-write-and-flush";
+        imports.import("wasi:io/streams", write, EntityType::Function(0));
+        let (mut functions, mut memories) = (FunctionSection::new(), MemorySection::new());
+        functions.function(1).function(2);
+        let (minimum, maximum) = (1, None);
+        memories.memory(MemoryType {
+            minimum,
+            maximum,
+            memory64: false,
+            shared: false,
+            page_size_log2: None,
+        });
+        let (mut exports, mut code) = (ExportSection::new(), CodeSection::new());
+        exports.export("memory", ExportKind::Memory, 0);
+        exports.export("alloc", ExportKind::Func, 1).export("call", ExportKind::Func, 2);
+        let (mut alloc, mut call) = (Function::new([]), Function::new([]));
+        alloc.instructions().i32_const(16).end();
+        for _ in 0..2 {
+            call.instructions().i32_const(0).local_get(2).local_get(3).i32_const(0).call(0);
+        }
+        call.instructions().unreachable().end();
+        code.function(&alloc).function(&call);
+        let mut module = wasm_encoder::Module::new();
+        module.section(&types).section(&imports).section(&functions).section(&memories);
+        module.section(&exports).section(&code);
+        module.finish()
+    }
+
+    #[test]
+    fn a_trap_is_told_in_the_guest_s_last_words() {
+        let module = Module::new(engine::shared().unwrap(), complainer()).unwrap();
+        let memories = Pool::new(memory::unnamed_file(&[0; 1 << 16]).unwrap(), 1 << 16).unwrap();
+        let template = Template::new(&module, memories).unwrap();
+        let told = |body: &[u8]| match Sandbox::new(&template).unwrap().call("", body, None, &None) {
+            Err(Error::Trapped { message, .. }) => message,
+            _ => panic!("it did not trap"),
+        };
+        assert_eq!(told(b"oh no\n"), "oh no\noh no");
+        assert_eq!(told(&[b'a'; 1000]), "a".repeat(LAST_WORDS_BYTES));
+        assert!(told(b"").contains("unreachable"));
+        assert!(told(&[b'a'; 1 << 16]).contains("out of bounds"));
+    }
 
     #[test]
     fn an_answer_must_lie_in_the_memory() {

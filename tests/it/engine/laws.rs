@@ -193,7 +193,7 @@ fn a_state_that_forgets_a_held_key_is_caught() {
 
 /// With 64-bit pointers, another compiler and other addresses, no state or pixel changes.
 #[test]
-fn a_native_build_answers_as_the_component_does() {
+fn a_native_build_answers_as_the_guest_does() {
     let elsewhere = &mut |request: &Request| {
         let mut engine = native();
         let outcome = engine.step(&request.step, &mut |_| {}).unwrap();

@@ -1,4 +1,4 @@
-//! The engine's promises, tested on the real component: the four laws, hostile states, and the game's own
+//! The engine's promises, tested on the real guest: the four laws, hostile states, and the game's own
 //! screens and rules as a client meets them.
 
 mod agent;

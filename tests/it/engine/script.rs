@@ -87,7 +87,7 @@ fn any_game(monkey: &mut Monkey) -> Start {
     Start::New(NewGame { map: Some("MAP01".into()), record: false, script, ..game })
 }
 
-/// One game that is never saved, beside the same restored for each step, by the component and by a native
+/// One game that is never saved, beside the same restored for each step, by the guest and by a native
 /// build. Returns how many things had ids. `meddle` may change what the second is sent.
 fn check_laws(seed: u64, meddle: fn(&mut Step)) -> Result<usize, String> {
     let (mut instance, mut resident) = (freedoom2().instance().unwrap(), freedoom2().resident().unwrap());

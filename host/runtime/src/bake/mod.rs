@@ -135,3 +135,38 @@ impl Drop for Oven<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use wasmtime::Store;
+    use wasmtime::component::{Component, Linker};
+
+    use super::*;
+    use crate::{Data, Game};
+
+    #[test]
+    fn the_component_answers_as_the_module_in_it_does() -> Result<()> {
+        let (bundle, cache) = (Data::default().load()?.bundle, Cache::open()?);
+        let oven = Oven::new(Guest::WasiHttp.wasm()?, Some(&cache))?;
+        let component = Component::new(&oven.engine, link::component(&oven.snapshot(&bundle, &[], None)?)?)?;
+        let (mut linker, mut store) = (Linker::new(&oven.engine), Store::new(&oven.engine, ()));
+        for (name, _) in component.component_type().imports(&oven.engine) {
+            let mut interface = linker.instance(name)?;
+            if name.starts_with("wasi:clocks/monotonic-clock@") {
+                interface.func_wrap("now", |_, ()| Ok((0u64,)))?;
+            }
+        }
+        linker.define_unknown_imports_as_traps(&component)?;
+        let call = linker.instantiate(&mut store, &component)?.get_typed_func(&mut store, "call")?;
+        drop(oven);
+
+        let head = "POST /v1/step\ncontent-type: application/json";
+        let body = &br#"{"new": {"map": "E1M2"}, "tics": [{"repeat": 70}]}"#[..];
+        let ((status, _, first, second),): ((u16, String, Vec<u8>, Vec<u8>),) =
+            call.call(&mut store, (head, body))?;
+        let mut instance = Game::from_bundle(&bundle)?.instance()?;
+        assert_eq!(status, 200, "{}", String::from_utf8_lossy(&first));
+        assert!(instance.ask(head, body, None)?.body == [first, second]);
+        Ok(())
+    }
+}
