@@ -166,11 +166,18 @@ fn a_shutdown_tells_the_players_of_rooms_that_are_not_kept() {
     assert!(server.wait().success());
 }
 
+/// A hall of monsters who never stop looking, across all of it, for a player who is behind a wall.
+fn lookouts() -> Plan {
+    const CELLS: i16 = 28;
+    let rows = vec![".".repeat(CELLS as usize) + "#a"; CELLS as usize];
+    let plan = Plan::new(&rows).cell_size(384).thing(1, (CELLS + 1, CELLS - 1), 0);
+    (0..10_000).fold(plan, |plan, at| plan.thing_at(3001, (48 + at % 110 * 96, -48 - at / 110 * 96), 0))
+}
+
 #[test]
 fn a_light_room_opens_while_heavy_ones_wait_for_their_checkpoints() {
     let crowd = tempfile::NamedTempFile::with_suffix(".wad").unwrap();
-    let plan = Plan::crowd(12_000);
-    std::fs::write(&crowd, Wad::new().map("E1M1", &plan).to_bytes()).unwrap();
+    std::fs::write(&crowd, Wad::new().map("E1M1", &lookouts()).to_bytes()).unwrap();
     let server = Server::start(&["--deadline", "60000", "--file", crowd.path().to_str().unwrap()]);
     let lag = || server.metric("edgedoom_room_checkpoint_lag_seconds");
     for _ in 0..12 {
