@@ -28,6 +28,11 @@ impl Curve {
     fn capacity(&self) -> Option<&Point> {
         self.points.iter().rfind(|point| point.p99_ms < TARGET_MS)
     }
+
+    /// Whether its last two counts missed the target.
+    fn has_ended(&self) -> bool {
+        self.points.last_chunk::<2>().is_some_and(|last| last.iter().all(|point| point.p99_ms >= TARGET_MS))
+    }
 }
 
 pub struct Point {
@@ -54,7 +59,7 @@ pub async fn run(
 
     // Only flags that every release has. One address's share of these connections is enough for the largest count.
     let runner = |instances| ["--instances", instances, "--max-connections", "16000"];
-    let mut curves = Vec::new();
+    let (mut servers, mut curves) = (Vec::new(), Vec::new());
     for (name, program, args) in [
         ("edgedoom serve, reused", Some(edgedoom), &runner("reuse")[..]),
         ("the earlier release, reused", earlier, &runner("reuse")),
@@ -64,8 +69,23 @@ pub async fn run(
         ("wasmtime serve, fresh", Some(wasmtime), &[&component]),
     ] {
         let Some(program) = program else { continue };
-        eprintln!("{name}");
-        curves.push(Curve { name, points: climb(&Server::start(program, args)?, &demos, seconds).await? });
+        let server = Server::start(program, args)?;
+        // The first requests also map the game's pages in.
+        crowd(server.port, 20, 1).play(demos.clone()).await?;
+        servers.push(server);
+        curves.push(Curve { name, points: Vec::new() });
+    }
+    // They take turns at each count, so that a slow minute of the machine is slow for all.
+    for players in COUNTS {
+        for (server, curve) in servers.iter().zip(&mut curves).filter(|(_, curve)| !curve.has_ended()) {
+            let point @ Point { median_ms, p99_ms, busy_us, .. } =
+                try_with(server, &demos, players, seconds).await?;
+            eprintln!(
+                "{players:5} players on {}: median {median_ms:.1} ms, 99th percentile {p99_ms:.1} ms, {busy_us:.0} µs busy",
+                curve.name
+            );
+            curve.points.push(point);
+        }
     }
 
     println!(
@@ -93,25 +113,12 @@ pub async fn run(
     Ok(())
 }
 
-/// Adds players until two counts in a row miss the target.
-async fn climb(server: &Server, demos: &Arc<Demos>, seconds: u32) -> Result<Vec<Point>> {
-    // The first requests also map the game's pages in.
-    crowd(server.port, 20, 1).play(demos.clone()).await?;
-    let mut points: Vec<Point> = Vec::new();
-    for players in COUNTS {
-        let before = server.busy()?;
-        let tally = crowd(server.port, players, seconds).play(demos.clone()).await?;
-        let served = tally.served().max(1);
-        let busy_us = (server.busy()? - before).as_secs_f64() * 1e6 / served as f64;
-        let Percentiles { p50: median_ms, p99: p99_ms, .. } =
-            tally.latency.percentiles().context("no step was due")?;
-        eprintln!(
-            "{players:5} players: median {median_ms:.1} ms, 99th percentile {p99_ms:.1} ms, {busy_us:.0} µs busy"
-        );
-        points.push(Point { players, p99_ms, median_ms, busy_us, reply_bytes: tally.bytes_down / served });
-        if points.last_chunk::<2>().is_some_and(|last| last.iter().all(|point| point.p99_ms >= TARGET_MS)) {
-            break;
-        }
-    }
-    Ok(points)
+async fn try_with(server: &Server, demos: &Arc<Demos>, players: u32, seconds: u32) -> Result<Point> {
+    let before = server.busy()?;
+    let tally = crowd(server.port, players, seconds).play(demos.clone()).await?;
+    let served = tally.served().max(1);
+    let busy_us = (server.busy()? - before).as_secs_f64() * 1e6 / served as f64;
+    let Percentiles { p50: median_ms, p99: p99_ms, .. } =
+        tally.latency.percentiles().context("no step was due")?;
+    Ok(Point { players, p99_ms, median_ms, busy_us, reply_bytes: tally.bytes_down / served })
 }
