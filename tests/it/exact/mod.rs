@@ -118,6 +118,18 @@ fn random_play_on_the_maps_of_phase_2_stays_in_sync() {
     random_play_stays_in_sync(freedoom2(), &Data::iwad("freedoom2.wad"), &maps);
 }
 
+/// The floor kills the players again and again, and each comes back with a fog before him.
+#[test]
+fn a_start_may_face_any_way() {
+    let files = Files::new();
+    for angles in [[360, 405, -45, 180], [720, 630, -180, -315]] {
+        let plan = Plan::new(&["aaaa"]).sector('a', |room| room.special = 16);
+        let plan = (0..).zip(angles).fold(plan, |plan, (seat, angle)| plan.thing(seat + 1, (seat, 0), angle));
+        let data = Data::default().file(files.put("starts.wad", Wad::new().map("E1M1", &plan).to_bytes()));
+        assert_in_sync(&bake(&data, &["E1M1"]), &data, &random_play(rules("E1M1", 1), 1, 700));
+    }
+}
+
 #[test]
 fn the_comparison_notices_one_changed_command_and_another_random_index() {
     let mut demo = random_play(rules("E1M1", 1), 1, 1400);
