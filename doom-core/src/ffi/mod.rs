@@ -21,7 +21,7 @@ pub use checked::*;
 pub use engine::*;
 pub use structs::*;
 pub use thinkers::*;
-pub use variables::Table;
+pub use variables::{Cells, Table, Values};
 
 include!(concat!(env!("OUT_DIR"), "/layout.rs"));
 

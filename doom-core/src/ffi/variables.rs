@@ -19,6 +19,60 @@ impl Table {
     }
 }
 
+/// Every byte of some tables' variables, listed so that all can be moved without a look at the tables.
+pub struct Cells {
+    words: Vec<&'static Cell<[u8; 4]>>,
+    bytes: Vec<&'static Cell<u8>>,
+}
+
+/// What [`Cells`] held.
+#[derive(Default)]
+pub struct Values {
+    words: Vec<[u8; 4]>,
+    bytes: Vec<u8>,
+}
+
+impl Cells {
+    pub fn of(tables: &[&'static Table]) -> Self {
+        let (mut words, mut bytes) = (Vec::new(), Vec::new());
+        for variable in tables.iter().flat_map(|table| table.variables()) {
+            let size = usize::from(variable.size);
+            let is_dense = usize::from(variable.stride) == size;
+            let (runs, length) = if is_dense { (1, variable.len() * size) } else { (variable.len(), size) };
+            for start in (0..runs).map(|run| variable.element(run)) {
+                // SAFETY: as in `get`. Neither kind of cell has to be aligned.
+                unsafe {
+                    words.extend((0..length / 4).map(|word| &*start.add(4 * word).cast::<Cell<[u8; 4]>>()));
+                    bytes.extend((length / 4 * 4..length).map(|byte| &*start.add(byte).cast::<Cell<u8>>()));
+                }
+            }
+        }
+        Self { words, bytes }
+    }
+
+    pub fn copy_to(&self, values: &mut Values) {
+        values.clear();
+        values.words.extend(self.words.iter().map(|word| word.get()));
+        values.bytes.extend(self.bytes.iter().map(|byte| byte.get()));
+    }
+
+    pub fn set(&self, values: &Values) {
+        self.words.iter().zip(&values.words).for_each(|(word, value)| word.set(*value));
+        self.bytes.iter().zip(&values.bytes).for_each(|(byte, value)| byte.set(*value));
+    }
+}
+
+impl Values {
+    pub fn is_empty(&self) -> bool {
+        self.words.is_empty() && self.bytes.is_empty()
+    }
+
+    pub fn clear(&mut self) {
+        self.words.clear();
+        self.bytes.clear();
+    }
+}
+
 impl ed_variable_t {
     pub fn len(&self) -> usize {
         self.count.into()

@@ -249,7 +249,7 @@ impl Game {
             Some(seat) => self.enter(seat),
             None => {
                 self.enter(0);
-                self.seats.entered().reset();
+                self.seats.reset_entered();
             }
         }
     }

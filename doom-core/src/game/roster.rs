@@ -29,7 +29,7 @@ impl Game {
             self.turn_to_world();
             add_player(seat);
             self.enter(seat);
-            self.seats.entered().reset();
+            self.seats.reset_entered();
         }
         if let Some(take) = &mut self.take {
             take.reseated = true;

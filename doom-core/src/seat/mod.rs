@@ -66,29 +66,30 @@ pub struct Seat {
     pub seen: Vec<u8>,
     /// Within a tic: the menu has just switched messages on or off, which is told either way.
     expects_urgent: bool,
-    /// The values of `tables` while another seat is entered.
-    set_aside: Vec<i32>,
+    /// The values of `tables` while another seat is entered. Empty if they are as at first.
+    set_aside: Values,
 }
 
 pub struct Seats {
     all: [Seat; SEATS],
     entered: usize,
+    /// Those of `tables`, and their first values.
+    cells: Cells,
+    initial: Values,
 }
 
 impl Seats {
     pub fn new() -> Self {
-        Self { all: Default::default(), entered: 0 }
+        let (cells, mut initial) = (Cells::of(&tables()), Values::default());
+        tables().into_iter().for_each(Table::reset);
+        cells.copy_to(&mut initial);
+        Self { all: Default::default(), entered: 0, cells, initial }
     }
 
     pub fn enter(&mut self, seat: usize) {
         let Ok([leaving, arriving]) = self.all.get_disjoint_mut([self.entered, seat]) else { return };
-        let (leaving, mut arriving) = (&mut leaving.set_aside, arriving.set_aside.drain(..));
-        for variable in tables().into_iter().flat_map(Table::variables) {
-            for index in 0..variable.len() {
-                leaving.push(variable.get(index));
-                variable.set(index, arriving.next().unwrap_or(variable.initial));
-            }
-        }
+        self.cells.copy_to(&mut leaving.set_aside);
+        self.cells.set(if arriving.set_aside.is_empty() { &self.initial } else { &arriving.set_aside });
         self.entered = seat;
     }
 
@@ -100,7 +101,13 @@ impl Seats {
             seat.set_aside.clear();
         }
         self.entered = 0;
-        self.entered().reset();
+        self.cells.set(&self.initial);
+    }
+
+    /// Makes the seat that is entered as new.
+    pub fn reset_entered(&mut self) {
+        self.cells.set(&self.initial);
+        self.entered().forget();
     }
 
     pub fn entered(&mut self) -> &mut Seat {
@@ -115,12 +122,7 @@ impl Seats {
 
 /// All of these are for the seat that is entered.
 impl Seat {
-    pub fn reset(&mut self) {
-        tables().into_iter().for_each(Table::reset);
-        self.forget();
-    }
-
-    /// The part of `reset` that any seat can take, entered or not.
+    /// The part of becoming new that any seat can take, entered or not.
     fn forget(&mut self) {
         self.expects_urgent = false;
         self.keys = Keys::default();
