@@ -3,7 +3,7 @@
 use model::{Error, Outcome, Start, Step};
 
 use crate::platform::journal::JOURNAL;
-use crate::{Engine, Played, check, check_view, screen, state};
+use crate::{Engine, Played, check, check_view, count_tics, screen, state};
 
 impl Engine {
     /// Runs steps that [share their tics](Step::shares_tics_with) as one, with all their events. `each` gets their
@@ -49,7 +49,8 @@ impl Engine {
             check_view(step.view)?;
             game.give_preferences(step);
         }
-        let Played { saved, cmds, meter } = self.play(work, &all, Some(u64::MAX), None, &mut |_| {})?;
+        let Played { saved, cmds, meter } =
+            self.play(work, &all, Some(count_tics(&all)), None, &mut |_| {})?;
         let happenings = JOURNAL.happenings.take();
         for step in steps {
             JOURNAL.view.set(step.view.into());
