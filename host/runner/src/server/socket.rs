@@ -1,18 +1,22 @@
 //! A client's connection, which gives up on a peer that does not read.
 
 use std::io::{self, IoSlice};
+use std::os::fd::AsFd;
 use std::pin::Pin;
 use std::task::{Context, Poll};
 use std::time::Duration;
 
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
+use tokio::runtime::{Handle, Id};
 use tokio::time::{Sleep, sleep};
 
 use crate::client::time_to_take;
 
 pub struct Socket<T> {
     stream: TcpStream,
+    /// The runtime that watches the stream.
+    watcher: Id,
     patience: Duration,
     /// Runs from the first write that would block until all is flushed.
     backlog: Option<Pin<Box<Sleep>>>,
@@ -22,12 +26,23 @@ pub struct Socket<T> {
 
 impl<T> Socket<T> {
     pub fn new(stream: TcpStream, patience: Duration, claim: T) -> Self {
-        Self { stream, patience, backlog: None, _claim: claim }
+        Self { stream, watcher: Handle::current().id(), patience, backlog: None, _claim: claim }
+    }
+
+    /// A room's socket is read on the rooms' thread. If another still watched it, each message would wake both.
+    fn follow_reader(&mut self) -> io::Result<()> {
+        let reader = Handle::current().id();
+        if self.watcher != reader {
+            self.stream = TcpStream::from_std(self.stream.as_fd().try_clone_to_owned()?.into())?;
+            self.watcher = reader;
+        }
+        Ok(())
     }
 }
 
 impl<T: Unpin> AsyncRead for Socket<T> {
     fn poll_read(mut self: Pin<&mut Self>, cx: &mut Context, buf: &mut ReadBuf) -> Poll<io::Result<()>> {
+        self.follow_reader()?;
         Pin::new(&mut self.stream).poll_read(cx, buf)
     }
 }
