@@ -13,8 +13,9 @@ const ASIDE: [&str; 5] = ["artifacts", "corpus", "node_modules", "target", "test
 /// The endings of code, anywhere.
 const CODE: [&str; 5] = ["c", "h", "js", "rs", "toml"];
 /// The project's other files: where they lie, and how their names end.
-const OTHERS: [(&str, &[&str]); 5] = [
+const OTHERS: [(&str, &[&str]); 6] = [
     ("doom-core/src", &[".txt"]),
+    ("edge-handler/frame-codec/src", &[".txt"]),
     ("host/pack/notices", &[".txt"]),
     ("scripts", &[".sh"]),
     ("tests/fuzz", &[".sh"]),

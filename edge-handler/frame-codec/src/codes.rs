@@ -4,18 +4,31 @@
 pub const LONGEST: u32 = 12;
 /// The rank of a colour that is not among the recent ones.
 pub const MISS: usize = 16;
+/// The same among the fixed ones.
+pub const FIXED_MISS: usize = 32;
 
 /// Bits, first one lowest, above four bits of length. A symbol that cannot occur has length 0.
 #[derive(Clone, Copy)]
 pub struct Code(u16);
 
 impl Code {
+    pub const LENGTH_BITS: u32 = 4;
+
     pub const fn bits(self) -> u64 {
-        self.0 as u64 >> 4
+        self.0 as u64 >> Self::LENGTH_BITS
     }
 
     pub const fn length(self) -> u32 {
-        self.0 as u32 & 15
+        self.0 as u32 % (1 << Self::LENGTH_BITS)
+    }
+
+    pub const fn packed(self) -> u16 {
+        self.0
+    }
+
+    /// Both must fit in [`LONGEST`].
+    pub const fn and_byte(self, byte: u8) -> Self {
+        Self(self.0 + ((byte as u16) << (Self::LENGTH_BITS + self.length())) + u8::BITS as u16)
     }
 }
 
@@ -26,6 +39,10 @@ const PIXEL_WEIGHTS: [[[u32; 3]; 3]; 2] =
 /// Added to the weight of every possible group, to keep the codes within [`LONGEST`].
 const LEAST_WEIGHT: u32 = 4096;
 const RANK_WEIGHTS: [u32; MISS + 1] = [275, 190, 122, 82, 57, 40, 32, 25, 19, 16, 13, 11, 9, 7, 6, 5, 90];
+const FIXED_RANK_WEIGHTS: [u32; FIXED_MISS + 1] = [
+    228, 172, 117, 82, 56, 46, 38, 30, 26, 23, 19, 16, 14, 12, 10, 9, 8, 7, 6, 6, 5, 5, 4, 4, 3, 3, 3, 3, 2,
+    2, 2, 2, 50,
+];
 
 /// The code of a group of four pixels. A symbol has a bit for each pixel that repeats the one above, then
 /// one for each that repeats only its left. A context has a bit for each pixel above that repeats its own
@@ -50,6 +67,7 @@ pub static GROUPS: [[Code; 256]; 32] = {
 
 /// The code of a new pixel's rank among the recent colours.
 pub const RANKS: [Code; MISS + 1] = huffman(RANK_WEIGHTS);
+pub const FIXED_RANKS: [Code; FIXED_MISS + 1] = huffman(FIXED_RANK_WEIGHTS);
 
 const fn group_weight(context: usize, symbol: usize) -> u32 {
     let mut before = if context & 16 != 0 { 0 } else { 2 };

@@ -6,10 +6,10 @@ use std::sync::LazyLock;
 use bits::Reader;
 use model::{Image, Size};
 
-use crate::codes::{Code, GROUPS, LONGEST, RANKS};
+use crate::codes::{Code, FIXED_RANKS, GROUPS, LONGEST, RANKS};
 use crate::layout::Layout;
 use crate::recent::Recent;
-use crate::{Error, MAX_HELD, PALETTE_BYTES, PARTS};
+use crate::{Error, FIXED_LISTS, MAX_HELD, PALETTE_BYTES, PARTS, fixed};
 
 /// Parts kept. A reply may rely on one that was named many frames ago, so far more are kept than named.
 const KEPT: usize = 1024;
@@ -20,6 +20,7 @@ type Table = Vec<(u8, u8)>;
 static GROUP_TABLES: LazyLock<Vec<Table>> =
     LazyLock::new(|| GROUPS.iter().map(|codes| table(codes)).collect());
 static RANK_TABLE: LazyLock<Table> = LazyLock::new(|| table(&RANKS));
+static FIXED_RANK_TABLE: LazyLock<Table> = LazyLock::new(|| table(&FIXED_RANKS));
 
 struct Kept {
     part: usize,
@@ -44,13 +45,13 @@ impl Default for Decoder {
 impl Decoder {
     /// What to send with the next request.
     pub fn held(&self) -> Vec<u32> {
-        self.kept.iter().take(MAX_HELD).map(|kept| kept.tag).collect()
+        std::iter::once(FIXED_LISTS).chain(self.kept.iter().map(|kept| kept.tag)).take(MAX_HELD).collect()
     }
 
     /// A frame that is refused changes nothing that the decoder holds.
     pub fn decode(&mut self, bytes: &[u8]) -> Result<Image<'_>, Error> {
         let (&[format, sent], rest) = bytes.split_first_chunk().ok_or(Error::Damaged)?;
-        if !matches!(format, 1 | 2) {
+        if !matches!(format, 1..=3) {
             return Err(Error::Format(format));
         }
         let (tags, rest) =
@@ -59,7 +60,7 @@ impl Decoder {
         let (palette, rest) =
             rest.split_at_checked(usize::from(sent & 1) * PALETTE_BYTES).ok_or(Error::Damaged)?;
 
-        let (mut reader, mut recent) = (Reader::new(rest), Recent::new());
+        let (mut reader, mut recent) = (Reader::new(rest), (format != 3).then(Recent::new));
         let mut pixels = rectangle(layout.stride(), layout.bar_top, &mut reader, &mut recent)?;
         let (pieces, mut parts) = (layout.pieces(), Vec::new());
         for (part, tag) in tags.as_chunks().0.iter().copied().map(u32::from_le_bytes).enumerate() {
@@ -119,17 +120,18 @@ fn read(reader: &mut Reader<'_>, table: &Table) -> u8 {
     symbol
 }
 
+/// Without `recent` lists, it uses the fixed ones.
 fn rectangle(
     width: usize,
     height: usize,
     reader: &mut Reader<'_>,
-    recent: &mut Recent,
+    recent: &mut Option<Recent>,
 ) -> Result<Vec<u8>, Error> {
     // Four pixels take at least a bit. So a few damaged bytes cannot ask for much memory.
     if reader.rest().is_none_or(|rest| width * height / 32 > rest.len()) {
         return Err(Error::Damaged);
     }
-    let (groups, ranks) = (&*GROUP_TABLES, &*RANK_TABLE);
+    let (groups, ranks) = (&*GROUP_TABLES, if recent.is_some() { &*RANK_TABLE } else { &*FIXED_RANK_TABLE });
     let mut pixels = Vec::with_capacity(width * height);
     // Both have a 0 before their first pixel.
     let (mut above, mut row) = (vec![0; 1 + width], vec![0; 1 + width]);
@@ -144,14 +146,22 @@ fn rectangle(
             before = *symbol >> 3 & 1;
         }
         for x in 0..width {
-            let above = above[x + 1];
+            let (left, above_left, above) = (row[x], above[x], above[x + 1]);
             row[x + 1] = match symbols[x / 4] >> (x % 4) & 0x11 {
                 0x01 => above,
-                0x10 => row[x],
+                0x10 => left,
                 _ => {
                     let rank = read(reader, ranks).into();
-                    let colour = recent.colour(above, rank).unwrap_or_else(|| reader.take(8) as u8);
-                    recent.promote(above, rank, colour);
+                    let listed = match recent {
+                        Some(recent) => recent.colour(above, rank),
+                        None => fixed::LISTS[usize::from(if above == above_left { left } else { above })]
+                            .get(rank)
+                            .copied(),
+                    };
+                    let colour = listed.unwrap_or_else(|| reader.take(8) as u8);
+                    if let Some(recent) = recent {
+                        recent.promote(above, rank, colour);
+                    }
                     colour
                 }
             };

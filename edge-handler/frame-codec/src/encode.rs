@@ -8,10 +8,12 @@ use model::{Image, Screen};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::codes::LONGEST;
+use crate::fixed::{self, Fixed};
 use crate::groups::{self, Places};
 use crate::layout::{CHUNK, Layout};
+use crate::lists::Lists;
 use crate::recent::Recent;
-use crate::{MAX_HELD, PARTS, ranks};
+use crate::{FIXED_LISTS, MAX_HELD, PARTS, ranks};
 
 type Chunk = [u8; CHUNK];
 
@@ -41,19 +43,45 @@ pub fn encode(image: Image<'_>, screen: &Screen, held: &[u32], out: &mut Vec<u8>
 
     // Room for nearly every frame of a level, so that `out` is seldom moved.
     out.reserve(pixels.len() / 2);
-    out.push(layout.format());
+    let is_fixed = held.contains(&FIXED_LISTS) && suits_fixed_lists(view, across);
+    let format = if is_fixed {
+        3
+    } else if layout == Layout::CLASSIC {
+        1
+    } else {
+        2
+    };
+    out.push(format);
     out.push(sent.iter().rev().fold(0, |mask, &sent| mask << 1 | u8::from(sent)));
     out.extend(tags.iter().flat_map(|tag| tag.to_le_bytes()));
-    layout.write(out);
+    layout.write(format, out);
     if sent[0] {
         out.extend_from_slice(image.palette);
     }
-    let (mut coder, mut writer) = (Coder::new(across), Writer::after(std::mem::take(out)));
-    coder.rectangle(view, 0..across, &mut writer);
-    for (columns, _) in pieces.into_iter().zip(&sent[1..]).filter(|(_, sent)| **sent) {
-        coder.rectangle(bar, columns, &mut writer);
+    let pieces =
+        pieces.into_iter().zip(&sent[1..]).filter_map(|(columns, sent)| sent.then_some((bar, columns)));
+    let rectangles = std::iter::once((view, 0..across)).chain(pieces);
+    *out = match is_fixed {
+        true => Coder::new(Fixed, across).stream(rectangles, std::mem::take(out)),
+        false => Coder::new(Recent::new(), across).stream(rectangles, std::mem::take(out)),
+    };
+}
+
+/// The fixed lists are those of DOOM's palette. With another, a new pixel may take eight bits of them, and not the usual
+/// four. A few rows tell.
+fn suits_fixed_lists(rows: &[Chunk], across: usize) -> bool {
+    const SAMPLED_ROWS: usize = 8;
+    const MOST_BITS: f32 = 5.5;
+    let (mut places, mut new) = (vec![Places::default(); across], vec![[0; 2]; (across + 1) * CHUNK]);
+    let (height, mut pixels, mut bits) = (rows.len() / across, 0, 0);
+    for sample in 0..SAMPLED_ROWS {
+        let top = height.saturating_sub(2) * (2 * sample + 1) / (2 * SAMPLED_ROWS);
+        let Some(pair) = rows.get(top * across..(top + 2) * across) else { break };
+        let count = groups::compare::<Fixed>(&pair[across..], &pair[..across], &mut places, &mut new);
+        pixels += count;
+        bits += new[..count].iter().map(|&pixel| fixed::code(pixel).length()).sum::<u32>();
     }
-    *out = writer.finish();
+    bits as f32 <= MOST_BITS * pixels as f32
 }
 
 /// Appends one rectangle, as a bit stream of its own.
@@ -61,9 +89,8 @@ pub(crate) fn rectangle(pixels: &[u8], width: usize, out: Vec<u8>) -> Vec<u8> {
     if pixels.is_empty() {
         return out;
     }
-    let (across, mut writer) = (width.div_ceil(CHUNK), Writer::after(out));
-    Coder::new(across).rectangle(padded(pixels, width).as_chunks().0, 0..across, &mut writer);
-    writer.finish()
+    let across = width.div_ceil(CHUNK);
+    Coder::new(Recent::new(), across).stream([(padded(pixels, width).as_chunks().0, 0..across)], out)
 }
 
 fn padded(pixels: &[u8], width: usize) -> Cow<'_, [u8]> {
@@ -82,23 +109,23 @@ fn padded(pixels: &[u8], width: usize) -> Cow<'_, [u8]> {
 const BAND: usize = 160;
 
 /// What lasts from one of a frame's rectangles to the next, and room for one band's work.
-struct Coder {
-    recent: Recent,
+struct Coder<L> {
+    lists: L,
     /// The chunks in a row of the frame.
     across: usize,
     zeros: Vec<Chunk>,
     places: Vec<Places>,
-    /// Each new pixel: the colour above it, which becomes its rank, and its own.
+    /// The new pixels, as `lists` has them.
     new: Vec<[u8; 2]>,
     /// For each row, where its new pixels end.
     ends: Vec<usize>,
 }
 
-impl Coder {
-    fn new(across: usize) -> Self {
+impl<L: Lists> Coder<L> {
+    fn new(lists: L, across: usize) -> Self {
         let chunks = BAND.max(across);
         Self {
-            recent: Recent::new(),
+            lists,
             across,
             zeros: vec![[0; CHUNK]; across],
             places: vec![Places::default(); chunks],
@@ -107,34 +134,45 @@ impl Coder {
         }
     }
 
+    /// Appends these rectangles as one bit stream.
+    fn stream<'a>(
+        mut self,
+        rectangles: impl IntoIterator<Item = (&'a [Chunk], Range<usize>)>,
+        out: Vec<u8>,
+    ) -> Vec<u8> {
+        let mut writer = Writer::after(out);
+        rectangles.into_iter().for_each(|(rows, columns)| self.rectangle(rows, columns, &mut writer));
+        writer.finish()
+    }
+
     /// Codes some chunks of each of these rows. Pixels outside them count as 0.
     ///
     /// The three loops over a band are functions of their own, so that each fits in the host's registers.
     fn rectangle(&mut self, rows: &[Chunk], columns: Range<usize>, writer: &mut Writer) {
-        let Self { recent, across, zeros, places, new, ends } = self;
+        let Self { lists, across, zeros, places, new, ends } = self;
         let (mut above, width) = (&zeros[columns.clone()], columns.len());
         for band in rows.chunks(places.len() / *across * *across).filter(|_| width > 0) {
             let mut count = 0;
             ends.clear();
             for (row, places) in band.chunks_exact(*across).zip(places.chunks_exact_mut(width)) {
-                count += groups::compare(&row[columns.clone()], above, places, &mut new[count..]);
+                count += groups::compare::<L>(&row[columns.clone()], above, places, &mut new[count..]);
                 ends.push(count);
                 above = &row[columns.clone()];
             }
-            recent.rank_all(&mut new[..count]);
-            write_band(&places[..ends.len() * width], new, ends, writer);
+            lists.look_up(&mut new[..count]);
+            write_band::<L>(&places[..ends.len() * width], new, ends, writer);
         }
     }
 }
 
 #[inline(never)]
-fn write_band(places: &[Places], new: &[[u8; 2]], ends: &[usize], writer: &mut Writer) {
+fn write_band<L: Lists>(places: &[Places], new: &[[u8; 2]], ends: &[usize], writer: &mut Writer) {
     let codes = 4 * places.len() + ends.last().unwrap_or(&0);
     writer.burst(codes * LONGEST as usize / 8, |burst| {
         let mut start = 0;
         for (row, &end) in places.chunks_exact(places.len() / ends.len()).zip(ends) {
             groups::write(row, burst);
-            ranks::write(&new[start..], end - start, burst);
+            ranks::write::<L>(&new[start..], end - start, burst);
             start = end;
         }
     });

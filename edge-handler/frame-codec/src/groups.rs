@@ -6,6 +6,7 @@ use wide::{i16x8, u8x16, u16x8};
 
 use crate::codes::GROUPS;
 use crate::layout::CHUNK;
+use crate::lists::{Lists, Neighbours};
 
 /// For each of a chunk's four groups, where its code starts in [`CODES`]: two to a word.
 pub type Places = [u32; 2];
@@ -55,10 +56,9 @@ static GATHERS: [[u8; 16]; 256] = {
     gathers
 };
 
-/// Works out a row's groups. It lists the new pixels, each as the colour above it and its own, and counts them. `new`
-/// must have room for a chunk more than the row.
+/// Works out a row's groups. It lists the new pixels, and counts them. `new` must have room for a chunk more than the row.
 #[inline(never)]
-pub fn compare(
+pub fn compare<L: Lists>(
     row: &[[u8; CHUNK]],
     above: &[[u8; CHUNK]],
     places: &mut [Places],
@@ -68,17 +68,17 @@ pub fn compare(
     let lefts = |row: &[[u8; CHUNK]]| -> [u8; CHUNK] {
         std::array::from_fn(|at| at.checked_sub(1).map_or(0, |left| row[0][left]))
     };
-    places[0] = compare_chunk([row[0], lefts(row), above[0], lefts(above)], &mut new);
+    places[0] = compare_chunk::<L>([row[0], lefts(row), above[0], lefts(above)], &mut new);
     let [lefts, above_lefts] = [row, above].map(|row| row.as_flattened()[CHUNK - 1..].as_chunks().0);
     let chunks = row[1..].iter().zip(lefts).zip(&above[1..]).zip(above_lefts);
     for ((((&pixels, &lefts), &above), &above_lefts), places) in chunks.zip(&mut places[1..]) {
-        *places = compare_chunk([pixels, lefts, above, above_lefts], &mut new);
+        *places = compare_chunk::<L>([pixels, lefts, above, above_lefts], &mut new);
     }
     room - new.len()
 }
 
 #[inline(always)]
-fn compare_chunk(neighbours: [[u8; CHUNK]; 4], new: &mut &mut [[u8; 2]]) -> Places {
+fn compare_chunk<L: Lists>(neighbours: [[u8; CHUNK]; 4], new: &mut &mut [[u8; 2]]) -> Places {
     let [pixels, lefts, above, above_lefts] = neighbours.map(u8x16::from_array);
     let (up, left) = (pixels.simd_eq(above), pixels.simd_eq(lefts));
 
@@ -89,8 +89,9 @@ fn compare_chunk(neighbours: [[u8; CHUNK]; 4], new: &mut &mut [[u8; 2]]) -> Plac
         let gathered = pairs.shuffle(u8x16::from_array(GATHERS[old]));
         room[at..][..8].as_flattened_mut().copy_from_slice(&gathered.to_array());
     };
-    list(0, above.interleave_low(pixels), old % 256);
-    list(8 - (old % 256).count_ones() as usize, above.interleave_high(pixels), old / 256 % 256);
+    let [first, second] = L::pairs(Neighbours { pixels, lefts, above, above_lefts });
+    list(0, first.interleave_low(second), old % 256);
+    list(8 - (old % 256).count_ones() as usize, first.interleave_high(second), old / 256 % 256);
     *new = &mut room[CHUNK - (old as u16).count_ones() as usize..];
 
     let each = |shares: [u8; 4]| cast::<_, u8x16>([shares; 4]);

@@ -1,4 +1,4 @@
-//! How a frame is cut into rectangles. Format 1 has one layout, and format 2 spells its own out.
+//! How a frame is cut into rectangles. Format 1 has one layout, and the others spell theirs out.
 
 use std::ops::Range;
 
@@ -35,12 +35,8 @@ impl Layout {
         Self { width, height, bar_top: height - bar_rows, cuts: Self::CLASSIC.cuts.map(cut) }
     }
 
-    pub fn format(&self) -> u8 {
-        if *self == Self::CLASSIC { 1 } else { 2 }
-    }
-
-    pub fn write(&self, out: &mut Vec<u8>) {
-        if self.format() == 2 {
+    pub fn write(&self, format: u8, out: &mut Vec<u8>) {
+        if format != 1 {
             let numbers = [self.width, self.height, self.bar_top].into_iter().chain(self.cuts);
             out.extend(numbers.flat_map(|number| (number as u16).to_le_bytes()));
         }

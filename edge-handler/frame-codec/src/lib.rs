@@ -2,16 +2,18 @@
 //! is made of those two.
 //!
 //! DOOM magnifies its textures and shades them through a small palette, so most pixels repeat the one
-//! above or to the left, and the rest are among the few colours lately seen under the one above. Both
+//! above or to the left, and the rest are among a few colours that go with a neighbour's. Both
 //! facts are coded with fixed tables: a frame carries none, and the encoder makes a single pass.
 
 mod codes;
 mod decode;
 mod encode;
+mod fixed;
 mod groups;
 pub mod jpeg;
 pub mod layered;
 mod layout;
+mod lists;
 mod ranks;
 mod recent;
 
@@ -20,6 +22,8 @@ pub use encode::encode;
 
 /// The most tags that a client may say it holds. The encoder ignores any more.
 pub const MAX_HELD: usize = 16;
+/// The tag of format 3's fixed lists. Only a client that says it holds them gets that format.
+pub const FIXED_LISTS: u32 = 3_333_333_333;
 
 /// Why bytes are not a frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

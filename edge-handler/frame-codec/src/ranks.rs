@@ -1,38 +1,25 @@
-//! Writes new pixels' ranks. Their codes are looked up, and joined in pairs, eight at a time.
+//! Writes new pixels' ranks. Their codes are joined in pairs, eight at a time.
 
 use bits::Burst;
 use wide::bytemuck::cast;
 use wide::{i16x8, u8x16, u16x8, u32x4};
 
-use crate::codes::{Code, LONGEST, MISS, RANKS};
+use crate::lists::Lists;
 
-const MISSED: Code = RANKS[MISS];
-
-/// For each rank but a miss, its code's bits; and their lengths.
-const FOUND: [u8x16; 2] = {
-    let (mut bits, mut lengths, mut rank) = ([0; MISS], [0; MISS], 0);
-    while rank < MISS {
-        assert!(RANKS[rank].length() <= u8::BITS && MISSED.length() + u8::BITS <= LONGEST);
-        (bits[rank], lengths[rank]) = (RANKS[rank].bits() as u8, RANKS[rank].length() as u8);
-        rank += 1;
-    }
-    [u8x16::from_array(bits), u8x16::from_array(lengths)]
-};
 const POWERS: u8x16 = u8x16::from_array([1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0]);
 
-/// Each of the first `count` pixels is a rank and a colour. Eight more must follow.
+/// The first `count` pixels have been looked up in the lists. Eight more must follow.
 #[inline(always)]
-pub fn write(pixels: &[[u8; 2]], count: usize, burst: &mut Burst) {
+pub fn write<L: Lists>(pixels: &[[u8; 2]], count: usize, burst: &mut Burst) {
     let (last, whole) = pixels.as_chunks::<8>().0[..=count / 8].split_last().expect("it is not empty");
-    whole.iter().for_each(|&eight| write_eight(cast(eight), burst));
+    whole.iter().for_each(|&eight| write_eight(L::codes(cast(eight)), burst));
     let is_past = u16x8::from([1, 2, 3, 4, 5, 6, 7, 8]).simd_gt(u16x8::splat(count as u16 % 8));
-    write_eight(cast::<_, u16x8>(*last) | is_past, burst);
+    write_eight(L::codes(cast(*last)).map(|lanes| lanes & !is_past), burst);
 }
 
-/// A rank of 255 is in no table, and so has a code of no bits.
 #[inline(always)]
-fn write_eight(pixels: u16x8, burst: &mut Burst) {
-    let [pairs, lengths] = join(codes(pixels));
+fn write_eight(codes: [u16x8; 2], burst: &mut Burst) {
+    let [pairs, lengths] = join(codes);
     for first in [0, 2] {
         burst.add(pairs[first].into(), lengths[first]);
         burst.add(pairs[first + 1].into(), lengths[first + 1]);
@@ -42,20 +29,8 @@ fn write_eight(pixels: u16x8, burst: &mut Burst) {
 
 /// Looks up both bytes of each lane. A place past the table gives 0.
 #[inline(always)]
-fn look_up(table: u8x16, places: u16x8) -> u16x8 {
+pub fn look_up(table: u8x16, places: u16x8) -> u16x8 {
     cast(table.shuffle_zeroing(cast(places)))
-}
-
-/// The pixels' bits, and their lengths. A miss has its colour after its code.
-#[inline(always)]
-fn codes(pixels: u16x8) -> [u16x8; 2] {
-    let ranks = pixels | u16x8::splat(0xff00);
-    let missed = ranks.simd_eq(u16x8::splat(0xff00 | MISS as u16));
-    let spelt: u16x8 = (pixels >> 8) << MISSED.length() | u16x8::splat(MISSED.bits() as u16);
-    [
-        look_up(FOUND[0], ranks) | missed & spelt,
-        look_up(FOUND[1], ranks) | missed & u16x8::splat((MISSED.length() + u8::BITS) as u16),
-    ]
 }
 
 /// Joins each odd code to the one before it. Lanes cannot shift by different amounts, so they multiply.
@@ -73,6 +48,8 @@ mod tests {
     use bits::Writer;
 
     use super::*;
+    use crate::codes::{MISS, RANKS};
+    use crate::recent::Recent;
 
     #[test]
     fn any_ranks_are_written_as_they_would_be_one_by_one() {
@@ -85,7 +62,7 @@ mod tests {
                 singly.put(code.bits() as u32, code.length());
                 singly.put(colour.into(), if usize::from(rank) == MISS { 8 } else { 0 });
             }
-            together.burst(2 * count, |burst| write(&pixels, count, burst));
+            together.burst(2 * count, |burst| write::<Recent>(&pixels, count, burst));
             assert_eq!(together.finish(), singly.finish(), "{count} pixels");
         }
     }

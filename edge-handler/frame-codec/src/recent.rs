@@ -1,9 +1,11 @@
 //! For each colour, the sixteen colours lately seen under it: one vector, searched and reordered at once.
 
 use wide::bytemuck::cast;
-use wide::u8x16;
+use wide::{u8x16, u16x8};
 
-use crate::codes::MISS;
+use crate::codes::{Code, LONGEST, MISS, RANKS};
+use crate::lists::{Lists, Neighbours};
+use crate::ranks::look_up;
 
 /// Where a colour that was not in the list enters it.
 const ENTRY: usize = 6;
@@ -42,24 +44,22 @@ static PROMOTIONS: [u8x16; MISS + 1] = {
     promotions
 };
 
+const MISSED: Code = RANKS[MISS];
+
+/// For each rank but a miss, its code's bits; and their lengths.
+const FOUND: [u8x16; 2] = {
+    let (mut bits, mut lengths, mut rank) = ([0; MISS], [0; MISS], 0);
+    while rank < MISS {
+        assert!(RANKS[rank].length() <= u8::BITS && MISSED.length() + u8::BITS <= LONGEST);
+        (bits[rank], lengths[rank]) = (RANKS[rank].bits() as u8, RANKS[rank].length() as u8);
+        rank += 1;
+    }
+    [u8x16::from_array(bits), u8x16::from_array(lengths)]
+};
+
 impl Recent {
     pub fn new() -> Self {
         Self(NEIGHBOURS)
-    }
-
-    /// Takes new pixels, each as the colour above it and its own, and replaces the first with its rank.
-    #[inline(never)]
-    pub fn rank_all(&mut self, pixels: &mut [[u8; 2]]) {
-        let (eights, rest) = pixels.as_chunks_mut::<8>();
-        for eight in eights {
-            let all: u8x16 = cast(*eight);
-            for (at, [above, _]) in eight.iter_mut().enumerate() {
-                *above = self.rank(*above, all.shuffle(u8x16::splat(2 * at as u8 + 1)));
-            }
-        }
-        for [above, colour] in rest {
-            *above = self.rank(*above, u8x16::splat(*colour));
-        }
     }
 
     #[inline(always)]
@@ -84,5 +84,40 @@ impl Recent {
     fn move_up(&mut self, above: u8, rank: usize, colour: u8x16) {
         let list = &mut self.0[usize::from(above)];
         *list = ((u8x16::from_array(*list) ^ colour).shuffle_zeroing(PROMOTIONS[rank]) ^ colour).to_array();
+    }
+}
+
+impl Lists for Recent {
+    /// The colour above it, and its own.
+    #[inline(always)]
+    fn pairs(Neighbours { pixels, above, .. }: Neighbours) -> [u8x16; 2] {
+        [above, pixels]
+    }
+
+    /// The first byte of each becomes its rank.
+    #[inline(never)]
+    fn look_up(&mut self, pixels: &mut [[u8; 2]]) {
+        let (eights, rest) = pixels.as_chunks_mut::<8>();
+        for eight in eights {
+            let all: u8x16 = cast(*eight);
+            for (at, [above, _]) in eight.iter_mut().enumerate() {
+                *above = self.rank(*above, all.shuffle(u8x16::splat(2 * at as u8 + 1)));
+            }
+        }
+        for [above, colour] in rest {
+            *above = self.rank(*above, u8x16::splat(*colour));
+        }
+    }
+
+    /// A miss has its colour after its code.
+    #[inline(always)]
+    fn codes(pixels: u16x8) -> [u16x8; 2] {
+        let ranks = pixels | u16x8::splat(0xff00);
+        let missed = ranks.simd_eq(u16x8::splat(0xff00 | MISS as u16));
+        let spelt: u16x8 = (pixels >> 8) << MISSED.length() | u16x8::splat(MISSED.bits() as u16);
+        [
+            look_up(FOUND[0], ranks) | missed & spelt,
+            look_up(FOUND[1], ranks) | missed & u16x8::splat((MISSED.length() + u8::BITS) as u16),
+        ]
     }
 }

@@ -120,6 +120,8 @@ async fn play(
     let mut clock = interval_at(began + TIC.mul_f64(random.f64()), TIC);
     let (mut cmd, mut sent) = (Cmd::default(), 0_u16);
     let (mut offsets, mut earliest) = (Vec::new(), f64::INFINITY);
+    // What a page holds before its first frame.
+    let mut held = Some(frame_codec::Decoder::default().held());
     while window.borrow().as_ref().is_none_or(|window| Instant::now() < window.end) {
         let message = tokio::select! {
             biased;
@@ -153,7 +155,8 @@ async fn play(
                 if outcome.size == Default::default() {
                     note(outcome.tic);
                 }
-                send(&mut socket, ClientMessage::Seen(Seen { serial, more: true, held: None })).await?;
+                send(&mut socket, ClientMessage::Seen(Seen { serial, more: true, held: held.take() }))
+                    .await?;
             }
             RoomMessage::Ping { nonce, .. } => send(&mut socket, ClientMessage::Pong { nonce }).await?,
             RoomMessage::News(News::Goodbye { detail, .. }) => bail!("the room said goodbye: {detail}"),

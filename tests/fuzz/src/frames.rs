@@ -32,7 +32,7 @@ pub fn run(input: &[u8]) -> bool {
     };
     let (mut bytes, mut other) = (Vec::new(), Decoder::default());
     let screen = Screen { width: image.size.width, height: image.size.height, ..Screen::default() };
-    encode(image, &screen, &[], &mut bytes);
+    encode(image, &screen, &other.held(), &mut bytes);
     assert!(other.decode(&bytes) == Ok(image));
     true
 }
@@ -42,6 +42,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
     vec![
         FIRST.clone(),
         include_bytes!("../../../edge-handler/frame-codec/tests/format-2.frame").to_vec(),
+        include_bytes!("../../../edge-handler/frame-codec/tests/format-3.frame").to_vec(),
         frame(|x, y| if y < 6 { x * x * (y + 3) / 7 } else { 0 }, &held),
         frame(|x, y| x / 40 + y / 30 * 16, &held),
         frame(|x, y| if y > 190 { (x / 3) ^ y } else { 9 }, &[]),

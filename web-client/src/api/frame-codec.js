@@ -1,8 +1,10 @@
 // Reads the lossless frame encoding, as specified in docs/frame-codec.md.
 
+import { FIXED_LISTS } from "./fixed-lists.js";
+
 /**
- * Format 1's width and height, the first row of its status bar, and the columns at which that is cut. Format 2
- * spells these out.
+ * Format 1's width and height, the first row of its status bar, and the columns at which that is cut. The others
+ * spell these out.
  */
 const CLASSIC = [320, 200, 168, 48, 144, 176, 240];
 const LONGEST_SIDE = 16384;
@@ -13,16 +15,23 @@ const PARTS = 6;
 const TAGS_END = 2 + 4 * PARTS;
 const PALETTE_BYTES = 768;
 const MAX_HELD = 16;
+/** Only a client that says it holds the fixed lists gets format 3. */
+const FIXED_LISTS_TAG = 3_333_333_333;
 /** A reply may rely on a part that was named many frames ago, so far more are kept than named. */
 const KEPT = 1024;
 
 const LONGEST = 12;
 const MISS = 16;
+const FIXED_MISS = 32;
 const ENTRY = 6;
 const LEAST_WEIGHT = 4096;
 const PIXEL_WEIGHTS = [32, 17, 15, 25, 12, 27, 20, 10, 34, 56, 0, 8, 14, 38, 12, 16, 31, 17];
 const RANK_WEIGHTS = [275, 190, 122, 82, 57, 40, 32, 25, 19, 16, 13, 11, 9, 7, 6, 5, 90];
+const FIXED_RANK_WEIGHTS = [
+  228, 172, 117, 82, 56, 46, 38, 30, 26, 23, 19, 16, 14, 12, 10, 9, 8, 7, 6, 6, 5, 5, 4, 4, 3, 3, 3, 3, 2, 2, 2, 2, 50,
+];
 const RANK_CONTEXT = 32;
+const FIXED_RANK_CONTEXT = 33;
 
 /** @typedef {{weight: number, symbol: number, branches: Tree[]}} Tree */
 
@@ -63,13 +72,12 @@ function fillTable(table, weights) {
   walk(trees[0], 0, 0);
 }
 
-/** One table for each context of a group, then that of the ranks. */
-const TABLES = new Uint16Array((RANK_CONTEXT + 1) << LONGEST);
-for (let context = 0; context <= RANK_CONTEXT; context++) {
+/** One table for each context of a group, then those of the ranks. */
+const TABLES = new Uint16Array((FIXED_RANK_CONTEXT + 1) << LONGEST);
+for (let context = 0; context <= FIXED_RANK_CONTEXT; context++) {
   const weights =
-    context === RANK_CONTEXT
-      ? RANK_WEIGHTS
-      : Array.from({ length: 256 }, (_, symbol) => groupWeight(context, symbol));
+    [RANK_WEIGHTS, FIXED_RANK_WEIGHTS][context - RANK_CONTEXT] ??
+    Array.from({ length: 256 }, (_, symbol) => groupWeight(context, symbol));
   fillTable(TABLES.subarray(context << LONGEST, (context + 1) << LONGEST), weights);
 }
 
@@ -87,15 +95,15 @@ const damaged = () => new Error("the frame is damaged");
  */
 function readHeader(bytes) {
   const [format, sent] = bytes;
-  if (bytes.length >= 2 && format !== 1 && format !== 2) {
+  if (bytes.length >= 2 && ![1, 2, 3].includes(format)) {
     throw new Error(`the frame is in format ${format}, which this release cannot read`);
   }
-  const end = TAGS_END + (format === 2 ? 2 * CLASSIC.length : 0);
+  const end = TAGS_END + (format === 1 ? 0 : 2 * CLASSIC.length);
   if (bytes.length < end || sent >> PARTS) throw damaged();
   const view = new DataView(bytes.buffer, bytes.byteOffset, end);
   const tags = Array.from({ length: PARTS }, (_, part) => view.getUint32(2 + 4 * part, true));
   const [width, height, barTop, ...inner] =
-    format === 2 ? CLASSIC.map((_, at) => view.getUint16(TAGS_END + 2 * at, true)) : CLASSIC;
+    format === 1 ? CLASSIC : CLASSIC.map((_, at) => view.getUint16(TAGS_END + 2 * at, true));
   // Part n is the piece that ends at cut n.
   const cuts = [0, ...inner, Math.ceil(width / CHUNK) * CHUNK];
   const sound =
@@ -103,7 +111,7 @@ function readHeader(bytes) {
     barTop <= height &&
     cuts.every((cut, at) => cut % CHUNK === 0 && cut >= (cuts[at - 1] ?? 0));
   if (!sound) throw damaged();
-  return { sent, tags, width, height, barTop, cuts, end };
+  return { format, sent, tags, width, height, barTop, cuts, end };
 }
 
 /** The coded pixels of one frame. Past their end it reads zeros. */
@@ -111,10 +119,14 @@ class PixelReader {
   position = 0;
   #recent = NEIGHBOURS.slice();
   #bytes;
+  #isFixed;
 
-  /** @param {Uint8Array} bytes */
-  constructor(bytes) {
-    this.#bytes = bytes;
+  /**
+   * @param {Uint8Array} bytes
+   * @param {boolean} isFixed whether its colours are in the fixed lists, and not among the recent ones
+   */
+  constructor(bytes, isFixed) {
+    [this.#bytes, this.#isFixed] = [bytes, isFixed];
   }
 
   /** At least the next 16 bits. */
@@ -131,14 +143,25 @@ class PixelReader {
     return entry >> 4;
   }
 
+  #byte() {
+    const byte = this.#peek() & 255;
+    this.position += 8;
+    return byte;
+  }
+
+  /** @param {number} list */
+  #fixedColour(list) {
+    const rank = this.#symbol(FIXED_RANK_CONTEXT);
+    return rank === FIXED_MISS ? this.#byte() : FIXED_LISTS[list * FIXED_MISS + rank];
+  }
+
   /** @param {number} above */
-  #newColour(above) {
+  #recentColour(above) {
     const recent = this.#recent;
     const list = above << 4;
     const rank = this.#symbol(RANK_CONTEXT);
     const missed = rank === MISS;
-    const colour = missed ? this.#peek() & 255 : recent[list + rank];
-    if (missed) this.position += 8;
+    const colour = missed ? this.#byte() : recent[list + rank];
     const to = list + (missed ? ENTRY : rank >> 1);
     for (let at = list + Math.min(rank, 15); at > to; at--) recent[at] = recent[at - 1];
     recent[to] = colour;
@@ -167,7 +190,10 @@ class PixelReader {
       for (let group = 0, x = 0; group < symbols.length; group++) {
         let run = 0;
         for (let bit = 1, symbol = symbols[group]; bit < 16; bit <<= 1, symbol >>= 1, x++) {
-          const colour = symbol & 1 ? row[x] : symbol & 16 ? left : this.#newColour(row[x]);
+          let colour = symbol & 1 ? row[x] : left;
+          if (!(symbol & 17)) {
+            colour = this.#isFixed ? this.#fixedColour(runs[group] & bit ? left : row[x]) : this.#recentColour(row[x]);
+          }
           if (colour === left) run |= bit;
           row[x] = left = colour;
         }
@@ -186,7 +212,7 @@ class PixelReader {
  * @param {number} height
  */
 export function readRectangle(bytes, width, height) {
-  const [reader, stride] = [new PixelReader(bytes), Math.ceil(width / CHUNK) * CHUNK];
+  const [reader, stride] = [new PixelReader(bytes, false), Math.ceil(width / CHUNK) * CHUNK];
   const pixels = reader.rectangle(stride, height);
   if (Math.ceil(reader.position / 8) !== bytes.length) throw damaged();
   for (let y = 1; y < height && stride > width; y++) pixels.copyWithin(y * width, y * stride, y * stride + width);
@@ -206,7 +232,7 @@ export class FrameDecoder {
    * @returns {number[]} at most 16 unsigned 32-bit tags
    */
   held() {
-    return [...this.#kept.keys()]
+    return [...this.#kept.keys(), FIXED_LISTS_TAG]
       .slice(-MAX_HELD)
       .map((key) => key >>> 0)
       .reverse();
@@ -218,11 +244,11 @@ export class FrameDecoder {
    * @returns {{width: number, height: number, pixels: Uint8Array, palette: Uint8Array}} with new arrays
    */
   decode(bytes) {
-    const { sent, tags, width, height, barTop, cuts, end } = readHeader(bytes);
+    const { format, sent, tags, width, height, barTop, cuts, end } = readHeader(bytes);
     const start = end + (sent & 1) * PALETTE_BYTES;
     if (bytes.length < start) throw damaged();
 
-    const reader = new PixelReader(bytes.subarray(start));
+    const reader = new PixelReader(bytes.subarray(start), format === 3);
     const view = reader.rectangle(cuts[PARTS - 1], barTop);
     const parts = tags.map((tag, part) => {
       const key = part * 2 ** 32 + tag;
