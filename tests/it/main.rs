@@ -2,6 +2,7 @@
 
 mod api;
 mod assets;
+mod coded_frames;
 mod dsda;
 mod engine;
 mod exact;
