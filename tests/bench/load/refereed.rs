@@ -11,7 +11,7 @@ use crate::server::Server;
 
 /// At full speed the players get a frame of the full size for this share of the tics.
 const FULL_SPEED: f64 = 0.99;
-const COUNTS: [u32; 16] = [4, 8, 12, 16, 18, 20, 22, 24, 27, 30, 33, 36, 40, 44, 50, 60];
+const COUNTS: [u32; 20] = [4, 8, 12, 16, 18, 20, 22, 24, 27, 30, 33, 36, 40, 44, 50, 55, 60, 66, 72, 80];
 const OPENING: Duration = Duration::from_secs(1);
 
 /// A runner that is being given more and more rooms.
