@@ -126,7 +126,8 @@ class PixelReader {
    * @param {boolean} isFixed whether its colours are in the fixed lists, and not among the recent ones
    */
   constructor(bytes, isFixed) {
-    [this.#bytes, this.#isFixed] = [bytes, isFixed];
+    this.#bytes = bytes;
+    this.#isFixed = isFixed;
   }
 
   /** At least the next 16 bits. */
