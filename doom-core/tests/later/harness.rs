@@ -65,7 +65,7 @@ pub struct Played {
     pub digest: u64,
     /// Of its states.
     pub median_bytes: usize,
-    /// The fault of dsda-doom's that ended it early.
+    /// The fault of dsda-doom's, or the crowd, that ended it early.
     pub cut_short: Option<String>,
 }
 
@@ -116,7 +116,7 @@ impl Pair {
             let step = Step { start, tics: vec![Tic { cmds, ..Tic::default() }], observe, ..Step::default() };
             let compared = match self.engine.step(&step, &mut |_| {}) {
                 Ok(outcome) => oracle.compare(&self.engine, &outcome).map(|()| outcome.state),
-                Err(error) => oracle.next_tic().and(Err(Parting::Ours(error.to_string()))),
+                Err(error) => Err(oracle.compare_refusal(&error)),
             };
             let place = |fault| format!("{map}, complevel {level}, tic {tic}: {fault}");
             match compared {

@@ -10,7 +10,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 
 use doom_core::{Engine, Flats, Wall};
 use model::specials::SectorType;
-use model::{Outcome, Phase, Player, Sector};
+use model::{Error, Outcome, Phase, Player, Sector};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::tap::{self, ALL, Field, SECTOR, THING, Test, define};
@@ -19,6 +19,8 @@ use crate::tap::{self, ALL, Field, SECTOR, THING, Test, define};
 const SCENERY_PERIOD: i32 = 15;
 /// dsda-doom raises this, which is no weapon, when an empty one is put away and no other is asked for.
 const NO_WEAPON: u8 = 10;
+/// In a state, as docs/state.md says.
+const MOST_THINGS: i32 = 32_768;
 
 const PLAYER: [Field<Player>; 10] = [
     Field("health", 40, 4, ALL, |it| it.health),
@@ -71,7 +73,8 @@ pub fn build_tap(folder: &Path) -> PathBuf {
 pub enum Parting {
     /// Any difference is, until it is shown otherwise.
     Ours(String),
-    /// dsda-doom 0.25 has crashed or hung, as some generated patches make it, or has raised no weapon.
+    /// dsda-doom 0.25 has crashed or hung, as some generated patches make it, or has raised no weapon, or has more
+    /// things than a state holds.
     Theirs(String),
 }
 
@@ -111,11 +114,23 @@ impl Oracle {
     }
 
     /// Whether it ends in a level.
-    pub fn next_tic(&mut self) -> Result<bool, Parting> {
+    fn next_tic(&mut self) -> Result<bool, Parting> {
         let [tic, is_in_level] = self.row()?;
         self.tic += 1;
         assert_eq!(tic, self.tic, "the tap missed a tic");
         Ok(is_in_level != 0)
+    }
+
+    /// Compares the next tic with a step that was refused. On a slow machine, the tap ends a game that spawns things
+    /// without end before it comes to that.
+    pub fn compare_refusal(&mut self, error: &Error) -> Parting {
+        match self.next_tic().and_then(|is_in_level| if is_in_level { self.row() } else { Ok([0]) }) {
+            Ok([things]) if things > MOST_THINGS && matches!(error, Error::TooLarge(_)) => {
+                Parting::Theirs(format!("it has {things} things"))
+            }
+            Ok([things]) => Parting::Ours(format!("{error}; dsda-doom has {things} things")),
+            Err(parting) => parting,
+        }
     }
 
     /// Compares the next tic with the outcome of a step that observed the world.

@@ -29,7 +29,7 @@ pub struct Tally {
     /// Of those, the ones with more than one player.
     pub together: usize,
     pub games: usize,
-    /// By faults of dsda-doom's own.
+    /// By faults of dsda-doom's own, or by more things than a state holds.
     pub cut_short: usize,
 }
 
@@ -37,7 +37,7 @@ impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Self { tics, together, games, cut_short } = self;
         write!(f, "{tics} tics in step ({together} of several players) in {games} games, ")?;
-        write!(f, "{cut_short} of them ended early by dsda-doom's own faults")
+        write!(f, "{cut_short} of them ended early by dsda-doom's own faults or too many things")
     }
 }
 
