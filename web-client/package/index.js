@@ -1,11 +1,14 @@
 // The JavaScript package: a step against any deployment, made of the page's own modules.
 
+import { FIXED_LISTS } from "../src/api/fixed-lists.js";
 import { FrameDecoder } from "../src/api/frame-codec.js";
 import { httpStepper, StepError } from "../src/api/stepper.js";
 import { decodeReply, encodeRequest } from "../src/api/wire.js";
 
 export { ACTIONS, TIC_RATE } from "../src/api/model.js";
 export { FrameDecoder, StepError };
+
+FrameDecoder.fixedLists = FIXED_LISTS;
 
 /** @typedef {import("../src/api/model.js").Info} Info */
 /** @typedef {import("../src/api/model.js").NewGame} NewGame */

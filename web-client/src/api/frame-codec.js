@@ -1,7 +1,5 @@
 // Reads the lossless frame encoding, as specified in docs/frame-codec.md.
 
-import { FIXED_LISTS } from "./fixed-lists.js";
-
 /**
  * Format 1's width and height, the first row of its status bar, and the columns at which that is cut. The others
  * spell these out.
@@ -119,15 +117,15 @@ class PixelReader {
   position = 0;
   #recent = NEIGHBOURS.slice();
   #bytes;
-  #isFixed;
+  #fixed;
 
   /**
    * @param {Uint8Array} bytes
-   * @param {boolean} isFixed whether its colours are in the fixed lists, and not among the recent ones
+   * @param {Uint8Array | null} fixed the lists that its colours are in, if not the recent ones
    */
-  constructor(bytes, isFixed) {
+  constructor(bytes, fixed) {
     this.#bytes = bytes;
-    this.#isFixed = isFixed;
+    this.#fixed = fixed;
   }
 
   /** At least the next 16 bits. */
@@ -150,10 +148,13 @@ class PixelReader {
     return byte;
   }
 
-  /** @param {number} list */
-  #fixedColour(list) {
+  /**
+   * @param {Uint8Array} lists
+   * @param {number} list
+   */
+  #fixedColour(lists, list) {
     const rank = this.#symbol(FIXED_RANK_CONTEXT);
-    return rank === FIXED_MISS ? this.#byte() : FIXED_LISTS[list * FIXED_MISS + rank];
+    return rank === FIXED_MISS ? this.#byte() : lists[list * FIXED_MISS + rank];
   }
 
   /** @param {number} above */
@@ -193,7 +194,8 @@ class PixelReader {
         for (let bit = 1, symbol = symbols[group]; bit < 16; bit <<= 1, symbol >>= 1, x++) {
           let colour = symbol & 1 ? row[x] : left;
           if (!(symbol & 17)) {
-            colour = this.#isFixed ? this.#fixedColour(runs[group] & bit ? left : row[x]) : this.#recentColour(row[x]);
+            const fixed = this.#fixed;
+            colour = fixed ? this.#fixedColour(fixed, runs[group] & bit ? left : row[x]) : this.#recentColour(row[x]);
           }
           if (colour === left) run |= bit;
           row[x] = left = colour;
@@ -213,7 +215,7 @@ class PixelReader {
  * @param {number} height
  */
 export function readRectangle(bytes, width, height) {
-  const [reader, stride] = [new PixelReader(bytes, false), Math.ceil(width / CHUNK) * CHUNK];
+  const [reader, stride] = [new PixelReader(bytes, null), Math.ceil(width / CHUNK) * CHUNK];
   const pixels = reader.rectangle(stride, height);
   if (Math.ceil(reader.position / 8) !== bytes.length) throw damaged();
   for (let y = 1; y < height && stride > width; y++) pixels.copyWithin(y * width, y * stride, y * stride + width);
@@ -222,6 +224,12 @@ export function readRectangle(bytes, width, height) {
 
 /** Reads one client's frames, in any order. */
 export class FrameDecoder {
+  /**
+   * Those of fixed-lists.js, which a page can do without until it has shown its first frames.
+   * @type {Uint8Array | null}
+   */
+  static fixedLists = null;
+
   /**
    * Parts by their number above their tag, least recently used first.
    * @type {Map<number, Uint8Array>}
@@ -233,7 +241,7 @@ export class FrameDecoder {
    * @returns {number[]} at most 16 unsigned 32-bit tags
    */
   held() {
-    return [...this.#kept.keys(), FIXED_LISTS_TAG]
+    return [...this.#kept.keys(), ...(FrameDecoder.fixedLists ? [FIXED_LISTS_TAG] : [])]
       .slice(-MAX_HELD)
       .map((key) => key >>> 0)
       .reverse();
@@ -248,8 +256,9 @@ export class FrameDecoder {
     const { format, sent, tags, width, height, barTop, cuts, end } = readHeader(bytes);
     const start = end + (sent & 1) * PALETTE_BYTES;
     if (bytes.length < start) throw damaged();
+    if (format === 3 && !FrameDecoder.fixedLists) throw new Error("the frame needs lists that this decoder does not hold");
 
-    const reader = new PixelReader(bytes.subarray(start), format === 3);
+    const reader = new PixelReader(bytes.subarray(start), format === 3 ? FrameDecoder.fixedLists : null);
     const view = reader.rectangle(cuts[PARTS - 1], barTop);
     const parts = tags.map((tag, part) => {
       const key = part * 2 ** 32 + tag;

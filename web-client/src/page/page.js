@@ -27,6 +27,14 @@ import { openPanel } from "../ui/tabs.js";
 /** The longest that the rest of the page leaves the network to the first frame. */
 const FIRST_FRAME_MS = 3000;
 
+/** A second's worth, so that the start of a game has the link to itself. */
+const FRAMES_BEFORE_LISTS = 35;
+
+/** They only spare the edge some work, so nobody need hear if they do not come. */
+function loadFixedLists() {
+  import("../api/fixed-lists.js").then(({ FIXED_LISTS }) => (FrameDecoder.fixedLists = FIXED_LISTS), () => {});
+}
+
 export class GamePage {
   screen = new Screen(byId("screen"));
   meter = new Meter(() => performance.now());
@@ -67,6 +75,7 @@ export class GamePage {
   /** The last step failed, and not for what it held. */
   #starved = false;
   #decoder = new FrameDecoder();
+  #codedFrames = 0;
 
   /**
    * @param {Info} info
@@ -297,6 +306,7 @@ export class GamePage {
       const pixels = size.width * size.height;
       return { ...size, palette: bytes.subarray(0, -pixels), pixels: bytes.subarray(-pixels) };
     }
+    if (++this.#codedFrames === FRAMES_BEFORE_LISTS) loadFixedLists();
     try {
       return this.#decoder.decode(bytes);
     } catch (error) {

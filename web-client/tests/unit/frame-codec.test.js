@@ -8,7 +8,6 @@ import { FrameDecoder } from "../../src/api/frame-codec.js";
 // Written by the Rust encoder, from the same formulas.
 const ofTheEncoder = (path) => readFileSync(new URL(`../../../edge-handler/frame-codec/${path}`, import.meta.url));
 const frozen = (format) => new Uint8Array(ofTheEncoder(`tests/format-${format}.frame`));
-const FIXED_LISTS_TAG = 3_333_333_333;
 const greys = (x, y) => 80 + ((Math.floor(x / 3) + Math.floor(y / 2) + ((x * y) % 3)) % 24) + ((x * y) % 53 === 1 ? x : 0);
 const rings = (x, y) => (((x * x) / 700) ^ ((y * y) / 300)) + ((x * y) % 23 === 1 ? x : 0);
 const pictureOf = (width, height, shade = rings) => ({
@@ -26,7 +25,15 @@ withoutPalette[1] &= ~1;
 test("a frame from the encoder decodes to its picture", () => {
   assert.deepEqual(new FrameDecoder().decode(whole), picture);
   assert.deepEqual(new FrameDecoder().decode(frozen(2)), pictureOf(150, 70));
-  assert.deepEqual(new FrameDecoder().decode(frozen(3)), pictureOf(150, 70, greys));
+});
+
+test("format 3 is asked for, and read, only once the fixed lists have come", (t) => {
+  const decoder = new FrameDecoder();
+  assert.throws(() => decoder.decode(frozen(3)), /does not hold/);
+  FrameDecoder.fixedLists = FIXED_LISTS;
+  t.after(() => (FrameDecoder.fixedLists = null));
+  assert.deepEqual(decoder.held(), [3_333_333_333]);
+  assert.deepEqual(decoder.decode(frozen(3)), pictureOf(150, 70, greys));
 });
 
 test("the fixed lists are the encoder's", () => {
@@ -46,7 +53,7 @@ test("a part that was left out comes from an earlier frame", () => {
   assert.throws(() => decoder.decode(withoutPalette), /does not hold/);
   decoder.decode(whole).palette.fill(0);
   const tags = new Uint32Array(whole.slice(2, 26).buffer);
-  assert.deepEqual(decoder.held(), [...tags, FIXED_LISTS_TAG].reverse());
+  assert.deepEqual(decoder.held(), [...tags].reverse());
   assert.deepEqual(decoder.decode(withoutPalette), picture);
 });
 
@@ -58,5 +65,5 @@ test("a damaged frame is refused, and nothing of it is kept", () => {
   assert.throws(() => decoder.decode(Uint8Array.from([...whole, 0])), /damaged/);
   assert.throws(() => decoder.decode(whole.slice().fill(255, 900)), /damaged/);
   assert.throws(() => decoder.decode(whole.with(0, 9)), /format 9/);
-  assert.deepEqual(decoder.held(), [FIXED_LISTS_TAG]);
+  assert.deepEqual(decoder.held(), []);
 });
