@@ -76,6 +76,23 @@ test("the title and a map each show their first frame within 150 KB", async (t) 
   }
 });
 
+test("after its first frames the page asks for format 3, and reads it", async (t) => {
+  const page = await newPage(t, the.browser);
+  await page.goto(`${the.url}/?map=E1M1`);
+  await until(page, (game) => game.frames > 0);
+  await page.evaluate(async () => {
+    const { prototype } = (await import("/src/api/frame-codec.js")).FrameDecoder;
+    const { decode } = prototype;
+    globalThis.ofFormat3 = 0;
+    prototype.decode = function (bytes) {
+      const picture = decode.call(this, bytes);
+      globalThis.ofFormat3 += bytes[0] === 3;
+      return picture;
+    };
+  });
+  await page.waitForFunction(() => globalThis.ofFormat3 >= 10);
+});
+
 test("the player walks, shoots and kills a monster", async (t) => {
   const page = await openStill(t, the.browser, `${the.url}/?map=E1M2`);
   const start = await status(page);
