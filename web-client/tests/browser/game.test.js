@@ -81,7 +81,8 @@ test("after its first frames the page asks for format 3, and reads it", async (t
   await page.goto(`${the.url}/?map=E1M1`);
   await until(page, (game) => game.frames > 0);
   await page.evaluate(async () => {
-    const { prototype } = (await import("/src/api/frame-codec.js")).FrameDecoder;
+    const { href } = document.querySelector('link[href*="frame-codec.js"]');
+    const { prototype } = (await import(href)).FrameDecoder;
     const { decode } = prototype;
     globalThis.ofFormat3 = 0;
     prototype.decode = function (bytes) {
@@ -90,7 +91,8 @@ test("after its first frames the page asks for format 3, and reads it", async (t
       return picture;
     };
   });
-  await page.waitForFunction(() => globalThis.ofFormat3 >= 10);
+  await page.keyboard.down("ArrowLeft");
+  await until(page, () => page.evaluate(() => globalThis.ofFormat3 >= 10));
 });
 
 test("the player walks, shoots and kills a monster", async (t) => {
